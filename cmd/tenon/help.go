@@ -1,0 +1,34 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"runtime/debug"
+	"strings"
+)
+
+func overview() string {
+	var b strings.Builder
+	b.WriteString("Tenon reads, transforms and explains LLVM IR, and links machine code.\n\nusage: tenon COMMAND [ARGUMENTS]\n\n")
+	for _, c := range commands {
+		summary, _, _ := strings.Cut(c.summary, "\n")
+		fmt.Fprintf(&b, "  %-11s %s\n", c.name, summary)
+	}
+	b.WriteString("\nRun \"tenon COMMAND --help\" for a command's flags, and \"tenon --version\" for the version.\n")
+	return b.String()
+}
+
+func (c *command) help(flags *flag.FlagSet) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "usage: tenon %s %s\n\n%s\n\n", c.name, c.synopsis, c.summary)
+	flags.SetOutput(&b)
+	flags.PrintDefaults()
+	return b.String()
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version
+	}
+	return "devel"
+}

@@ -1,0 +1,53 @@
+// Package par runs loops on several cores, with results that do not depend on how many.
+package par
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Workers returns how many workers to use for n items when the caller asked for jobs; 0 asks for all cores.
+func Workers(jobs, n int) int {
+	if jobs <= 0 {
+		jobs = runtime.GOMAXPROCS(0)
+	}
+	return max(1, min(jobs, n))
+}
+
+// For calls do(worker, i) for each i below n, starting them in order. worker is below
+// Workers(jobs, n), and lets do keep scratch space. A panic in do resumes in the caller.
+func For(jobs, n int, do func(worker, i int)) {
+	workers := Workers(jobs, n)
+	if workers == 1 {
+		for i := range n {
+			do(0, i)
+		}
+		return
+	}
+	var (
+		next    atomic.Int64
+		group   sync.WaitGroup
+		failure atomic.Pointer[any]
+	)
+	work := func(worker int) {
+		defer func() {
+			if r := recover(); r != nil {
+				failure.CompareAndSwap(nil, &r)
+			}
+		}()
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			do(worker, i)
+		}
+	}
+	for worker := 1; worker < workers; worker++ {
+		group.Go(func() { work(worker) })
+	}
+	// An idle core is slow to steal the newest goroutine, so give it away by yielding.
+	runtime.Gosched()
+	work(0)
+	group.Wait()
+	if r := failure.Load(); r != nil {
+		panic(*r)
+	}
+}
