@@ -1,0 +1,7 @@
+//go:build !unix
+
+package mapfile
+
+import "os"
+
+func mapWhole(*os.File, int) (data []byte, release func(), ok bool) { return nil, nil, false }
