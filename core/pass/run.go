@@ -1,0 +1,157 @@
+package pass
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/ir"
+)
+
+// Options says how to run a pipeline. The zero value uses all cores and keeps no remarks or times.
+type Options struct {
+	// Jobs is the most cores to use; 0 means all.
+	Jobs int
+	// Clock, such as time.Now, times the passes.
+	Clock func() time.Time
+	// Remarks chooses the remarks to keep.
+	Remarks func(kind RemarkKind, pass string) bool
+	// After is called when a step has succeeded, with the functions that it changed or added.
+	// An error stops the pipeline.
+	After func(step Step, changed []*ir.Function) error
+}
+
+// A RemarkKind says what a remark is about.
+type RemarkKind string
+
+// The kinds of remark.
+const (
+	Passed   RemarkKind = "passed"   // what a pass did
+	Missed   RemarkKind = "missed"   // what it could not do
+	Analysis RemarkKind = "analysis" // what it found out
+)
+
+// A Remark is a pass's account of one decision. Its position is in the source program where the
+// module has debug info, and otherwise in the IR.
+type Remark struct {
+	diag.Position
+	Pass     string     `json:"pass"`
+	Kind     RemarkKind `json:"kind"`
+	Function string     `json:"function"`
+	Message  string     `json:"message"`
+}
+
+// A Statistic is how often a pass did something, over the whole pipeline.
+type Statistic struct {
+	Pass  string `json:"pass"`
+	Name  string `json:"name"`
+	Value int    `json:"value"`
+}
+
+// A Timing is how long a step took.
+type Timing struct {
+	Name     string        `json:"name"`
+	Duration time.Duration `json:"nanoseconds"`
+}
+
+// A Result is what a pipeline did.
+type Result struct {
+	// Remarks are in the order of the steps, and within one of its loops in the order of the functions.
+	Remarks []Remark
+	// Statistics are sorted by pass and name.
+	Statistics []Statistic
+	// Timings has an entry for each step, if there was a clock.
+	Timings []Timing
+	// Warnings are about the input, and did not stop the pipeline.
+	Warnings diag.List
+	// Changed holds the definitions that were changed or added, in the module's order.
+	Changed []*ir.Function
+}
+
+// Run runs the passes on a module that verifies. On an error it also returns what was done so far.
+// A panic in a pass becomes an error that names the pass, and the module must then be dropped.
+func (p Pipeline) Run(m *ir.Module, options Options) (Result, error) {
+	r := runner{module: m, options: options, counts: map[counter]int{}, changed: map[*ir.Function]bool{}}
+	var err error
+	for _, step := range p {
+		if err = r.run(step); err != nil {
+			break
+		}
+	}
+	byName := func(a, b counter) int {
+		return cmp.Or(strings.Compare(a.pass, b.pass), strings.Compare(a.name, b.name))
+	}
+	for _, c := range slices.SortedFunc(maps.Keys(r.counts), byName) {
+		r.result.Statistics = append(r.result.Statistics, Statistic{c.pass, c.name, r.counts[c]})
+	}
+	r.result.Changed = definitions(m, func(f *ir.Function) bool { return r.changed[f] })
+	return r.result, err
+}
+
+type counter struct{ pass, name string }
+
+type runner struct {
+	module  *ir.Module
+	options Options
+	result  Result
+	counts  map[counter]int
+	changed map[*ir.Function]bool
+	lines   lineIndex
+}
+
+func (r *runner) run(step Step) error {
+	c := &Context{Module: r.module, Jobs: r.options.Jobs, step: step, runner: r, changed: map[*ir.Function]bool{}}
+	known := make(map[*ir.Function]bool, len(r.module.Functions()))
+	for _, f := range r.module.Functions() {
+		known[f] = !f.IsDeclaration()
+	}
+	var start time.Time
+	if r.options.Clock != nil {
+		start = r.options.Clock()
+	}
+	err := c.protect(nil, func() error { return step.Pass.Run(c) })
+	if r.options.Clock != nil {
+		r.result.Timings = append(r.result.Timings, Timing{step.String(), r.options.Clock().Sub(start)})
+	}
+	changed := definitions(r.module, func(f *ir.Function) bool {
+		return !step.Pass.ReportsChanges || c.changed[f] || !known[f]
+	})
+	for _, f := range changed {
+		r.changed[f] = true
+	}
+	if err != nil || r.options.After == nil {
+		return err
+	}
+	return r.options.After(step, changed)
+}
+
+func definitions(m *ir.Module, keep func(*ir.Function) bool) []*ir.Function {
+	var kept []*ir.Function
+	for _, f := range m.Functions() {
+		if !f.IsDeclaration() && keep(f) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// A lineIndex holds where each line of the source starts, so that a remark for every
+// instruction does not count the lines again each time.
+type lineIndex []int
+
+func (x *lineIndex) position(source diag.Source, offset int) diag.Position {
+	if offset < 0 || source.Text == "" {
+		return diag.Position{File: source.Name}
+	}
+	if *x == nil {
+		start := 0
+		for line := range strings.Lines(source.Text) {
+			*x, start = append(*x, start), start+len(line)
+		}
+	}
+	line, _ := slices.BinarySearch(*x, offset+1)
+	return diag.Position{File: source.Name, Line: line, Column: offset - (*x)[line-1] + 1}
+}
