@@ -1,0 +1,102 @@
+package analysis
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// A frontierIndex finds dominance frontiers in time that follows their size, not the function's.
+// An edge puts its target in the frontier of each dominator of its source from some depth on. With
+// the edges in the preorder of their sources, a block's frontier is those of one range whose depth is
+// no more than its own, and a tree of minima finds them.
+type frontierIndex struct {
+	built   bool
+	starts  []uint32 // the first edge of each position in preorder
+	targets []ir.Block
+	depths  []uint32
+	minima  []uint32 // a complete binary tree over depths
+	sources []ir.Block
+	found   []bool // by block
+	taken   []uint32
+	work    []ir.Block
+}
+
+const noDepth = math.MaxUint32
+
+func (x *frontierIndex) build(t *DomTree) {
+	out, _ := t.edges()
+	x.built, x.starts, x.targets, x.depths = true, x.starts[:0], x.targets[:0], x.depths[:0]
+	x.sources, x.found = zeroed(x.sources, len(t.nodes)), zeroed(x.found, len(t.nodes))
+	for _, from := range t.preorder {
+		x.starts = append(x.starts, uint32(len(x.targets)))
+		for _, to := range out.of(from) {
+			depth := t.nodes[to].depth
+			// Where an earlier edge to the same block serves too, this one is left out.
+			if earlier := x.sources[to]; earlier != 0 {
+				depth = max(depth, t.nodes[t.Common(from, earlier)].depth+1)
+			}
+			if t.nodes[to].first != 0 && depth <= t.nodes[from].depth {
+				x.targets, x.depths, x.sources[to] = append(x.targets, to), append(x.depths, depth), from
+			}
+		}
+	}
+	x.starts = append(x.starts, uint32(len(x.targets)))
+	leaves := 1 << bits.Len(uint(len(x.targets)))
+	x.minima = zeroed(x.minima, 2*leaves)
+	copy(x.minima[leaves:], x.depths)
+	for i := leaves - 1; i > 0; i-- {
+		x.minima[i] = min(x.minima[2*i], x.minima[2*i+1])
+	}
+}
+
+// take moves to taken the edges from start to end of at most a depth, under a node that spans low to high.
+func (x *frontierIndex) take(node, low, high, start, end, depth uint32) {
+	switch {
+	case x.minima[node] > depth || end <= low || high <= start:
+	case high-low == 1:
+		x.taken, x.minima[node] = append(x.taken, low), noDepth
+	default:
+		middle := (low + high) / 2
+		x.take(2*node, low, middle, start, end, depth)
+		x.take(2*node+1, middle, high, start, end, depth)
+		x.minima[node] = min(x.minima[2*node], x.minima[2*node+1])
+	}
+}
+
+// IteratedFrontier appends to dst the blocks where a variable that is set in defs needs a phi, in
+// Preorder. If live is not nil, blocks that it refuses get no phi, and so define nothing.
+// Among post-dominators, these are the blocks that defs depend on for control.
+// A call takes logarithmic time for each of defs and each edge into the result.
+func (t *DomTree) IteratedFrontier(dst, defs []ir.Block, live func(ir.Block) bool) []ir.Block {
+	x := &t.frontier
+	if !x.built {
+		x.build(t)
+	}
+	leaves, old := uint32(len(x.minima)/2), len(dst)
+	x.work, x.taken = append(x.work[:0], defs...), x.taken[:0]
+	for next := 0; next < len(x.work); next++ {
+		b, seen := x.work[next], len(x.taken)
+		start, end := t.Interval(b)
+		x.take(1, 0, leaves, x.starts[start], x.starts[end], t.nodes[b].depth)
+		for _, edge := range x.taken[seen:] {
+			if to := x.targets[edge]; !x.found[to] {
+				x.found[to] = true
+				if live == nil || live(to) {
+					dst, x.work = append(dst, to), append(x.work, to)
+				}
+			}
+		}
+	}
+	for _, edge := range x.taken {
+		x.found[x.targets[edge]] = false
+		for node := leaves + edge; node > 0 && x.minima[node] > x.depths[edge]; node /= 2 {
+			x.minima[node] = x.depths[edge]
+		}
+	}
+	slices.SortFunc(dst[old:], func(a, b ir.Block) int { return cmp.Compare(t.nodes[a].first, t.nodes[b].first) })
+	return dst
+}
