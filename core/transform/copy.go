@@ -1,0 +1,88 @@
+package transform
+
+import "github.com/tenon/tenon/core/ir"
+
+// A Copier copies instructions and blocks from one function to another, or within one, through
+// a map of values. A value that is not in the map stands for itself, so between two functions
+// every argument, instruction and block that the copies use must be mapped or copied.
+// Metadata is shared: see DebugRemapper.
+type Copier struct {
+	from, to *ir.Function
+	tables   [3][]ir.Value // for instructions, arguments and blocks
+	mapped   []ir.Value
+	scratch  []ir.Value
+}
+
+// NewCopier returns a copier with an empty map.
+func NewCopier(from, to *ir.Function) *Copier { return &Copier{from: from, to: to} }
+
+// Reset empties the map, at a cost that follows its entries, and sets the function to copy to.
+func (c *Copier) Reset(to *ir.Function) {
+	for _, v := range c.mapped {
+		c.tables[v.Kind()-ir.ValueInst][v.Index()] = 0
+	}
+	c.to, c.mapped = to, c.mapped[:0]
+}
+
+// Map makes copies use to in place of an instruction, argument or block.
+func (c *Copier) Map(v, to ir.Value) {
+	table := &c.tables[v.Kind()-ir.ValueInst]
+	if missing := v.Index() + 1 - len(*table); missing > 0 {
+		*table = append(*table, make([]ir.Value, missing)...)
+	}
+	(*table)[v.Index()] = to
+	c.mapped = append(c.mapped, v)
+}
+
+// Lookup returns what stands for a value in the copies, and whether the map has it.
+func (c *Copier) Lookup(v ir.Value) (ir.Value, bool) {
+	if kind := uint(v.Kind()) - uint(ir.ValueInst); kind < uint(len(c.tables)) && v.Index() < len(c.tables[kind]) {
+		if to := c.tables[kind][v.Index()]; to != 0 {
+			return to, true
+		}
+	}
+	return v, false
+}
+
+// CopyInst copies an instruction, with its name, to a point, and maps it to the copy.
+func (c *Copier) CopyInst(i ir.Inst, at ir.Point) ir.Inst {
+	c.scratch = c.scratch[:0]
+	for _, v := range c.from.Operands(i) {
+		v, _ = c.Lookup(v)
+		c.scratch = append(c.scratch, v)
+	}
+	made := c.to.Insert(at, *c.from.Info(i), c.scratch...)
+	c.adopt(i.Value(), made.Value())
+	return made
+}
+
+func (c *Copier) adopt(original, made ir.Value) {
+	if name := c.from.NameOf(original); name != "" {
+		c.to.SetName(made, name)
+	}
+	c.Map(original, made)
+}
+
+// CopyBlocks copies blocks, in their order, to after a block, or to the start if after is 0, and
+// maps them and their instructions to the copies. The blocks may use each other's values in any
+// order. Phis in the blocks that the copies branch to are left to the caller.
+func (c *Copier) CopyBlocks(blocks []ir.Block, after ir.Block) {
+	for _, b := range blocks {
+		after = c.to.NewBlockAfter(after, "")
+		c.adopt(b.Value(), after.Value())
+	}
+	// Instructions are numbered in the order that they are made, so a use may come before its definition.
+	next := ir.Inst(c.to.NumInsts())
+	for _, b := range blocks {
+		for i := range c.from.Insts(b) {
+			c.Map(i.Value(), next.Value())
+			next++
+		}
+	}
+	for _, b := range blocks {
+		made, _ := c.Lookup(b.Value())
+		for i := range c.from.Insts(b) {
+			c.CopyInst(i, c.to.End(made.Block()))
+		}
+	}
+}

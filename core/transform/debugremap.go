@@ -1,0 +1,177 @@
+package transform
+
+import "github.com/tenon/tenon/core/ir"
+
+// A DebugRemapper moves the debug info of code that was copied from one function onto the
+// subprogram of another. It copies each node when it first meets it, and only once.
+type DebugRemapper struct {
+	m        *ir.Module
+	old, new ir.MD
+	outlined bool
+	memo     map[ir.MD]ir.MD
+	chain    []ir.MD
+	operands []ir.MD
+}
+
+// CloneDebugInfo gives the function to a subprogram like that of from, with its own linkage name,
+// and returns the remapper onto it. If from has no subprogram, to gets none.
+// The subprogram is new, so its fields may be set.
+func CloneDebugInfo(from, to *ir.Function) *DebugRemapper {
+	m := from.Module
+	r := &DebugRemapper{m: m, old: from.Subprogram(), memo: map[ir.MD]ir.MD{}}
+	if r.old == 0 {
+		return r
+	}
+	r.attach(to, m.CopyNode(r.old))
+	name := m.String(to.Name())
+	m.SetField(r.new, ir.FieldLinkageName, name)
+	if declaration := m.Field(r.old, ir.FieldDeclaration); declaration != 0 {
+		m.SetField(r.new, ir.FieldDeclaration, r.with(declaration, ir.FieldLinkageName, name))
+	}
+	if list := m.Field(r.old, ir.FieldRetainedNodes); list != 0 {
+		var retained []ir.MD
+		for _, node := range m.NodeOperands(list) {
+			// A local type stays with the original, where the types of variables refer to it.
+			if !m.NodeKind(node).IsType() {
+				retained = append(retained, r.Scoped(node))
+			}
+		}
+		m.SetField(r.new, ir.FieldRetainedNodes, m.Node(ir.Tuple, retained...))
+	}
+	return r
+}
+
+// OutlineDebugInfo is CloneDebugInfo for a function that holds a part of from, which starts at a
+// line. The subprogram is artificial and has no parameters: those of from become variables.
+func OutlineDebugInfo(from, to *ir.Function, line uint64) *DebugRemapper {
+	m := from.Module
+	r := &DebugRemapper{m: m, old: from.Subprogram(), outlined: true, memo: map[ir.MD]ir.MD{}}
+	if r.old == 0 {
+		return r
+	}
+	name, file, empty := m.String(to.Name()), m.Field(r.old, ir.FieldFile), m.Node(ir.Tuple)
+	if file == 0 {
+		line = 0
+	}
+	flags := m.NumberField(r.old, ir.FieldSPFlags)&ir.SPFlagOptimized | ir.SPFlagDefinition | ir.SPFlagLocalToUnit
+	r.attach(to, m.DistinctDebugNode(ir.DISubprogram, ir.Fields{
+		ir.FieldName: name, ir.FieldLinkageName: name, ir.FieldScope: file, ir.FieldFile: file,
+		ir.FieldLine: m.Number(line), ir.FieldScopeLine: m.Number(line),
+		ir.FieldType:  m.Node(ir.DISubroutineType, 0, 0, empty),
+		ir.FieldFlags: m.Number(ir.DIFlagArtificial), ir.FieldSPFlags: m.Number(flags),
+		ir.FieldUnit: m.Field(r.old, ir.FieldUnit), ir.FieldRetainedNodes: empty,
+		ir.FieldKeyInstructions: m.Field(r.old, ir.FieldKeyInstructions),
+	}))
+	return r
+}
+
+func (r *DebugRemapper) attach(to *ir.Function, subprogram ir.MD) {
+	r.new, r.memo[r.old] = subprogram, subprogram
+	to.Attachments = r.m.Attach(to.Attachments, ir.AttachDbg, subprogram)
+}
+
+// Subprogram returns the new subprogram, or null.
+func (r *DebugRemapper) Subprogram() ir.MD { return r.new }
+
+// with returns a node like md but for one field.
+func (r *DebugRemapper) with(md ir.MD, field ir.Field, value ir.MD) ir.MD {
+	m := r.m
+	if m.Field(md, field) == value {
+		return md
+	}
+	kind := m.NodeKind(md)
+	r.operands = append(r.operands[:0], m.NodeOperands(md)...)
+	r.operands[kind.Slot(field)] = value
+	if r.outlined && kind == ir.DILocalVariable {
+		r.operands[kind.Slot(ir.FieldArg)] = 0
+	}
+	if m.IsDistinct(md) {
+		return m.NewNode(kind, true, r.operands...)
+	}
+	return m.Node(kind, r.operands...)
+}
+
+// link returns the field that leads from a node towards the subprogram of the function that holds it.
+func (r *DebugRemapper) link(md ir.MD) ir.Field {
+	switch r.m.NodeKind(md) {
+	case ir.DILocation:
+		if r.m.Field(md, ir.FieldInlinedAt) != 0 {
+			return ir.FieldInlinedAt
+		}
+		return ir.FieldScope
+	case ir.DILexicalBlock, ir.DILexicalBlockFile, ir.DILocalVariable, ir.DILabel, ir.DIImportedEntity:
+		return ir.FieldScope
+	}
+	return ir.FieldNone
+}
+
+// Scoped returns what stands in the new subprogram for a location, scope, variable or label of
+// the old one. Any other metadata, and what is remapped already, is returned as it is.
+func (r *DebugRemapper) Scoped(md ir.MD) ir.MD {
+	if r.old == 0 {
+		return md
+	}
+	for {
+		if done, ok := r.memo[md]; ok {
+			md = done
+			break
+		}
+		field := r.link(md)
+		if field == ir.FieldNone {
+			break
+		}
+		r.memo[md] = md // ends the walk if the chain is a circle
+		r.chain = append(r.chain, md)
+		md = r.m.Field(md, field)
+	}
+	for len(r.chain) > 0 {
+		node := pop(&r.chain)
+		md = r.with(node, r.link(node), md)
+		r.memo[node] = md
+	}
+	return md
+}
+
+// identity returns the copy of a loop's node or of an assignment ID.
+func (r *DebugRemapper) identity(md ir.MD) ir.MD {
+	if done, ok := r.memo[md]; ok || !md.IsNode() {
+		return done
+	}
+	made := r.m.CopyNode(md)
+	r.memo[md], r.memo[made] = made, made
+	for n, operand := range r.m.NodeOperands(md) {
+		if operand == md {
+			r.m.SetNodeOperand(made, n, made)
+		} else {
+			r.m.SetNodeOperand(made, n, r.Scoped(operand))
+		}
+	}
+	return made
+}
+
+// RemapInst remaps an instruction's location, loop metadata and assignment ID, and a debug record's variable or label.
+func (r *DebugRemapper) RemapInst(f *ir.Function, i ir.Inst) {
+	info := f.Info(i)
+	// An inlined variable belongs to the callee, even where a function is inlined in itself.
+	if info.Op.IsDebug() && r.m.Field(info.Loc, ir.FieldInlinedAt) == 0 {
+		f.SetOperand(i, ir.DbgVariable, r.Scoped(f.Operand(i, ir.DbgVariable).MD()).Value())
+	}
+	if info.Op == ir.OpDbgAssign {
+		f.SetOperand(i, ir.DbgAssignID, r.identity(f.Operand(i, ir.DbgAssignID).MD()).Value())
+	}
+	if info.Loc != 0 {
+		info.Loc = r.Scoped(info.Loc)
+	}
+	for _, attachment := range r.m.AttachmentsOf(info.Attachments) {
+		if attachment.Kind == ir.AttachLoop || attachment.Kind == ir.AttachAssignID {
+			f.Attach(i, attachment.Kind, r.identity(attachment.Node))
+		}
+	}
+}
+
+// RemapBody is RemapInst for all of a function. Erase what is not needed first.
+func (r *DebugRemapper) RemapBody(f *ir.Function) {
+	for i := range f.AllInsts() {
+		r.RemapInst(f, i)
+	}
+}

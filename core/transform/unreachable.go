@@ -1,0 +1,63 @@
+package transform
+
+import "github.com/tenon/tenon/core/ir"
+
+// RemoveUnreachableBlocks erases the blocks that control cannot reach, and their entries in phis.
+// One whose address is taken stays, as a lone unreachable. It reports whether it changed anything.
+func RemoveUnreachableBlocks(f *ir.Function) bool {
+	if f.IsDeclaration() {
+		return false
+	}
+	reached := make([]bool, f.NumBlocks())
+	reached[f.Entry()] = true
+	for work := []ir.Block{f.Entry()}; len(work) > 0; {
+		for next := range f.Successors(pop(&work)) {
+			if !reached[next] {
+				reached[next] = true
+				work = append(work, next)
+			}
+		}
+	}
+	var dead []ir.Block
+	for b := range f.Blocks() {
+		if !reached[b] && (!f.HasAddress(b) || f.Op(f.First(b)) != ir.OpUnreachable) {
+			dead = append(dead, b)
+		}
+	}
+	if len(dead) == 0 {
+		return false
+	}
+	for b := range f.Blocks() {
+		if !reached[b] {
+			continue
+		}
+		for phi := range f.Phis(b) {
+			for n := len(f.Operands(phi)) - 1; n > 0; n -= 2 {
+				if !reached[f.Operand(phi, n).Block()] {
+					f.RemoveIncoming(phi, n)
+				}
+			}
+		}
+	}
+	eraseBlocks(f, dead...)
+	return true
+}
+
+// eraseBlocks is Function.EraseBlocks, but leaves something for a blockaddress to name.
+func eraseBlocks(f *ir.Function, blocks ...ir.Block) {
+	for _, b := range blocks {
+		for i := range f.Insts(b) {
+			f.TruncateOperands(i, 0)
+		}
+	}
+	for _, b := range blocks {
+		if !f.HasAddress(b) {
+			f.EraseBlocks(b)
+			continue
+		}
+		for i := range f.Insts(b) {
+			f.Erase(i)
+		}
+		f.BuildAt(f.End(b)).Unreachable()
+	}
+}
