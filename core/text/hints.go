@@ -1,0 +1,78 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/ir"
+)
+
+const makeIR = "; make IR with clang -S -emit-llvm, or rustc --emit=llvm-ir"
+
+// binaryFormats are the files that people mistake for IR, by their first bytes.
+var binaryFormats = []struct{ magic, what string }{
+	{"\x7fELF", "an ELF object file or executable"},
+	{"\xcf\xfa\xed\xfe", "a Mach-O object file or executable"},
+	{"\x64\x86", "a COFF object file"},
+	{"MZ", "a Windows executable"},
+	{"!<arch>", "an archive of object files"},
+	{"\x00asm", "a WebAssembly module"},
+	{"\x1f\x8b", "a compressed file"},
+	{"PK\x03\x04", "a zip archive"},
+}
+
+// sourceLanguages are the texts that people mistake for IR, by how the line that fails starts.
+var sourceLanguages = []struct {
+	what   string
+	starts []string
+}{
+	{"C or C++ source", []string{"#include", "#define", "#pragma", "#if", "//", "int ", "void ", "static ", "struct ",
+		"class ", "template", "typedef ", "namespace ", "using ", "extern ", "import "}},
+	{"Rust source", []string{"fn ", "use ", "pub ", "#["}},
+	{"assembly", []string{".text", ".file", ".section", ".globl", ".intel_syntax"}},
+}
+
+// describeFailure turns a syntax error into a diagnostic that says, where it can, what the input really is.
+func describeFailure(source diag.Source, failure *syntaxError) *diag.Diagnostic {
+	src := source.Text
+	for _, format := range binaryFormats {
+		if strings.HasPrefix(src, format.magic) {
+			return source.At(-1, "this is "+format.what+", not LLVM IR"+makeIR)
+		}
+	}
+	if strings.HasPrefix(src, "BC\xc0\xde") {
+		return source.At(-1, "this is LLVM bitcode, not text")
+	}
+	return source.At(failure.offset, failure.message+hint(src, failure))
+}
+
+func hint(src string, failure *syntaxError) string {
+	if version := clangVersion(src); version > ir.NewestVersion {
+		return fmt.Sprintf("\nnote: this IR is from LLVM %d, and Tenon reads LLVM 14 to %d", version, ir.NewestVersion)
+	}
+	isJulia := strings.Contains(src, "@julia_") || strings.Contains(src, "@japi1_")
+	hasDeclarations := strings.Contains(src, "\ndeclare ") || strings.HasPrefix(src, "declare ")
+	hasTarget := strings.Contains(src, "target datalayout") || strings.Contains(src, "target triple")
+	switch {
+	case isJulia && !hasDeclarations:
+		return "\nnote: this is one function without its declarations; get the whole module with " +
+			"code_llvm(f, types; raw=true, dump_module=true)"
+	case failure.missing && !hasTarget:
+		return "\nnote: the module is not whole; if it is from Compiler Explorer, untick every box under Filter, " +
+			"or run clang -S -emit-llvm yourself"
+	case failure.missing && !strings.Contains(src, "\n!llvm."):
+		return "\nnote: the file may have been cut short"
+	case hasTarget || strings.Contains(src[:failure.offset], "define "):
+		return ""
+	}
+	line := strings.TrimLeft(src[strings.LastIndexByte(src[:failure.offset], '\n')+1:], " \t")
+	for _, language := range sourceLanguages {
+		for _, start := range language.starts {
+			if strings.HasPrefix(line, start) {
+				return "\nnote: this looks like " + language.what + ", not LLVM IR" + makeIR
+			}
+		}
+	}
+	return ""
+}

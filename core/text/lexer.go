@@ -1,0 +1,466 @@
+package text
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// A token is a punctuation character, or one of these.
+type token uint8
+
+const (
+	tokEOF      token = iota
+	tokWord           // a keyword or any other bare word
+	tokType           // a type that is one word
+	tokInt            //
+	tokFloat          //
+	tokString         // "text"
+	tokLabel          // name: or "name":
+	tokLabelID        // 7:
+	tokLocal          // %name; each sigil's numbered token follows its named one
+	tokLocalID        // %7
+	tokGlobal         // @name
+	tokGlobalID       // @7
+	tokMeta           // !name
+	tokMetaID         // !7
+	tokRecord         // #dbg_value
+	tokGroup          // #7
+	tokComdat         // $name
+	tokEllipsis       // ...
+)
+
+// A lexer holds the current token. It has no pointer that changes, so that advancing needs no write barrier.
+type lexer struct {
+	src      string
+	m        *ir.Module
+	keywords *keywordTable
+
+	tok        token
+	start, end int
+	from, to   int    // the token's text, without sigil, quotes or colon
+	number     uint64 // of a numbered token or a small integer; a tokType's type
+	row        uint16 // of a word, in keywords; 0 for any other token
+	quoted     bool
+	negative   bool // of an integer
+	wide       bool // an integer that number does not hold
+}
+
+// A syntaxError unwinds the parser.
+type syntaxError struct {
+	offset  int
+	message string
+	missing bool // something is used and never defined
+}
+
+func (l *lexer) failAt(offset int, format string, args ...any) {
+	panic(&syntaxError{offset: offset, message: fmt.Sprintf(format, args...)})
+}
+
+func (l *lexer) fail(format string, args ...any) { l.failAt(l.start, format, args...) }
+
+func (l *lexer) failExpecting(what string) {
+	found := "the end of the file"
+	if l.tok != tokEOF {
+		found = "'" + shorten(l.src[l.start:l.end]) + "'"
+	}
+	l.fail("expected %s, found %s", what, found)
+}
+
+func shorten(s string) string {
+	const most = 200
+	if len(s) > most {
+		return strings.ToValidUTF8(s[:most], "") + "..."
+	}
+	return s
+}
+
+// nameChars is 1 for the bytes that a name may hold without quotes.
+var nameChars = func() (table [256]uint8) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._") {
+		table[c] = 1
+	}
+	return table
+}()
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func skipWord(s string, i int) int {
+	for uint(i) < uint(len(s)) && nameChars[s[i]] != 0 {
+		i++
+	}
+	return i
+}
+
+// skipAll skips the bytes that are 1 in a table, eight at a time: mangled names are half of a C++ module.
+func skipAll(table *[256]uint8, s string, i int) int {
+	for ; i+8 <= len(s); i += 8 {
+		w := s[i : i+8]
+		if table[w[0]]&table[w[1]]&table[w[2]]&table[w[3]]&table[w[4]]&table[w[5]]&table[w[6]]&table[w[7]] == 0 {
+			break
+		}
+	}
+	for uint(i) < uint(len(s)) && table[s[i]] != 0 {
+		i++
+	}
+	return i
+}
+
+// scanDigits returns the number at i, which wraps if it has over 19 digits, and its end.
+func scanDigits(s string, i int) (uint64, int) {
+	var n uint64
+	for uint(i) < uint(len(s)) && isDigit(s[i]) {
+		n = n*10 + uint64(s[i]-'0')
+		i++
+	}
+	return n, i
+}
+
+func (l *lexer) byteAt(i int) byte {
+	if uint(i) < uint(len(l.src)) {
+		return l.src[i]
+	}
+	return 0
+}
+
+// next moves to the next token.
+func (l *lexer) next() {
+	s, i := l.src, l.end
+	l.row, l.quoted = 0, false
+	for {
+		for uint(i) < uint(len(s)) && s[i] == ' ' {
+			i++
+		}
+		l.start = i
+		if uint(i) >= uint(len(s)) {
+			l.tok, l.end = tokEOF, i
+			return
+		}
+		switch c := s[i]; c {
+		case '\n', '\r', '\t':
+			i++
+			continue
+		case ';':
+			if n := strings.IndexByte(s[i:], '\n'); n >= 0 {
+				i += n + 1
+			} else {
+				i = len(s)
+			}
+			continue
+		case '/':
+			i = l.skipBlockComment(i)
+			continue
+		case '=', ',', '*', '[', ']', '{', '}', '<', '>', '(', ')', '|', ':', '^':
+			l.tok, l.end = token(c), i+1
+		case '%':
+			l.scanSigil(tokLocal, i+1)
+		case '@':
+			l.scanSigil(tokGlobal, i+1)
+		case '!':
+			l.scanSigil(tokMeta, i+1)
+		case '#':
+			l.scanSigil(tokRecord, i+1)
+		case '"':
+			l.tok = tokString
+			if l.scanQuoted(i); l.byteAt(l.end) == ':' {
+				l.tok, l.end = tokLabel, l.end+1
+			}
+		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '-', '+':
+			l.scanNumber(i)
+		case '$', '.':
+			l.scanRareWord(i)
+		default:
+			end := skipWord(s, i)
+			if end == i {
+				l.failCharacter(i)
+			}
+			l.from, l.to, l.end = i, end, end
+			if end < len(s) && s[end] == ':' {
+				l.tok, l.end = tokLabel, end+1
+				return
+			}
+			l.tok, l.row = tokWord, *l.keywords.slot(s[i:end])
+			if k := l.keyword(); k.class == classType {
+				l.tok, l.number = tokType, uint64(k.value)
+			} else if l.row == 0 && end-i > 1 && isDigit(s[i+1]) {
+				l.scanNumericWord()
+			}
+		}
+		return
+	}
+}
+
+func (l *lexer) failCharacter(i int) {
+	if r, size := utf8.DecodeRuneInString(l.src[i:]); size > 1 || r > ' ' && r < 0x7f {
+		l.failAt(i, "unexpected character %#U", r)
+	}
+	l.failAt(i, "unexpected byte 0x%02X", l.src[i])
+}
+
+func (l *lexer) skipBlockComment(i int) int {
+	if l.byteAt(i+1) != '*' {
+		l.failCharacter(i)
+	}
+	n := strings.Index(l.src[i+2:], "*/")
+	if n < 0 {
+		l.failAt(i, "the comment has no end")
+	}
+	return i + n + len("/**/")
+}
+
+func (l *lexer) scanSigil(named token, i int) {
+	s := l.src
+	switch c := l.byteAt(i); {
+	case isDigit(c):
+		l.tok = named + 1
+		l.number, l.end = scanDigits(s, i)
+		if l.end-i > 9 && (l.end-i > 19 || l.number > math.MaxUint32) {
+			l.fail("the number is too large")
+		}
+	case named == tokMeta:
+		end := skipWord(s, i)
+		for l.byteAt(end) == '\\' {
+			l.quoted, end = true, skipWord(s, end+1)
+		}
+		l.tok, l.from, l.to, l.end = named, i, end, end
+		if end == i {
+			l.tok = '!'
+		}
+	case c == '"':
+		l.tok = named
+		l.scanQuoted(i)
+	default:
+		end := skipAll(&nameChars, s, i)
+		if end == i {
+			l.fail("expected a name after '%c'", s[i-1])
+		}
+		l.tok, l.from, l.to, l.end = named, i, end, end
+	}
+}
+
+func (l *lexer) scanQuoted(i int) {
+	n := strings.IndexByte(l.src[i+1:], '"')
+	if n < 0 {
+		l.fail("the string has no end")
+	}
+	l.quoted, l.from, l.to, l.end = true, i+1, i+1+n, i+2+n
+}
+
+func (l *lexer) scanRareWord(i int) {
+	end := skipAll(&nameChars, l.src, i)
+	switch {
+	case l.byteAt(end) == ':':
+		l.tok, l.from, l.to, l.end = tokLabel, i, end, end+1
+	case l.src[i] == '$':
+		if l.scanSigil(tokComdat, i+1); l.tok != tokComdat {
+			l.fail("expected a name after '$'")
+		}
+	case strings.HasPrefix(l.src[i:], "..."):
+		l.tok, l.end = tokEllipsis, i+3
+	default:
+		l.failCharacter(i)
+	}
+}
+
+// scanNumericWord looks again at a word such as i24 or u0x1F.
+func (l *lexer) scanNumericWord() {
+	word := l.src[l.from:l.to]
+	if bits, end := scanDigits(word, 1); word[0] == 'i' && end == len(word) {
+		if bits == 0 || bits > ir.MaxIntBits || len(word) > 10 {
+			l.fail("an integer type has from 1 to %d bits", ir.MaxIntBits)
+		}
+		l.tok, l.number = tokType, uint64(l.m.IntType(int(bits)))
+	} else if strings.HasPrefix(word, "u0x") || strings.HasPrefix(word, "s0x") {
+		var err error
+		l.number, err = strconv.ParseUint(word[3:], 16, 64)
+		l.tok, l.negative, l.wide = tokInt, false, err != nil || word[0] == 's'
+	}
+}
+
+func (l *lexer) scanNumber(start int) {
+	s, i := l.src, start
+	l.negative = s[i] == '-'
+	if !isDigit(s[i]) {
+		i++
+	}
+	n, end := scanDigits(s, i)
+	l.tok, l.number, l.wide, l.from, l.to, l.end = tokInt, n, false, start, end, end
+	if end-i > 19 {
+		_, err := strconv.ParseUint(s[i:end], 10, 64)
+		l.wide = err != nil
+	}
+	if c := l.byteAt(end); nameChars[c] == 0 && c != ':' && end > i {
+		return
+	}
+	wordEnd := skipWord(s, end)
+	switch {
+	case l.byteAt(wordEnd) == ':':
+		l.tok, l.to, l.end = tokLabel, wordEnd, wordEnd+1
+		if wordEnd == end && i == start {
+			l.tok = tokLabelID
+		}
+		return
+	case end == i:
+		l.failCharacter(start)
+	case strings.HasPrefix(s[start:], "0x"):
+		end = wordEnd
+	case s[end] == '.':
+		_, end = scanDigits(s, end+1)
+		if l.byteAt(end)|0x20 == 'e' {
+			if end++; l.byteAt(end) == '+' || l.byteAt(end) == '-' {
+				end++
+			}
+			_, end = scanDigits(s, end)
+		}
+	default:
+		return // as in [2x i8]
+	}
+	l.tok, l.to, l.end = tokFloat, end, end
+}
+
+func (l *lexer) keyword() *keyword { return &l.keywords.rows[l.row] }
+
+// text returns the name or string that the token holds.
+func (l *lexer) text() string {
+	if l.quoted {
+		return unescape(l.src[l.from:l.to])
+	}
+	return l.src[l.from:l.to]
+}
+
+func unescape(s string) string {
+	i := strings.IndexByte(s, '\\')
+	if i < 0 {
+		return s
+	}
+	var b strings.Builder
+	b.Grow(len(s))
+	b.WriteString(s[:i])
+	for ; i < len(s); i++ {
+		c := s[i]
+		if c == '\\' && i+1 < len(s) && s[i+1] == '\\' {
+			i++
+		} else if c == '\\' && i+2 < len(s) && hexDigit(s[i+1])|hexDigit(s[i+2]) < 16 {
+			c = hexDigit(s[i+1])<<4 | hexDigit(s[i+2])
+			i += 2
+		}
+		b.WriteByte(c)
+	}
+	return b.String()
+}
+
+// hexDigit returns 16 for a byte that is not one.
+func hexDigit(c byte) byte {
+	switch {
+	case isDigit(c):
+		return c - '0'
+	case c|0x20-'a' < 6:
+		return c | 0x20 - 'a' + 10
+	}
+	return 16
+}
+
+func (l *lexer) accept(tok token) bool {
+	if l.tok != tok {
+		return false
+	}
+	l.next()
+	return true
+}
+
+func (l *lexer) expect(punctuation token) {
+	if l.tok != punctuation {
+		l.failExpecting("'" + string(rune(punctuation)) + "'")
+	}
+	l.next()
+}
+
+// more steps through a list that is separated by commas, and past the token that closes it.
+// first says that no element has been read.
+func (l *lexer) more(first bool, closer token) bool {
+	if l.accept(closer) {
+		return false
+	}
+	if !first && !l.accept(',') {
+		l.failExpecting("',' or '" + string(rune(closer)) + "'")
+	}
+	return true
+}
+
+func (l *lexer) isWord(word string) bool { return l.tok == tokWord && l.src[l.from:l.to] == word }
+
+func (l *lexer) acceptWord(word string) bool {
+	if !l.isWord(word) {
+		return false
+	}
+	l.next()
+	return true
+}
+
+func (l *lexer) expectWord(word string) {
+	if !l.acceptWord(word) {
+		l.failExpecting("'" + word + "'")
+	}
+}
+
+// acceptClass returns the value of a keyword of the class, or 0 and false for any other token.
+func (l *lexer) acceptClass(class wordClass) (uint32, bool) {
+	k := l.keyword()
+	if k.class != class {
+		return 0, false
+	}
+	l.next()
+	return k.value, true
+}
+
+func (l *lexer) acceptEnum(names ir.Enum) (uint64, bool) {
+	if l.tok != tokWord {
+		return 0, false
+	}
+	value, ok := names.Lookup(l.text())
+	if ok {
+		l.next()
+	}
+	return value, ok
+}
+
+func (l *lexer) expectEnum(names ir.Enum, what string) uint64 {
+	value, ok := l.acceptEnum(names)
+	if !ok {
+		l.failExpecting(what)
+	}
+	return value
+}
+
+func (l *lexer) expectString() string {
+	if l.tok != tokString {
+		l.failExpecting("a string")
+	}
+	s := l.text()
+	l.next()
+	return s
+}
+
+func (l *lexer) expectUint(limit uint64) uint64 {
+	if l.tok != tokInt || l.negative {
+		l.failExpecting("an unsigned integer")
+	}
+	n := l.number
+	if l.wide || n > limit {
+		l.fail("the number is too large: the limit is %d", limit)
+	}
+	l.next()
+	return n
+}
+
+// parenUint reads "(n)".
+func (l *lexer) parenUint(limit uint64) uint64 {
+	l.expect('(')
+	n := l.expectUint(limit)
+	l.expect(')')
+	return n
+}

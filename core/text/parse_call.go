@@ -1,0 +1,202 @@
+package text
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// A calledName is the first call of an intrinsic, which declares it if nothing else does.
+type calledName struct {
+	callee ir.Value
+	name   string
+	typ    ir.Type
+	offset int
+}
+
+func (p *parser) call(info *ir.Info) {
+	m := p.m
+	info.CallConv = p.callConv()
+	resultAttrs := p.attrSet(ir.OnResult)
+	pointer := m.PointerType(p.addrSpace(m.Layout().ProgramAddrSpace))
+	at := p.start
+	t := p.resultType()
+
+	var name globalName
+	var asm *ir.Asm
+	var callee ir.Value
+	switch {
+	case p.tok == tokGlobal:
+		name = p.globalName()
+		p.next()
+		callee = p.reference(name, pointer)
+	case p.acceptWord("asm"):
+		asm = p.inlineAsm()
+	default:
+		callee = p.value(pointer)
+	}
+	intrinsic := isIntrinsicName(name.name)
+	p.argTypes, p.argAttrs = p.argTypes[:0], p.argAttrs[:0]
+	if intrinsic && info.Op == ir.OpCall && ir.DebugOpcode(name.name) != ir.OpNone {
+		p.debugIntrinsic(info, ir.DebugOpcode(name.name))
+	} else {
+		p.operands = append(p.operands, callee)
+		p.arguments(info)
+	}
+
+	if t > ir.Ptr && m.Kind(t) == ir.KindFunction {
+		p.checkArguments(t, at)
+	} else {
+		p.checkResultType(t, at)
+		t = m.FunctionType(t, p.argTypes, false)
+	}
+	if intrinsic && !p.called[callee] {
+		p.called[callee] = true
+		p.calledNames = append(p.calledNames, calledName{callee, name.name, t, name.offset})
+	}
+	if asm != nil {
+		asm.Type = t
+		p.operands[0] = m.InlineAsm(*asm)
+	}
+	inst := ir.Inst(p.load.Scratch.NumInsts())
+	if functionAttrs := p.functionAttrs(&p.locals.function.Global, inst); functionAttrs|resultAttrs != 0 || slices.Max(append(p.argAttrs, 0)) != 0 {
+		info.Attrs = m.AttrList(functionAttrs, resultAttrs, p.argAttrs...)
+	}
+	if !info.Op.IsDebug() {
+		info.Elem, info.Type = t, m.Result(t)
+		p.callSuffix(info)
+	}
+}
+
+func (p *parser) inlineAsm() *ir.Asm {
+	asm := &ir.Asm{
+		SideEffect: p.acceptWord("sideeffect"), AlignStack: p.acceptWord("alignstack"),
+		Intel: p.acceptWord("inteldialect"), Throw: p.acceptWord("unwind"), Text: p.expectString(),
+	}
+	p.expect(',')
+	asm.Constraints = p.expectString()
+	return asm
+}
+
+func (p *parser) arguments(info *ir.Info) {
+	forwardsVarArgs := info.Flags&ir.MustTail != 0 && p.m.IsVariadic(p.locals.function.ValueType)
+	p.expect('(')
+	for p.more(len(p.argTypes) == 0, ')') {
+		if forwardsVarArgs && p.accept(tokEllipsis) {
+			p.expect(')')
+			return
+		}
+		t := p.typ()
+		p.argTypes, p.argAttrs = append(p.argTypes, t), append(p.argAttrs, p.attrSet(ir.OnParam))
+		p.argument(t)
+	}
+	if forwardsVarArgs {
+		p.fail("a musttail call in a variadic function must end its arguments with '...'")
+	}
+}
+
+func (p *parser) argument(t ir.Type) {
+	if t == ir.Metadata {
+		v := p.metadataOperand()
+		p.operands = append(p.operands, v)
+	} else {
+		p.operandOf(t)
+	}
+}
+
+func (p *parser) checkArguments(function ir.Type, at int) {
+	params := p.m.Params(function)
+	if len(p.argTypes) < len(params) || len(p.argTypes) > len(params) && !p.m.IsVariadic(function) {
+		p.failAt(at, "the call has %d arguments, but its type takes %d", len(p.argTypes), len(params))
+	}
+	for n, param := range params {
+		if p.argTypes[n] != param {
+			p.failAt(at, "argument %d has type '%s', but '%s' is expected", n+1, p.show(p.argTypes[n]), p.show(param))
+		}
+	}
+}
+
+// callSuffix reads a call's bundles and destinations.
+func (p *parser) callSuffix(info *ir.Info) {
+	if p.accept('[') {
+		var shapes []ir.BundleShape
+		for len(shapes) == 0 || p.more(false, ']') {
+			shape := ir.BundleShape{Tag: p.expectString()}
+			for p.expect('('); p.more(shape.Operands == 0, ')'); shape.Operands++ {
+				p.argument(p.typ())
+			}
+			shapes = append(shapes, shape)
+		}
+		info.Bundles = p.m.Bundles(shapes...)
+	}
+	if info.Op == ir.OpCall {
+		return
+	}
+	p.expectWord("to")
+	p.label()
+	if info.Op == ir.OpCallBr {
+		p.labels()
+		return
+	}
+	p.expectWord("unwind")
+	p.label()
+}
+
+func (p *parser) debugRecord(info *ir.Info) {
+	if info.Op = p.keywords.rows[*p.keywords.slot(p.src[p.start+1 : p.end])].op; !info.Op.IsDebug() {
+		p.failExpecting("a debug record such as '#dbg_value'")
+	}
+	p.evidence.debugRecords = true
+	p.next()
+	p.debugOperands(info, func() {})
+	p.expect(',')
+	info.Loc = p.nodeReference()
+	p.expect(')')
+}
+
+func (p *parser) debugIntrinsic(info *ir.Info, op ir.Opcode) {
+	info.Op, p.evidence.debugIntrinsics = op, true
+	p.debugOperands(info, func() {
+		at := p.start
+		if p.typ() != ir.Metadata {
+			p.failAt(at, "expected 'metadata'")
+		}
+		p.argTypes = append(p.argTypes, ir.Metadata)
+	})
+	p.expect(')')
+}
+
+// debugOperands reads from "(" to a record's last operand; each has a prefix in a call.
+func (p *parser) debugOperands(info *ir.Info, prefix func()) {
+	p.operands = append(p.operands, make([]ir.Value, info.Op.FirstLocation())...)
+	p.expect('(')
+	if info.Op != ir.OpDbgLabel {
+		prefix()
+		p.debugLocations(info)
+		p.expect(',')
+	}
+	for n, slot := range debugOperandOrder[:info.Op.FirstLocation()] {
+		if n > 0 {
+			p.expect(',')
+		}
+		prefix()
+		v := p.metadataOperand()
+		p.operands[slot] = v
+	}
+}
+
+// debugOperandOrder is the order in which a record's operands are written, after its locations.
+var debugOperandOrder = [...]int{ir.DbgVariable, ir.DbgExpression, ir.DbgAssignID, ir.DbgAddress, ir.DbgAddressExpression}
+
+func (p *parser) debugLocations(info *ir.Info) {
+	if p.tok != tokMeta || p.text() != "DIArgList" {
+		p.argument(ir.Metadata)
+		return
+	}
+	info.Flags |= ir.ArgList
+	p.next()
+	p.expect('(')
+	for first := true; p.more(first, ')'); first = false {
+		p.operand()
+	}
+}

@@ -1,0 +1,337 @@
+package text
+
+import (
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// A Printer spells parts of one module, for messages and reports. It keeps the numbers of the
+// last function that it saw, so make a new one after a change.
+//
+// Its text leaves out attachments and attribute groups, whose numbers only a whole module has.
+type Printer struct {
+	m         *ir.Module
+	numbering *numbering // nil unless the whole module is being written
+	buf       []byte
+
+	f      *ir.Function
+	locals ir.Numbers
+	preds  predecessors
+
+	// Spellings, made when first needed.
+	types         []string
+	attrSets      []string
+	attrComments  []string
+	structNumbers map[ir.Type]int
+	globalNumbers map[*ir.Global]int
+	plainGlobals  []bool // by constant: its name is known to need no quotes
+	blockNumbers  map[*ir.Function]*ir.Numbers
+}
+
+// NewPrinter returns a printer for a module.
+func NewPrinter(m *ir.Module) *Printer { return &Printer{m: m} }
+
+// capture returns what print writes. It survives IR that is too broken to print, which is what a verifier shows.
+func (p *Printer) capture(print func()) (s string) {
+	p.buf = p.buf[:0]
+	defer func() {
+		if recover() != nil {
+			p.str("<malformed>")
+		}
+		s = string(p.buf)
+	}()
+	print()
+	return ""
+}
+
+// Type returns the text of a type.
+func (p *Printer) Type(t ir.Type) string { return p.capture(func() { p.typ(t) }) }
+
+// Value returns the text of a value, without its type. f may be nil for a constant.
+func (p *Printer) Value(f *ir.Function, v ir.Value) string {
+	return p.capture(func() {
+		if v.IsLocal() || v.Block() != 0 {
+			p.enterFunction(f)
+		}
+		p.value(v)
+	})
+}
+
+// Inst returns the text of an instruction.
+func (p *Printer) Inst(f *ir.Function, i ir.Inst) string {
+	return p.capture(func() {
+		p.enterFunction(f)
+		p.instruction(i)
+	})
+}
+
+// Node returns the text of metadata: for a node, its kind and operands.
+func (p *Printer) Node(md ir.MD) string {
+	return p.capture(func() {
+		if md.IsNode() {
+			p.nodeBody(md)
+		} else {
+			p.metadata(md)
+		}
+	})
+}
+
+// TypeString is Printer.Type for one use.
+func TypeString(m *ir.Module, t ir.Type) string { return NewPrinter(m).Type(t) }
+
+// ValueString is Printer.Value for one use. It takes time in proportion to the function.
+func ValueString(f *ir.Function, v ir.Value) string { return NewPrinter(f.Module).Value(f, v) }
+
+// InstString is Printer.Inst for one use. It takes time in proportion to the function.
+func InstString(f *ir.Function, i ir.Inst) string { return NewPrinter(f.Module).Inst(f, i) }
+
+// NodeString is Printer.Node for one use.
+func NodeString(m *ir.Module, md ir.MD) string { return NewPrinter(m).Node(md) }
+
+func (p *Printer) enterFunction(f *ir.Function) {
+	if p.f != f {
+		p.f = f
+		f.MakeNamesUnique()
+		p.locals.Compute(f)
+	}
+}
+
+func (p *Printer) str(s string) { p.buf = append(p.buf, s...) }
+func (p *Printer) char(c byte)  { p.buf = append(p.buf, c) }
+
+// word writes a word and a space, or nothing for "".
+func (p *Printer) word(s string) {
+	if s != "" {
+		p.str(s)
+		p.char(' ')
+	}
+}
+
+func (p *Printer) wordIf(condition bool, s string) {
+	if condition {
+		p.word(s)
+	}
+}
+
+// comma writes what comes before element n of a list.
+func (p *Printer) comma(n int) {
+	if n > 0 {
+		p.buf = append(p.buf, ',', ' ')
+	}
+}
+
+func (p *Printer) uint(n uint64) {
+	if n >= 1e8 {
+		p.buf = strconv.AppendUint(p.buf, n, 10)
+		return
+	}
+	// Split the eight digits into bytes side by side, then drop the leading zeros.
+	halves := n/1e4 | n%1e4<<32
+	hundreds := halves * 10486 >> 20 & 0x7f_0000007f
+	pairs := hundreds | (halves-100*hundreds)<<16
+	tens := pairs * 103 >> 10 & 0xf_000f_000f_000f
+	digits := tens | (pairs-10*tens)<<8
+	skip := bits.TrailingZeros64(digits|1<<56) &^ 7
+	digits = (digits | 0x30303030_30303030) >> (skip & 63)
+	p.buf = append(p.buf, byte(digits), byte(digits>>8), byte(digits>>16), byte(digits>>24),
+		byte(digits>>32), byte(digits>>40), byte(digits>>48), byte(digits>>56))
+	p.buf = p.buf[:len(p.buf)-skip/8]
+}
+
+func (p *Printer) int(n int64) {
+	if n < 0 {
+		p.char('-')
+		n = -n
+	}
+	p.uint(uint64(n))
+}
+
+// printableChars is 1 for the bytes that a string holds without an escape.
+var printableChars = func() (table [256]uint8) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = 1
+	}
+	table['"'], table['\\'] = 0, 0
+	return table
+}()
+
+func (p *Printer) quoted(s string) {
+	p.char('"')
+	for {
+		n := skipAll(&printableChars, s, 0)
+		p.str(s[:n])
+		if n == len(s) {
+			break
+		}
+		if s[n] == '\\' {
+			p.str(`\\`)
+		} else {
+			p.buf = append(p.buf, '\\', upperHex[s[n]>>4], upperHex[s[n]&15])
+		}
+		s = s[n+1:]
+	}
+	p.char('"')
+}
+
+func isPlainName(s string) bool {
+	return s != "" && !isDigit(s[0]) && skipAll(&nameChars, s, 0) == len(s)
+}
+
+func (p *Printer) name(s string) {
+	if isPlainName(s) {
+		p.str(s)
+	} else {
+		p.quoted(s)
+	}
+}
+
+// cached writes the spelling at an index of a table, and makes it with print the first time.
+func (p *Printer) cached(table *[]string, index int, print func()) {
+	if index < len(*table) && (*table)[index] != "" {
+		p.str((*table)[index])
+		return
+	}
+	start := len(p.buf)
+	print()
+	if p.numbering != nil {
+		*table = grown(*table, index)
+		(*table)[index] = string(p.buf[start:])
+	}
+}
+
+// grown returns a table that has the index.
+func grown[T any](table []T, index int) []T {
+	if index < len(table) {
+		return table
+	}
+	table = slices.Grow(table, index+1-len(table))
+	return table[:cap(table)]
+}
+
+func (p *Printer) typ(t ir.Type) {
+	switch t {
+	case ir.Ptr:
+		p.buf = append(p.buf, "ptr"...)
+	case ir.I64:
+		p.buf = append(p.buf, "i64"...)
+	case ir.I32:
+		p.buf = append(p.buf, "i32"...)
+	default:
+		p.cached(&p.types, int(t), func() { p.spellType(t) })
+	}
+}
+
+func (p *Printer) spellType(t ir.Type) {
+	m := p.m
+	switch m.Kind(t) {
+	case ir.KindInt:
+		p.char('i')
+		p.uint(uint64(m.Bits(t)))
+	case ir.KindPointer:
+		p.str("ptr")
+		p.addrSpace(" ", m.AddrSpace(t), 0)
+	case ir.KindArray:
+		p.char('[')
+		p.elements(t)
+		p.char(']')
+	case ir.KindVector:
+		p.char('<')
+		p.wordIf(m.IsScalable(t), "vscale x")
+		p.elements(t)
+		p.char('>')
+	case ir.KindStruct:
+		if m.IsNamed(t) {
+			p.structName(t)
+		} else {
+			p.structBody(t)
+		}
+	case ir.KindFunction:
+		p.typ(m.Result(t))
+		p.str(" (")
+		p.typeList(m.Params(t))
+		p.ellipsis(m.IsVariadic(t), len(m.Params(t)))
+		p.char(')')
+	case ir.KindTarget:
+		types, ints := m.TargetParams(t)
+		p.str("target(")
+		p.quoted(m.TypeName(t))
+		p.comma(len(types))
+		p.typeList(types)
+		for _, n := range ints {
+			p.comma(1)
+			p.uint(uint64(n))
+		}
+		p.char(')')
+	default:
+		p.str(t.Keyword())
+	}
+}
+
+func (p *Printer) ellipsis(variadic bool, after int) {
+	if variadic {
+		p.comma(after)
+		p.str("...")
+	}
+}
+
+// addrSpace writes an address space, after a prefix, unless it goes without saying.
+func (p *Printer) addrSpace(prefix string, n, implied uint32) {
+	if n != 0 || implied != 0 {
+		p.str(prefix)
+		p.str("addrspace(")
+		p.uint(uint64(n))
+		p.char(')')
+	}
+}
+
+func (p *Printer) elements(t ir.Type) {
+	p.uint(p.m.Len(t))
+	p.str(" x ")
+	p.typ(p.m.Elem(t))
+}
+
+func (p *Printer) typeList(types []ir.Type) {
+	for n, t := range types {
+		p.comma(n)
+		p.typ(t)
+	}
+}
+
+func (p *Printer) structName(t ir.Type) {
+	p.char('%')
+	if name := p.m.TypeName(t); name != "" {
+		p.name(name)
+		return
+	}
+	if p.structNumbers == nil {
+		p.structNumbers = map[ir.Type]int{}
+		for _, s := range p.m.Structs() {
+			if p.m.TypeName(s) == "" {
+				p.structNumbers[s] = len(p.structNumbers)
+			}
+		}
+	}
+	p.uint(uint64(p.structNumbers[t]))
+}
+
+func (p *Printer) structBody(t ir.Type) {
+	fields := p.m.Fields(t)
+	p.braces(t, len(fields), func() { p.typeList(fields) })
+}
+
+// braces writes the n members of a struct type or constant.
+func (p *Printer) braces(t ir.Type, n int, members func()) {
+	open, end := "{ ", " }"
+	if p.m.IsPacked(t) {
+		open, end = "<{ ", " }>"
+	}
+	if n == 0 {
+		open, end = open[:len(open)-1], end[1:]
+	}
+	p.str(open)
+	members()
+	p.str(end)
+}
