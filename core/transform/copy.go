@@ -67,6 +67,11 @@ func (c *Copier) adopt(original, made ir.Value) {
 // maps them and their instructions to the copies. The blocks may use each other's values in any
 // order. Phis in the blocks that the copies branch to are left to the caller.
 func (c *Copier) CopyBlocks(blocks []ir.Block, after ir.Block) {
+	c.CopyBlocksFunc(blocks, after, func(ir.Inst) bool { return true })
+}
+
+// CopyBlocksFunc is CopyBlocks for only the instructions that keep accepts.
+func (c *Copier) CopyBlocksFunc(blocks []ir.Block, after ir.Block, keep func(ir.Inst) bool) {
 	for _, b := range blocks {
 		after = c.to.NewBlockAfter(after, "")
 		c.adopt(b.Value(), after.Value())
@@ -75,14 +80,18 @@ func (c *Copier) CopyBlocks(blocks []ir.Block, after ir.Block) {
 	next := ir.Inst(c.to.NumInsts())
 	for _, b := range blocks {
 		for i := range c.from.Insts(b) {
-			c.Map(i.Value(), next.Value())
-			next++
+			if keep(i) {
+				c.Map(i.Value(), next.Value())
+				next++
+			}
 		}
 	}
 	for _, b := range blocks {
 		made, _ := c.Lookup(b.Value())
 		for i := range c.from.Insts(b) {
-			c.CopyInst(i, c.to.End(made.Block()))
+			if keep(i) {
+				c.CopyInst(i, c.to.End(made.Block()))
+			}
 		}
 	}
 }

@@ -1,0 +1,208 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// replaceWithCall builds the call at the end of the header, behind the old instructions, which it then erases.
+func (r *rewriter) replaceWithCall(ends []marker, weights ir.MD) {
+	f := r.f
+	var old []ir.Inst
+	for i := range f.Insts(r.header) {
+		if r.moves(i) {
+			old = append(old, i)
+		}
+	}
+	kept := r.keptInCaller()
+	b := &ir.Builder{F: f, At: f.End(r.header), Loc: r.loc}
+	exit, values := r.callAndLoad(b)
+	if len(r.Exits) > 0 {
+		for _, end := range ends {
+			f.Insert(b.At, end.info, end.operands...)
+		}
+	}
+	for _, i := range kept {
+		if f.Op(i) == ir.OpDbgValue {
+			f.Move(i, b.At)
+		} else {
+			f.Move(i, f.Before(r.call))
+		}
+	}
+	r.branchToExits(b, exit, values, weights)
+	for n, out := range r.Outputs[:len(r.Outputs)-r.mergedOutputs()] {
+		f.ReplaceAllUses(out.Value, values[n])
+	}
+	for _, i := range old {
+		if _, stays := slices.BinarySearch(kept, i); !stays {
+			f.TruncateOperands(i, 0)
+		}
+	}
+	f.EraseBlocks(r.Blocks[1:]...)
+	for _, i := range old {
+		if _, stays := slices.BinarySearch(kept, i); !stays {
+			f.Erase(i)
+		}
+	}
+	for _, i := range slices.Backward(r.Moved) {
+		f.Erase(i)
+	}
+}
+
+// callAndLoad returns the number of the exit, if there are several, and the outputs.
+func (r *rewriter) callAndLoad(b *ir.Builder) (exit ir.Value, values []ir.Value) {
+	f := r.f
+	args := make([]ir.Value, len(r.params))
+	var slots []ir.Value
+	newSlot := func(t ir.Type, align uint64) ir.Value {
+		slot := f.BuildAt(f.Start(cmp.Or(r.options.SlotBlock, f.Entry()))).Alloca(t, align)
+		b.LifetimeStart(slot)
+		slots = append(slots, slot)
+		return slot
+	}
+	var block ir.Value
+	if r.structArg != 0 {
+		block = b.Named(r.blockName("args"), newSlot(r.structType, 0))
+		args[r.structArg.Index()] = b.Cast(ir.OpAddrSpaceCast, block, r.params[r.structArg.Index()])
+	}
+	for n, v := range r.Inputs {
+		if r.definedInside(v) {
+			v = r.enteringPhi(v.Inst())
+		}
+		if in := r.inputs[n]; in.way == asField {
+			b.Store(v, b.FieldAddress(r.structType, block, in.index), 0)
+		} else {
+			args[in.index] = v
+		}
+	}
+	for n, out := range r.outputs {
+		if out.way == asParam {
+			args[out.index] = name(f, newSlot(r.Outputs[n].Type, 0), f, r.Outputs[n].Value, ".slot")
+		}
+	}
+	if n := r.listArg.Index(); r.listArg != 0 {
+		// No target's va_list is larger than 32 bytes.
+		args[n] = b.Cast(ir.OpAddrSpaceCast, newSlot(f.Module.ArrayType(32, ir.I8), 16), r.params[n])
+		b.Call(f.CalledFunction(r.vaStart), args[n])
+	}
+	r.emitCall(b, args)
+	if len(r.Exits) == 0 {
+		return 0, nil
+	}
+	if r.listArg != 0 {
+		b.Intrinsic(r.varArgsIntrinsic("va_end"), ir.Void, args[r.listArg.Index()])
+	}
+	result := func(index int) ir.Value {
+		if len(r.results) == 1 {
+			return r.call.Value()
+		}
+		return b.ExtractValue(r.call.Value(), index)
+	}
+	if len(r.Exits) > 1 {
+		exit = result(0)
+	}
+	values = make([]ir.Value, len(r.Outputs))
+	for n, out := range r.outputs {
+		switch out.way {
+		case asResult:
+			values[n] = result(out.index)
+		case asField:
+			values[n] = b.Load(r.Outputs[n].Type, b.FieldAddress(r.structType, block, out.index), 0)
+		default:
+			values[n] = b.Load(r.Outputs[n].Type, args[out.index], 0)
+		}
+		name(f, values[n], f, r.Outputs[n].Value, "")
+	}
+	for _, slot := range slots {
+		b.LifetimeEnd(slot)
+	}
+	return exit, values
+}
+
+func (r *rewriter) emitCall(b *ir.Builder, args []ir.Value) {
+	f, m := r.f, r.f.Module
+	r.call = b.Call(r.callee, args...)
+	var attrs ir.AttrSet
+	for _, kind := range [...]ir.AttrKind{ir.AttrStrictFP, ir.AttrConvergent} {
+		if r.callee.HasAttr(kind) {
+			attrs = m.AddFlagAttrs(attrs, kind)
+		}
+	}
+	f.Info(r.call).Attrs = m.WithFunctionAttrs(r.callee.Attrs, attrs)
+	if r.funclet != 0 {
+		f.AppendOperands(r.call, r.funclet.Value())
+		f.Info(r.call).Bundles = m.Bundles(ir.BundleShape{Tag: "funclet", Operands: 1})
+	}
+}
+
+// enteringPhi returns a phi of what a phi of the header takes from outside.
+func (r *rewriter) enteringPhi(phi ir.Inst) ir.Value {
+	f := r.f
+	var operands []ir.Value
+	for v, from := range f.Incoming(phi) {
+		if !r.inside(from) {
+			operands = append(operands, v, from.Value())
+		}
+	}
+	made := f.Insert(f.Before(phi), ir.Info{Op: ir.OpPhi, Type: f.Info(phi).Type}, operands...)
+	return name(f, made.Value(), f, phi.Value(), ".in")
+}
+
+// branchToExits ends the header, and gives each phi at an exit one entry from it for all from the region.
+func (r *rewriter) branchToExits(b *ir.Builder, exit ir.Value, values []ir.Value, weights ir.MD) {
+	f := r.f
+	handed := make([]ir.Value, len(r.Exits)) // to a ret or a resume
+	values = values[len(values)-r.mergedOutputs():]
+	for _, m := range r.merges {
+		v := m.same
+		if v == 0 {
+			v, values = values[0], values[1:]
+		}
+		if r.Exits[m.exit].Block == 0 {
+			handed[m.exit] = v
+			continue
+		}
+		for _, entry := range slices.Backward(m.entries[1:]) {
+			f.RemoveIncoming(m.user, entry.Operand)
+		}
+		f.SetOperand(m.user, m.entries[0].Operand, v)
+		f.SetOperand(m.user, m.entries[0].Operand+1, r.header.Value())
+	}
+	targets := make([]ir.Block, len(r.Exits))
+	for n, e := range r.Exits {
+		if targets[n] = e.Block; e.Block != 0 {
+			continue
+		}
+		end := ir.Builder{F: f, At: b.At, Loc: r.lastLocs[n]}
+		if len(r.Exits) > 1 {
+			targets[n] = f.NewBlockAfter(r.header, r.blockName(e.Op.String()))
+			end.MoveToEnd(targets[n])
+		}
+		if handed[n] == 0 {
+			end.Emit(ir.Info{Op: e.Op})
+		} else {
+			end.Emit(ir.Info{Op: e.Op}, handed[n])
+		}
+	}
+	var branch ir.Inst
+	switch {
+	case len(targets) == 0:
+		b.Unreachable()
+		return
+	case len(targets) == 1 && targets[0] == 0:
+		return
+	case len(targets) == 1:
+		branch = b.Br(targets[0])
+	case len(targets) == 2:
+		branch = b.CondBr(exit, targets[0], targets[1])
+	default:
+		branch = b.Switch(exit, targets[0])
+		for n := 1; n < len(targets); n++ {
+			f.AddCase(branch, int64(n), targets[n])
+		}
+	}
+	f.Attach(branch, ir.AttachProf, weights)
+	f.Attach(branch, ir.AttachLoop, r.outerLoop)
+}

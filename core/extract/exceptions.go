@@ -1,0 +1,252 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// resumesInCaller reports whether a resume may pass on an exception that landed outside the
+// region. It then stays in the caller: were that inlined under a handler, the unwinder would
+// take a resume from a deeper frame back to the pad that it had already run.
+func (p *planner) resumesInCaller(resume ir.Inst) bool {
+	f := p.f
+	if v := f.Operand(resume, 0); p.definedInside(v) && f.Op(v.Inst()) == ir.OpLandingPad {
+		return false
+	}
+	if p.afterPad == nil {
+		p.afterPad = make([]bool, p.cfg.NumBlocks())
+		var work []ir.Block
+		for _, b := range p.cfg.ReversePostorder() {
+			if !f.IsLive(b) || f.Pad(b) != 0 {
+				work = append(work, b)
+			}
+		}
+		for len(work) > 0 {
+			if b := pop(&work); !p.afterPad[b] {
+				p.afterPad[b], work = true, append(work, p.cfg.Succs(b)...)
+			}
+		}
+	}
+	return p.isNew(p.header) || p.afterPad[p.header]
+}
+
+func (p *planner) checkExceptions() {
+	if p.f.Personality == 0 && len(p.typeIDs) == 0 {
+		return
+	}
+	p.checkFunclets()
+	p.checkSelectors()
+	if len(p.pads) > 0 && p.exceptionLeaves() && p.facts().resumes {
+		p.throwsOut = true
+		if p.f.HasAttr(ir.AttrAlwaysInline) {
+			p.refuse(CauseUnwind, p.pads[0], "an exception that lands in the region is resumed outside it, in a function that must be inlined")
+		}
+	}
+}
+
+// exceptionLeaves reports whether what a landing pad of the region yields can get to the caller.
+func (p *planner) exceptionLeaves() bool {
+	f := p.f
+	if len(p.Exits) == 0 {
+		return false
+	}
+	seen := map[ir.Inst]bool{}
+	for work := slices.Clone(p.pads); len(work) > 0; {
+		for use := range f.Uses(pop(&work).Value()) {
+			b := f.BlockOf(use.User)
+			switch op := f.Op(use.User); {
+			case !p.inside(b) || op == ir.OpStore || op == ir.OpResume && p.blocks[b].leaves:
+				return true
+			case op.IsCall() && !p.isOutlined(use.User) || op == ir.OpICmp || seen[use.User]:
+			default:
+				seen[use.User], work = true, append(work, use.User)
+			}
+		}
+	}
+	return false
+}
+
+// isOutlined reports whether a call may be of an extracted function, which hands exceptions on as values.
+func (x *Extractor) isOutlined(call ir.Inst) bool {
+	callee := x.f.CalledFunction(call)
+	return callee != nil && callee.Linkage.IsLocal() && x.f.Info(call).Type != ir.Void
+}
+
+// checkFunclets finds the funclet that the call will be in, which all exits must be in too.
+func (p *planner) checkFunclets() {
+	f := p.f
+	if p.funclets == nil {
+		p.funclets = findFunclets(f)
+	}
+	if len(p.funclets) == 0 {
+		return
+	}
+	p.funclets = extend(p.funclets, f.NumBlocks())
+	p.funclet = p.funclets[p.header]
+	for _, exit := range p.Exits {
+		if p.funclets[exit.Block] != p.funclet {
+			p.refuse(CauseUnwind, f.Last(exit.from[0]), "it is entered in one funclet and left in another, from %s", exit.from[0])
+		}
+	}
+	personality := f.Module.GlobalOf(f.Module.StripConstCasts(f.Personality))
+	structured := personality != nil && (personality.Name() == "__C_specific_handler" || strings.HasPrefix(personality.Name(), "_except_handler"))
+	for _, b := range p.Blocks {
+		pad := f.Pad(b)
+		if f.Op(pad) != ir.OpCatchPad {
+			continue
+		}
+		if structured {
+			p.refuse(CauseFrame, pad, "the filter of a structured exception is tied to the function's frame")
+		}
+		for _, v := range f.Operands(pad)[1:] {
+			if v.IsLocal() && !p.definedInside(v) && (v.Inst() == 0 || p.insts[v.Inst()].moved != p.stamp) {
+				p.refuse(CauseFrame, pad, "a catchpad catches into %s, which stays in the function's frame", v)
+			}
+		}
+	}
+}
+
+// findFunclets returns the pad that each block runs under, or an empty slice if the function has no funclets.
+func findFunclets(f *ir.Function) []ir.Inst {
+	pads, seen, found := make([]ir.Inst, f.NumBlocks()), make([]bool, f.NumBlocks()), false
+	for work := []ir.Block{f.Entry()}; len(work) > 0; {
+		b := pop(&work)
+		if pad := f.Pad(b); pad != 0 && f.Op(pad) != ir.OpLandingPad {
+			pads[b], found = pad, true
+		}
+		next := pads[b]
+		if last := f.Last(b); f.Op(last) == ir.OpCatchRet {
+			catchSwitch := f.Operand(f.Operand(last, 0).Inst(), 0).Inst()
+			next = f.Operand(catchSwitch, 0).Inst()
+		}
+		for to := range f.Successors(b) {
+			if !seen[to] {
+				seen[to], pads[to], work = true, next, append(work, to)
+			}
+		}
+	}
+	if !found {
+		return []ir.Inst{}
+	}
+	return pads
+}
+
+// selectorGroups ties each llvm.eh.typeid.for to the landing pads whose selector it is compared
+// with. Both are numbers in a table of their own function, so a group moves whole or not at all.
+type selectorGroups struct {
+	parent map[ir.Inst]ir.Inst // a union-find forest over the instructions that selectors pass through
+	size   map[ir.Inst]int     // by root: its pads and calls
+}
+
+func (g *selectorGroups) root(i ir.Inst) ir.Inst {
+	for g.parent[i] != i {
+		g.parent[i] = g.parent[g.parent[i]]
+		i = g.parent[i]
+	}
+	return i
+}
+
+// join puts an instruction in the group of another, and reports whether it was in none.
+func (g *selectorGroups) join(i, to ir.Inst) bool {
+	if g.parent[i] == 0 {
+		g.parent[i] = to
+		return true
+	}
+	g.parent[g.root(i)] = g.root(to)
+	return false
+}
+
+func (x *Extractor) selectorGroups() *selectorGroups {
+	if x.selectors != nil {
+		return x.selectors
+	}
+	f, g := x.f, &selectorGroups{parent: map[ir.Inst]ir.Inst{}, size: map[ir.Inst]int{}}
+	x.selectors = g
+	var pads, calls []ir.Inst
+	for i := range f.AllInsts() {
+		if f.Op(i) == ir.OpLandingPad && x.reachable(f.BlockOf(i)) {
+			pads = append(pads, i)
+		} else if f.Intrinsic(i) == "eh.typeid.for" && x.reachable(f.BlockOf(i)) {
+			calls = append(calls, i)
+		}
+	}
+	var lost []ir.Inst
+	for _, call := range calls {
+		if g.join(call, call); !g.trace(f, call) {
+			lost = append(lost, call)
+		}
+	}
+	if len(lost) > 0 {
+		for _, i := range slices.Concat(lost, pads) {
+			g.join(i, lost[0])
+		}
+	}
+	for _, i := range slices.Concat(pads, calls) {
+		if g.parent[i] != 0 {
+			g.size[g.root(i)]++
+		}
+	}
+	return g
+}
+
+// trace goes back from what a type's ID is compared with to the pads. It reports false if it loses the trail.
+func (g *selectorGroups) trace(f *ir.Function, call ir.Inst) bool {
+	var work []ir.Value
+	for use := range f.Uses(call.Value()) {
+		if f.Op(use.User) != ir.OpICmp {
+			return false
+		}
+		work = append(work, f.Operands(use.User)...)
+	}
+	for len(work) > 0 {
+		v := pop(&work)
+		i := v.Inst()
+		if v.Kind() == ir.ValueArg {
+			return false
+		}
+		if i == 0 || !g.join(i, call) {
+			continue
+		}
+		switch f.Op(i) {
+		case ir.OpLandingPad:
+		case ir.OpPhi, ir.OpExtractValue, ir.OpInsertValue, ir.OpFreeze, ir.OpLoad:
+			work = append(work, f.Operands(i)...)
+		case ir.OpSelect:
+			work = append(work, f.Operands(i)[1:]...)
+		case ir.OpAlloca:
+			for use := range f.Uses(v) {
+				if f.Op(use.User) == ir.OpStore && use.Operand == 1 {
+					work = append(work, f.Operand(use.User, 0))
+				} else if f.Op(use.User) != ir.OpLoad && !isHint(f.Intrinsic(use.User)) {
+					return false
+				}
+			}
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+func (p *planner) checkSelectors() {
+	if len(p.pads)+len(p.typeIDs) == 0 {
+		return
+	}
+	g := p.selectorGroups()
+	if len(g.size) == 0 {
+		return
+	}
+	members := slices.DeleteFunc(slices.Concat(p.typeIDs, p.pads), func(i ir.Inst) bool { return g.parent[i] == 0 })
+	inside := map[ir.Inst]int{}
+	for _, i := range members {
+		inside[g.root(i)]++
+	}
+	for _, i := range members {
+		// A call with no pad at all is compared with a selector of some other function.
+		if root := g.root(i); inside[root] != g.size[root] || len(p.pads) == 0 {
+			p.refuse(CauseTypeID, i, "llvm.eh.typeid.for would be parted from the landing pad whose selector it is compared with")
+		}
+	}
+}
