@@ -20,6 +20,17 @@ func (m *Module) Bundles(shapes ...BundleShape) Bundles {
 	return Bundles(m.bundles.intern(words))
 }
 
+// BundleShapes yields the members of a list.
+func (m *Module) BundleShapes(list Bundles) iter.Seq[BundleShape] {
+	return func(yield func(BundleShape) bool) {
+		for words := m.bundles.get(uint32(list)); len(words) > 0; words = words[2:] {
+			if !yield(BundleShape{m.text(words[0]), int(words[1])}) {
+				return
+			}
+		}
+	}
+}
+
 // A Bundle is one operand bundle of a call.
 type Bundle struct {
 	Tag      string

@@ -1,0 +1,409 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// number returns an argument that is known to be an integer constant.
+func (c *checker) number(v ir.Value) uint64 {
+	n, _ := c.m.UintValue(v)
+	return n
+}
+
+func (c *checker) isAlloca(v ir.Value) bool { return c.f.Op(c.stripOffsets(v).Inst()) == ir.OpAlloca }
+
+// intrinsicRules checks what a signature cannot say. Its message follows the intrinsic's name.
+func (c *checker) intrinsicRules(s *site, name string) string {
+	m, f, args, types, result := c.m, c.f, s.args, s.types, s.info.Type
+	switch name {
+	case "lifetime.start", "lifetime.end":
+		return unless(len(args) == 2 || f.Op(args[0].Inst()) == ir.OpAlloca || m.ConstKind(args[0]) == ir.ConstPoison, "needs an alloca, or poison")
+	case "memcpy", "memmove", "memset", "fmuladd", "expect":
+		return ""
+	case "assume":
+		return c.assumptions(s)
+	case "bswap":
+		return unless(m.Bits(m.Scalar(result))%16 == 0, "needs an even number of bytes")
+	case "coro.id":
+		info := c.stripCastsAndAliases(args[3])
+		g := m.GlobalOf(info)
+		return unless(m.IsZero(info) || g != nil && g.Constant && g.Init != 0 && m.IsAggregate(g.ValueType),
+			"needs null, or a constant array or struct, as its last argument")
+	case "is.fpclass", "vp.is.fpclass":
+		return unless(c.number(args[1]) <= ir.FloatClasses[0].Value, "has a class that does not exist")
+	case "fptrunc.round":
+		mode := m.StringOf(args[1].MD())
+		return unless(slices.Contains(roundingModes[1:], mode), "needs a rounding mode other than round.dynamic")
+	case "memcpy.element.unordered.atomic", "memmove.element.unordered.atomic", "memset.element.unordered.atomic":
+		size := c.number(args[3])
+		aligned := func(n int) bool { return !m.IsPointer(types[n]) || f.ArgAttr(s.inst, n, ir.AttrAlign).Int >= size }
+		return unless(isPowerOfTwo(size) && aligned(0) && aligned(1), "needs an element size that is a power of two, and pointers aligned to it")
+	case "experimental.memset.pattern":
+		return unless(c.is(types[1], sized), "needs a pattern with a size")
+	case "prefetch":
+		return unless(c.number(args[1]) < 2 && c.number(args[2]) < 4 && c.number(args[3]) < 2, "takes 0 or 1, a locality from 0 to 3, and 0 or 1")
+	case "stackprotector":
+		return unless(c.isAlloca(args[1]), "needs an alloca as its second argument")
+	case "init.trampoline":
+		return unless(m.FunctionOf(c.stripCastsAndAliases(args[1])) != nil, "needs a function as its second argument")
+	case "va_start":
+		return unless(m.IsVariadic(f.ValueType), "can be called only in a variadic function")
+	case "get.dynamic.area.offset":
+		return unless(m.IsInt(result) && uint64(m.Bits(result)) == c.layout.BitSize(m.PointerType(c.layout.AllocaAddrSpace)), "gives an integer as wide as a stack pointer")
+	case "threadlocal.address":
+		g := m.GlobalOf(args[0])
+		// Older releases let optimisers put other values here.
+		return unless(g != nil && g.ThreadLocal != ir.NotThreadLocal || m.Dialect.Version < 19, "needs a thread-local global")
+	case "ptrmask":
+		return unless(c.isPointers(result) && c.sameShape(result, types[1]) &&
+			(m.Scalar(types[1]) == c.layout.IndexType(m.Scalar(result)) || m.Dialect.Version < 18), "needs pointers, and a mask as wide as their index for each")
+	case "eh.exceptioncode", "eh.exceptionpointer":
+		return unless(f.Op(args[0].Inst()) == ir.OpCatchPad, "needs a catchpad")
+	case "callbr.landingpad":
+		return unless(f.Op(args[0].Inst()) == ir.OpCallBr && f.FirstNonPhi(c.block) == s.inst, "needs a callbr, and must start its block")
+	case "preserve.array.access.index", "preserve.struct.access.index":
+		return unless(m.HasAttr(m.ParamAttrs(s.info.Attrs, 0), ir.AttrElementType) || m.Dialect.Version == ir.OldestVersion, "needs elementtype on its first argument")
+	case "experimental.noalias.scope.decl":
+		list := args[0].MD()
+		if len(m.NodeOperands(list)) != 1 || c.scopeList(list) != "" {
+			return "needs a list of one alias scope"
+		}
+	case "smul.fix", "smul.fix.sat", "sdiv.fix", "sdiv.fix.sat", "umul.fix", "umul.fix.sat", "udiv.fix", "udiv.fix.sat":
+		width := uint64(m.Bits(m.Scalar(result)))
+		return unless(c.number(args[2]) < width || c.number(args[2]) == width && name[0] == 'u', "has a scale that is too large for its type")
+	case "lround", "llround", "lrint", "llrint", "fptosi.sat", "fptoui.sat":
+		return unless(c.sameShape(result, types[0]), "gives one integer for each element")
+	case "scmp", "ucmp":
+		return unless(c.sameShape(result, types[0]) && m.Bits(m.Scalar(result)) >= 2, "gives an integer of two bits or more for each element")
+	case "localescape", "localrecover", "call.preallocated.setup", "call.preallocated.arg", "call.preallocated.teardown":
+		return c.frameRules(s, name)
+	case "experimental.convergence.entry", "experimental.convergence.anchor", "experimental.convergence.loop":
+		c.needs |= needsConvergence
+	case "experimental.guard", "experimental.deoptimize":
+		if c.bundleOf(s.inst, "deopt") == nil {
+			return `needs a "deopt" bundle`
+		}
+		return unless(name == "experimental.guard" || result == f.ResultType() && c.tailPosition(s.inst) == "", "must be followed by a ret of its result")
+	case "gcroot", "gcread", "gcwrite", "experimental.gc.statepoint", "experimental.gc.result", "experimental.gc.relocate":
+		return cmp.Or(unless(f.GC != "", "needs a function with a gc"), c.collectorRules(s, name))
+	default:
+		if operation, ok := strings.CutPrefix(name, "experimental.constrained."); ok {
+			return c.constrained(s, operation)
+		}
+		return c.vectorRules(s, name)
+	}
+	return ""
+}
+
+func (c *checker) assumptions(s *site) string {
+	m, f := c.m, c.f
+	for bundle := range f.BundlesOf(s.inst) {
+		operands := bundle.Operands
+		is := func(n int, test func(ir.Type) bool) bool { return n >= len(operands) || test(f.TypeOf(operands[n])) }
+		kind := ir.AttrKind(1)
+		for kind < ir.AttrString && kind.String() != bundle.Tag {
+			kind++
+		}
+		var holds bool
+		switch {
+		case bundle.Tag == "ignore":
+			holds = true
+		case bundle.Tag == "separate_storage":
+			holds = len(operands) == 2 && is(0, m.IsPointer) && is(1, m.IsPointer)
+		case kind == ir.AttrString:
+			return c.say("has the bundle %q, which is not an attribute", bundle.Tag)
+		case kind == ir.AttrAlign:
+			holds = len(operands) >= 2 && len(operands) <= 3 && is(0, m.IsPointer) && is(1, m.IsInt) && is(2, m.IsInt)
+		case kind == ir.AttrDereferenceable:
+			holds = len(operands) == 2 && is(0, m.IsPointer) && is(1, m.IsInt)
+		case kind.Form() == ir.AttrFormInt:
+			holds = len(operands) == 2 && m.ConstKind(operands[1]) == ir.ConstInt
+		case kind.Places()&ir.OnParam != 0:
+			holds = len(operands) == 1
+		default:
+			holds = len(operands) == 0
+		}
+		if !holds {
+			return c.say("has the wrong operands in its %q bundle", bundle.Tag)
+		}
+	}
+	return ""
+}
+
+var (
+	roundingModes      = []string{"round.dynamic", "round.tonearest", "round.tonearestaway", "round.downward", "round.upward", "round.towardzero"}
+	exceptionBehaviors = []string{"fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict"}
+)
+
+func isPredicate(names ir.Enum, name string) bool {
+	_, ok := names.Lookup(name)
+	return ok && name != "true" && name != "false"
+}
+
+func (c *checker) constrained(s *site, operation string) string {
+	m, last := c.m, len(s.args)-1
+	if !slices.Contains(exceptionBehaviors, m.StringOf(s.args[last].MD())) {
+		return "needs fpexcept.ignore, fpexcept.maytrap or fpexcept.strict"
+	}
+	switch word := m.StringOf(s.args[last-1].MD()); {
+	case operation == "fcmp" || operation == "fcmps":
+		return unless(isPredicate(ir.FloatPredicates, word), "needs a predicate of fcmp")
+	case s.types[last-1] == ir.Metadata && !slices.Contains(roundingModes, word):
+		return "needs a rounding mode, such as round.dynamic"
+	}
+	if strings.HasPrefix(operation, "l") && strings.Contains(operation, "r") && (c.isVector(s.types[0]) || c.isVector(s.info.Type)) {
+		return "does not take vectors"
+	}
+	if operation == "trunc" {
+		return "" // which rounds, unlike the instruction
+	}
+	return c.conversion(s, operation)
+}
+
+// conversion checks an intrinsic that stands for a cast, if the operation is one.
+func (c *checker) conversion(s *site, operation string) string {
+	for op := ir.OpTrunc; op.IsCast(); op++ {
+		if op.String() == operation && !c.m.CanCast(op, s.types[0], s.info.Type) {
+			return c.say("cannot convert %v to %v", s.types[0], s.info.Type)
+		}
+	}
+	return ""
+}
+
+func (c *checker) vectorRules(s *site, name string) string {
+	m, args, types, result := c.m, s.args, s.types, s.info.Type
+	switch name {
+	case "masked.load", "masked.store", "masked.gather", "masked.scatter":
+		at := slices.Index(types, ir.I32)
+		return unless(at < 0 || isPowerOfTwo(c.number(args[at])) || c.number(args[at]) == 0 && (name == "masked.gather" || name == "masked.scatter"),
+			"needs an alignment that is a power of two")
+	case "get.active.lane.mask":
+		return unless(m.Elem(result) == ir.I1, "gives a vector of i1")
+	case "experimental.get.vector.length":
+		n, _ := m.IntValue(args[1])
+		return unless(n > 0, "needs a positive vectorisation factor")
+	case "stepvector":
+		return unless(c.isInts(result) && m.Bits(m.Elem(result)) >= 8, "gives integers of 8 bits or more")
+	case "experimental.vector.match":
+		return unless(c.isInts(types[0]) && m.Elem(types[0]) == m.Elem(types[1]) && !m.IsScalable(types[1]), "needs integers of one type, the second vector of fixed length")
+	case "vector.insert":
+		return c.subvector(result, types[1], c.number(args[2]))
+	case "vector.extract":
+		return c.subvector(types[0], result, c.number(args[1]))
+	case "vector.partial.reduce.add", "vector.partial.reduce.fadd":
+		return unless(c.isVector(result) && c.isVector(types[1]) && m.Len(types[1])%m.Len(result) == 0, "needs a multiple of its accumulator's length")
+	case "matrix.multiply", "matrix.transpose", "matrix.column.major.load", "matrix.column.major.store":
+		return c.matrix(s, name)
+	case "vp.fcmp":
+		return unless(isPredicate(ir.FloatPredicates, m.StringOf(args[2].MD())), "needs a predicate of fcmp")
+	case "vp.icmp":
+		return unless(isPredicate(ir.IntPredicates, m.StringOf(args[2].MD())), "needs a predicate of icmp")
+	}
+	if operation, ok := strings.CutPrefix(name, "vector.reduce."); ok {
+		t := types[len(types)-1]
+		return unless(operation[0] == 'f' && c.isFloats(t) || operation[0] != 'f' && c.isInts(t), "does not apply to this type")
+	}
+	if operation, ok := strings.CutPrefix(name, "vp."); ok {
+		return c.conversion(s, operation)
+	}
+	return ""
+}
+
+func (c *checker) subvector(whole, part ir.Type, index uint64) string {
+	m := c.m
+	fits := m.IsScalable(whole) != m.IsScalable(part) || index < m.Len(whole) && index+m.Len(part) <= m.Len(whole)
+	return unless(m.Elem(whole) == m.Elem(part) && index%m.Len(part) == 0 && fits,
+		"needs vectors of one element type, and an index within the longer that is a multiple of the shorter's length")
+}
+
+func (c *checker) matrix(s *site, name string) string {
+	m, last := c.m, len(s.args)-1
+	t, rows, columns := s.info.Type, c.number(s.args[last-1]), c.number(s.args[last])
+	switch name {
+	case "matrix.multiply":
+		inner := rows
+		if rows = c.number(s.args[2]); m.Len(s.types[0]) != rows*inner || m.Len(s.types[1]) != inner*columns ||
+			m.Elem(s.types[0]) != m.Elem(t) || m.Elem(s.types[1]) != m.Elem(t) {
+			return "needs operands of the given dimensions, with the result's element type"
+		}
+	case "matrix.column.major.store":
+		t = s.types[0]
+		fallthrough
+	case "matrix.column.major.load":
+		if stride, ok := m.UintValue(s.args[last-3]); ok && stride < rows {
+			return "needs a stride of at least the number of rows"
+		}
+	}
+	return unless(m.Len(t) == rows*columns && !c.isPointers(t), "needs a vector of numbers, with one for each row and column")
+}
+
+// frameRules checks the intrinsics that expose a stack frame.
+func (c *checker) frameRules(s *site, name string) string {
+	m, f := c.m, c.f
+	c.needs |= needsIntrinsicUses
+	switch name {
+	case "localescape":
+		for _, v := range s.args {
+			base := c.stripOffsets(v).Inst()
+			if !m.IsZero(v) && (f.Op(base) != ir.OpAlloca || f.BlockOf(base) != f.Entry()) {
+				return "takes only allocas of the entry block"
+			}
+		}
+		return unless(c.block == f.Entry(), "must be in the entry block")
+	case "localrecover":
+		parent := m.FunctionOf(c.stripCastsAndAliases(s.args[0]))
+		if parent == nil || c.functionOnly {
+			return unless(parent != nil, "needs a function")
+		}
+		if !parent.IsDeclaration() {
+			for i := range parent.Insts(parent.Entry()) {
+				if operands := parent.Operands(i); len(operands) > 0 && parent.Intrinsic(i) == "localescape" && c.number(s.args[2]) < uint64(len(operands)-1) {
+					return ""
+				}
+			}
+		}
+		return "needs a function that is defined here, and an index that its llvm.localescape has"
+	case "call.preallocated.setup":
+		return ""
+	}
+	return cmp.Or(unless(c.intrinsicOf(s.args[0]) == "call.preallocated.setup", "needs the token of llvm.call.preallocated.setup"),
+		unless(name != "call.preallocated.arg" || m.HasAttr(m.FunctionAttrs(s.info.Attrs), ir.AttrPreallocated), "needs the attribute preallocated"))
+}
+
+// intrinsicUses checks the rules that tie several calls of one function together.
+func (c *checker) intrinsicUses() {
+	f, escapes, consumed := c.f, 0, map[ir.Value]bool{}
+	count := func(setup ir.Value) uint64 { return c.number(f.Args(setup.Inst())[0]) }
+	for i := range f.AllInsts() {
+		if !f.Op(i).IsCall() {
+			continue
+		}
+		switch args := f.Args(i); f.Intrinsic(i) {
+		case "localescape":
+			escapes++
+			c.fail(i, unless(escapes == 1, "a function can call llvm.localescape only once"))
+		case "call.preallocated.arg":
+			c.fail(i, unless(c.number(args[1]) < count(args[0]), "the index is past the arguments that were set up"))
+		case "experimental.gc.result", "experimental.gc.relocate":
+			c.fail(i, c.projection(i, args))
+		}
+		if setup := c.bundleOf(i, "preallocated"); setup != nil {
+			var n uint64
+			for k := range f.Args(i) {
+				if f.ArgAttr(i, k, ir.AttrPreallocated).Kind != ir.AttrNone {
+					n++
+				}
+			}
+			c.fail(i, unless(n > 0 && n == count(setup[0]) && !consumed[setup[0]],
+				"one call must use a llvm.call.preallocated.setup, with as many preallocated arguments as it sets up"))
+			consumed[setup[0]] = true
+		}
+	}
+}
+
+// The arguments of a statepoint.
+const (
+	statepointPatchBytes = iota + 1
+	statepointTarget
+	statepointNumArgs
+	statepointFlags
+	statepointFirstArg
+)
+
+func (c *checker) collectorRules(s *site, name string) string {
+	m, args := c.m, s.args
+	switch name {
+	case "gcroot":
+		return unless(c.isAlloca(args[0]) && args[1].IsConst(), "needs an alloca and a constant")
+	case "experimental.gc.result", "experimental.gc.relocate":
+		c.needs |= needsIntrinsicUses
+	case "experimental.gc.statepoint":
+		target := c.statepointType(s.inst)
+		if target == 0 {
+			return unless(m.Dialect.Version == ir.OldestVersion, "needs elementtype, with a function type, on its target")
+		}
+		params, count := m.Params(target), c.number(args[statepointNumArgs])
+		patch, _ := m.IntValue(args[statepointPatchBytes])
+		switch rest := args[statepointFirstArg:]; {
+		case patch < 0 || c.number(args[statepointFlags]) > 3:
+			return "has a negative number of patch bytes, or a flag that does not exist"
+		case uint64(len(rest)) != count+2 || !m.IsZero(rest[count]) || !m.IsZero(rest[count+1]):
+			return "needs as many arguments as it says, and then two zeros"
+		case count < uint64(len(params)) || count > uint64(len(params)) && !m.IsVariadic(target) ||
+			!slices.Equal(s.types[statepointFirstArg:][:len(params)], params):
+			return "has arguments that do not fit its target's type"
+		}
+	}
+	return ""
+}
+
+// statepointType returns the type of the function that a statepoint calls, or 0.
+func (c *checker) statepointType(i ir.Inst) ir.Type {
+	t := c.f.ArgAttr(i, statepointTarget, ir.AttrElementType).Type
+	if c.m.Kind(t) != ir.KindFunction {
+		return 0
+	}
+	return t
+}
+
+// projection checks a gc.result or a gc.relocate against its statepoint.
+func (c *checker) projection(i ir.Inst, args []ir.Value) string {
+	m, f, point, result := c.m, c.f, args[0].Inst(), c.f.Info(i).Type
+	if m.IsUndefined(args[0]) {
+		return ""
+	}
+	if f.Op(point) == ir.OpLandingPad && len(args) > 1 {
+		if preds := c.graph().Preds(f.BlockOf(point)); len(preds) == 1 {
+			point = f.Last(preds[0])
+		}
+	}
+	if f.Intrinsic(point) != "experimental.gc.statepoint" {
+		return "the token must come from a statepoint"
+	}
+	if len(args) == 1 {
+		target := c.statepointType(point)
+		return unless(target == 0 || m.Result(target) == result, "gc.result must have the type that the statepoint's target returns")
+	}
+	live := c.bundleOf(point, "gc-live")
+	if live == nil {
+		live = f.Args(point)
+	}
+	if max(c.number(args[1]), c.number(args[2])) >= uint64(len(live)) {
+		return "gc.relocate names a value that its statepoint does not have"
+	}
+	base, derived := f.TypeOf(live[c.number(args[1])]), f.TypeOf(live[c.number(args[2])])
+	return unless(c.isPointers(base) && c.isPointers(result) && m.Scalar(result) == m.Scalar(derived) && c.isVector(result) == c.isVector(derived),
+		"gc.relocate takes pointers, and gives one like the derived pointer")
+}
+
+// convergence checks the use of convergence tokens, short of how their regions nest in cycles.
+func (c *checker) convergence() {
+	f := c.f
+	for b := range f.Blocks() {
+		first := true
+		for i := range f.Insts(b) {
+			if !f.Op(i).IsCall() {
+				continue
+			}
+			kind, makesToken := strings.CutPrefix(f.Intrinsic(i), "experimental.convergence.")
+			controlled, convergent := c.bundleOf(i, "convergencectrl") != nil, makesToken || f.CallHasAttr(i, ir.AttrConvergent)
+			switch {
+			case makesToken && controlled != (kind == "loop"):
+				c.fail(i, "of the convergence intrinsics, loop needs a convergencectrl bundle and the others cannot have one")
+			case makesToken && kind == "entry" && (b != f.Entry() || !f.HasAttr(ir.AttrConvergent)):
+				c.fail(i, "llvm.experimental.convergence.entry must be in the entry block of a convergent function")
+			case makesToken && kind != "anchor" && !first:
+				c.fail(i, "this intrinsic must be the first convergent operation of its block")
+			case controlled && !convergent && f.Intrinsic(i) == "":
+				c.fail(i, "only a convergent call can have a convergencectrl bundle")
+			case convergent && !controlled && !makesToken:
+				c.fail(i, "in a function with convergence tokens, each convergent call needs one")
+			}
+			first = first && !convergent
+		}
+	}
+}

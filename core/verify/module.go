@@ -1,0 +1,191 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/bitset"
+)
+
+// module checks all but the functions and the metadata nodes themselves.
+func (c *checker) module() {
+	m := c.m
+	check := func(globals []*ir.Global, rules ...func(*ir.Global) string) {
+		for _, g := range globals {
+			for _, rule := range rules {
+				if c.full() {
+					return
+				}
+				if message := rule(g); message != "" {
+					c.add(problem{global: g, message: message})
+					break
+				}
+			}
+		}
+	}
+	walk := aliasWalk{}
+	check(m.Variables(), c.variable, c.global)
+	check(m.Aliases(), c.indirect, c.global, func(g *ir.Global) string { return c.alias(g, walk) })
+	check(m.IFuncs(), c.indirect, c.global, c.ifunc)
+	if strings.Contains(m.Triple, "windows") && !strings.HasSuffix(m.Triple, "elf") || strings.Contains(m.Triple, "win32") {
+		check(m.Globals(), func(g *ir.Global) string {
+			return unless(g.Linkage != ir.Private || g.Comdat == nil || g.Comdat.Name() != g.Name(),
+				"in COFF, the global that names a comdat cannot be private")
+		})
+	}
+	for _, named := range m.Named {
+		c.namedMetadata(named)
+	}
+	c.moduleFlags()
+	c.acrossFunctions()
+}
+
+func (c *checker) namedMetadata(named ir.NamedMetadata) {
+	m, name := c.m, named.Name
+	if strings.HasPrefix(name, "llvm.dbg.") {
+		c.sawDebugInfo = true
+		c.add(problem{debug: true, message: unless(name == "llvm.dbg.cu", "!"+name+" is not a list that debug info has")})
+	}
+	for _, md := range named.Nodes {
+		if !c.isNode(md) {
+			c.add(problem{message: "!" + name + " must hold only metadata nodes"})
+			continue
+		}
+		switch operands := m.NodeOperands(md); name {
+		case "llvm.dbg.cu":
+			c.add(problem{node: md, debug: true, message: unless(m.NodeKind(md) == ir.DICompileUnit, "!llvm.dbg.cu must hold only compile units")})
+		case "llvm.ident", "llvm.commandline":
+			c.add(problem{node: md, message: unless(len(operands) == 1 && isString(operands[0]), "an entry of !"+name+" must be one string")})
+		case "llvm.errno.tbaa":
+			c.add(problem{node: md, message: c.accessTag(md)})
+		}
+	}
+}
+
+// The ways in which a module flag merges with that of another module.
+const (
+	mergeError = iota + 1
+	_
+	mergeRequire
+	_
+	mergeAppend
+	mergeAppendUnique
+	mergeMax
+	mergeMin
+)
+
+func (c *checker) moduleFlags() {
+	m, values := c.m, map[string]ir.MD{}
+	var requirements []ir.MD
+	for _, flag := range m.NamedNodes("llvm.module.flags") {
+		operands := m.NodeOperands(flag)
+		if message := c.moduleFlag(operands); message != "" {
+			c.add(problem{node: flag, message: message})
+			continue
+		}
+		key := m.StringOf(operands[1])
+		if merge, _ := c.intOf(operands[0]); merge == mergeRequire {
+			requirements = append(requirements, operands[2])
+		} else if _, taken := values[key]; taken {
+			c.add(problem{node: flag, message: c.say("module flag %q is given twice", key)})
+		} else {
+			values[key] = operands[2]
+		}
+	}
+	for _, md := range requirements {
+		pair := m.NodeOperands(md)
+		if value, ok := values[m.StringOf(pair[0])]; !ok || !c.sameMetadata(value, pair[1]) {
+			c.add(problem{node: md, message: c.say("module flag %q is missing, or lacks the value that is required", m.StringOf(pair[0]))})
+		}
+	}
+	_, platform := values["aarch64-elf-pauthabi-platform"]
+	_, version := values["aarch64-elf-pauthabi-version"]
+	c.add(problem{message: unless(platform == version, "the module flags aarch64-elf-pauthabi-platform and -version come together")})
+}
+
+func (c *checker) moduleFlag(operands []ir.MD) string {
+	m := c.m
+	if len(operands) != 3 {
+		return "a module flag must have three operands"
+	}
+	merge, _ := c.intOf(operands[0])
+	key, value := m.StringOf(operands[1]), operands[2]
+	number, _ := m.IntValue(value.Const())
+	switch list := m.NodeOperands(value); {
+	case merge < mergeError || merge > mergeMin:
+		return "a module flag must start with an integer from 1 to 8"
+	case !isString(operands[1]):
+		return "the second operand of a module flag must be a string"
+	case merge == mergeMin && (!c.isIntMD(value) || number < 0):
+		return "a module flag that merges as the minimum needs an integer that is not negative"
+	case merge == mergeMax && !c.isIntMD(value):
+		return "a module flag that merges as the maximum needs an integer"
+	case merge == mergeRequire && (len(list) != 2 || !isString(list[0])):
+		return "a module flag that states a requirement needs a pair of a flag's name and a value"
+	case (merge == mergeAppend || merge == mergeAppendUnique) && !value.IsNode():
+		return "a module flag that merges by appending needs a node"
+	case (key == "wchar_size" || key == "SemanticInterposition") && !c.isIntMD(value):
+		return c.say("module flag %q needs an integer", key)
+	case key == "Linker Options" && m.NamedNodes("llvm.linker.options") == nil:
+		return `module flag "Linker Options" has given way to !llvm.linker.options`
+	case key == "CG Profile" && slices.ContainsFunc(list, func(edge ir.MD) bool { return !c.isProfileEdge(m.NodeOperands(edge)) }):
+		return `each entry of module flag "CG Profile" must be two functions and an integer`
+	}
+	return ""
+}
+
+func (c *checker) isProfileEdge(edge []ir.MD) bool {
+	isFunction := func(md ir.MD) bool { return md == 0 || c.m.FunctionOf(c.stripCastsAndAliases(md.Const())) != nil }
+	return len(edge) == 3 && isFunction(edge[0]) && isFunction(edge[1]) && c.isIntMD(edge[2])
+}
+
+// sameMetadata reports whether LLVM, which merges equal nodes and strings, would see one thing.
+func (c *checker) sameMetadata(a, b ir.MD) bool {
+	m, seen := c.m, map[[2]ir.MD]bool{}
+	for work := [][2]ir.MD{{a, b}}; len(work) > 0; work = work[1:] {
+		a, b := work[0][0], work[0][1]
+		switch left, right := m.NodeOperands(a), m.NodeOperands(b); {
+		case a == b || seen[work[0]]:
+		case a.IsNode() && m.NodeKind(a) == m.NodeKind(b) && !m.IsDistinct(a) && !m.IsDistinct(b) && len(left) == len(right):
+			seen[work[0]] = true
+			for n := range left {
+				work = append(work, [2]ir.MD{left[n], right[n]})
+			}
+		case a.IsNode() || b.IsNode() || a.Const() != 0 || b.Const() != 0 || m.StringOf(a) != m.StringOf(b) || m.NumberOf(a) != m.NumberOf(b):
+			return false
+		}
+	}
+	return true
+}
+
+// acrossFunctions checks the rules that concern the headers of several functions.
+func (c *checker) acrossFunctions() {
+	var described bitset.Set
+	var deoptimize *ir.Function
+	for _, f := range c.m.Functions() {
+		if f.IntrinsicName() == "experimental.deoptimize" {
+			if deoptimize != nil && deoptimize.CallConv != f.CallConv {
+				c.add(problem{global: &f.Global, message: "all declarations of llvm.experimental.deoptimize must have one calling convention"})
+			}
+			deoptimize = f
+		}
+		if subprogram := f.Subprogram(); c.isNode(subprogram) && !f.IsDeclaration() {
+			if described.Grow(c.numNodes); !described.Add(subprogram.Index()) {
+				c.add(problem{global: &f.Global, debug: true, message: "the DISubprogram belongs to another function too"})
+			}
+		}
+	}
+}
+
+// debugVersion refuses debug info that does not say that it is in the one format that LLVM reads.
+func (c *checker) debugVersion(hasDebugInfo bool) {
+	if version, _ := c.intOf(c.m.ModuleFlag("Debug Info Version")); hasDebugInfo && version != ir.DebugInfoVersion {
+		c.staleDebugInfo = true
+		c.add(problem{debug: true, message: c.say(`debug info needs the module flag "Debug Info Version" with the value %d`, ir.DebugInfoVersion)})
+	}
+}
+
+func isString(md ir.MD) bool { return md.Kind() == ir.MDString }
+
+func (c *checker) isNode(md ir.MD) bool { return md.IsNode() && md.Index() < c.numNodes }
