@@ -3,6 +3,7 @@ package par
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -41,7 +42,10 @@ func For(jobs, n int, do func(worker, i int)) {
 		}
 	}
 	for worker := 1; worker < workers; worker++ {
-		group.Go(func() { work(worker) })
+		group.Go(func() {
+			debug.SetPanicOnFault(true) // the input may be a mapped file that is cut short
+			work(worker)
+		})
 	}
 	// An idle core is slow to steal the newest goroutine, so give it away by yielding.
 	runtime.Gosched()

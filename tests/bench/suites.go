@@ -1,0 +1,24 @@
+package main
+
+// A suite is one table.
+type suite struct {
+	name  string
+	title string // the job and the peer
+	rows  func(*bench) ([]row, error)
+}
+
+// A row is one job, done by Tenon and by the peer. Each side is a program and its arguments, and must succeed.
+type row struct {
+	name        string
+	tenon, peer []string
+	// selfTimed says that Tenon's side prints its own wall and CPU nanoseconds, to leave out its start.
+	selfTimed bool
+}
+
+// suites is in the order of the output.
+var suites = []suite{
+	textSuite,
+	bitcodeSuite,
+	coroSuite,
+	supportSuite,
+}
