@@ -1,0 +1,30 @@
+// Package bitcode reads and writes LLVM's binary form of a module, the .bc file.
+//
+// It reads what LLVM 14 to 22 writes, bare or in its wrapper. It writes each part of a module with
+// the oldest record that holds it, so LLVM 22 reads the result, and so does the release that the
+// module came from, from LLVM 15 on. Use-list orders and ThinLTO summaries are dropped.
+package bitcode
+
+import (
+	"strings"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// Options adjust reading and writing. The result does not depend on them.
+type Options struct {
+	// Jobs is how many cores to use; 0 means all.
+	Jobs int
+}
+
+// Is reports whether data starts as bitcode does, bare or in its wrapper.
+func Is(data []byte) bool {
+	return strings.HasPrefix(asString(data), magic) || strings.HasPrefix(asString(data), wrapperMagic)
+}
+
+// Parse reads a module, in the dialect of the LLVM that wrote it. It does not verify the module.
+// The module's names point into data, which must not change afterwards. name is for messages,
+// and any error is a *diag.Diagnostic.
+func Parse(name string, data []byte, options Options) (*ir.Module, error) {
+	return read(name, data, options.Jobs)
+}

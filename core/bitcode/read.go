@@ -1,0 +1,283 @@
+package bitcode
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/par"
+)
+
+// oldestProducer is the first release of LLVM whose bitcode is known to be read.
+const oldestProducer = 14
+
+// A file holds what the module block says for all functions. Reading their bodies changes only what lock guards.
+type file struct {
+	m        *ir.Module
+	producer string
+	release  int // of the LLVM that wrote the file, or 0
+	skipped  int // bytes of the wrapper
+	strings  string
+
+	types         []ir.Type
+	typedPointers bool
+	attrGroups    map[uint64]attrGroup
+	attrLists     []ir.AttrList
+	attachKinds   map[uint64]ir.AttachKind
+	bundleTags    []string
+	syncScopes    []ir.SyncScope
+	sections, gcs []string
+	comdats       []*ir.Comdat
+	links         []link
+	defined       []*ir.Function
+	bodies        []span
+	// debugOpcodes gives, by value number, the debug record that a call of a global stands for.
+	debugOpcodes []ir.Opcode
+
+	lock      sync.Mutex
+	addresses map[blockRef]ir.Value
+}
+
+// A blockRef is a block by its position in a function.
+type blockRef struct {
+	function *ir.Function
+	block    ir.Block
+}
+
+// A decoder reads the module block, or one function block after another.
+type decoder struct {
+	cursor
+	*file
+	loader *ir.Loader
+
+	// The values and metadata by their numbers in the file: the module's, then those of the function at hand.
+	values     []ir.Value
+	valueTypes []ir.Type
+	metadata   []ir.MD
+
+	constantState
+	metadataState
+	bodyState
+	chars []byte // room for the strings that are not in the file as bytes
+}
+
+func read(name string, data []byte, jobs int) (*ir.Module, error) {
+	m := ir.NewModule()
+	m.Source.Name = name
+	d := &decoder{file: &file{m: m, addresses: map[blockRef]ir.Value{}}, loader: ir.NewLoader(m)}
+	d.shared = new([numBlocks][]abbreviation)
+	if err := d.try(func() { d.readFile(data) }); err != nil {
+		return nil, err
+	}
+	if err := d.readBodies(jobs); err != nil {
+		return nil, err
+	}
+	if err := d.try(d.bindAddresses); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// try runs a part of the reader, and returns what it fails with.
+func (d *decoder) try(part func()) (err *diag.Diagnostic) {
+	defer func() {
+		r := recover()
+		if r == nil {
+			return
+		}
+		message := fmt.Sprintf("bad bitcode near byte %d: %v", d.skipped+int(min(d.pos/8, uint64(len(d.data)))), r)
+		if _, ok := r.(malformed); !ok {
+			message = "internal error: " + message
+		}
+		if d.release != 0 && (d.release < oldestProducer || d.release > ir.NewestVersion) {
+			message += fmt.Sprintf(" (LLVM %d wrote this file, and Tenon reads LLVM %d to %d)", d.release, oldestProducer, ir.NewestVersion)
+		}
+		err = d.m.Source.At(-1, message)
+		if d.function != nil {
+			err.Function = d.function.Name()
+		}
+	}()
+	part()
+	return nil
+}
+
+// unwrap returns the bitcode in the wrapper that Apple's platforms use, or data itself.
+func (d *decoder) unwrap(data []byte) []byte {
+	const headerSize, offsetField, sizeField = 20, 8, 12
+	if !strings.HasPrefix(asString(data), wrapperMagic) {
+		return data
+	}
+	require(len(data) >= headerSize, "the wrapper is cut short")
+	offset, size := uint64(binary.LittleEndian.Uint32(data[offsetField:])), uint64(binary.LittleEndian.Uint32(data[sizeField:]))
+	require(offset+size <= uint64(len(data)), "the wrapper counts more bytes than the file has: it is cut short or damaged")
+	d.skipped = int(offset)
+	return data[offset : offset+size]
+}
+
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func (d *decoder) readFile(data []byte) {
+	require(len(data) <= ir.MaxInputSize, "the file is 2 GiB or larger")
+	data = d.unwrap(data)
+	require(strings.HasPrefix(asString(data), magic), "the file does not start as LLVM bitcode does")
+	const emptyBlock = 12
+	require(len(data) >= len(magic)+emptyBlock, "the file is cut short")
+	d.data, d.frame = data, frame{pos: 8 * uint64(len(magic)), end: 8 * uint64(len(data)), width: 2}
+
+	var module span
+	hasStrings := false
+	// Archives and object files pad what they hold.
+	for d.remaining() >= 8*emptyBlock && peek(data, d.pos)&3 == entryBlock {
+		d.next()
+		switch d.block.id {
+		case blockIdentification:
+			d.within(d.block, d.readIdentification)
+		case blockModule:
+			require(module.id == 0, "the file holds several modules; llvm-modextract separates them")
+			module = d.block
+		case blockStrings:
+			hasStrings = true
+			d.within(d.block, func() {
+				for d.next() {
+					d.strings = asString(d.blob)
+				}
+			})
+		}
+	}
+	require(module.id != 0, "the file holds no module: it is cut short or damaged")
+	require(hasStrings, "the file has no string table: it is cut short, damaged or older than LLVM 5")
+	require(strings.Trim(asString(data[d.pos/8:]), "\x00\n") == "", "the file goes on after its last block: it is damaged, or several files joined")
+	d.within(module, d.readModule)
+}
+
+// within calls read inside a block.
+func (d *decoder) within(block span, read func()) {
+	outer := d.enter(block)
+	read()
+	d.frame = outer
+}
+
+func (d *decoder) readIdentification() {
+	for d.next() {
+		switch d.code {
+		case identityProducer:
+			d.producer = d.text(d.ops)
+		case identityEpoch:
+			atMost(d.take(), 0, "epoch")
+		}
+	}
+	if d.release = releaseOf(d.producer); d.release != 0 {
+		d.m.Dialect = ir.DialectOf(d.release)
+	}
+}
+
+// releaseOf returns the release of LLVM that a producer such as "LLVM19.1.7" is, or 0.
+func releaseOf(producer string) int {
+	number := func(prefix string) int {
+		_, rest, _ := strings.Cut(producer, prefix)
+		n, _ := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))])
+		return n
+	}
+	// Xcode numbers its compilers in its own way.
+	switch xcode := number("APPLE_1_") / 100; xcode {
+	case 14:
+		return 15
+	case 15, 16:
+		return xcode + 1
+	case 17:
+		return 19
+	}
+	return number("LLVM")
+}
+
+// text returns the string whose bytes are the operands.
+func (d *decoder) text(ops []uint64) string {
+	if len(ops) > len(d.chars) {
+		d.chars = make([]byte, max(len(ops), 1<<13))
+	}
+	s := d.chars[:len(ops)]
+	d.chars = d.chars[len(ops):]
+	var all uint64
+	for i, c := range ops {
+		s[i] = byte(c)
+		all |= c
+	}
+	// A producer whose char is signed writes bytes above 127 as negative numbers.
+	require(all < 1<<8 || all >= 1<<31, "a string holds a number that is not a byte")
+	return asString(s)
+}
+
+// readBodies reads the function blocks, and returns the error of the first that has one.
+func (d *decoder) readBodies(jobs int) error {
+	workers := make([]*decoder, par.Workers(jobs, len(d.bodies)))
+	failures := make([]*diag.Diagnostic, len(d.bodies))
+	par.For(jobs, len(d.bodies), func(worker, i int) {
+		if workers[worker] == nil {
+			workers[worker] = d.fork()
+		}
+		w := workers[worker]
+		// A worker takes functions in order, so none after its first failure matters.
+		if !w.failed {
+			failures[i] = w.try(func() { w.readFunction(d.defined[i], d.bodies[i]) })
+			w.failed = failures[i] != nil
+		}
+	})
+	for _, failure := range failures {
+		if failure != nil {
+			return failure
+		}
+	}
+	for _, w := range workers {
+		if w != nil && w.sawDebugIntrinsic {
+			d.m.Dialect.DebugIntrinsics = true
+		}
+	}
+	for _, w := range workers {
+		if w != nil && w.sawDebugRecord {
+			d.m.Dialect.DebugIntrinsics = false
+		}
+	}
+	return nil
+}
+
+// fork returns a decoder for function blocks, with its own copy of the module's numbering.
+func (d *decoder) fork() *decoder {
+	const spare = 1 << 10
+	w := &decoder{
+		cursor: cursor{data: d.data, shared: d.shared}, file: d.file, loader: ir.NewLoader(d.m),
+		values:     append(make([]ir.Value, 0, len(d.values)+spare), d.values...),
+		valueTypes: append(make([]ir.Type, 0, len(d.values)+spare), d.valueTypes...),
+		metadata:   append(make([]ir.MD, 0, len(d.metadata)+spare), d.metadata...),
+	}
+	w.extents = append(make([]extent, 0, len(d.extents)+spare), d.extents...)
+	w.firstLocal, w.firstLocalMetadata = len(d.values), len(d.metadata)
+	return w
+}
+
+func (d *decoder) bindAddresses() {
+	for ref, address := range d.addresses {
+		require(int(ref.block) < ref.function.NumBlocks(), "a blockaddress names a block that its function does not have")
+		d.loader.BindBlockAddress(address, ref.function, ref.block)
+	}
+}
+
+// entry returns an element of a table that the file numbers.
+func entry[T any](table []T, n uint64, problem malformed) T {
+	if n >= uint64(len(table)) {
+		panic(problem)
+	}
+	return table[n]
+}
+
+// optionalEntry is entry for a number that counts from 1, with 0 for none.
+func optionalEntry[T any](table []T, n uint64, problem malformed) (none T) {
+	if n == 0 {
+		return none
+	}
+	return entry(table, n-1, problem)
+}

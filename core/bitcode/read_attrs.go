@@ -1,0 +1,154 @@
+package bitcode
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// maxAttrIndex bounds the parameter that a group may be for, as a list has a slot for each.
+const maxAttrIndex = 1 << 16
+
+// An attrGroup is a set with its place: 0 for the function, 1 for the result, and then the parameters.
+type attrGroup struct {
+	place int
+	set   ir.AttrSet
+}
+
+var attrKindsByCode = func() (kinds [256]ir.AttrKind) {
+	for kind := ir.AttrNone + 1; kind < ir.AttrString; kind++ {
+		kinds[kind.Code()] = kind
+	}
+	return kinds
+}()
+
+func (d *decoder) readAttrGroups() {
+	var attrs []ir.Attr
+	for d.next() {
+		require(d.code == attrGroupEntry, "the block of attribute groups holds something else")
+		id, index := d.take(), d.take()
+		require(index <= maxAttrIndex || index == functionAttrIndex, "an attribute is for a parameter past the 65536th")
+		for attrs = attrs[:0]; len(d.ops) > 0; {
+			attrs = append(attrs, d.readAttr())
+		}
+		d.attrGroups[id] = attrGroup{int(uint32(index) + 1), d.m.AttrSet(attrs...)}
+	}
+}
+
+func (d *decoder) readAttr() ir.Attr {
+	how := d.take()
+	if how == attrKey || how == attrKeyValue {
+		a := ir.Attr{Kind: ir.AttrString, Key: d.terminatedText()}
+		if how == attrKeyValue {
+			a.Value = d.terminatedText()
+		}
+		return a
+	}
+	code := d.take()
+	a := ir.Attr{Kind: attrKindsByCode[min(code, math.MaxUint8)]}
+	switch form := a.Kind.Form(); {
+	case a.Kind == ir.AttrNone:
+		unknown("attribute", code)
+	case how == attrFlag && form == ir.AttrFormFlag:
+	case how == attrFlag && a.Kind == ir.AttrUWTable:
+		a.Int = 2 // LLVM 14 has only asynchronous tables
+	case how == attrInt && form == ir.AttrFormInt:
+		a.Int = d.attrNumber(a.Kind, d.take())
+	case how == attrType && form == ir.AttrFormType:
+		a.Type = d.anyType()
+	case how == attrRange && a.Kind == ir.AttrRange:
+		a.Bounds = d.ranges(1)
+	case how == attrRangeList && a.Kind == ir.AttrInitializes:
+		a.Bounds = d.ranges(d.take())
+	default:
+		fail("the attribute %s has the wrong kind of argument", a.Kind)
+	}
+	return a
+}
+
+func (d *decoder) terminatedText() string {
+	end := slices.Index(d.ops, 0)
+	require(end >= 0, shortRecord)
+	return d.text(d.takeMany(uint64(end) + 1)[:end])
+}
+
+// attrNumber checks the argument of an attribute, and returns it as the IR holds it.
+func (d *decoder) attrNumber(kind ir.AttrKind, n uint64) uint64 {
+	valid := true
+	switch kind {
+	case ir.AttrAlign, ir.AttrAlignStack:
+		valid = n != 0 && n&(n-1) == 0 && n <= ir.MaxAlign
+	case ir.AttrDereferenceable, ir.AttrDereferenceableOrNull:
+		valid = n != 0
+	case ir.AttrUWTable:
+		valid = n == 1 || n == 2
+	case ir.AttrAllocKind:
+		valid = n < 1<<len(ir.AllocKinds)
+	case ir.AttrNoFPClass:
+		valid = n != 0 && n <= ir.FloatClasses[0].Value
+	case ir.AttrCaptures:
+		// Each pair of bits is none, the lesser component, or both.
+		valid = n < 1<<8 && n>>1&^n&0x55 == 0
+	case ir.AttrMemory:
+		valid = n < 1<<6 || n^memoryWithErrno < 1<<(2*ir.NumMemoryLocations)
+		if valid {
+			n = uint64(d.memoryEffects(n))
+		}
+	}
+	if !valid {
+		unknown("argument of "+kind.String()+":", n)
+	}
+	return n
+}
+
+// memoryEffects counts the classes of memory that the producer did not know as other memory.
+func (d *decoder) memoryEffects(n uint64) ir.MemoryEffects {
+	effects := ir.MemoryEffects(n)
+	if n&memoryWithErrno == 0 {
+		effects = effects.With(ir.OtherMem, effects.On(ir.ErrnoMem))
+	} else if d.m.Dialect.Version >= ir.NewestVersion {
+		return effects
+	}
+	other := effects.On(ir.OtherMem)
+	return effects.With(ir.TargetMem0, other).With(ir.TargetMem1, other)
+}
+
+// ranges takes a width and n ranges, and returns their ends as an array.
+func (d *decoder) ranges(n uint64) ir.Value {
+	t := d.intType(d.take())
+	var ends []ir.Value
+	for range n {
+		if d.m.Bits(t) <= 64 {
+			ends = append(ends, d.m.Int(t, toSigned(d.take())), d.m.Int(t, toSigned(d.take())))
+			continue
+		}
+		words := d.take()
+		ends = append(ends, d.wideInt(t, d.takeMany(words&math.MaxUint32)), d.wideInt(t, d.takeMany(words>>32)))
+	}
+	return d.m.Aggregate(d.m.ArrayType(2*n, t), ends...)
+}
+
+func (d *decoder) readAttrLists() {
+	var sets []ir.AttrSet
+	slots := uint64(0)
+	for d.next() {
+		require(d.code == attrListEntry, "the block of attribute lists holds something else")
+		sets = append(sets[:0], 0, 0)
+		for _, id := range d.ops {
+			group, ok := d.attrGroups[id]
+			require(ok, "a list of attributes names a group that is not defined")
+			if missing := group.place + 1 - len(sets); missing > 0 {
+				sets = append(sets, make([]ir.AttrSet, missing)...)
+			}
+			if sets[group.place] != 0 {
+				group.set = d.m.AddAttrs(sets[group.place], slices.Collect(d.m.Attrs(group.set))...)
+			}
+			sets[group.place] = group.set
+		}
+		// Each parameter that a list is used with takes some bits of the file.
+		slots += uint64(len(sets))
+		require(slots <= 8*uint64(len(d.data))+1<<20, "the lists of attributes count more parameters than the file can hold")
+		d.attrLists = append(d.attrLists, d.m.AttrList(sets[0], sets[1], sets[2:]...))
+	}
+}
