@@ -6,6 +6,7 @@
 package bitcode
 
 import (
+	"io"
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
@@ -28,3 +29,6 @@ func Is(data []byte) bool {
 func Parse(name string, data []byte, options Options) (*ir.Module, error) {
 	return read(name, data, options.Jobs)
 }
+
+// Write writes a valid module. Types and metadata that nothing refers to are left out.
+func Write(w io.Writer, m *ir.Module, options Options) error { return write(w, m, options.Jobs) }

@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -18,6 +19,18 @@ type nodeLayout struct {
 	// oldest is how many slots LLVM 14 writes. Later ones are written only if they say something.
 	oldest int
 	slots  []slot
+	// refs and sizes have a bit for each of the node's operands that a slotRef or slotBound, or a slotSize, holds.
+	refs, sizes uint32
+}
+
+// hasMetadataSize reports whether a node has a size or an offset that is not a number.
+func (l *nodeLayout) hasMetadataSize(fields []ir.MD) bool {
+	for sizes := l.sizes; sizes != 0; sizes &= sizes - 1 {
+		if md := fields[bits.TrailingZeros32(sizes)]; md != 0 && md.Kind() != ir.MDNumber {
+			return true
+		}
+	}
+	return false
 }
 
 // A slot is an operand of a node's record.
@@ -185,7 +198,10 @@ func init() {
 			layout.oldest = len(layout.slots)
 		}
 		for i := range layout.slots {
-			layout.slots[i].complete(kind)
+			s := &layout.slots[i]
+			s.complete(kind)
+			layout.refs |= bitIf(s.how == slotRef || s.how == slotBound, uint32(1)<<s.index)
+			layout.sizes |= bitIf(s.how == slotSize, uint32(1)<<s.index)
 		}
 	}
 	nodeKindsByCode[mdDistinctTuple] = ir.Tuple

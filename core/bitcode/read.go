@@ -80,6 +80,9 @@ func read(name string, data []byte, jobs int) (*ir.Module, error) {
 	if err := d.try(d.bindAddresses); err != nil {
 		return nil, err
 	}
+	if d.typedPointers {
+		d.loader.UpgradeTypedCalls(jobs)
+	}
 	return m, nil
 }
 

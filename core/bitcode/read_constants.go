@@ -133,7 +133,7 @@ func (d *decoder) dataConstant(t ir.Type) ir.Value {
 	m := d.m
 	require((m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindVector && !m.IsScalable(t)) && m.Len(t) == uint64(len(d.ops)), wrongLiteral)
 	elem := m.Elem(t)
-	require(elem >= ir.I8 && elem <= ir.I64 || elem >= ir.Half && elem <= ir.Double, wrongLiteral)
+	require(isDataElement(elem), wrongLiteral)
 	base := len(d.parts)
 	d.parts = slices.Grow(d.parts, len(d.ops))
 	for _, n := range d.takeRest() {
@@ -158,8 +158,7 @@ func (d *decoder) aggregate(t ir.Type, elems []ir.Value) ir.Value {
 }
 
 func (d *decoder) spellsSplat(elem ir.Value) bool {
-	kind := d.m.ConstKind(elem)
-	return d.m.Dialect.Version >= ir.VersionSplat && (kind == ir.ConstInt || kind == ir.ConstFloat)
+	return d.m.Dialect.Version >= ir.VersionSplat && isNumber(d.m, elem)
 }
 
 // makeCompound makes a constant, after those that it is made of. The recursion is bounded by ir.MaxNesting.

@@ -263,7 +263,19 @@ func (d *decoder) readDebugCall(info *ir.Info, op ir.Opcode) {
 }
 
 // A locationKey is the operands of a DILocation, which are in the order of its record.
-type locationKey [7]ir.MD
+type locationKey [numLocationFields]ir.MD
+
+const (
+	locationLine = iota
+	locationColumn
+	locationScope
+	locationInlinedAt
+	locationImplicit
+	locationAtomGroup
+	locationAtomRank
+
+	numLocationFields
+)
 
 func (d *decoder) readLocation() ir.MD {
 	m := d.m
@@ -272,13 +284,14 @@ func (d *decoder) readLocation() ir.MD {
 		return bitIf(n != 0, m.Number(n))
 	}
 	var key locationKey
-	key[0] = m.Number(d.take() & math.MaxUint32)
-	key[1] = number(d.take(), math.MaxUint16)
-	key[2] = d.node(d.take() - 1)
+	key[locationLine] = m.Number(d.take() & math.MaxUint32)
+	key[locationColumn] = number(d.take(), math.MaxUint16)
+	key[locationScope] = d.node(d.take() - 1)
 	if inlinedAt := d.take(); inlinedAt != 0 {
-		key[3] = d.node(inlinedAt - 1)
+		key[locationInlinedAt] = d.node(inlinedAt - 1)
 	}
-	key[4], key[5], key[6] = number(d.optional(), 1), number(d.optional(), math.MaxUint64), number(d.optional(), math.MaxUint8)
+	key[locationImplicit] = number(d.optional(), 1)
+	key[locationAtomGroup], key[locationAtomRank] = number(d.optional(), math.MaxUint64), number(d.optional(), math.MaxUint8)
 	d.finish()
 	slot := d.locations.find(&key)
 	if slot.md == 0 {
@@ -323,7 +336,9 @@ func (s *locationSet) find(key *locationKey) *locationEntry {
 
 func (s *locationSet) slot(key *locationKey) *uint32 {
 	const odd = 0x9e3779b97f4a7c15
-	high, low := bits.Mul64(uint64(key[0])<<32|uint64(key[1]^key[5]<<12)^odd, uint64(key[2])<<32|uint64(key[3]^key[6]<<24)^odd>>1)
+	place := uint64(key[locationLine])<<32 | uint64(key[locationColumn]^key[locationAtomGroup]<<12)
+	scope := uint64(key[locationScope])<<32 | uint64(key[locationInlinedAt]^key[locationAtomRank]<<24)
+	high, low := bits.Mul64(place^odd, scope^odd>>1)
 	for i := high ^ low; ; i++ {
 		if slot := &s.slots[i&uint64(len(s.slots)-1)]; *slot == 0 || s.entries[*slot-1].key == *key {
 			return slot

@@ -13,7 +13,7 @@ const noSuchMetadata = malformed("a record names metadata that is not defined")
 const maxFields = 32
 
 type metadataState struct {
-	// defined counts the metadata read so far. Past it, decoder.metadata holds nodes that are only referred to.
+	// numDefined counts the metadata read so far. Past it, decoder.metadata holds nodes that are only referred to.
 	numDefined         int
 	firstLocalMetadata int
 	// wrapped holds, from firstLocalMetadata on, the values of a function that are used as metadata.
@@ -33,6 +33,7 @@ type wrapper struct {
 	present, isList bool
 }
 
+// A typedNumber is a value by its number. In a wrapper, one with no type is a constant by its handle.
 type typedNumber struct {
 	n uint32
 	t ir.Type
@@ -204,7 +205,6 @@ func (d *decoder) readValueAsMetadata() {
 	if n < uint64(len(d.values)) && d.values[n].IsConst() {
 		require(d.valueTypes[n] == t, wrongType)
 		d.defineLeaf(ir.ConstMD(d.values[n]))
-		// Only a DIArgList needs a constant's number, and finds it by its value.
 		return
 	}
 	require(d.function != nil && n <= math.MaxUint32, noSuchValue)

@@ -11,6 +11,7 @@ type evidence struct {
 	oldest, newest  int
 	debugIntrinsics bool
 	debugRecords    bool
+	typedPointers   bool
 }
 
 var noEvidence = evidence{oldest: ir.OldestVersion, newest: ir.NewestVersion}
@@ -22,6 +23,7 @@ func (e *evidence) merge(other evidence) {
 	e.since(other.oldest)
 	e.before(other.newest + 1)
 	e.debugIntrinsics = e.debugIntrinsics || other.debugIntrinsics
+	e.typedPointers = e.typedPointers || other.typedPointers
 	e.debugRecords = e.debugRecords || other.debugRecords
 }
 

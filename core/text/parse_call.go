@@ -136,6 +136,7 @@ func (p *parser) callSuffix(info *ir.Info) {
 	p.label()
 	if info.Op == ir.OpCallBr {
 		p.labels()
+		p.operands = p.load.UpgradeCallBr(info, p.operands)
 		return
 	}
 	p.expectWord("unwind")

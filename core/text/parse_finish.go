@@ -41,6 +41,9 @@ func (p *parser) finish(parsers []*parser, pieces []*piece) {
 		p.evidence.merge(other.evidence)
 	}
 	p.m.Dialect = p.evidence.dialect(p.m)
+	if p.evidence.typedPointers {
+		p.load.UpgradeTypedCalls(len(parsers))
+	}
 }
 
 // failAtFirst reports the first token of the input that undefined accepts.

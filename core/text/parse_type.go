@@ -116,6 +116,7 @@ func (p *parser) typeSuffixes(t ir.Type) ir.Type {
 			t = p.m.PointerType(p.addrSpace(0))
 			p.expect('*')
 			p.evidence.before(ir.OldestVersion + 1)
+			p.evidence.typedPointers = true
 		default:
 			return t
 		}

@@ -1,0 +1,291 @@
+package bitcode
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// A roster numbers handles from 1, in the order that they are added.
+type roster[T ~uint8 | ~uint32] struct {
+	list    []T
+	numbers []uint32 // by handle
+}
+
+func (r *roster[T]) has(handle T) bool { return int(handle) < len(r.numbers) && r.numbers[handle] != 0 }
+
+func (r *roster[T]) add(handle T) {
+	r.list, r.numbers = append(r.list, handle), covering(r.numbers, int(handle))
+	r.numbers[handle] = uint32(len(r.list))
+}
+
+// covering returns a table that has the index.
+func covering[T any](table []T, index int) []T {
+	if index < len(table) {
+		return table
+	}
+	table = slices.Grow(table, index+1-len(table))
+	return table[:cap(table)]
+}
+
+// A keyRoster is a roster of things that are not handles.
+type keyRoster[T comparable] struct {
+	list    []T
+	numbers map[T]uint64
+}
+
+func (r *keyRoster[T]) add(key T) {
+	if r.numbers == nil {
+		r.numbers = map[T]uint64{}
+	}
+	if r.numbers[key] == 0 {
+		r.list = append(r.list, key)
+		r.numbers[key] = uint64(len(r.list))
+	}
+}
+
+// A numbering gives everything that functions share its number in the file, in the order that the
+// module mentions it. Handles play no part in that order, so the file does not depend on which core made what.
+type numbering struct {
+	m       *ir.Module
+	globals []*ir.Global
+
+	types         roster[ir.Type]
+	attrLists     roster[ir.AttrList]
+	attrGroups    keyRoster[attrGroup]
+	attachKinds   roster[ir.AttachKind]
+	syncScopes    keyRoster[string]
+	bundleTags    keyRoster[string]
+	sections, gcs keyRoster[string]
+	comdats       keyRoster[*ir.Comdat]
+	metadataNumbering
+
+	constants      constantNumbering
+	seenConstants  []bool
+	seenAttached   []bool
+	addressedBlock map[*ir.Function][]uint32 // the numbers of the blocks of functions that a blockaddress names
+
+	// For debug records that are written as calls: the intrinsic's type and value number, and those that the module lacks.
+	debugTypes   [ir.NumOpcodes]ir.Type
+	debugCallees [ir.NumOpcodes]uint32
+	undeclared   []ir.Opcode
+}
+
+func numberModule(m *ir.Module) *numbering {
+	n := &numbering{
+		m: m, globals: m.Globals(), addressedBlock: map[*ir.Function][]uint32{},
+		seenConstants: make([]bool, m.NumConsts()), seenAttached: make([]bool, m.NumAttachments()),
+	}
+	n.beginMetadata()
+	n.attrLists.numbers = make([]uint32, m.NumAttrLists())
+	n.syncScopes.add("singlethread")
+	n.syncScopes.add("")
+	for _, g := range n.globals {
+		n.addGlobal(g)
+	}
+	for _, named := range m.Named {
+		for _, md := range named.Nodes {
+			n.addMetadata(md)
+		}
+	}
+	n.finishMetadata()
+	n.numberValues()
+	return n
+}
+
+func (n *numbering) numberValues() {
+	c := &n.constants
+	c.m, c.numbers = n.m, make([]uint32, n.m.NumConsts())
+	for _, g := range n.globals {
+		c.count++
+		c.numbers[g.Value().Index()] = c.count
+	}
+	for op, t := range n.debugTypes {
+		if t == 0 {
+			continue
+		}
+		name := ir.Opcode(op).DebugIntrinsic()
+		if g := n.m.Lookup(name); g != nil {
+			n.debugCallees[op] = c.numbers[g.Value().Index()] - 1
+			continue
+		}
+		if first := ir.DebugOpcode(name); n.debugCallees[first] == 0 {
+			n.undeclared, n.debugCallees[first] = append(n.undeclared, ir.Opcode(op)), c.count
+			c.count++
+		}
+		n.debugCallees[op] = n.debugCallees[ir.DebugOpcode(name)]
+	}
+	for _, g := range n.globals {
+		for _, v := range constantsOf(g) {
+			if v != 0 {
+				c.add(v)
+			}
+		}
+	}
+	for _, md := range n.mdConstants {
+		c.add(md.Const())
+	}
+}
+
+func constantsOf(g *ir.Global) [3]ir.Value {
+	if f := g.Function(); f != nil {
+		return [...]ir.Value{f.Prologue, f.Prefix, f.Personality}
+	}
+	return [3]ir.Value{g.Init}
+}
+
+func (n *numbering) addGlobal(g *ir.Global) {
+	n.addType(g.ValueType)
+	n.addConstantTypes(g.Value())
+	n.addAttrs(g.Attrs)
+	n.addAttachments(g.Attachments)
+	for _, v := range constantsOf(g) {
+		if v != 0 {
+			n.addConstantTypes(v)
+		}
+	}
+	if g.Section != "" {
+		n.sections.add(g.Section)
+	}
+	if g.Comdat != nil {
+		n.comdats.add(g.Comdat)
+	}
+	if f := g.Function(); f != nil {
+		if f.GC != "" {
+			n.gcs.add(f.GC)
+		}
+		for i := range f.AllInsts() {
+			n.addInstruction(f, i)
+		}
+	}
+}
+
+func (n *numbering) addInstruction(f *ir.Function, i ir.Inst) {
+	info := f.Info(i)
+	if !n.types.has(info.Type) {
+		n.addType(info.Type)
+	}
+	if info.Elem != 0 && !n.types.has(info.Elem) {
+		n.addType(info.Elem)
+	}
+	for _, v := range f.Operands(i) {
+		if v.IsConst() && !n.seenConstants[v.Index()] {
+			n.addConstantTypes(v)
+		} else if v.Kind() == ir.ValueMetadata {
+			n.addMetadata(v.MD())
+		}
+	}
+	switch {
+	case info.Op.IsDebug() && !n.m.Dialect.DebugIntrinsics:
+		n.addMetadata(info.Loc)
+		return
+	case info.Op.IsDebug() && n.debugTypes[info.Op] == 0:
+		n.debugTypes[info.Op] = debugIntrinsicType(n.m, info.Op)
+		n.addType(n.debugTypes[info.Op])
+	}
+	if info.Loc != 0 {
+		n.addLocation(info.Loc)
+	}
+	if info.Attrs != 0 {
+		n.addAttrs(info.Attrs)
+	}
+	if info.Attachments != 0 {
+		n.addAttachments(info.Attachments)
+	}
+	if info.Scope != 0 {
+		n.syncScopes.add(n.m.SyncScopeName(info.Scope))
+	}
+	if info.Bundles != 0 {
+		for bundle := range f.BundlesOf(i) {
+			n.bundleTags.add(bundle.Tag)
+		}
+	}
+}
+
+// addType adds a type after its parts. The recursion is bounded by ir.MaxNesting.
+func (n *numbering) addType(t ir.Type) {
+	if n.types.has(t) {
+		return
+	}
+	for _, part := range n.m.Contained(t) {
+		n.addType(part)
+	}
+	n.types.add(t)
+}
+
+func (n *numbering) typeID(t ir.Type) uint64 { return uint64(n.types.numbers[t] - 1) }
+
+// addConstantTypes adds the types that a constant's records name, in whichever block they end up.
+func (n *numbering) addConstantTypes(v ir.Value) {
+	if n.seenConstants = covering(n.seenConstants, v.Index()); n.seenConstants[v.Index()] {
+		return
+	}
+	n.seenConstants[v.Index()] = true
+	m := n.m
+	n.addType(m.ConstType(v))
+	v = lowered(m, v)
+	switch m.ConstKind(v) {
+	case ir.ConstAsm:
+		n.addType(m.AsmOf(v).Type)
+	case ir.ConstExpr:
+		if elem := m.ExprOf(v).Elem; elem != 0 {
+			n.addType(elem)
+		}
+	case ir.ConstBlockAddress:
+		if f, _ := m.AddressedBlock(v); n.addressedBlock[f] == nil {
+			n.addressedBlock[f], _ = numberBlocks(nil, f)
+		}
+	}
+	for _, part := range constantParts(m, v) {
+		n.addConstantTypes(part)
+	}
+}
+
+// numberBlocks returns each block's position, by handle, and how many there are. It reuses a table.
+func numberBlocks(table []uint32, f *ir.Function) (numbers []uint32, count uint32) {
+	table = covering(table, f.NumBlocks())
+	for b := range f.Blocks() {
+		table[b] = count
+		count++
+	}
+	return table, count
+}
+
+func (n *numbering) addAttrs(list ir.AttrList) {
+	if list == 0 || n.attrLists.has(list) {
+		return
+	}
+	n.attrLists.add(list)
+	for _, group := range groupsOf(n.m, list) {
+		if n.attrGroups.numbers[group] != 0 {
+			continue
+		}
+		n.attrGroups.add(group)
+		for a := range n.m.Attrs(group.set) {
+			if a.Type != 0 {
+				n.addType(a.Type)
+			}
+		}
+	}
+}
+
+func groupsOf(m *ir.Module, list ir.AttrList) []attrGroup {
+	groups := append(make([]attrGroup, 0, 8), attrGroup{0, m.FunctionAttrs(list)}, attrGroup{1, m.ResultAttrs(list)})
+	for _, set := range m.AllParamAttrs(list) {
+		groups = append(groups, attrGroup{len(groups), set})
+	}
+	return slices.DeleteFunc(groups, func(g attrGroup) bool { return g.set == 0 })
+}
+
+func (n *numbering) addAttachments(list ir.Attachments) {
+	if n.seenAttached[list] {
+		return
+	}
+	n.seenAttached[list] = true
+	for _, a := range n.m.AttachmentsOf(list) {
+		if !n.attachKinds.has(a.Kind) {
+			n.attachKinds.add(a.Kind)
+		}
+		n.addMetadata(a.Node)
+	}
+}

@@ -1,0 +1,69 @@
+package ir
+
+import (
+	"slices"
+	"strings"
+)
+
+// UpgradeCallBr turns a callbr of LLVM 14, which passes the address of each indirect destination
+// as an argument, into one whose constraints name the labels. It changes info and returns the
+// operands, which end in the destinations. Any other callbr is left as it is.
+func (l *Loader) UpgradeCallBr(info *Info, operands []Value) []Value {
+	m := l.m
+	labels := -1
+	for n := len(operands) - 1; operands[n].Kind() == ValueBlock; n-- {
+		labels++
+	}
+	params := m.Params(info.Elem)
+	kept := len(params) - labels
+	if m.ConstKind(operands[0]) != ConstAsm || labels <= 0 || kept < 0 {
+		return operands
+	}
+	asm := m.AsmOf(operands[0])
+	if strings.Contains(asm.Constraints, "!") {
+		return operands
+	}
+	for _, v := range operands[1+kept : 1+len(params)] {
+		if m.ConstKind(v) != ConstBlockAddress {
+			return operands
+		}
+	}
+	constraints, arg := strings.Split(asm.Constraints, ","), 0
+	for n, constraint := range constraints {
+		isResult := strings.HasPrefix(constraint, "=") && !strings.HasPrefix(constraint, "=*")
+		if isResult || strings.HasPrefix(constraint, "~") {
+			continue
+		}
+		if arg++; arg > kept {
+			constraints[n] = "!" + constraint
+		}
+	}
+	info.Elem = m.FunctionType(m.Result(info.Elem), params[:kept], false)
+	sets := m.AllParamAttrs(info.Attrs)
+	info.Attrs = m.AttrList(m.FunctionAttrs(info.Attrs), m.ResultAttrs(info.Attrs), sets[:min(kept, len(sets))]...)
+	asm.Type, asm.Constraints = info.Elem, strings.Join(constraints, ",")
+	operands[0] = m.InlineAsm(asm)
+	return append(operands[:1+kept], operands[1+len(params):]...)
+}
+
+// UpgradeTypedCalls finishes a module that was read with typed pointers. As in LLVM, a call of
+// the renamed llvm.objectsize keeps only its arguments and its location.
+func (l *Loader) UpgradeTypedCalls(jobs int) {
+	m := l.m
+	var renamed []Value
+	for _, f := range m.functions {
+		if f.intrinsic == "objectsize" {
+			renamed = append(renamed, f.value)
+		}
+	}
+	if renamed == nil {
+		return
+	}
+	m.EachFunction(m.functions, jobs, func(_, _ int, f *Function) {
+		for i := range f.insts {
+			if in := &f.insts[i]; in.Op == OpCall && slices.Contains(renamed, f.operands[in.start]) {
+				in.Flags, in.Attrs, in.Attachments = 0, 0, 0
+			}
+		}
+	})
+}
