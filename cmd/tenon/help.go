@@ -21,6 +21,10 @@ func overview() string {
 func (c *command) help(flags *flag.FlagSet) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "usage: tenon %s %s\n\n%s\n\n", c.name, c.synopsis, c.summary)
+	if c.details != nil {
+		c.details(&b)
+		b.WriteByte('\n')
+	}
 	flags.SetOutput(&b)
 	flags.PrintDefaults()
 	return b.String()

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/tenon/tenon/core/diag"
 )
@@ -18,6 +19,9 @@ import (
 const (
 	statusBadInput = 1
 	statusBadUsage = 2
+	// As a shell reports SIGINT and SIGPIPE, for hosts that have no signals.
+	statusInterrupted = 130
+	statusClosedPipe  = 141
 )
 
 // A command is one of tenon's verbs.
@@ -25,6 +29,8 @@ type command struct {
 	name     string
 	synopsis string // the arguments, for the usage line
 	summary  string
+	// details, if not nil, writes more for --help.
+	details func(io.Writer)
 	// verbatim stops flag parsing at the first operand, for a command that wraps another program.
 	verbatim bool
 	// setup declares the flags and returns what runs once they are parsed.
@@ -32,7 +38,11 @@ type command struct {
 }
 
 // commands is in the order that --help lists them.
-var commands = []*command{}
+var commands = []*command{
+	optCommand,
+	verifyCommand,
+	explainCommand,
+}
 
 // An invocation is a parsed command line and its streams.
 type invocation struct {
@@ -40,6 +50,7 @@ type invocation struct {
 	rest           []string // what follows "--"
 	stdin          io.Reader
 	stdout, stderr io.Writer
+	inputs         []input
 }
 
 // A usageError is a mistake in the command line.
@@ -90,13 +101,16 @@ func (c *command) run(args []string, in *invocation) int {
 		return 0
 	}
 	if err == nil {
-		err = action(in)
+		err = in.guard(func() error { return action(in) })
 	}
 	if err == nil {
 		return 0
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return statusClosedPipe
 	}
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(in.stderr, "tenon %s: %v\nusage: tenon %s %s\n", c.name, err, c.name, c.synopsis)
@@ -110,6 +124,9 @@ func (c *command) run(args []string, in *invocation) int {
 func (c *command) parse(flags *flag.FlagSet, args []string, in *invocation) error {
 	if i := slices.Index(args, "--"); i >= 0 && !c.verbatim {
 		args, in.rest = args[:i], args[i+1:]
+	}
+	if !c.verbatim {
+		args = splitJobs(args)
 	}
 	for {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {

@@ -155,4 +155,6 @@ func megabytes(path string) float64 {
 }
 
 // label names an input in a row.
-func label(path string) string { return fmt.Sprintf("%s (%.1f MB)", filepath.Base(path), megabytes(path)) }
+func label(path string) string {
+	return fmt.Sprintf("%s (%.1f MB)", filepath.Base(path), megabytes(path))
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"flag"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/ir"
+)
+
+// jobsFlag declares -j. The options are good once the flags are parsed.
+func jobsFlag(flags *flag.FlagSet) *tenon.Options {
+	var options tenon.Options
+	flags.Var((*jobs)(&options.Jobs), "j", "use at most `N` cores (default all)")
+	return &options
+}
+
+// onlyInput returns the one file that a command takes; "" is standard input.
+func (in *invocation) onlyInput() (string, error) {
+	switch files := append(in.operands, in.rest...); len(files) {
+	case 0:
+		return "", nil
+	case 1:
+		return files[0], nil
+	default:
+		return "", usageError("expected one input, and got " + strings.Join(files, ", "))
+	}
+}
+
+// loadModule reads and verifies a file of text or bitcode, and prints any warnings.
+func (in *invocation) loadModule(path string, options tenon.Options) (*ir.Module, error) {
+	name, data, err := in.readInput(path)
+	if err != nil {
+		return nil, err
+	}
+	return in.loadBytes(name, data, options)
+}
+
+// loadBytes is loadModule for input that is at hand.
+func (in *invocation) loadBytes(name string, data []byte, options tenon.Options) (*ir.Module, error) {
+	prepareHeap(data)
+	m, warnings, err := tenon.Load(name, data, options)
+	in.report(warnings)
+	return m, err
+}
+
+// A moduleOutput is where and how a command writes a module.
+type moduleOutput struct {
+	path string
+	text bool
+}
+
+// outputFlags declares -o and -S.
+func outputFlags(flags *flag.FlagSet) *moduleOutput {
+	var out moduleOutput
+	flags.StringVar(&out.path, "o", "", "write to `FILE`, as text if its name ends in .ll (default standard output)")
+	flags.BoolVar(&out.text, "S", false, "write text, and not bitcode")
+	return &out
+}
+
+// writeModule writes text with -S, to a terminal or to a name that ends in .ll, and otherwise bitcode.
+func (in *invocation) writeModule(out *moduleOutput, m *ir.Module, options tenon.Options) error {
+	return in.writeOutput(out.path, 0o666, func(w io.Writer) error {
+		format := tenon.Bitcode
+		if out.text || strings.HasSuffix(out.path, ".ll") || isTerminal(w) {
+			format = tenon.Text
+		}
+		return tenon.Write(w, m, format, options)
+	})
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	if err != nil || info.Mode()&os.ModeCharDevice == 0 {
+		return false
+	}
+	null, err := os.Stat(os.DevNull)
+	return err != nil || !os.SameFile(info, null)
+}

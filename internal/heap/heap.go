@@ -1,0 +1,37 @@
+// Package heap tunes the Go runtime for a process whose one job is to build a module and write it.
+package heap
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"sync"
+)
+
+const (
+	// bitcodeDensity is how many bytes of text hold as much as one of bitcode.
+	bitcodeDensity = 5
+	// Nearly all that is allocated below this much, and this many times the text, is still in use.
+	quietBase     = 32 << 20
+	quietMultiple = 4
+	// firstCollection is the size of heap at which the runtime first collects when GOGC is 100.
+	firstCollection = 4 << 20
+)
+
+var once sync.Once
+
+// Prepare holds the collector off until the heap is a few times the size of an input, unless GOGC
+// is set. After the first collection it runs as usual. Only the first call counts.
+func Prepare(size int, bitcode bool) {
+	once.Do(func() {
+		text := int64(size)
+		if bitcode {
+			text *= bitcodeDensity
+		}
+		if os.Getenv("GOGC") != "" {
+			return
+		}
+		usual := debug.SetGCPercent(int((quietBase + quietMultiple*text) * 100 / firstCollection))
+		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	})
+}
