@@ -21,6 +21,7 @@ type Function struct {
 	intrinsic string
 	origin    *Function // under EachFunction, the function on whose behalf this one was added
 	added     []*Global
+	updates   []func() // to the header, at the end of EachFunction
 }
 
 // In each table of a body, element 0 is unused.

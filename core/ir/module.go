@@ -276,6 +276,17 @@ func (f *Function) adopt(g *Global) {
 	owner.added = append(owner.added, g)
 }
 
+// UpdateHeader calls update, which may change the function's header. Under EachFunction, where
+// other calls may be reading that header, it waits for the end.
+func (f *Function) UpdateHeader(update func()) {
+	if !f.Module.parallel {
+		update()
+		return
+	}
+	owner := cmp.Or(f.origin, f)
+	owner.updates = append(owner.updates, update)
+}
+
 // EachFunction calls do for each of the functions, on up to jobs cores; 0 means all. What the
 // calls add to the module ends up in the same order however they interleave. worker is below
 // the number of cores used, so that do can keep scratch space.
@@ -293,7 +304,10 @@ func (m *Module) EachFunction(functions []*Function, jobs int, do func(worker, i
 				}
 				m.add(g)
 			}
-			f.added = nil
+			for _, update := range f.updates {
+				update()
+			}
+			f.added, f.updates = nil, nil
 		}
 		slices.SortFunc(m.declared, func(a, b *Function) int { return strings.Compare(a.name, b.name) })
 		m.functions, m.declared = append(m.functions, m.declared...), nil

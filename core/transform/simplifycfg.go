@@ -115,6 +115,25 @@ func joinsPredecessor(f *ir.Function, b ir.Block) bool {
 	return pred != 0 && pred != b && jumpTarget(f, pred) == b && !f.HasAddress(b)
 }
 
+// MergeIntoPredecessor undoes SplitBlock: it moves a block to the end of its only predecessor, if
+// that has no other successor, and reports whether it did.
+func MergeIntoPredecessor(f *ir.Function, b ir.Block) bool {
+	if !joinsPredecessor(f, b) {
+		return false
+	}
+	pred := f.SinglePredecessor(b)
+	for phi := range f.Phis(b) {
+		f.Replace(phi, singleValue(f, phi))
+	}
+	f.Erase(f.Last(pred))
+	for i := range f.Insts(b) {
+		f.Move(i, f.End(pred))
+	}
+	RenameIncoming(f, b, pred)
+	f.EraseBlocks(b)
+	return true
+}
+
 func (s *simplifier) mergeBlocks() {
 	f := s.f
 	for b := f.Entry(); b != 0; b = f.NextBlock(b) {
@@ -122,16 +141,7 @@ func (s *simplifier) mergeBlocks() {
 		if joinsPredecessor(f, b) {
 			continue
 		}
-		for next := jumpTarget(f, b); next != 0 && joinsPredecessor(f, next); next = jumpTarget(f, b) {
-			for phi := range f.Phis(next) {
-				f.Replace(phi, singleValue(f, phi))
-			}
-			f.Erase(f.Last(b))
-			for i := range f.Insts(next) {
-				f.Move(i, f.End(b))
-			}
-			RenameIncoming(f, next, b)
-			f.EraseBlocks(next)
+		for next := jumpTarget(f, b); next != 0 && MergeIntoPredecessor(f, next); next = jumpTarget(f, b) {
 			s.changed = true
 		}
 	}
