@@ -2,7 +2,6 @@ package tenon
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -22,8 +21,8 @@ type OptOptions struct {
 	DisableVerify bool
 	// VerifyEach verifies after every pass, and not only after the last, to find the one at fault.
 	VerifyEach bool
-	// Remarks holds, for each kind of remark to keep, a pattern for the names of the passes.
-	Remarks map[pass.RemarkKind]*regexp.Regexp
+	// Remarks chooses the remarks to keep; nil keeps none.
+	Remarks func(kind pass.RemarkKind, pass string) bool
 	// Clock, such as time.Now, times the passes and the verifier.
 	Clock func() time.Time
 	// After is called after each pass, with the functions that it changed or added. An error stops the pipeline.
@@ -50,7 +49,7 @@ func Opt(m *ir.Module, pipeline string, options OptOptions) (report Report, err 
 	if err := o.verify("verify input", func() diag.List { return Verify(m, Options{Jobs: options.Jobs}) }); err != nil {
 		return report, err
 	}
-	result, err := steps.Run(m, pass.Options{Jobs: options.Jobs, Clock: options.Clock, Remarks: o.wants, After: o.after})
+	result, err := steps.Run(m, pass.Options{Jobs: options.Jobs, Clock: options.Clock, Remarks: options.Remarks, After: o.after})
 	report.Warnings = append(report.Warnings, result.Warnings...)
 	report.Timings = append(report.Timings, result.Timings...)
 	report.Remarks, report.Statistics = result.Remarks, result.Statistics
@@ -65,11 +64,6 @@ type optimizer struct {
 	options OptOptions
 	report  *Report
 	valid   verify.Mark // how far the module had grown when it was last verified
-}
-
-func (o *optimizer) wants(kind pass.RemarkKind, name string) bool {
-	pattern := o.options.Remarks[kind]
-	return pattern != nil && pattern.MatchString(name)
 }
 
 func (o *optimizer) after(step pass.Step, changed []*ir.Function) error {

@@ -41,10 +41,13 @@ func setupOpt(flags *flag.FlagSet) func(*invocation) error {
 	flags.BoolVar(&o.VerifyEach, "verify-each", false, "verify after every pass")
 	flags.BoolVar(&o.stats, "stats", false, "print what the passes counted")
 	flags.BoolVar(&o.timePasses, "time-passes", false, "print how long each step took")
-	o.Remarks = map[pass.RemarkKind]*regexp.Regexp{}
+	patterns := map[pass.RemarkKind]*regexp.Regexp{}
+	o.Remarks = func(kind pass.RemarkKind, name string) bool {
+		return patterns[kind] != nil && patterns[kind].MatchString(name)
+	}
 	remarks := func(name string, kind pass.RemarkKind, what string) {
 		flags.Func(name, "print what the passes that match `PATTERN` "+what, func(pattern string) (err error) {
-			o.Remarks[kind], err = regexp.Compile(pattern)
+			patterns[kind], err = regexp.Compile(pattern)
 			return err
 		})
 	}

@@ -16,6 +16,11 @@ const (
 	quietMultiple = 4
 	// firstCollection is the size of heap at which the runtime first collects when GOGC is 100.
 	firstCollection = 4 << 20
+
+	// Huge pages repay the collection that they cost from this much text on.
+	hugeFrom     = 3 << 20
+	hugeMultiple = 3
+	hugeMost     = 512 << 20
 )
 
 var once sync.Once
@@ -30,6 +35,9 @@ func Prepare(size int, bitcode bool) {
 		}
 		if os.Getenv("GOGC") != "" {
 			return
+		}
+		if text >= hugeFrom {
+			reserveHuge(int(min(hugeMultiple*text, hugeMost)))
 		}
 		usual := debug.SetGCPercent(int((quietBase + quietMultiple*text) * 100 / firstCollection))
 		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
