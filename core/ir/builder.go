@@ -35,6 +35,7 @@ func (b *Builder) Emit(info Info, operands ...Value) Inst {
 	}
 	for n, v := range operands {
 		b.require(v != 0, info.Op, "has no value as operand ", n)
+		b.require(b.has(v), info.Op, "has a value or block of another function as operand ", n)
 	}
 	return b.F.Insert(b.At, info, operands...)
 }
@@ -49,8 +50,29 @@ func (b *Builder) require(ok bool, op Opcode, problem string, number ...int) {
 	panic(fmt.Sprintf("ir: in @%s, %v %s", b.F.name, op, problem))
 }
 
+// has reports false for a handle that cannot be this function's. One from a smaller function passes, and is left to the verifier.
+func (b *Builder) has(v Value) bool {
+	switch v.Kind() {
+	case ValueInst:
+		return v.Index() < len(b.F.insts)
+	case ValueBlock:
+		return v.Index() > 0 && v.Index() < len(b.F.blocks)
+	case ValueArg:
+		return v.Index() < b.F.NumParams()
+	}
+	return true
+}
+
+func (b *Builder) typeOf(op Opcode, v Value) Type {
+	b.require(v != 0, op, "has no value as an operand")
+	b.require(b.has(v), op, "has a value or block of another function as an operand")
+	t := b.F.TypeOf(v)
+	b.require(t != Void, op, "has an instruction that gives no value as an operand")
+	return t
+}
+
 func (b *Builder) requirePointer(op Opcode, v Value) {
-	b.require(b.F.Module.IsPointer(b.F.Module.Scalar(b.F.TypeOf(v))), op, "needs a pointer")
+	b.require(b.F.Module.IsPointer(b.F.Module.Scalar(b.typeOf(op, v))), op, "needs a pointer")
 }
 
 // Named names a value and returns it.
@@ -65,7 +87,7 @@ func (b *Builder) Ret(v Value) Inst {
 		b.require(b.F.ResultType() == Void, OpRet, "needs a value")
 		return b.Emit(Info{Op: OpRet})
 	}
-	b.require(b.F.TypeOf(v) == b.F.ResultType(), OpRet, "needs a value of the function's result type")
+	b.require(b.typeOf(OpRet, v) == b.F.ResultType(), OpRet, "needs a value of the function's result type")
 	return b.Emit(Info{Op: OpRet}, v)
 }
 
@@ -74,18 +96,21 @@ func (b *Builder) Br(to Block) Inst { return b.Emit(Info{Op: OpBr}, to.Value()) 
 
 // CondBr jumps to one of two blocks.
 func (b *Builder) CondBr(condition Value, then, otherwise Block) Inst {
-	b.require(b.F.TypeOf(condition) == I1, OpBr, "needs an i1 condition")
+	b.require(b.typeOf(OpBr, condition) == I1, OpBr, "needs an i1 condition")
 	return b.Emit(Info{Op: OpBr}, condition, then.Value(), otherwise.Value())
 }
 
 // Switch jumps on an integer. AddCase gives it cases.
 func (b *Builder) Switch(v Value, otherwise Block) Inst {
-	b.require(b.F.Module.IsInt(b.F.TypeOf(v)), OpSwitch, "needs an integer")
+	b.require(b.F.Module.IsInt(b.typeOf(OpSwitch, v)), OpSwitch, "needs an integer")
 	return b.Emit(Info{Op: OpSwitch}, v, otherwise.Value())
 }
 
 // AddCase adds a case to a switch.
 func (f *Function) AddCase(switchInst Inst, n int64, to Block) {
+	if f.Op(switchInst) != OpSwitch {
+		panic("ir: in @" + f.name + ", only a switch can have a case")
+	}
 	f.AppendOperands(switchInst, f.Module.Int(f.TypeOf(f.Operand(switchInst, 0)), n), to.Value())
 }
 
@@ -94,9 +119,9 @@ func (b *Builder) Unreachable() Inst { return b.Emit(Info{Op: OpUnreachable}) }
 
 // Binary inserts arithmetic or logic on two values.
 func (b *Builder) Binary(op Opcode, left, right Value) Value {
-	t := b.F.TypeOf(left)
+	t := b.typeOf(op, left)
 	b.require(op.IsBinary(), op, "is not a binary operation")
-	b.require(t == b.F.TypeOf(right), op, "needs two values of one type")
+	b.require(t == b.typeOf(op, right), op, "needs two values of one type")
 	scalar := b.F.Module.Scalar(t)
 	b.require(op.IsFloatArithmetic() && scalar.IsFloat() || !op.IsFloatArithmetic() && b.F.Module.IsInt(scalar),
 		op, "does not apply to this type")
@@ -105,18 +130,19 @@ func (b *Builder) Binary(op Opcode, left, right Value) Value {
 
 // Compare inserts an icmp or an fcmp, as the predicate says.
 func (b *Builder) Compare(pred Predicate, left, right Value) Value {
-	op, t := OpICmp, b.F.TypeOf(left)
+	op, t := OpICmp, b.typeOf(OpICmp, left)
 	if pred < EQ {
 		op = OpFCmp
 	}
-	b.require(t == b.F.TypeOf(right), op, "needs two values of one type")
-	b.require(b.F.Module.Scalar(t).IsFloat() == (op == OpFCmp), op, "does not apply to this type")
-	return b.Emit(Info{Op: op, Pred: pred, Type: b.F.Module.WithScalar(t, I1)}, left, right).Value()
+	b.require(t == b.typeOf(op, right), op, "needs two values of one type")
+	m, scalar := b.F.Module, b.F.Module.Scalar(t)
+	b.require(op == OpFCmp && scalar.IsFloat() || op == OpICmp && (m.IsInt(scalar) || m.IsPointer(scalar)), op, "does not apply to this type")
+	return b.Emit(Info{Op: op, Pred: pred, Type: m.WithScalar(t, I1)}, left, right).Value()
 }
 
 // Cast converts a value. One that has the type already is returned as it is.
 func (b *Builder) Cast(op Opcode, v Value, to Type) Value {
-	if b.F.TypeOf(v) == to {
+	if b.typeOf(op, v) == to {
 		return v
 	}
 	b.require(b.F.Module.CanCast(op, b.F.TypeOf(v), to), op, "cannot convert between these types")
@@ -125,8 +151,8 @@ func (b *Builder) Cast(op Opcode, v Value, to Type) Value {
 
 // Select chooses one of two values.
 func (b *Builder) Select(condition, then, otherwise Value) Value {
-	b.require(b.F.Module.Scalar(b.F.TypeOf(condition)) == I1, OpSelect, "needs an i1 condition")
-	b.require(b.F.TypeOf(then) == b.F.TypeOf(otherwise), OpSelect, "needs two values of one type")
+	b.require(b.F.Module.Scalar(b.typeOf(OpSelect, condition)) == I1, OpSelect, "needs an i1 condition")
+	b.require(b.typeOf(OpSelect, then) == b.typeOf(OpSelect, otherwise), OpSelect, "needs two values of one type")
 	return b.Emit(Info{Op: OpSelect, Type: b.F.TypeOf(then)}, condition, then, otherwise).Value()
 }
 
@@ -134,6 +160,9 @@ func (b *Builder) Select(condition, then, otherwise Value) Value {
 func (b *Builder) Phi(t Type) Inst { return b.Emit(Info{Op: OpPhi, Type: t}) }
 
 func (b *Builder) align(bytes uint64, t Type) Align {
+	if t == 0 || t == Void || bytes&(bytes-1) != 0 {
+		panic("ir: in @" + b.F.name + ", memory needs a type with a size, and an alignment that is a power of two")
+	}
 	if bytes == 0 {
 		bytes = b.F.Module.layout.Align(t)
 	}
@@ -156,12 +185,17 @@ func (b *Builder) Load(t Type, pointer Value, align uint64) Value {
 // Store writes memory.
 func (b *Builder) Store(v, pointer Value, align uint64) Inst {
 	b.requirePointer(OpStore, pointer)
-	return b.Emit(Info{Op: OpStore, Align: b.align(align, b.F.TypeOf(v))}, v, pointer)
+	return b.Emit(Info{Op: OpStore, Align: b.align(align, b.typeOf(OpStore, v))}, v, pointer)
 }
 
 // GEP inserts a getelementptr inbounds with scalar indices.
 func (b *Builder) GEP(elem Type, pointer Value, indices ...Value) Value {
+	m := b.F.Module
 	b.requirePointer(OpGetElementPtr, pointer)
+	for n, index := range indices {
+		b.require(m.IsInt(b.typeOf(OpGetElementPtr, index)), OpGetElementPtr, "needs an integer as index ", n)
+	}
+	b.require(m.IndexedType(elem, indices) != 0 || m.IsOpaque(elem), OpGetElementPtr, "finds no member; a field's index is a constant i32")
 	operands := append(append(make([]Value, 0, 8), pointer), indices...)
 	return b.Emit(Info{Op: OpGetElementPtr, Flags: InBounds, Type: b.F.TypeOf(pointer), Elem: elem}, operands...).Value()
 }
@@ -184,30 +218,37 @@ func (b *Builder) Offset(pointer Value, bytes int64) Value {
 
 // ExtractValue reads a member of an array or struct value.
 func (b *Builder) ExtractValue(aggregate Value, index int) Value {
-	t := b.F.Module.Member(b.F.TypeOf(aggregate), uint64(index))
+	t := b.F.Module.Member(b.typeOf(OpExtractValue, aggregate), uint64(index))
 	b.require(t != 0, OpExtractValue, "finds no member ", index)
 	return b.Emit(Info{Op: OpExtractValue, Type: t}, aggregate, b.F.Module.Int(I32, int64(index))).Value()
 }
 
 // InsertValue returns an array or struct value with one member replaced.
 func (b *Builder) InsertValue(aggregate, v Value, index int) Value {
-	t := b.F.TypeOf(aggregate)
-	b.require(b.F.Module.Member(t, uint64(index)) == b.F.TypeOf(v), OpInsertValue, "needs a value of the type of member ", index)
+	t := b.typeOf(OpInsertValue, aggregate)
+	b.require(b.F.Module.Member(t, uint64(index)) == b.typeOf(OpInsertValue, v), OpInsertValue, "needs a value of the type of member ", index)
 	return b.Emit(Info{Op: OpInsertValue, Type: t}, aggregate, v, b.F.Module.Int(I32, int64(index))).Value()
 }
 
 // Call calls a function, with its calling convention.
 func (b *Builder) Call(callee *Function, args ...Value) Inst {
+	b.requireCallee(callee)
 	return b.CallPointer(callee.ValueType, callee.CallConv, callee.Value(), args...)
+}
+
+func (b *Builder) requireCallee(callee *Function) {
+	b.require(callee != nil && callee.Module == b.F.Module, OpCall, "needs a function of this module")
 }
 
 // CallPointer calls through a pointer to a function of type t.
 func (b *Builder) CallPointer(t Type, conv CallConv, callee Value, args ...Value) Inst {
 	m := b.F.Module
+	b.require(m.Kind(t) == KindFunction, OpCall, "needs a function type")
+	b.requirePointer(OpCall, callee)
 	params := m.Params(t)
 	b.require(len(args) == len(params) || len(args) > len(params) && m.IsVariadic(t), OpCall, "needs as many arguments as ", len(params))
 	for n, param := range params {
-		b.require(param == Metadata || b.F.TypeOf(args[n]) == param, OpCall, "has the wrong type of argument ", n)
+		b.require(param == Metadata || b.typeOf(OpCall, args[n]) == param, OpCall, "has the wrong type of argument ", n)
 	}
 	operands := append(append(make([]Value, 0, 8), callee), args...)
 	return b.Emit(Info{Op: OpCall, Type: m.Result(t), Elem: t, CallConv: conv}, operands...)
@@ -215,10 +256,8 @@ func (b *Builder) CallPointer(t Type, conv CallConv, callee Value, args ...Value
 
 // Invoke calls a function, and goes on at normal or, if it throws, at unwind.
 func (b *Builder) Invoke(callee *Function, normal, unwind Block, args ...Value) Inst {
-	i := b.Call(callee, args...)
-	b.F.insts[i].Op = OpInvoke
-	b.F.AppendOperands(i, normal.Value(), unwind.Value())
-	return i
+	b.requireCallee(callee)
+	return b.InvokePointer(callee.ValueType, callee.CallConv, callee.Value(), normal, unwind, args...)
 }
 
 // Intrinsic calls an intrinsic that does not throw, by its full name, and declares it from the arguments if need be.
@@ -226,7 +265,7 @@ func (b *Builder) Intrinsic(name string, result Type, args ...Value) Inst {
 	m := b.F.Module
 	params := make([]Type, 0, 8)
 	for _, arg := range args {
-		params = append(params, b.F.TypeOf(arg))
+		params = append(params, b.typeOf(OpCall, arg))
 	}
 	return b.Call(m.Declare(name, m.FunctionType(result, params, false), m.AttrList(m.AddFlagAttrs(0, AttrNoUnwind), 0)), args...)
 }

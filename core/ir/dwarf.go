@@ -2,12 +2,13 @@ package ir
 
 // The DWARF tags, encodings and operations that passes write.
 const (
-	TagArrayType     = 0x01
-	TagMember        = 0x0d
-	TagPointerType   = 0x0f
-	TagStructureType = 0x13
-	TagTypedef       = 0x16
-	TagBaseType      = 0x24
+	TagArrayType       = 0x01
+	TagEnumerationType = 0x04
+	TagMember          = 0x0d
+	TagPointerType     = 0x0f
+	TagStructureType   = 0x13
+	TagTypedef         = 0x16
+	TagBaseType        = 0x24
 
 	EncodingAddress      = 0x01
 	EncodingBoolean      = 0x02

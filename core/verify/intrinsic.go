@@ -163,7 +163,8 @@ var invokable = []string{
 // isNumber reports whether a value is a number, or an expression on numbers, which LLVM folds as it reads.
 func (c *checker) isNumber(v ir.Value) bool {
 	isOther := func(v ir.Value) bool { return c.m.ConstKind(v) != ir.ConstInt && c.m.ConstKind(v) != ir.ConstFloat }
-	return !isOther(v) || c.m.ConstKind(v) == ir.ConstExpr && !slices.ContainsFunc(c.m.ConstOperands(v), isOther)
+	return !isOther(v) || c.m.ConstKind(v) == ir.ConstExpr &&
+		!slices.ContainsFunc(c.m.ConstOperands(v), func(v ir.Value) bool { return isOther(v) && !c.m.IsZero(v) })
 }
 
 func (c *checker) intrinsicCall(s *site) string {

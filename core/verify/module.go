@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -63,18 +64,6 @@ func (c *checker) namedMetadata(named ir.NamedMetadata) {
 	}
 }
 
-// The ways in which a module flag merges with that of another module.
-const (
-	mergeError = iota + 1
-	_
-	mergeRequire
-	_
-	mergeAppend
-	mergeAppendUnique
-	mergeMax
-	mergeMin
-)
-
 func (c *checker) moduleFlags() {
 	m, values := c.m, map[string]ir.MD{}
 	var requirements []ir.MD
@@ -85,7 +74,7 @@ func (c *checker) moduleFlags() {
 			continue
 		}
 		key := m.StringOf(operands[1])
-		if merge, _ := c.intOf(operands[0]); merge == mergeRequire {
+		if c.mergeOf(operands[0]) == ir.MergeRequire {
 			requirements = append(requirements, operands[2])
 		} else if _, taken := values[key]; taken {
 			c.add(problem{node: flag, message: c.say("module flag %q is given twice", key)})
@@ -104,26 +93,31 @@ func (c *checker) moduleFlags() {
 	c.add(problem{message: unless(platform == version, "the module flags aarch64-elf-pauthabi-platform and -version come together")})
 }
 
+func (c *checker) mergeOf(md ir.MD) ir.Merge {
+	n, _ := c.intOf(md)
+	return ir.Merge(min(n, math.MaxUint8))
+}
+
 func (c *checker) moduleFlag(operands []ir.MD) string {
 	m := c.m
 	if len(operands) != 3 {
 		return "a module flag must have three operands"
 	}
-	merge, _ := c.intOf(operands[0])
+	merge := c.mergeOf(operands[0])
 	key, value := m.StringOf(operands[1]), operands[2]
 	number, _ := m.IntValue(value.Const())
 	switch list := m.NodeOperands(value); {
-	case merge < mergeError || merge > mergeMin:
+	case merge < ir.MergeError || merge > ir.MergeMin:
 		return "a module flag must start with an integer from 1 to 8"
 	case !isString(operands[1]):
 		return "the second operand of a module flag must be a string"
-	case merge == mergeMin && (!c.isIntMD(value) || number < 0):
+	case merge == ir.MergeMin && (!c.isIntMD(value) || number < 0):
 		return "a module flag that merges as the minimum needs an integer that is not negative"
-	case merge == mergeMax && !c.isIntMD(value):
+	case merge == ir.MergeMax && !c.isIntMD(value):
 		return "a module flag that merges as the maximum needs an integer"
-	case merge == mergeRequire && (len(list) != 2 || !isString(list[0])):
+	case merge == ir.MergeRequire && (len(list) != 2 || !isString(list[0])):
 		return "a module flag that states a requirement needs a pair of a flag's name and a value"
-	case (merge == mergeAppend || merge == mergeAppendUnique) && !value.IsNode():
+	case (merge == ir.MergeAppend || merge == ir.MergeAppendUnique) && !value.IsNode():
 		return "a module flag that merges by appending needs a node"
 	case (key == "wchar_size" || key == "SemanticInterposition") && !c.isIntMD(value):
 		return c.say("module flag %q needs an integer", key)

@@ -106,7 +106,6 @@ func (c *checker) holdsOnly(list ir.MD, allowed class) bool {
 
 // The tags and flags of DWARF that rules name.
 const (
-	tagEnumeration     = 0x04
 	tagReference       = 0x10
 	tagPointerToMember = 0x1f
 	tagSet             = 0x20
@@ -239,7 +238,7 @@ func (c *checker) derivedType(md ir.MD, tag, flags uint64) string {
 		return "the extraData of a pointer to a member must be a type"
 	case tag == tagSet && base != 0:
 		encoding := m.NumberField(base, ir.FieldEncoding)
-		if m.NumberField(base, ir.FieldTag) != tagEnumeration && m.NodeKind(base) != ir.DISubrangeType &&
+		if m.NumberField(base, ir.FieldTag) != ir.TagEnumerationType && m.NodeKind(base) != ir.DISubrangeType &&
 			encoding != ir.EncodingBoolean && (encoding < ir.EncodingSigned || encoding > ir.EncodingUnsignedChar) {
 			return "the baseType of a set must be an integer, an enumeration or a subrange"
 		}
@@ -274,6 +273,6 @@ func (c *checker) compileUnit(md ir.MD) string {
 	return cmp.Or(
 		unless(m.IsDistinct(md), "a DICompileUnit must be distinct"),
 		unless(m.StringField(m.Field(md, ir.FieldFile), ir.FieldFilename) != "", "the file of a DICompileUnit needs a name"),
-		unless(all(list(ir.FieldEnums), func(t ir.MD) bool { return m.NumberField(t, ir.FieldTag) == tagEnumeration }), "the enums of a DICompileUnit must be enumerations"),
+		unless(all(list(ir.FieldEnums), func(t ir.MD) bool { return m.NumberField(t, ir.FieldTag) == ir.TagEnumerationType }), "the enums of a DICompileUnit must be enumerations"),
 		unless(!slices.ContainsFunc(list(ir.FieldRetainedTypes), c.isDefinition), "the retainedTypes of a DICompileUnit cannot hold a function's definition"))
 }
