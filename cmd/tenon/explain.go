@@ -21,7 +21,9 @@ type topic struct {
 }
 
 // topics is in the order that --help lists them.
-var topics = []*topic{}
+var topics = []*topic{
+	regionsTopic,
+}
 
 // An explanation is a run of explain. Its operands are those after the topic.
 type explanation struct {

@@ -61,11 +61,11 @@ func (d *Diagnostic) Error() string {
 	}
 	b.WriteString(string(d.Severity) + ": ")
 	if d.Function != "" {
-		b.WriteString("in function @" + printable(d.Function) + ": ")
+		b.WriteString("in function @" + Printable(d.Function) + ": ")
 	}
-	b.WriteString(printable(d.Message))
+	b.WriteString(Printable(d.Message))
 	if d.Excerpt != "" {
-		b.WriteString("\n" + printable(d.Excerpt))
+		b.WriteString("\n" + Printable(d.Excerpt))
 	}
 	if d.Caret > 0 && d.Caret <= len(d.Excerpt)+1 {
 		b.WriteByte('\n')
@@ -80,8 +80,8 @@ func (d *Diagnostic) Error() string {
 	return b.String()
 }
 
-// printable keeps the input's control characters from driving a terminal.
-func printable(s string) string {
+// Printable keeps control characters in text from the input from driving a terminal.
+func Printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		if r < ' ' && r != '\t' && r != '\n' || r >= 0x7f && r < 0xa0 {
 			return '?'

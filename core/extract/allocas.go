@@ -13,7 +13,7 @@ func (p *planner) planAllocas() {
 	f := p.f
 	for _, alloca := range p.allocas {
 		if p.Refusal == nil && !p.diesInside(p.useOf(alloca), true) {
-			p.refuse(CauseAlloca, alloca, "the address of the alloca %s may outlive the region", alloca.Value())
+			p.refuse(CauseAlloca, alloca, "the address of the alloca %v may outlive the region", alloca.Value())
 		}
 	}
 	for _, v := range p.Inputs {

@@ -108,7 +108,7 @@ func (p *planner) checkBlocks() {
 	var position int32
 	for _, b := range p.Blocks {
 		if f.HasAddress(b) {
-			p.refuse(CauseBlockAddress, f.First(b), "the address of %s is taken, by a blockaddress", b)
+			p.refuse(CauseBlockAddress, f.First(b), "the address of %v is taken, by a blockaddress", b)
 		}
 		for i := range f.Insts(b) {
 			if f.Op(i).IsDebug() {
@@ -117,12 +117,12 @@ func (p *planner) checkBlocks() {
 			position++
 			p.insts[i].position = position
 			if cause, reason := p.pinned(i); cause != "" {
-				p.refuse(cause, i, "%s", reason)
+				p.refuse(cause, i, "%v", reason)
 			}
 			p.checkInst(i)
 		}
 		if to := f.UnwindDest(f.Last(b)); to != 0 && !p.inside(to) {
-			p.refuse(CauseUnwind, f.Last(b), "%s unwinds to the exception pad %s, which is outside the region", b, to)
+			p.refuse(CauseUnwind, f.Last(b), "%v unwinds to the exception pad %v, which is outside the region", b, to)
 		}
 	}
 	p.budget = 1024 + 32*int(position)
@@ -133,14 +133,14 @@ func (p *planner) checkInst(i ir.Inst) {
 	switch f.Op(i) {
 	case ir.OpAlloca:
 		if p.allocas = append(p.allocas, i); !p.options.AllowAllocas {
-			p.refuse(CauseAlloca, i, "it holds the alloca %s, and allocas are not allowed", i.Value())
+			p.refuse(CauseAlloca, i, "it holds the alloca %v, and allocas are not allowed", i.Value())
 		}
 	case ir.OpLandingPad:
 		p.pads = append(p.pads, i)
 	case ir.OpCatchSwitch:
 		for handler := range f.Successors(f.BlockOf(i)) {
 			if !p.inside(handler) {
-				p.refuse(CauseUnwind, i, "a catchswitch is parted from the exception pad %s", handler)
+				p.refuse(CauseUnwind, i, "a catchswitch is parted from the exception pad %v", handler)
 			}
 		}
 	case ir.OpCall, ir.OpInvoke:
@@ -181,7 +181,7 @@ func (p *planner) checkVarArgs(start ir.Inst) {
 	}
 	for _, i := range p.facts().varArgs {
 		if b := p.f.BlockOf(i); p.reachable(b) && !p.inside(b) {
-			p.refuse(CauseVarArgs, i, "it holds va_start, but %s, outside the region, uses variable arguments too", b)
+			p.refuse(CauseVarArgs, i, "it holds va_start, but %v, outside the region, uses variable arguments too", b)
 			return
 		}
 	}
@@ -193,7 +193,7 @@ func (p *planner) checkInterface() {
 	swiftErrors := 0
 	for _, v := range p.Inputs {
 		if t := f.TypeOf(v); t == ir.Token || t == ir.X86AMX {
-			p.refuse(CauseToken, p.userInside(v), "the %s %s is defined outside the region and used inside", t.Keyword(), v)
+			p.refuse(CauseToken, p.userInside(v), "the %v %v is defined outside the region and used inside", t.Keyword(), v)
 		}
 		if isSwiftError(f, v) {
 			if swiftErrors++; swiftErrors > 1 {
@@ -204,11 +204,11 @@ func (p *planner) checkInterface() {
 	for _, out := range p.Outputs {
 		switch i := out.Value.Inst(); {
 		case out.Type == ir.Token || out.Type == ir.X86AMX:
-			p.refuse(CauseToken, i, "the %s %s is defined inside the region and used outside", out.Type.Keyword(), out.Value)
+			p.refuse(CauseToken, i, "the %v %v is defined inside the region and used outside", out.Type.Keyword(), out.Value)
 		case !layout.IsSized(out.Type):
-			p.refuse(CauseToken, i, "%s is used outside the region, and its type cannot be stored", out.Value)
+			p.refuse(CauseToken, i, "%v is used outside the region, and its type cannot be stored", out.Value)
 		case f.Op(i) == ir.OpCallBr:
-			p.refuse(CauseCallBr, i, "the result %s of a callbr is used outside the region", out.Value)
+			p.refuse(CauseCallBr, i, "the result %v of a callbr is used outside the region", out.Value)
 		}
 	}
 	p.checkJuliaRoots()
@@ -227,7 +227,7 @@ func (p *planner) checkJuliaRoots() {
 	for _, b := range p.Blocks {
 		for i := range f.Insts(b) {
 			if t := f.Info(i).Type; m.IsPointer(t) && m.AddrSpace(t) == tracked {
-				p.refuse(CauseFrame, i, "%s is a pointer that the garbage collector tracks in the function's frame", i.Value())
+				p.refuse(CauseFrame, i, "%v is a pointer that the garbage collector tracks in the function's frame", i.Value())
 				return
 			}
 		}

@@ -87,7 +87,7 @@ func (p *planner) checkFunclets() {
 	p.funclet = p.funclets[p.header]
 	for _, exit := range p.Exits {
 		if p.funclets[exit.Block] != p.funclet {
-			p.refuse(CauseUnwind, f.Last(exit.from[0]), "it is entered in one funclet and left in another, from %s", exit.from[0])
+			p.refuse(CauseUnwind, f.Last(exit.from[0]), "it is entered in one funclet and left in another, from %v", exit.from[0])
 		}
 	}
 	personality := f.Module.GlobalOf(f.Module.StripConstCasts(f.Personality))
@@ -102,7 +102,7 @@ func (p *planner) checkFunclets() {
 		}
 		for _, v := range f.Operands(pad)[1:] {
 			if v.IsLocal() && !p.definedInside(v) && (v.Inst() == 0 || p.insts[v.Inst()].moved != p.stamp) {
-				p.refuse(CauseFrame, pad, "a catchpad catches into %s, which stays in the function's frame", v)
+				p.refuse(CauseFrame, pad, "a catchpad catches into %v, which stays in the function's frame", v)
 			}
 		}
 	}

@@ -208,9 +208,9 @@ func (p *planner) findHeader(blocks []ir.Block) bool {
 		case p.header == 0:
 			p.header, p.loops = b, looped
 		case f.Pad(b) != 0:
-			p.refuse(CauseUnwind, f.Last(outside), "the exception pad %s is shared with %s, which is outside the region", b, outside)
+			p.refuse(CauseUnwind, f.Last(outside), "the exception pad %v is shared with %v, which is outside the region", b, outside)
 		default:
-			p.refuse(CauseSecondEntry, f.Last(outside), "it has a second entry: control enters at %s, and also at %s from %s", p.header, b, outside)
+			p.refuse(CauseSecondEntry, f.Last(outside), "it has a second entry: control enters at %v, and also at %v from %v", p.header, b, outside)
 		}
 	}
 	if p.Refusal != nil {
@@ -220,7 +220,7 @@ func (p *planner) findHeader(blocks []ir.Block) bool {
 	copy(p.Blocks[1:], p.Blocks[:n])
 	p.Blocks[0] = p.header
 	if pad := f.Pad(p.header); pad != 0 {
-		p.refuse(CausePadHeader, pad, "its header %s is an exception pad, which only unwinding can enter", p.header)
+		p.refuse(CausePadHeader, pad, "its header %v is an exception pad, which only unwinding can enter", p.header)
 	}
 	return true
 }

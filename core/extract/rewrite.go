@@ -48,14 +48,14 @@ const (
 // Regions that were apart stay apart, and keep their blocks, so they can be chosen first and
 // extracted one by one. If an unreachable block refers to the region, all unreachable blocks are erased.
 func (x *Extractor) Extract(blocks []ir.Block, options Options) (*ir.Function, error) {
-	r, err := x.extract(blocks, options)
-	if err != nil {
-		return nil, err
+	r, refusal := x.extract(blocks, options)
+	if refusal != nil {
+		return nil, refusal
 	}
 	return r.callee, nil
 }
 
-func (x *Extractor) extract(blocks []ir.Block, options Options) (*rewriter, error) {
+func (x *Extractor) extract(blocks []ir.Block, options Options) (*rewriter, *Refusal) {
 	plan := x.Plan(blocks, options)
 	if plan.Refusal != nil {
 		return nil, plan.Refusal
@@ -163,7 +163,7 @@ func (r *rewriter) declare() {
 	}
 	if r.throwsOut {
 		// Inlining adds the clauses of the outer handler to the function's own pads, and would miss the one that moves.
-		addFunctionAttrs(f, ir.AttrNoInline)
+		f.UpdateHeader(func() { addFunctionAttrs(f, ir.AttrNoInline) })
 	}
 	r.callee = g
 }

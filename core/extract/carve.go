@@ -1,0 +1,188 @@
+package extract
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
+)
+
+// A carver cuts the cold blocks of a function into regions that have one entry and are as large
+// as can move. A block's pad and its invoke can stay behind while the rest of it goes.
+type carver struct {
+	*Extractor
+	cold  []Coldness
+	order []ir.Block // the cold blocks, in reverse postorder
+	parts []parts    // by block
+}
+
+// parts names, by its header, the region that has each part of a block. 0 is none.
+type parts struct {
+	top, body, end ir.Block
+	// What earlier rounds have found out.
+	stays, endStays, heads bool
+}
+
+// Each round can only make regions smaller. The planner refuses any that is still not sound after the last.
+const maxCarvingRounds = 8
+
+func (c *carver) carve() {
+	f := c.f
+	c.parts = make([]parts, len(c.cold))
+	for _, b := range c.cfg.ReversePostorder() {
+		if c.cold[b] == NotCold {
+			continue
+		}
+		c.order = append(c.order, b)
+		pad := f.Op(f.Pad(b))
+		stays := f.HasAddress(b) || b == f.Entry() || pad != ir.OpNone && pad != ir.OpLandingPad
+		for i := range f.Insts(b) {
+			stays = stays || c.isRooted(i)
+		}
+		c.parts[b].stays = stays
+	}
+	for range maxCarvingRounds {
+		if c.assign(); !c.correct() {
+			return
+		}
+	}
+}
+
+// isRooted reports whether an instruction would get any region around it refused, or nearly any.
+func (c *carver) isRooted(i ir.Inst) bool {
+	f := c.f
+	switch op := f.Op(i); {
+	case op.IsDebug():
+		return false
+	case op == ir.OpAlloca || op == ir.OpCatchRet || op == ir.OpCleanupRet || f.Info(i).Type == ir.Token:
+		return true
+	case op.IsCall():
+		switch f.Intrinsic(i) {
+		case "eh.typeid.for", "va_start", "stacksave", "stackrestore":
+			return true
+		}
+		for bundle := range f.BundlesOf(i) {
+			if bundle.Tag == "funclet" {
+				return true
+			}
+		}
+	}
+	cause, _ := c.pinned(i)
+	return cause != ""
+}
+
+// assign gives each block to the region that all earlier predecessors are in, or starts one there.
+func (c *carver) assign() {
+	for _, b := range c.order {
+		p := &c.parts[b]
+		if p.top, p.body, p.end = 0, 0, 0; p.stays {
+			continue
+		}
+		first := true
+		for _, pred := range c.cfg.Preds(b) {
+			if c.cfg.Reachable(pred) && c.cfg.Rank(pred) < c.cfg.Rank(b) {
+				if owner := c.parts[pred].end; first {
+					p.top, first = owner, false
+				} else if owner != p.top {
+					p.top = 0
+				}
+			}
+		}
+		pad := c.f.Pad(b)
+		if p.heads || pad != 0 && c.selectorGroups().parent[pad] != 0 {
+			p.top = 0
+		}
+		if p.body = p.top; p.top == 0 {
+			if p.body = b; pad == 0 {
+				p.top = b
+			}
+		}
+		if !p.endStays {
+			p.end = p.body
+		}
+	}
+}
+
+// correct notes the second entries and parted unwind edges of the regions, and reports whether there are any.
+func (c *carver) correct() (found bool) {
+	for _, b := range c.order {
+		p := &c.parts[b]
+		if pad := c.f.UnwindDest(c.f.Last(b)); pad != 0 && p.end != 0 && c.parts[pad].top != p.end {
+			p.endStays, found = true, true
+		}
+		if p.top != 0 && p.top != b && slices.ContainsFunc(c.cfg.Preds(b), func(pred ir.Block) bool {
+			return c.cfg.Reachable(pred) && c.parts[pred].end != p.top
+		}) {
+			p.heads, found = true, true
+		}
+	}
+	return found
+}
+
+// A carving is the cold regions of a function, and the blocks that were split off to make them whole blocks.
+type carving struct {
+	*Extractor
+	regions []Region
+	splits  []ir.Block
+	origin  map[ir.Block]ir.Block // of each of splits
+}
+
+// carveColdRegions plans the cold regions of a function, leaving out those smaller than minSize. It splits blocks, until mend.
+func carveColdRegions(cfg *analysis.CFG, cold []Coldness, minSize int) *carving {
+	f, c := cfg.F, carver{Extractor: newExtractor(cfg), cold: cold}
+	c.carve()
+	sizes := make([]int, len(cold))
+	for _, b := range c.order {
+		p, last := c.parts[b], f.Last(b)
+		for i := range f.Insts(b) {
+			if i == last {
+				sizes[p.end] += instBytes(f, i)
+			} else if !f.Op(i).IsPad() {
+				sizes[p.body] += instBytes(f, i)
+			}
+		}
+	}
+	result := &carving{Extractor: c.Extractor}
+	position := make([]int32, len(cold))
+	for _, b := range c.order {
+		p := c.parts[b]
+		if p.body == 0 || sizes[p.body] < minSize {
+			continue
+		}
+		if p.body == b {
+			position[b] = int32(len(result.regions))
+			result.regions = append(result.regions, Region{Coldness: cold[b]})
+		}
+		if p.end == 0 {
+			result.split(f.Last(b), b)
+		}
+		moving := b
+		if p.top == 0 {
+			moving = result.split(f.Start(b).Before, b)
+		}
+		region := &result.regions[position[p.body]]
+		region.Blocks = append(region.Blocks, moving)
+	}
+	if len(result.splits) > 0 {
+		result.Extractor = New(f)
+	}
+	return result
+}
+
+func (c *carving) split(at ir.Inst, origin ir.Block) ir.Block {
+	made := transform.SplitBlock(c.f, at, "")
+	name(c.f, made.Value(), c.f, origin.Value(), ".split")
+	if c.origin == nil {
+		c.origin = map[ir.Block]ir.Block{}
+	}
+	c.splits, c.origin[made] = append(c.splits, made), origin
+	return made
+}
+
+// mend joins the blocks that were split, where they still follow each other.
+func (c *carving) mend() {
+	for _, b := range slices.Backward(c.splits) {
+		transform.MergeIntoPredecessor(c.f, b)
+	}
+}

@@ -1,0 +1,130 @@
+package extract
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/pass"
+)
+
+// Passes returns loop-extract and hotcoldsplit.
+func Passes() []pass.Pass {
+	return []pass.Pass{{
+		Name: "loop-extract", Params: []string{"single"}, Run: extractLoops, ReportsChanges: true,
+		Summary: "move each outermost loop, or only the module's first, into a function of its own",
+	}, {
+		Name: "hotcoldsplit", Run: splitColdCode, ReportsChanges: true,
+		Summary: "move code that seldom runs into cold functions",
+	}}
+}
+
+// scratch is the analyses that one worker reuses from function to function.
+type scratch struct {
+	cfg analysis.CFG
+	dom analysis.DomTree
+}
+
+func extractLoops(c *pass.Context) error {
+	workers := make([]scratch, c.Workers())
+	functions := slices.DeleteFunc(c.Module.Definitions(), func(f *ir.Function) bool {
+		return f.HasAttr(ir.AttrOptNone) || f.Entry() == f.LastBlock()
+	})
+	if !c.Has("single") {
+		return c.EachFunction(functions, func(u *pass.Unit) error {
+			extractLoopsOf(u, &workers[u.Worker], false)
+			return nil
+		})
+	}
+	for n, done := 0, false; n < len(functions) && !done; n++ {
+		if err := c.EachFunction(functions[n:n+1], func(u *pass.Unit) error {
+			done = extractLoopsOf(u, &workers[0], true)
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
+	f := u.Function
+	s.cfg.Compute(f)
+	s.dom.Compute(&s.cfg)
+	forest := analysis.NewLoopForest(&s.dom)
+	depth, x := extractionDepth(forest), newExtractor(&s.cfg)
+	if u.Wants(pass.Missed) {
+		x.number()
+	}
+	for _, loop := range forest.Loops {
+		if loop.Depth != depth {
+			continue
+		}
+		r, refusal := x.extract(loop.Blocks, Options{})
+		if refusal != nil {
+			u.Count("loops refused", 1)
+			u.Remark(pass.Missed, refusal.Inst, "loop not extracted: %s", refusal.Reason)
+			continue
+		}
+		u.Changed()
+		u.Count("loops extracted", 1)
+		u.Remark(pass.Passed, r.call, "loop extracted into %s", r.callee.Name())
+		if changed = true; single {
+			break
+		}
+	}
+	return changed
+}
+
+func splitColdCode(c *pass.Context) error {
+	workers := make([]scratch, c.Workers())
+	functions := slices.DeleteFunc(c.Module.Definitions(), func(f *ir.Function) bool { return whyNotSplit(f) != "" })
+	return c.EachFunction(functions, func(u *pass.Unit) error {
+		f, cfg := u.Function, &workers[u.Worker].cfg
+		cfg.Compute(f)
+		switch t := measure(cfg); {
+		case t.allCold && canBeCold(f):
+			f.UpdateHeader(func() { markCold(f) })
+			u.Changed()
+			u.Count("functions marked cold", 1)
+			u.Remark(pass.Passed, 0, "all of the function is cold: %v", t.cold[f.Entry()])
+		case !t.allCold && slices.ContainsFunc(t.cold, func(c Coldness) bool { return c != NotCold }):
+			outlineColdRegions(u, carveColdRegions(cfg, t.cold, callBytes+minSaving))
+		}
+		return nil
+	})
+}
+
+func canBeCold(f *ir.Function) bool { return !f.HasAttr(ir.AttrHot) && f.Name() != "main" }
+
+func outlineColdRegions(u *pass.Unit, c *carving) {
+	f := u.Function
+	defer c.mend()
+	for n := range c.regions {
+		r := &c.regions[n]
+		if c.judgeCold(r); r.Skipped != "" && u.Wants(pass.Missed) {
+			u.Remark(pass.Missed, f.FirstNonPhi(r.Blocks[0]), "cold region not outlined: %s", r.Skipped)
+		}
+		r.Plan = nil
+	}
+	made := 0
+	for _, region := range c.regions {
+		if region.Skipped != "" {
+			continue
+		}
+		r, refusal := c.extract(region.Blocks, Options{Suffix: "cold." + strconv.Itoa(made+1)})
+		if refusal != nil {
+			u.Remark(pass.Missed, refusal.Inst, "cold region not outlined: %s", refusal.Reason)
+			continue
+		}
+		made++
+		markCold(r.callee)
+		addFunctionAttrs(r.callee, ir.AttrNoInline)
+		u.Changed()
+		u.Count("cold regions outlined", 1)
+		if u.Wants(pass.Passed) {
+			u.Remark(pass.Passed, r.call, "cold region outlined into %s: %v", r.callee.Name(), region.Coldness)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package extract
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+)
+
+// A Region is a loop or a cold region, with what its pass makes of it.
+type Region struct {
+	// Blocks starts with the header. A cold region may leave behind the landing pad that its header
+	// starts with, and the invoke that a block ends in.
+	Blocks []ir.Block
+	// Depth is 1 for an outermost loop, and 0 for a cold region.
+	Depth    int
+	Coldness Coldness
+	Plan     *Plan
+	Cost     Cost
+	// Skipped says why the pass leaves the region where it is. It is "" if the pass extracts it.
+	Skipped string
+}
+
+// judge plans a region. A refusal comes before any other reason to skip it.
+func (x *Extractor) judge(r *Region) {
+	r.Plan = x.Plan(r.Blocks, Options{})
+	r.Cost = x.CostOf(r.Plan)
+	if r.Plan.Refusal != nil {
+		r.Skipped = r.Plan.Refusal.Reason
+	}
+}
+
+// Loops returns each loop of a function, outer ones first, as loop-extract sees it. It changes nothing.
+func Loops(f *ir.Function) []Region {
+	cfg := analysis.NewCFG(f)
+	forest, x := analysis.NewLoopForest(analysis.NewDomTree(cfg)), newExtractor(cfg)
+	depth := extractionDepth(forest)
+	regions := make([]Region, len(forest.Loops))
+	for n, loop := range forest.Loops {
+		r := &regions[n]
+		r.Blocks, r.Depth = loop.Blocks, loop.Depth
+		switch {
+		case f.HasAttr(ir.AttrOptNone):
+			r.Skipped = "the function is optnone"
+		case loop.Depth < depth:
+			r.Skipped = "the function is no more than this loop"
+		case loop.Depth > depth:
+			r.Skipped = "it is inside another loop"
+		}
+		x.judge(r)
+	}
+	return regions
+}
+
+// extractionDepth returns the depth of the loops to extract: 1, or 2 in a function that is one loop already.
+func extractionDepth(forest *analysis.LoopForest) int {
+	cfg := forest.Dom.CFG
+	if len(forest.Loops) == 0 || !slices.Equal(cfg.Succs(cfg.F.Entry()), forest.Loops[0].Blocks[:1]) || cfg.F.Op(cfg.F.Last(cfg.F.Entry())) != ir.OpBr {
+		return 1
+	}
+	loop := forest.Loops[0]
+	for _, b := range loop.Blocks {
+		for _, to := range cfg.Succs(b) {
+			if !forest.Contains(loop, to) && cfg.F.Op(cfg.F.Last(to)) != ir.OpRet {
+				return 1
+			}
+		}
+	}
+	return 2
+}
+
+// ColdRegions returns each cold region of a function that holds any code, as hotcoldsplit sees it. It changes nothing.
+func ColdRegions(f *ir.Function) []Region {
+	cfg := analysis.NewCFG(f.Scratch())
+	t := measure(cfg)
+	if t.allCold {
+		blocks := cfg.ReversePostorder()
+		whole := Region{Blocks: blocks, Coldness: t.cold[blocks[0]], Skipped: "all of the function is cold"}
+		whole.Plan = &Plan{Blocks: blocks}
+		whole.Cost.Size = newExtractor(cfg).CostOf(whole.Plan).Size
+		return []Region{whole}
+	}
+	c := carveColdRegions(cfg, t.cold, callBytes)
+	for n := range c.regions {
+		r := &c.regions[n]
+		r.Skipped = whyNotSplit(f)
+		c.judgeCold(r)
+		for _, list := range [...][]ir.Block{r.Blocks, r.Plan.Blocks} {
+			for k, b := range list {
+				list[k] = c.originOf(b)
+			}
+		}
+		for k, exit := range r.Plan.Exits {
+			r.Plan.Exits[k].Block = c.originOf(exit.Block)
+		}
+		if refusal := r.Plan.Refusal; refusal != nil && int(refusal.Inst) >= f.NumInsts() {
+			refusal.Inst = 0
+		}
+	}
+	return c.regions
+}
+
+func (c *carving) originOf(b ir.Block) ir.Block {
+	if origin, ok := c.origin[b]; ok {
+		return origin
+	}
+	return b
+}
+
+func (c *carving) judgeCold(r *Region) {
+	switch c.judge(r); {
+	case r.Skipped != "" || r.Cost.pays():
+	case r.Cost.Saving() <= 0:
+		r.Skipped = fmt.Sprintf("a call would be no smaller: about %d bytes for %d", r.Cost.Call, r.Cost.Size)
+	default:
+		r.Skipped = fmt.Sprintf("it would save only about %d bytes, and add %d to the program", r.Cost.Saving(), r.Cost.Growth)
+	}
+}
+
+// whyNotSplit returns the reason to leave a whole function alone, or "".
+func whyNotSplit(f *ir.Function) string {
+	for _, kind := range [...]ir.AttrKind{ir.AttrCold, ir.AttrOptNone, ir.AttrNaked, ir.AttrAlwaysInline} {
+		if f.HasAttr(kind) {
+			return "the function is " + kind.String()
+		}
+	}
+	if f.Linkage == ir.AvailableExternally {
+		return "the function is compiled elsewhere"
+	}
+	return ""
+}
