@@ -1,0 +1,141 @@
+package elf
+
+import (
+	"bytes"
+	abi "debug/elf"
+	"encoding/binary"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+const (
+	archiveMagic     = "!<arch>\n"
+	memberHeaderSize = 60
+)
+
+// An archive is an ar file and its index. Members are known by the offsets of their headers.
+type archive struct {
+	name      string
+	data      []byte
+	longNames []byte
+	index     map[string]int
+}
+
+type member struct {
+	name string
+	data []byte
+	next int
+}
+
+func (a *archive) member(offset int) (m member, err error) {
+	if offset < len(archiveMagic) || offset > len(a.data)-memberHeaderSize {
+		return m, corrupt("there is no member at offset %d", offset)
+	}
+	header, rest := a.data[offset:][:memberHeaderSize], a.data[offset+memberHeaderSize:]
+	size, err := strconv.ParseUint(strings.TrimSpace(view(header[48:58])), 10, 63)
+	if err != nil || string(header[58:]) != "`\n" {
+		return m, corrupt("the member at offset %d has a bad header", offset)
+	}
+	if size > uint64(len(rest)) {
+		return m, corrupt("the member at offset %d needs %d bytes, and %d remain", offset, size, len(rest))
+	}
+	m = member{name: strings.TrimRight(view(header[:16]), " "), data: rest[:size:size], next: offset + memberHeaderSize + int(size+size&1)}
+	if digits, ok := strings.CutPrefix(m.name, "#1/"); ok { // BSD: the name precedes the data
+		if n, err := strconv.ParseUint(digits, 10, 31); err == nil && n <= size {
+			m.name, m.data = strings.TrimRight(view(m.data[:n]), "\x00"), m.data[n:]
+		}
+	} else if digits, ok := strings.CutPrefix(m.name, "/"); !ok {
+		m.name = strings.TrimSuffix(m.name, "/")
+	} else if n, err := strconv.ParseUint(digits, 10, 31); err == nil && n < uint64(len(a.longNames)) { // GNU: it is in a table
+		const longest = 4096
+		name := a.longNames[n:]
+		name, _, _ = bytes.Cut(name[:min(len(name), longest)], []byte("\n"))
+		m.name = strings.TrimSuffix(view(name), "/")
+	}
+	return m, nil
+}
+
+// openArchive reads the symbol index, or makes one from the members if there is none.
+func openArchive(name string, data []byte) (*archive, error) {
+	a := &archive{name: name, data: data}
+	indexed := false
+	for offset := len(archiveMagic); offset < len(data); {
+		m, err := a.member(offset)
+		switch {
+		case err != nil:
+		case m.name == "/" && !indexed:
+			indexed, err = true, a.readIndex(m.data, 4)
+		case m.name == "/SYM64/":
+			indexed, err = true, a.readIndex(m.data, 8)
+		case m.name == "//":
+			a.longNames = m.data
+		case indexed:
+			return a, nil
+		default:
+			err = a.scan(m, offset)
+		}
+		if err != nil {
+			return nil, err
+		}
+		offset = m.next
+	}
+	return a, nil
+}
+
+func (a *archive) readIndex(table []byte, width int) error {
+	number := func(b []byte) uint64 {
+		if width == 4 {
+			return uint64(binary.BigEndian.Uint32(b))
+		}
+		return binary.BigEndian.Uint64(b)
+	}
+	if len(table) < width || number(table) >= uint64(len(table)/width) {
+		return corrupt("the symbol index is too short")
+	}
+	count := int(number(table))
+	offsets, names := table[width:], table[width*(count+1):]
+	a.index = make(map[string]int, count)
+	for i := range count {
+		end, offset := bytes.IndexByte(names, 0), number(offsets[i*width:])
+		if end < 0 || offset >= uint64(len(a.data)) {
+			return corrupt("entry %d of the symbol index points past the end", i)
+		}
+		a.offer(view(names[:end]), int(offset))
+		names = names[end+1:]
+	}
+	return nil
+}
+
+// offer notes that a member defines a symbol. The first one to do so is the one that is loaded.
+func (a *archive) offer(name string, offset int) {
+	name, versioned := defaultVersion(name)
+	if versioned != "" {
+		a.offer(versioned, offset)
+	}
+	if _, taken := a.index[name]; !taken {
+		a.index[name] = offset
+	}
+}
+
+func (a *archive) scan(m member, offset int) error {
+	if strings.HasPrefix(m.name, "__.SYMDEF") {
+		return nil
+	}
+	if a.index == nil {
+		a.index = map[string]int{}
+	}
+	o := object{data: m.data}
+	if err := o.open(); err != nil {
+		if !strings.HasSuffix(m.name, ".o") && !strings.HasSuffix(m.name, ".obj") && !bytes.HasPrefix(m.data, []byte(abi.ELFMAG)) {
+			return nil // archives may hold any file
+		}
+		return fmt.Errorf("%s: %w", m.name, err)
+	}
+	for i := 1; i < o.symbolCount; i++ {
+		if s := o.symbol(i); s.bind != abi.STB_LOCAL && s.defined() {
+			a.offer(stringAt(o.symbolNames, s.name), offset)
+		}
+	}
+	return nil
+}

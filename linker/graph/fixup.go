@@ -1,0 +1,153 @@
+package graph
+
+import (
+	"fmt"
+
+	"github.com/tenon/tenon/internal/par"
+)
+
+// Applied describes an edge that has been written.
+type Applied struct {
+	Block  *Block
+	Offset uint32
+	Type   string
+	Target *Symbol // the real one, even where the edge goes through a stub
+	Addend int64
+	Value  int64 // before it is cut to fit the field
+}
+
+func (l *link) fixUp() error {
+	if err := l.fixSections(false); err != nil {
+		return err
+	}
+	if l.table != nil && l.table.Size > 0 {
+		l.fillTable()
+	}
+	return nil
+}
+
+// bytesPerTask is enough work to be worth handing to another core.
+const bytesPerTask = 512 << 10
+
+// fixSections copies blocks to their memory and fixes them up, in one sweep.
+func (l *link) fixSections(threadLocal bool) error {
+	var tasks [][]*Block
+	for _, s := range l.Sections {
+		if (s.Use == ThreadLocal) != threadLocal || s.ZeroFilled() {
+			continue
+		}
+		start := 0
+		for i, b := range s.Blocks {
+			if i == len(s.Blocks)-1 || b.Address+b.Size-s.Blocks[start].Address >= bytesPerTask {
+				tasks = append(tasks, s.Blocks[start:i+1])
+				start = i + 1
+			}
+		}
+	}
+	jobs := 0
+	if l.Trace != nil || l.Layout.Filled < 4*bytesPerTask {
+		jobs = 1
+	}
+	memory := l.allocation.Bytes()
+	found := make([]problems, len(tasks))
+	par.For(jobs, len(tasks), func(_, task int) {
+		f := new(Fixup)
+		for _, b := range tasks[task] {
+			f.Code = memory[b.Address-l.Layout.Address:][:b.Size:b.Size]
+			copy(f.Code, b.Content)
+			b.Content = f.Code
+			for i := range b.Edges {
+				if problem := l.apply(f, b, &b.Edges[i]); problem != "" {
+					found[task].add(b, &b.Edges[i], problem)
+				}
+			}
+		}
+	})
+	var all problems
+	for _, p := range found {
+		all = append(all, p...)
+	}
+	return all.err(l.Graph)
+}
+
+// apply writes one edge, or says why it cannot.
+func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
+	r := l.Arch.Relocation(e.Kind)
+	target, addend := l.behindStub(e.Target, e.Addend)
+	if r.Field == nil || target.marks&markFailed != 0 {
+		return ""
+	}
+	if target.Kind == External && !target.Resolved() {
+		return target.String() + " was never resolved"
+	}
+	f.Offset, f.Place = e.Offset, b.Address+uint64(e.Offset)
+	f.Target, f.Addend, f.Callable = target.Address(), addend, target.Callable || target.Kind != Defined
+	switch {
+	case target == e.Target:
+	case r.Branch.SkipsNull && target.Kind == External && f.Target == 0:
+		f.Target, f.Addend = f.Place+4, r.Branch.Bias
+		if r.Branch.State == ThumbState {
+			f.Target++
+		}
+	case !l.reaches(r, f.Place, f.Target, addend, f.Callable):
+		f.Target, f.Addend, f.Callable = e.Target.Address(), e.Addend, true
+	}
+
+	value := f.Target
+	if r.Value != Address {
+		value = l.valueOf(r.Value, target)
+	}
+	value += uint64(f.Addend)
+	switch r.Base {
+	case Place:
+		value -= f.Place
+	case PlacePage:
+		value = value&^0xfff - f.Place&^0xfff
+	case Table:
+		value -= l.table.Address
+	case TablePage:
+		value -= l.table.Address &^ 0xfff
+	}
+	f.Value = l.Arch.wrap(int64(value))
+	if r.Adjust != nil {
+		r.Adjust(f)
+	}
+
+	if least, greatest := r.Field.Limits(); f.Value < least || f.Value > greatest {
+		what := "its distance"
+		if r.Base == Zero {
+			what = "the value"
+		}
+		return fmt.Sprintf("%s at %#x is out of range: %s is at %#x, and %s, %d, is not within [%d, %d]",
+			r.Name, f.Place, target, target.Address(), what, f.Value, least, greatest)
+	}
+	if r.Field.Aligned && f.Value&(1<<r.Field.Shift-1) != 0 {
+		return fmt.Sprintf("%s needs a multiple of %d, but %s gives %#x", r.Name, 1<<r.Field.Shift, target, f.Value)
+	}
+	r.Field.store(f.Code[f.Offset:], f.Value)
+	if l.Trace != nil {
+		l.Trace(Applied{Block: b, Offset: e.Offset, Type: r.Name, Target: target, Addend: addend, Value: f.Value})
+	}
+	return ""
+}
+
+func (l *link) valueOf(v Value, target *Symbol) uint64 {
+	switch {
+	case v == SizeOf:
+		return target.Size
+	case v == TableStart:
+		return l.table.Address
+	case target.extra == 0:
+		return 0 // no slot was made, since Adjust is sure to relax the access
+	}
+	x := &l.extras[target.extra-1]
+	switch {
+	case v == ThreadOffset:
+		return uint64(x.variable.ThreadOffset)
+	case v == ModuleOffset:
+		return x.variable.ModuleOffset
+	case x.slots[v-GOTSlot] == 0:
+		return 0
+	}
+	return l.table.Address + uint64(x.slots[v-GOTSlot]-1)
+}

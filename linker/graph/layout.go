@@ -1,0 +1,194 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// MaxSize is the most memory that one graph, or one block of it, may ask for.
+const MaxSize = 1 << 40
+
+// A Memory gives graphs their addresses. It may be called from several goroutines at once.
+type Memory interface {
+	// PageSize is the unit of protection. Segments of different use never share a page.
+	PageSize() uint64
+	Allocate(*Layout) (Allocation, error)
+}
+
+// An Allocation is the memory of one graph.
+type Allocation interface {
+	Address() uint64
+	// Bytes returns Layout.Filled zeroed bytes, in which the linker builds the graph.
+	Bytes() []byte
+	// Protect ends the writing, and gives each segment the rights that its use needs.
+	Protect() error
+	Free() error
+}
+
+// A Layout is the shape of a graph in memory.
+type Layout struct {
+	Address     uint64 // 0 until it is allocated
+	Size, Align uint64
+	Filled      uint64 // the bytes from here to Size are zeros that the linker never touches
+	Segments    []Segment
+	// Reach is where the filled bytes must lie for the code to reach what it refers to.
+	Reach   Range
+	Threads ThreadBlock
+}
+
+// A Segment is a run of pages with one use, which is never ThreadLocal: that image is read-only data.
+type Segment struct {
+	Use          Use
+	Offset, Size uint64
+}
+
+// A Range is the addresses from Low up to, but not including, High.
+type Range struct{ Low, High uint64 }
+
+// A ThreadBlock describes the variables of which each thread has a copy.
+type ThreadBlock struct {
+	Address     uint64 // of the initial image
+	Filled      uint64 // the image's size; the rest starts as zeros
+	Size, Align uint64 // Align is 0 if there are no variables
+	Storage     any    // from ThreadStorage.Define
+}
+
+// ZeroFilled reports whether no block of the section has content.
+func (s *Section) ZeroFilled() bool {
+	return !slices.ContainsFunc(s.Blocks, func(b *Block) bool { return b.Content != nil || b.Size > 0 && len(b.Edges) > 0 })
+}
+
+// Align returns the largest alignment of the section's blocks.
+func (s *Section) Align() uint64 {
+	align := uint32(1)
+	for _, b := range s.Blocks {
+		align = max(align, b.Align)
+	}
+	return uint64(align)
+}
+
+// rank orders sections: by use, and with zeros last so that they need no bytes.
+func (s *Section) rank() int {
+	within := 1
+	switch {
+	case s.Name == Header || s.Name == ".tdata":
+		within = 0
+	case s.Name == endOfCode || s.Name == endOfData:
+		within = 4
+	case s.Name == Stubs || s.Name == ".lbss":
+		within = 3
+	case s.Use >= ThreadLocal && s.ZeroFilled():
+		within = 2
+	}
+	return int(s.Use)*8 + within
+}
+
+func (l *link) sortSections() {
+	ranks := make(map[*Section]int, len(l.Sections))
+	byPriority := func(a, b *Block) int { return cmp.Compare(a.Priority, b.Priority) }
+	for _, s := range l.Sections {
+		ranks[s] = s.rank()
+		if !slices.IsSortedFunc(s.Blocks, byPriority) {
+			slices.SortStableFunc(s.Blocks, byPriority)
+		}
+	}
+	slices.SortStableFunc(l.Sections, func(a, b *Section) int { return ranks[a] - ranks[b] })
+}
+
+func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
+
+// place gives a section and its blocks their offsets from the start of the graph, and returns its end.
+func (s *Section) place(offset uint64) uint64 {
+	offset = alignUp(offset, s.Align())
+	s.Address = offset
+	for _, b := range s.Blocks {
+		b.Address = alignUp(offset, uint64(max(b.Align, 1)))
+		offset = min(b.Address+b.Size, 2*MaxSize)
+	}
+	s.Size = offset - s.Address
+	return offset
+}
+
+// measure lays the graph out from address 0.
+func (l *link) measure() Layout {
+	page := l.Memory.PageSize()
+	layout := Layout{Align: page, Reach: l.reach}
+	threads := &layout.Threads
+	for _, s := range l.Sections {
+		align := s.Align()
+		layout.Align = max(layout.Align, align)
+		if s.Use == ThreadLocal {
+			threads.Align = max(threads.Align, align)
+		}
+	}
+	offset, inThreads := uint64(0), false
+	for _, s := range l.Sections {
+		use := s.Use
+		if use == ThreadLocal {
+			use = ReadOnly
+		}
+		if n := len(layout.Segments); n == 0 || layout.Segments[n-1].Use != use {
+			offset = alignUp(offset, page)
+			layout.Segments = append(layout.Segments, Segment{Use: use, Offset: offset})
+		}
+		if s.Use == ThreadLocal {
+			if !inThreads {
+				offset = alignUp(offset, threads.Align)
+				threads.Address, inThreads = offset, true
+			}
+			threads.Size = s.place(threads.Address+threads.Size) - threads.Address
+			if !s.ZeroFilled() {
+				threads.Filled = threads.Size
+			}
+			offset = threads.Address + threads.Filled
+		} else {
+			offset = s.place(offset)
+		}
+		if s.Use != Writable || !s.ZeroFilled() {
+			layout.Filled = offset
+		}
+		segment := &layout.Segments[len(layout.Segments)-1]
+		segment.Size = offset - segment.Offset
+	}
+	layout.Segments = slices.DeleteFunc(layout.Segments, func(s Segment) bool { return s.Size == 0 })
+	layout.Size = offset
+	return layout
+}
+
+func (l *link) allocate() error {
+	l.sortUnwindIndex()
+	l.Sections = slices.DeleteFunc(l.Sections, func(s *Section) bool {
+		if len(s.Blocks) == 0 {
+			delete(l.sections, s.Name)
+		}
+		return len(s.Blocks) == 0
+	})
+	l.sortSections()
+	l.Layout = l.measure()
+	limit := uint64(MaxSize)
+	if l.Arch.PointerSize == 4 {
+		limit = 1 << 32
+	}
+	if max(l.Layout.Size, l.Layout.Threads.Size) > limit {
+		return fmt.Errorf("%s needs more than the limit of %d GiB of memory", l.Name, limit>>30)
+	}
+	allocation, err := l.Memory.Allocate(&l.Layout)
+	if err != nil {
+		return fmt.Errorf("%s: %w", l.Name, err)
+	}
+	l.allocation = allocation
+	base := allocation.Address()
+	if end := base + l.Layout.Size; end < base || l.Arch.PointerSize == 4 && end > limit {
+		return fmt.Errorf("%s: %d bytes at %#x do not fit in the address space of %s", l.Name, l.Layout.Size, base, l.Arch.Name)
+	}
+	l.Layout.Address = base
+	l.Layout.Threads.Address += base
+	for _, s := range l.Sections {
+		s.Address += base
+		for _, b := range s.Blocks {
+			b.Address += base
+		}
+	}
+	return nil
+}

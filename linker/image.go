@@ -1,0 +1,133 @@
+package linker
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tenon/tenon/linker/elf"
+	"github.com/tenon/tenon/linker/graph"
+)
+
+// ImageOptions configure LinkImage.
+type ImageOptions struct {
+	Base  uint64 // the address of the first byte
+	Entry string // the symbol to start at, which is the root for pruning
+	// EntryOptional lets the entry be absent. Every symbol that is not local is then a root.
+	EntryOptional bool
+	// Flat asks for the bare bytes, with no header and no padding to pages, in place of an ELF executable.
+	Flat bool
+	// Defined gives symbols fixed addresses, which win over definitions in the inputs.
+	Defined map[string]uint64
+	// Outside, if set, is asked for the address of each symbol that is still undefined.
+	// For a thread-local variable, in both, the number is its offset from the thread pointer.
+	Outside func(name string) (address uint64, ok bool)
+	// Trace is told of each relocation that is applied.
+	Trace func(graph.Applied)
+}
+
+// An Image is a whole program, linked for one address.
+type Image struct {
+	Graph *graph.Graph // its names point into the inputs
+	Entry uint64
+	Bytes []byte
+}
+
+// LinkImage links objects and archives as a static linker does, and drops what the entry point and
+// the initialisers do not reach.
+func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
+	objects, err := elf.Load(inputs, elf.Options{
+		Needed:    []string{options.Entry},
+		Elsewhere: func(name string) bool { _, ok := options.Defined[name]; return ok },
+	})
+	if err == nil {
+		err = objects.ReadRelocations()
+	}
+	if err != nil {
+		return nil, err
+	}
+	g := objects.Graph
+	if g.Arch == nil {
+		return nil, fmt.Errorf("there is nothing to link: no input is an object, and no archive defines %s", options.Entry)
+	}
+	entry, err := chooseRoots(g, &options)
+	if err != nil {
+		return nil, err
+	}
+	g.DefineProgramBounds()
+	pageSize := uint64(1)
+	if !options.Flat {
+		pageSize = g.Arch.PageSize
+		elf.ReserveHeader(g)
+	}
+	allocation, err := graph.Link(g, &graph.Config{
+		Memory: NewBuffers(options.Base, pageSize), Resolver: fixedAddresses{&options},
+		Threads: new(graph.StaticThreads), Trace: options.Trace,
+		AfterAllocation: []graph.Pass{func(g *graph.Graph) error {
+			if g.Layout.Address != options.Base {
+				return fmt.Errorf("the base address %#x must be a multiple of %#x", options.Base, g.Layout.Align)
+			}
+			return nil
+		}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	image := &Image{Graph: g, Entry: options.Base, Bytes: allocation.Bytes()}
+	if entry != nil {
+		image.Entry = entry.Address()
+	}
+	if !options.Flat {
+		if image.Bytes, err = elf.Executable(g, image.Bytes, image.Entry, pageSize); err != nil {
+			return nil, err
+		}
+	}
+	return image, nil
+}
+
+// chooseRoots applies the fixed addresses, and returns the entry symbol if there is one.
+func chooseRoots(g *graph.Graph, options *ImageOptions) (entry *graph.Symbol, err error) {
+	if len(options.Defined) > 0 {
+		for _, s := range g.Symbols {
+			if address, ok := options.Defined[s.Name]; ok && s.Scope != graph.Local {
+				if g.Arch.PointerSize == 4 && address >= 1<<32 {
+					return nil, fmt.Errorf("the address %#x for %s does not fit in 32 bits", address, s)
+				}
+				s.MakeExternal()
+			}
+		}
+	}
+	entry = g.Lookup(options.Entry)
+	if _, fixed := options.Defined[options.Entry]; fixed || entry.Kind != graph.External {
+		entry.Keep = true
+		return entry, nil
+	}
+	if !options.EntryOptional {
+		return nil, errors.New("the entry symbol " + options.Entry + " is not defined")
+	}
+	for _, s := range g.Symbols {
+		s.Keep = public(s)
+	}
+	return nil, nil
+}
+
+type fixedAddresses struct{ *ImageOptions }
+
+func (f fixedAddresses) Locate(g *graph.Graph, externals []*graph.Symbol) (missing []*graph.Symbol, _ error) {
+	for _, s := range externals {
+		address, ok := f.Defined[s.Name]
+		if !ok && f.Outside != nil {
+			address, ok = f.Outside(s.Name)
+		}
+		switch {
+		case !ok:
+			missing = append(missing, s)
+		case s.ThreadLocal:
+			g.Resolve(s, graph.Definition{Address: address, Storage: graph.StaticModule{}})
+		default:
+			g.Resolve(s, graph.Definition{Address: address})
+		}
+	}
+	return missing, nil
+}
+
+func (fixedAddresses) Await(*graph.Graph, bool) error { return nil }
