@@ -43,6 +43,7 @@ var commands = []*command{
 	verifyCommand,
 	extractCommand,
 	explainCommand,
+	linkCommand,
 }
 
 // An invocation is a parsed command line and its streams.
