@@ -1,11 +1,10 @@
 package tenon
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"io"
 
+	"github.com/tenon/tenon/core/bitcode"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/text"
@@ -29,7 +28,7 @@ const (
 
 // FormatOf tells bitcode, bare or in its wrapper, from anything else by its first bytes.
 func FormatOf(data []byte) Format {
-	if bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b")) {
+	if bitcode.Is(data) {
 		return Bitcode
 	}
 	return Text
@@ -40,7 +39,7 @@ func FormatOf(data []byte) Format {
 func Read(name string, data []byte, options Options) (m *ir.Module, err error) {
 	defer contain(&err, "reading "+name)
 	if FormatOf(data) == Bitcode {
-		return nil, diag.Source{Name: name}.At(-1, "this build does not read bitcode")
+		return bitcode.Parse(name, data, bitcode.Options{Jobs: options.Jobs})
 	}
 	return text.Parse(name, data, text.Options{Jobs: options.Jobs})
 }
@@ -70,7 +69,7 @@ func Write(w io.Writer, m *ir.Module, format Format, options Options) (err error
 	case Text:
 		return text.Write(w, m, text.Options{Jobs: options.Jobs})
 	case Bitcode:
-		return errors.New("this build does not write bitcode; ask for text with -S")
+		return bitcode.Write(w, m, bitcode.Options{Jobs: options.Jobs})
 	}
 	return fmt.Errorf("unknown format %q; the formats are %s and %s", format, Text, Bitcode)
 }

@@ -40,9 +40,11 @@ type slot struct {
 	absent uint64
 	// shown says that text gives the field whatever its value.
 	shown bool
-	how   slotForm
-	index uint8 // among the node's operands
-	limit uint64
+	// paired says that LLVM, from a release on, reads the slot only if the next is there too.
+	paired int
+	how    slotForm
+	index  uint8 // among the node's operands
+	limit  uint64
 }
 
 type slotForm uint8
@@ -67,9 +69,10 @@ const (
 	// languageIsName marks a compile unit's language as one of DWARF 6's names.
 	languageIsName = 1 << 63
 	// enumeratorIsWide marks the record of an enumerator that gives its width.
-	enumeratorIsWide  = 1 << 2
-	expressionVersion = 3 << 1
-	dwOpConstS        = 0x11
+	enumeratorIsWide      = 1 << 2
+	expressionVersion     = 3 << 1
+	dwOpConstS            = 0x11
+	encodingUnsignedFixed = 0x0e
 )
 
 // ptrAuthFields are what a derived type packs into one operand, from the lowest bit up.
@@ -163,14 +166,16 @@ var slotExceptions = [...]struct {
 }{
 	{ir.DILocation, slot{field: ir.FieldLine, shown: true}},
 	{ir.DILocation, slot{field: ir.FieldScope, how: slotScope}},
+	{ir.DILocation, slot{field: ir.FieldAtomGroup, paired: ir.OldestVersion}},
 	{ir.DIBasicType, slot{field: ir.FieldTag, absent: ir.TagBaseType}},
 	{ir.DIFixedPointType, slot{field: ir.FieldTag, absent: ir.TagBaseType}},
 	{ir.DIStringType, slot{field: ir.FieldTag, absent: 0x12}},
 	{ir.DITemplateValueParameter, slot{field: ir.FieldTag, absent: 0x30}},
 	{ir.DIMacroFile, slot{field: ir.FieldType, absent: 3}},
 	{ir.DIDerivedType, slot{field: ir.FieldDwarfAddressSpace, how: slotAddressSpace}},
+	{ir.DIDerivedType, slot{field: ir.FieldAnnotations, paired: 19}},
 	{ir.DIDerivedType, slot{field: ir.FieldPtrAuthKey, how: slotPtrAuth}},
-	{ir.DICompositeType, slot{field: ir.FieldEnumKind, absent: math.MaxUint32}},
+	{ir.DICompositeType, slot{field: ir.FieldEnumKind, absent: math.MaxUint32, paired: ir.OldestVersion}},
 	{ir.DICompileUnit, slot{field: ir.FieldLanguage, how: slotLanguage}},
 	{ir.DICompileUnit, slot{field: ir.FieldIsOptimized, shown: true}},
 	{ir.DICompileUnit, slot{field: ir.FieldRuntimeVersion, shown: true}},
@@ -179,6 +184,7 @@ var slotExceptions = [...]struct {
 	{ir.DISubprogram, slot{field: ir.FieldSPFlags, shown: true}},
 	{ir.DIGlobalVariable, slot{field: ir.FieldIsLocal, shown: true}},
 	{ir.DIGlobalVariable, slot{field: ir.FieldIsDefinition, absent: 1, shown: true}},
+	{ir.DILabel, slot{field: ir.FieldColumn, paired: ir.OldestVersion}},
 	{ir.DILabel, slot{field: ir.FieldCoroSuspendIdx, absent: math.MaxUint64}},
 }
 

@@ -314,9 +314,10 @@ func (d *decoder) readFields(kind ir.NodeKind, head uint64) []ir.MD {
 	case ir.DIEnumerator:
 		fields[kind.Slot(ir.FieldValue)] = d.wideField(ops[0], d.takeRest(), head&headFlag != 0)
 	case ir.DIFixedPointType:
+		unsigned := m.NumberOf(fields[kind.Slot(ir.FieldEncoding)]) == encodingUnsignedFixed
 		for _, field := range [...]ir.Field{ir.FieldNumerator, ir.FieldDenominator} {
 			shape := d.take()
-			if md := d.wideField(shape&math.MaxUint32, d.takeMany(shape>>32), false); md != m.Number(0) {
+			if md := d.wideField(shape&math.MaxUint32, d.takeMany(shape>>32), unsigned); md != m.Number(0) {
 				fields[kind.Slot(field)] = md
 			}
 		}

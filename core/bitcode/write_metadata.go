@@ -104,8 +104,10 @@ func (e *encoder) pushFields(kind ir.NodeKind, fields []ir.MD, distinct bool) {
 			needed = i + 1
 		}
 	}
-	if kind == ir.DILocation && needed > layout.oldest {
-		needed = len(layout.slots)
+	if needed < len(layout.slots) {
+		if last := &layout.slots[needed-1]; last.paired != 0 && m.Dialect.Version >= last.paired && ops[needed] != last.absent {
+			needed++
+		}
 	}
 	e.ops = ops[:1+needed]
 

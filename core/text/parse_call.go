@@ -160,7 +160,7 @@ func (p *parser) debugIntrinsic(info *ir.Info, op ir.Opcode) {
 	p.debugOperands(info, func() {
 		at := p.start
 		if p.typ() != ir.Metadata {
-			p.failAt(at, "expected 'metadata'")
+			p.failAt(at, "expected 'metadata': a debug intrinsic has taken nothing else since LLVM 6")
 		}
 		p.argTypes = append(p.argTypes, ir.Metadata)
 	})
