@@ -5,11 +5,12 @@ import (
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/coro"
 )
 
 // Passes returns the passes that a pipeline can name. [OptOptions] takes more.
 func Passes() pass.Registry {
-	return pass.Registry{}.With(extract.Passes()...).With(
+	return pass.Registry{}.With(coro.Passes()...).With(extract.Passes()...).With(
 		support("mem2reg", "promote allocas to registers", "allocas promoted", transform.Mem2Reg),
 		support("dce", "remove instructions whose results nothing uses", "instructions removed", transform.RemoveDeadCode),
 		support("simplifycfg", "merge blocks, fold constant branches and drop unreachable code", "functions simplified", simplifyCFG),

@@ -106,7 +106,7 @@ func (c *Context) draft(kind RemarkKind, f *ir.Function, at ir.Inst, message str
 
 func (c *Context) keep(d draft) {
 	if d.Line == 0 {
-		d.Position = c.runner.lines.position(c.Module.Source, d.offset)
+		d.Position = c.runner.lines().Position(d.offset)
 	}
 	c.runner.result.Remarks = append(c.runner.result.Remarks, d.Remark)
 }

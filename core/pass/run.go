@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tenon/tenon/core/diag"
@@ -75,6 +76,7 @@ type Result struct {
 // A panic in a pass becomes an error that names the pass, and the module must then be dropped.
 func (p Pipeline) Run(m *ir.Module, options Options) (Result, error) {
 	r := runner{module: m, options: options, counts: map[counter]int{}, changed: map[*ir.Function]bool{}}
+	r.lines = sync.OnceValue(m.Source.Lines)
 	var err error
 	for _, step := range p {
 		if err = r.run(step); err != nil {
@@ -99,7 +101,7 @@ type runner struct {
 	result  Result
 	counts  map[counter]int
 	changed map[*ir.Function]bool
-	lines   lineIndex
+	lines   func() *diag.Lines
 }
 
 func (r *runner) run(step Step) error {
@@ -136,22 +138,4 @@ func definitions(m *ir.Module, keep func(*ir.Function) bool) []*ir.Function {
 		}
 	}
 	return kept
-}
-
-// A lineIndex holds where each line of the source starts, so that a remark for every
-// instruction does not count the lines again each time.
-type lineIndex []int
-
-func (x *lineIndex) position(source diag.Source, offset int) diag.Position {
-	if offset < 0 || source.Text == "" {
-		return diag.Position{File: source.Name}
-	}
-	if *x == nil {
-		start := 0
-		for line := range strings.Lines(source.Text) {
-			*x, start = append(*x, start), start+len(line)
-		}
-	}
-	line, _ := slices.BinarySearch(*x, offset+1)
-	return diag.Position{File: source.Name, Line: line, Column: offset - (*x)[line-1] + 1}
 }

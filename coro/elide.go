@@ -1,0 +1,118 @@
+package coro
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
+)
+
+// An elidedCall starts a coroutine whose frame is an object of the caller's.
+type elidedCall struct {
+	call   ir.Inst
+	callee *plan
+}
+
+// elisionSafeCalls returns the calls whose front end promises that the callee is destroyed before the caller is.
+func elisionSafeCalls(f *ir.Function) []ir.Inst {
+	var calls []ir.Inst
+	for i := range f.AllInsts() {
+		if f.CalledFunction(i) != nil && f.Module.HasAttr(f.Module.FunctionAttrs(f.Info(i).Attrs), ir.AttrCoroElideSafe) {
+			calls = append(calls, i)
+		}
+	}
+	return calls
+}
+
+// canBeElided reports whether the coroutine, which may be nil, can be handed its frame.
+func (p *plan) canBeElided() bool {
+	if p == nil || p.abi != Switch || len(p.sites) == 0 || len(p.calls[coroAlloc]) == 0 {
+		return false
+	}
+	// Another module's definition may win, and then this one's must not run.
+	replaceable := p.f.Linkage == ir.WeakAny || p.f.Linkage == ir.LinkOnce
+	return !replaceable && !p.m.IsVariadic(p.f.ValueType) && p.m.Layout().AllocaAddrSpace == 0
+}
+
+func (p *plan) noAllocType() ir.Type {
+	return p.m.FunctionType(p.f.ResultType(), append(slices.Clone(p.f.ParamTypes()), ir.Ptr), false)
+}
+
+// reserveCalleeFrames passes an alloca as one more argument of each call that can be elided.
+func (p *plan) reserveCalleeFrames(planned map[*ir.Function]*plan) {
+	f := p.f
+	for _, i := range elisionSafeCalls(f) {
+		callee := planned[f.CalledFunction(i)]
+		if !callee.canBeElided() || f.Info(i).Flags&ir.MustTail != 0 {
+			continue
+		}
+		b := f.BuildAt(f.Top(f.Entry()))
+		frame := b.Named(callee.f.Name()+".frame", b.Alloca(p.m.ArrayType(callee.size, ir.I8), callee.align))
+		f.SetOperands(i, slices.Insert(slices.Clone(f.Operands(i)), 1+len(f.Args(i)), frame)...)
+		info := f.Info(i)
+		info.Elem, info.Flags = callee.noAllocType(), info.Flags&^ir.Tail
+		info.Attrs = p.m.WithFunctionAttrs(info.Attrs, p.m.RemoveAttrs(p.m.FunctionAttrs(info.Attrs), ir.AttrCoroElideSafe))
+		p.elided = append(p.elided, elidedCall{i, callee})
+	}
+}
+
+// declareNoAllocRamps adds the functions that elided calls go to, before callers and callees are rewritten side by side.
+func declareNoAllocRamps(plans []*plan) {
+	for _, p := range plans {
+		if p.mayBeElided {
+			p.noAlloc = p.m.AddFunction(p.f.Name()+".noalloc", p.noAllocType())
+			p.inheritHeader(p.noAlloc)
+			p.noAlloc.CallConv = p.f.CallConv
+			p.noAlloc.Attrs = p.m.WithParamAttrs(p.rampAttrs(), p.f.NumParams(), p.frameParamAttrs(p.size, p.align))
+		}
+	}
+}
+
+func (p *plan) redirectElidedCalls(f *ir.Function) {
+	for _, e := range p.elided {
+		if f.Op(e.call) != ir.OpNone {
+			f.SetOperand(e.call, 0, e.callee.noAlloc.Value())
+		}
+	}
+}
+
+// defineNoAllocRamp copies the finished ramp.
+func (p *plan) defineNoAllocRamp() {
+	f := p.noAlloc
+	f.CopyBody(p.f, nil)
+	p.settleAllocation(f, false)
+	f.Replace(p.begin, ir.Arg(p.f.NumParams()))
+	f.Erase(p.id)
+	p.finish(f)
+}
+
+// settleAllocation says whether the frame came from the allocator, in a function with the coroutine's handles.
+func (p *plan) settleAllocation(f *ir.Function, allocated bool) {
+	for _, i := range slices.Concat(p.calls[coroAlloc], p.calls[coroFree]) {
+		if f.Op(i) != ir.OpNone {
+			settle(f, i, allocated)
+		}
+	}
+}
+
+// settle replaces a coro.alloc or a coro.free.
+func settle(f *ir.Function, i ir.Inst, allocated bool) {
+	switch t := f.Info(i).Type; {
+	case t == ir.I1:
+		f.Replace(i, f.Module.Bool(allocated))
+	case allocated:
+		f.Replace(i, f.Args(i)[1])
+	default:
+		f.Replace(i, f.Module.Zero(t))
+	}
+}
+
+// finish tidies a function that was cut from the coroutine, and gives it debug info of its own.
+func (p *plan) finish(f *ir.Function) {
+	transform.SimplifyCFG(f)
+	transform.RemoveDeadCode(f)
+	dropUnpairedMarkers(f)
+	if p.f.Subprogram() != 0 {
+		transform.CloneDebugInfo(p.f, f).RemapBody(f)
+	}
+}

@@ -1,0 +1,249 @@
+// Package layout gives byte offsets to objects that are live at different times. It knows no IR.
+//
+// The problem is dynamic storage allocation, which is NP-hard. Pack places the objects first-fit
+// in several orders, then keeps moving the one that sticks out furthest to the front (Joslin and
+// Clements, "Squeaky Wheel Optimization", 1999), and stops as soon as it meets the lower bound.
+package layout
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Range is the points from Start up to, but not including, End.
+type Range struct{ Start, End uint32 }
+
+// An Item is an object to place.
+type Item struct {
+	Size, Align uint64
+	// Live is when the object's bytes matter: ranges in order that do not overlap. Nil means always.
+	Live []Range
+	// Fixed says that Offset is given. Pack sets the Offset of every other item.
+	Fixed  bool
+	Offset uint64
+}
+
+// Pack places items so that no two that are live at one point share a byte. It returns the size
+// of the whole, which is a multiple of granule. The same items always get the same places.
+func Pack(items []Item, granule uint64) uint64 {
+	p := newPacker(items)
+	floor := alignUp(p.lowerBound(), granule)
+	var bestOrder []int
+	bestSize, best := ^uint64(0), make([]uint64, len(items))
+	try := func(order []int) (last int) {
+		size, last := p.place(order)
+		if size = alignUp(size, granule); size < bestSize {
+			bestSize, bestOrder = size, slices.Clone(order)
+			copy(best, p.offsets)
+		}
+		return last
+	}
+	for _, key := range p.orders() {
+		if bestSize > floor {
+			order := slices.Clone(p.movable)
+			slices.SortStableFunc(order, key)
+			try(order)
+		}
+	}
+	order := slices.Clone(bestOrder)
+	for round := 0; round < min(maxRounds, searchBudget/(p.work+1)) && bestSize > floor; round++ {
+		last := try(order)
+		if last <= 0 {
+			break
+		}
+		worst := order[last]
+		// Going all the way to the front each time would cycle between two orders.
+		to := last * (round % 3) / 3
+		copy(order[to+1:], order[to:last])
+		order[to] = worst
+	}
+	for i := range items {
+		items[i].Offset = best[i]
+	}
+	return bestSize
+}
+
+// The search beyond the first orders is bounded in rounds, and in item-moments over all rounds.
+const (
+	maxRounds    = 48
+	searchBudget = 1 << 17
+)
+
+func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
+
+// A span is a run of occupied bytes.
+type span struct{ start, end uint64 }
+
+// A packer works on moments: the points at which a largest set of items is live. No other point can add a conflict.
+type packer struct {
+	items    []Item
+	moments  [][]Range // by item
+	lengths  []int     // by item: how many moments it covers
+	movable  []int
+	occupied [][]span // by moment, in order, with neighbours merged
+	offsets  []uint64
+	work     int
+}
+
+func newPacker(items []Item) *packer {
+	const starts, ends = 1, 2
+	var points uint32
+	for _, item := range items {
+		if len(item.Live) > 0 {
+			points = max(points, item.Live[len(item.Live)-1].End)
+		}
+	}
+	marks := make([]uint32, points+1)
+	total := 0
+	for _, item := range items {
+		total += max(1, len(item.Live))
+		for _, r := range item.Live {
+			marks[r.Start] |= starts
+			marks[r.End] |= ends
+		}
+	}
+	// A moment ends where a range does, if one has started since the moment before.
+	count, rising := uint32(0), false
+	for point, mark := range marks {
+		if mark&ends != 0 && rising {
+			count, rising = count+1, false
+		}
+		rising, marks[point] = rising || mark&starts != 0, count
+	}
+	count = max(count, 1)
+
+	p := &packer{
+		items: items, moments: make([][]Range, len(items)), lengths: make([]int, len(items)),
+		occupied: make([][]span, count), offsets: make([]uint64, len(items)),
+	}
+	pool := make([]Range, 0, total)
+	for i, item := range items {
+		first := len(pool)
+		if item.Live == nil {
+			pool = append(pool, Range{0, count})
+		}
+		for _, r := range item.Live {
+			pool = append(pool, Range{marks[r.Start], marks[r.End]})
+		}
+		p.moments[i] = pool[first:]
+		for _, r := range p.moments[i] {
+			p.lengths[i] += int(r.End - r.Start)
+		}
+		if p.work += p.lengths[i]; !item.Fixed && item.Size > 0 {
+			p.movable = append(p.movable, i)
+		}
+	}
+	const usualSpans = 4
+	spans := make([]span, usualSpans*count)
+	for moment := range p.occupied {
+		p.occupied[moment] = spans[usualSpans*moment:][:0:usualSpans]
+	}
+	return p
+}
+
+// lowerBound returns the most bytes that are live at once.
+func (p *packer) lowerBound() uint64 {
+	var bound, live uint64
+	changes := make([]uint64, len(p.occupied)+1)
+	for i, item := range p.items {
+		if item.Fixed {
+			bound = max(bound, item.Offset+item.Size)
+		}
+		for _, r := range p.moments[i] {
+			changes[r.Start] += item.Size
+			changes[r.End] -= item.Size
+		}
+	}
+	for _, change := range changes {
+		live += change
+		bound = max(bound, live)
+	}
+	return bound
+}
+
+func (p *packer) orders() []func(a, b int) int {
+	align := func(a, b int) int { return cmp.Compare(p.items[b].Align, p.items[a].Align) }
+	size := func(a, b int) int { return cmp.Compare(p.items[b].Size, p.items[a].Size) }
+	length := func(a, b int) int { return cmp.Compare(p.lengths[b], p.lengths[a]) }
+	return []func(a, b int) int{
+		func(a, b int) int { return cmp.Or(align(a, b), size(a, b)) },
+		func(a, b int) int { return cmp.Or(size(a, b), align(a, b)) },
+		func(a, b int) int { return cmp.Or(align(a, b), length(a, b)) },
+		func(a, b int) int { return cmp.Or(length(a, b), size(a, b)) },
+	}
+}
+
+// place puts each item at the lowest offset that is free. It returns the size, and which of the order ends last.
+func (p *packer) place(order []int) (size uint64, last int) {
+	for moment := range p.occupied {
+		p.occupied[moment] = p.occupied[moment][:0]
+	}
+	for i, item := range p.items {
+		if item.Fixed {
+			p.occupy(i, item.Offset)
+			size = max(size, item.Offset+item.Size)
+		}
+	}
+	for n, i := range order {
+		offset := p.firstFit(i)
+		p.occupy(i, offset)
+		if end := offset + p.items[i].Size; end > size {
+			size, last = end, n
+		}
+	}
+	return size, last
+}
+
+// firstAfter returns the first of the spans that ends after an offset.
+func firstAfter(spans []span, offset uint64) int {
+	low, high := 0, len(spans)
+	for low < high {
+		if middle := (low + high) / 2; spans[middle].end > offset {
+			high = middle
+		} else {
+			low = middle + 1
+		}
+	}
+	return low
+}
+
+func (p *packer) firstFit(i int) uint64 {
+	item, offset := &p.items[i], uint64(0)
+	for moved := true; moved; {
+		moved = false
+		for _, r := range p.moments[i] {
+			for _, spans := range p.occupied[r.Start:r.End] {
+				for n := firstAfter(spans, offset); n < len(spans) && spans[n].start < offset+item.Size; n++ {
+					offset, moved = max(offset, alignUp(spans[n].end, item.Align)), true
+				}
+			}
+		}
+	}
+	return offset
+}
+
+func (p *packer) occupy(i int, offset uint64) {
+	p.offsets[i] = offset
+	added := span{offset, offset + p.items[i].Size}
+	if added.start == added.end {
+		return
+	}
+	for _, r := range p.moments[i] {
+		for moment := r.Start; moment < r.End; moment++ {
+			spans := p.occupied[moment]
+			n := firstAfter(spans, added.start)
+			joinsBefore, joinsAfter := n > 0 && spans[n-1].end == added.start, n < len(spans) && spans[n].start == added.end
+			switch {
+			case joinsBefore && joinsAfter:
+				spans[n-1].end = spans[n].end
+				p.occupied[moment] = slices.Delete(spans, n, n+1)
+			case joinsBefore:
+				spans[n-1].end = added.end
+			case joinsAfter:
+				spans[n].start = added.start
+			default:
+				p.occupied[moment] = slices.Insert(spans, n, added)
+			}
+		}
+	}
+}

@@ -1,0 +1,249 @@
+package coro
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
+)
+
+// What llvm.coro.suspend returns.
+const suspended, resumed, destroyed = -1, 0, 1
+
+func (s *shape) checkSwitch(dom *analysis.DomTree) error {
+	f := s.f
+	finals := 0
+	for n := range s.sites {
+		site := &s.sites[n]
+		if site.final = constantArg(f, site.suspend, 1) != 0; site.final {
+			if finals++; finals > 1 {
+				return malformed(f, site.suspend, "it has more than one final suspend")
+			}
+		}
+		if site.save = f.Args(site.suspend)[0].Inst(); site.save == 0 {
+			continue
+		}
+		if s.declared.called(f, site.save) != coroSave || !dom.InstDominates(s.begin, site.save) {
+			return malformed(f, site.suspend, "%v needs none, or the result of a %v that follows %v", coroSuspend, coroSave, coroBegin)
+		}
+		for use := range f.Uses(site.save.Value()) {
+			if use.User != site.suspend {
+				return malformed(f, use.User, "each suspend needs a %v of its own", coroSave)
+			}
+		}
+	}
+	promise := f.Args(s.id)[idPromise]
+	if s.m.IsZero(promise) || s.m.IsUndefined(promise) {
+		return nil
+	}
+	s.promise, _, _ = analysis.StripOffsets(f, promise)
+	if !isStaticAlloca(f, s.promise) {
+		return malformed(f, s.id, "the promise must be an alloca of constant size")
+	}
+	return nil
+}
+
+func isStaticAlloca(f *ir.Function, v ir.Value) bool {
+	if f.Op(v.Inst()) != ir.OpAlloca {
+		return false
+	}
+	_, ok := f.AllocaSize(v.Inst())
+	return ok
+}
+
+// isolateSwitchSuspend ends a suspend's block with a switch whose cases lead to new blocks.
+func (s *shape) isolateSwitchSuspend(n int) {
+	f, m, site := s.f, s.m, &s.sites[n]
+	block, t := f.BlockOf(site.suspend), f.Info(site.suspend).Type
+	s.clearWindow(site)
+	s.findTransfer(site)
+	targets, direct := s.outcomes(site.suspend)
+	var outcome ir.Inst
+	if !direct {
+		// The code after the suspend is shared by all three outcomes, so a phi tells them apart.
+		landing := transform.SplitBlock(f, f.Next(site.suspend), "resume."+strconv.Itoa(n)+".landing")
+		outcome = f.Insert(f.Top(landing), ir.Info{Op: ir.OpPhi, Type: t})
+		f.ReplaceAllUses(site.suspend.Value(), outcome.Value())
+		targets = [3]ir.Block{landing, landing, landing}
+	}
+	b := f.BuildBefore(f.Last(block))
+	enter := func(result int64, name string) ir.Block {
+		entry, target := f.NewBlockAfter(block, name+strconv.Itoa(n)), targets[1+result]
+		b.MoveToEnd(entry)
+		b.Br(target)
+		for _, use := range transform.PhiEntries(f, block, target) {
+			f.AddIncoming(use.User, f.Operand(use.User, use.Operand), entry)
+		}
+		if outcome != 0 {
+			f.AddIncoming(outcome, m.Int(t, result), entry)
+		}
+		return entry
+	}
+	operands := []ir.Value{site.suspend.Value(), targets[1+suspended].Value()}
+	if site.final || !s.destroysOnlyWhenComplete() {
+		site.destroy = enter(destroyed, "destroy.")
+		operands = append(operands, m.Int(t, destroyed), site.destroy.Value())
+	}
+	if !site.final {
+		site.resume = enter(resumed, "resume.")
+		operands = append(operands, m.Int(t, resumed), site.resume.Value())
+	}
+	kept := false
+	for _, old := range slices.Collect(f.Successors(block)) {
+		if old == targets[1+suspended] && !kept {
+			kept = true
+		} else {
+			transform.RemovePhiEntries(f, block, old)
+		}
+	}
+	if outcome != 0 {
+		f.AddIncoming(outcome, m.Int(t, suspended), block)
+	}
+	for f.Last(block) != site.suspend {
+		f.Erase(f.Last(block))
+	}
+	b.MoveToEnd(block)
+	site.branch = b.Emit(ir.Info{Op: ir.OpSwitch}, operands...)
+}
+
+func (s *shape) destroysOnlyWhenComplete() bool {
+	return s.f.HasAttr(ir.AttrCoroOnlyDestroyWhenComplete)
+}
+
+func nextReal(f *ir.Function, i ir.Inst) ir.Inst {
+	for i = f.Next(i); f.Op(i).IsDebug(); {
+		i = f.Next(i)
+	}
+	return i
+}
+
+// soleUser returns the one instruction that uses another, or 0.
+func soleUser(f *ir.Function, i ir.Inst) ir.Inst {
+	var user ir.Inst
+	for use := range f.Uses(i.Value()) {
+		if user != 0 {
+			return 0
+		}
+		user = use.User
+	}
+	return user
+}
+
+// outcomes returns where control goes for each result of a suspend, if the suspend only feeds the branch right after it.
+func (s *shape) outcomes(suspend ir.Inst) (targets [3]ir.Block, direct bool) {
+	f := s.f
+	user := nextReal(f, suspend)
+	branch := user
+	if f.Op(user) == ir.OpICmp {
+		if branch = nextReal(f, user); soleUser(f, user) != branch {
+			return targets, false
+		}
+	}
+	if soleUser(f, suspend) != user || f.Op(branch) != ir.OpSwitch && f.Op(branch) != ir.OpBr || f.Operand(user, 0) != suspend.Value() {
+		return targets, false
+	}
+	condition := f.Operand(branch, 0)
+	for n := range targets {
+		f.SetOperand(user, 0, s.m.Int(f.Info(suspend).Type, int64(n-1)))
+		if user != branch {
+			f.SetOperand(branch, 0, transform.ConstantResult(f, user))
+		}
+		targets[n] = transform.KnownTarget(f, branch)
+	}
+	f.SetOperand(branch, 0, condition)
+	f.SetOperand(user, 0, suspend.Value())
+	return targets, !slices.Contains(targets[:], 0)
+}
+
+// window returns the instructions between a save and its suspend, where those are in one block or two that follow each other.
+func (s *shape) window(site *site) []ir.Inst {
+	f := s.f
+	var window []ir.Inst
+	block := f.BlockOf(site.suspend)
+	if site.save == 0 || block != f.BlockOf(site.save) && f.SinglePredecessor(block) != f.BlockOf(site.save) {
+		return nil
+	}
+	for i := f.Next(site.save); i != site.suspend; {
+		window = append(window, i)
+		if i = f.Next(i); i == 0 {
+			i = f.First(block)
+		}
+	}
+	return window
+}
+
+// clearWindow moves plain arithmetic up past the save. Another thread may own the frame before
+// the suspend is reached, so a value defined there could not be spilled safely.
+func (s *shape) clearWindow(site *site) {
+	f := s.f
+	var stay []ir.Inst
+	const longestWindow = 64
+	for _, i := range s.window(site) {
+		dependent := func(v ir.Value) bool { return slices.Contains(stay, v.Inst()) }
+		if isPure(f, i) && len(stay) < longestWindow && !slices.ContainsFunc(f.Operands(i), dependent) {
+			f.Move(i, f.Before(site.save))
+		} else if f.Info(i).Type != ir.Void {
+			stay = append(stay, i)
+		}
+	}
+}
+
+// findTransfer looks for a symmetric transfer: the last thing that a suspend does is to resume another coroutine.
+func (s *shape) findTransfer(site *site) {
+	f := s.f
+	i := site.suspend
+	for steps := 0; steps < 64; {
+		if prev := f.Prev(i); prev != 0 {
+			i = prev
+		} else if pred := f.SinglePredecessor(f.BlockOf(i)); pred != 0 {
+			i = f.Last(pred)
+		} else {
+			return
+		}
+		_, awaits := slices.BinarySearch(s.calls[coroAwaitHandle], i)
+		marked, _ := f.LifetimeMarker(i)
+		switch op := f.Op(i); {
+		case op.IsDebug():
+			continue
+		case awaits:
+			site.transfer = i
+			return
+		case s.isOldTransfer(i, site):
+			f.Move(i, f.Before(site.suspend))
+			site.transfer = i
+			return
+		case marked == 0 && !isPure(f, i) && op != ir.OpPhi && (op != ir.OpBr || len(f.Operands(i)) > 1):
+			return
+		}
+		steps++
+	}
+}
+
+// isOldTransfer reports whether an instruction is how clang 18 and older resume the result of await_suspend.
+func (s *shape) isOldTransfer(i ir.Inst, site *site) bool {
+	f := s.f
+	if s.m.Dialect.Version >= 19 || f.Op(i) != ir.OpCall || f.Info(i).Elem != subfunctionType(s.m) {
+		return false
+	}
+	if address := f.Callee(i).Inst(); s.declared.called(f, address) != coroSubfnAddr || constantArg(f, address, 1) != resumeSlot {
+		return false
+	}
+	// A tail call skips the way back to the caller, so nothing may happen on it.
+	targets, direct := s.outcomes(site.suspend)
+	next := f.FirstNonPhi(targets[1+suspended])
+	for steps := 0; direct && steps < 16; steps++ {
+		switch marked, _ := f.LifetimeMarker(next); {
+		case f.Op(next).IsDebug():
+			next, steps = f.Next(next), steps-1
+		case marked != 0 || isPure(f, next):
+			next = f.Next(next)
+		case f.Op(next) == ir.OpBr && len(f.Operands(next)) == 1:
+			next = f.FirstNonPhi(f.Operand(next, 0).Block())
+		default:
+			return s.declared.called(f, next) == coroEnd
+		}
+	}
+	return false
+}
