@@ -57,7 +57,7 @@ func (s *shape) checkAsync() error {
 	f, m := s.f, s.m
 	context := constantArg(f, s.id, asyncContext)
 	s.async = asyncID{
-		headerSize: constantArg(f, s.id, asyncHeaderSize), align: constantArg(f, s.id, asyncAlign),
+		headerSize: constantArg(f, s.id, asyncHeaderSize), align: max(1, constantArg(f, s.id, asyncAlign)),
 		context: ir.Arg(int(min(context, uint64(f.NumParams())))), pointer: asyncPointerOf(m, f.Args(s.id)[asyncPointer]),
 	}
 	switch {

@@ -53,8 +53,13 @@ type objectRange struct {
 	live []layout.Range
 	// births are the instructions at which it starts to need them.
 	births []ir.Inst
+	// writes are the points at which it may be written.
+	writes []uint32
 	// carriesData says that the function itself reads, after a suspend, what it wrote before.
 	carriesData bool
+	// writtenSuspended says that it may be written on a suspend's way back to the caller, when all
+	// that is live across that suspend must stay whole.
+	writtenSuspended bool
 }
 
 // objectRange takes events in the order of their points. Its cost follows the blocks where the object may be live.
@@ -84,7 +89,14 @@ func (t *timeline) objectRange(events []event, scratch *rangeScratch) objectRang
 		ranges = facts.appendRanges(ranges, &result.births)
 	}
 	scratch.ranges, scratch.visited = ranges, visited
-	result.live = t.tidy(ranges)
+	whileSuspended := false
+	for _, e := range events {
+		if e.does&(writes|escapes) != 0 {
+			result.writes = append(result.writes, e.point)
+			whileSuspended = whileSuspended || t.blocks[t.f.BlockOf(e.inst)].afterReturn
+		}
+	}
+	result.live, result.writtenSuspended = t.tidy(ranges), whileSuspended
 	return result
 }
 
@@ -129,8 +141,13 @@ func (t *timeline) flowForward(withEvents int, visited *[]ir.Block) {
 			continue
 		}
 		for _, b := range t.dom.CFG.Succs(work[n]) {
-			if next := t.touch(b, visited); state&^next.state != 0 {
-				next.state, work = next.state|state, append(work, b)
+			passed := state
+			if b == facts.returnsTo {
+				// The way back to the caller ends no lifetime, so all that ever escapes would meet there.
+				passed &^= escaped
+			}
+			if next := t.touch(b, visited); passed&^next.state != 0 {
+				next.state, work = next.state|passed, append(work, b)
 			}
 		}
 	}

@@ -83,7 +83,7 @@ func makePlan(f *ir.Function, declared declarations, options planOptions, callee
 func (p *plan) promisedAlign() uint64 {
 	switch {
 	case p.abi == Async:
-		return constantArg(p.f, p.id, asyncAlign)
+		return p.async.align
 	case len(p.calls[coroAlign]) > 0:
 		return ir.MaxAlign
 	case p.abi == Switch:
@@ -116,6 +116,9 @@ func (p *plan) fixedFields() []field {
 		case o.align > promised:
 			added.Size, added.Align, added.realignTo = o.size+o.align-promised, promised, o.align
 		}
+		if o.writtenSuspended && added.Live != nil {
+			added.Live = p.timeline.acrossAll(o.live)
+		}
 		if o.root.Inst() == 0 {
 			added.kind = ByValField
 		}
@@ -146,7 +149,7 @@ func (p *plan) layOut() {
 				items[i].Live = nil
 			}
 		}
-		if size := layout.Pack(items, granule); n == 0 || size < p.size {
+		if size := layout.Pack(items, p.checkpoints(fields), granule); n == 0 || size < p.size {
 			for i := range fields {
 				fields[i].Offset = items[i].Offset
 			}
@@ -162,6 +165,24 @@ func (p *plan) layOut() {
 		}
 	}
 	delete(p.fieldOf, 0)
+}
+
+// checkpoints returns the points at which fields that are live must not overlap. Elsewhere, two
+// ranges that meet only say that paths join, on each of which one of them is live.
+func (p *plan) checkpoints(fields []field) []uint32 {
+	t := p.timeline
+	points := []uint32{t.born}
+	for _, entry := range t.entries {
+		points = append(points, entry.point)
+	}
+	for _, f := range fields {
+		if f.object != nil {
+			points = append(points, f.object.writes...)
+		} else if def := f.value.Inst(); def != 0 {
+			points = append(points, t.points[def]+1)
+		}
+	}
+	return points
 }
 
 func (p *plan) spillField(s spill, maxAlign uint64) field {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
 	"github.com/tenon/tenon/coro/internal/layout"
 )
 
@@ -33,6 +34,9 @@ type blockFacts struct {
 	layout.Range
 	component int32 // strongly connected; in topological order
 	isEntry   bool  // a site's resume or destroy block
+	// returnsTo is where a block that suspends goes on to the caller, and afterReturn marks what that reaches.
+	returnsTo   ir.Block
+	afterReturn bool
 	// goneFrom is the first point at which the frame may have been freed or left, or End.
 	goneFrom uint32
 	// Scratch, good if stamp is the timeline's.
@@ -92,6 +96,16 @@ func (s *shape) newTimeline() *timeline {
 		}
 	}
 	t.markGone(leaves)
+	var returns []ir.Block
+	for _, site := range s.sites {
+		if s.declared.called(f, site.suspend) == coroSuspend {
+			target := f.Operand(site.branch, 1).Block()
+			t.blocks[f.BlockOf(site.branch)].returnsTo, returns = target, append(returns, target)
+		}
+	}
+	for _, b := range transform.Reachable(f, nil, returns...) {
+		t.blocks[b].afterReturn = true
+	}
 	t.findComponents()
 	return t
 }
@@ -171,6 +185,15 @@ func (t *timeline) tidy(ranges []layout.Range) []layout.Range {
 		}
 	}
 	return append(make([]layout.Range, 0, len(merged)), merged...)
+}
+
+// acrossAll returns a live range with the start of every site's blocks added.
+func (t *timeline) acrossAll(live []layout.Range) []layout.Range {
+	live = slices.Clone(live)
+	for _, entry := range t.entries {
+		live = append(live, layout.Range{Start: entry.point, End: entry.point + 1})
+	}
+	return t.tidy(live)
 }
 
 // entriesIn returns the sites' blocks that start in a range.

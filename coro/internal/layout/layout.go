@@ -23,10 +23,10 @@ type Item struct {
 	Offset uint64
 }
 
-// Pack places items so that no two that are live at one point share a byte. It returns the size
-// of the whole, which is a multiple of granule. The same items always get the same places.
-func Pack(items []Item, granule uint64) uint64 {
-	p := newPacker(items)
+// Pack places items so that no two that are live at one of the checkpoints share a byte. It returns
+// the size of the whole, which is a multiple of granule. The same items always get the same places.
+func Pack(items []Item, checkpoints []uint32, granule uint64) uint64 {
+	p := newPacker(items, checkpoints)
 	floor := alignUp(p.lowerBound(), granule)
 	var bestOrder []int
 	bestSize, best := ^uint64(0), make([]uint64, len(items))
@@ -74,7 +74,7 @@ func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
 // A span is a run of occupied bytes.
 type span struct{ start, end uint64 }
 
-// A packer works on moments: the points at which a largest set of items is live. No other point can add a conflict.
+// A packer works on moments: the checkpoints at which a largest set of items is live. No other can add a conflict.
 type packer struct {
 	items    []Item
 	moments  [][]Range // by item
@@ -85,7 +85,8 @@ type packer struct {
 	work     int
 }
 
-func newPacker(items []Item) *packer {
+// momentsOf returns, for each point, how many moments come before it, and how many there are.
+func momentsOf(items []Item, checkpoints []uint32) (before []uint32, count uint32) {
 	const starts, ends = 1, 2
 	var points uint32
 	for _, item := range items {
@@ -93,25 +94,44 @@ func newPacker(items []Item) *packer {
 			points = max(points, item.Live[len(item.Live)-1].End)
 		}
 	}
-	marks := make([]uint32, points+1)
-	total := 0
+	before = make([]uint32, points+1)
+	for _, point := range checkpoints {
+		if point < points {
+			before[point+1] = 1
+		}
+	}
+	for point := range points {
+		before[point+1] += before[point]
+	}
+	marks := make([]uint32, before[points]+1)
 	for _, item := range items {
-		total += max(1, len(item.Live))
 		for _, r := range item.Live {
-			marks[r.Start] |= starts
-			marks[r.End] |= ends
+			if start, end := before[r.Start], before[r.End]; start < end {
+				marks[start] |= starts
+				marks[end] |= ends
+			}
 		}
 	}
 	// A moment ends where a range does, if one has started since the moment before.
-	count, rising := uint32(0), false
-	for point, mark := range marks {
+	rising := false
+	for checkpoint, mark := range marks {
 		if mark&ends != 0 && rising {
 			count, rising = count+1, false
 		}
-		rising, marks[point] = rising || mark&starts != 0, count
+		rising, marks[checkpoint] = rising || mark&starts != 0, count
 	}
-	count = max(count, 1)
+	for point, checkpoint := range before {
+		before[point] = marks[checkpoint]
+	}
+	return before, max(count, 1)
+}
 
+func newPacker(items []Item, checkpoints []uint32) *packer {
+	before, count := momentsOf(items, checkpoints)
+	total := 0
+	for _, item := range items {
+		total += max(1, len(item.Live))
+	}
 	p := &packer{
 		items: items, moments: make([][]Range, len(items)), lengths: make([]int, len(items)),
 		occupied: make([][]span, count), offsets: make([]uint64, len(items)),
@@ -123,7 +143,9 @@ func newPacker(items []Item) *packer {
 			pool = append(pool, Range{0, count})
 		}
 		for _, r := range item.Live {
-			pool = append(pool, Range{marks[r.Start], marks[r.End]})
+			if start, end := before[r.Start], before[r.End]; start < end {
+				pool = append(pool, Range{start, end})
+			}
 		}
 		p.moments[i] = pool[first:]
 		for _, r := range p.moments[i] {
