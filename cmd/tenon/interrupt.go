@@ -11,14 +11,20 @@ import (
 	"time"
 )
 
-// createTemporary creates a file that a signal to stop removes, until done is called.
-func createTemporary(path string, mode fs.FileMode) (file *os.File, done func(), err error) {
+// stopSignals catches the signals to stop, but for those that the process was told to ignore.
+func stopSignals() chan os.Signal {
 	signals := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}
 	}
+	return signals
+}
+
+// createTemporary creates a file that a signal to stop removes, until done is called.
+func createTemporary(path string, mode fs.FileMode) (file *os.File, done func(), err error) {
+	signals := stopSignals()
 	file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 
 	var watcher sync.WaitGroup

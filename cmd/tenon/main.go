@@ -44,6 +44,7 @@ var commands = []*command{
 	extractCommand,
 	explainCommand,
 	linkCommand,
+	ccCommand,
 }
 
 // An invocation is a parsed command line and its streams.

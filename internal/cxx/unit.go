@@ -1,0 +1,205 @@
+package cxx
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/native/toolchain"
+)
+
+// A unit is one job that compiles C++, and a folder for its stages.
+type unit struct {
+	job     job
+	version int    // of clang
+	dir     string // where the job runs
+	scratch string
+	options tenon.Options
+}
+
+func (u *unit) run(ctx context.Context, j job) (transcript, error) { return Command{j, u.dir}.run(ctx) }
+
+func (u *unit) file(name string) string { return filepath.Join(u.scratch, name) }
+
+// source returns the path of the job's input from the current folder.
+func (u *unit) source() string {
+	if path := u.job.input(); !filepath.IsAbs(path) {
+		return filepath.Join(u.dir, path)
+	}
+	return u.job.input()
+}
+
+// mayHaveCoroutines looks for their keywords, which takes a fraction of the time of a compile.
+func (u *unit) mayHaveCoroutines(ctx context.Context) bool {
+	if !u.job.allowsCoroutines(u.version) {
+		return false
+	}
+	if !isRegular(u.source()) {
+		return true // it can be read only once
+	}
+	if text, err := os.ReadFile(u.source()); err != nil || mentionsCoroutines(text) {
+		return true
+	}
+	out, err := u.run(ctx, u.job.withoutReports().writing("-E", "-").with("-P", "-w"))
+	return err != nil || mentionsCoroutines(out.stdout)
+}
+
+func mentionsCoroutines(text []byte) bool {
+	return slices.ContainsFunc([]string{"co_await", "co_yield", "co_return"}, func(keyword string) bool {
+		return bytes.Contains(text, []byte(keyword))
+	})
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// obstacles are the jobs that cannot run in stages, by a prefix of one of their flags.
+var obstacles = []struct {
+	what     string
+	prefixes []string
+}{
+	{"link-time optimisation", []string{"-flto"}},
+	{"modules", []string{"-fmodule-file=", "-fmodule-output", "-fprebuilt-module-path", "-fmodules-cache-path", "-fmodules-ts", "c++-module"}},
+	{"-save-temps", []string{"-save-temps"}},
+	{"-fembed-bitcode", []string{"-fembed-bitcode=all", "-fembed-bitcode=bitcode"}},
+	{"offloading", []string{"-fopenmp-targets", "--offload-targets", "-fsycl"}},
+	// These count or weigh the blocks of the program as they are before it is optimised.
+	{"gcov coverage", []string{"-coverage-notes-file", "-coverage-data-file", "-fprofile-arcs", "-ftest-coverage"}},
+	{"profile-guided optimisation", []string{
+		"-fprofile-instrument=llvm", "-fprofile-instrument=csllvm", "-fprofile-instrument-use", "-fprofile-sample-use",
+		"-fmemory-profile-use", "-fpseudo-probe",
+	}},
+}
+
+const (
+	oldestClang = ir.OldestVersion
+	// Before this release, a job that reads IR forgets -exception-model.
+	keepsExceptionModel = 21
+)
+
+// obstacle returns why the job cannot run in stages, or nil.
+func (u *unit) obstacle() error {
+	for _, o := range obstacles {
+		if slices.ContainsFunc(o.prefixes, func(prefix string) bool { return u.job.prefixed(prefix) != "" }) {
+			return errors.New("the command uses " + o.what)
+		}
+	}
+	switch {
+	case u.version < oldestClang:
+		return fmt.Errorf("clang %d is older than %d", u.version, oldestClang)
+	case u.version < keepsExceptionModel && (u.job.has("-exception-model=wasm") || u.job.has("-exception-model=sjlj")):
+		return fmt.Errorf("clang %d cannot compile IR with %s", u.version, u.job.prefixed("-exception-model="))
+	case !isRegular(u.source()):
+		return errors.New("the source is not a regular file")
+	}
+	return nil
+}
+
+// frontEnd writes the unit's unoptimised bitcode, and reports whether it has coroutines.
+func (u *unit) frontEnd(ctx context.Context) (out transcript, hasCoroutines bool, err error) {
+	// With the order of uses kept, compiling the bitcode gives what compiling the source gives.
+	out, err = u.run(ctx, u.job.writing("-emit-llvm-bc", u.unoptimized()).with("-disable-llvm-passes", "-emit-llvm-uselists"))
+	if err != nil {
+		return out, false, err
+	}
+	bitcode, err := os.ReadFile(u.unoptimized())
+	// Bitcode has the names of functions in a table of plain bytes.
+	return out, bytes.Contains(bitcode, []byte("llvm.coro.id")), err
+}
+
+func (u *unit) unoptimized() string { return u.file("front.bc") }
+
+// An optimizer takes a unit's bitcode as far as clang does before it splits coroutines.
+// The zero value leaves it as it is.
+type optimizer struct {
+	opt  toolchain.Tool
+	args []string
+}
+
+// optimizer finds the opt of the unit's clang, unless the job does not optimise.
+func (u *unit) optimizer(ctx context.Context) (optimizer, error) {
+	level := u.job.level()
+	if level == "O0" {
+		return optimizer{}, nil
+	}
+	opt, err := toolchain.Tool{Path: u.job[0], Version: u.version}.Sibling(ctx, "opt")
+	if err != nil {
+		return optimizer{}, err
+	}
+	pipeline, err := opt.Run(ctx, nil, "-passes=default<"+level+">", "-print-pipeline-passes", "-disable-output")
+	if err != nil {
+		return optimizer{}, err
+	}
+	passes, _, found := strings.Cut(string(pipeline), ",coro-split")
+	if !found {
+		return optimizer{}, fmt.Errorf("%s has no coro-split in its pipeline", opt.Path)
+	}
+	passes += strings.Repeat(")", strings.Count(passes, "(")-strings.Count(passes, ")"))
+	args := append(u.job.values("-mllvm"), "-disable-verify", "-passes="+passes+",globaldce")
+	if u.job.has("-fno-unroll-loops") || level == "O1" && !u.job.has("-funroll-loops") {
+		args = append(args, "-disable-loop-unrolling")
+	}
+	return optimizer{opt, args}, nil
+}
+
+func (o optimizer) optimizes() bool { return o.args != nil }
+
+// readyToSplit returns the unit's module at the point where clang would split its coroutines.
+func (u *unit) readyToSplit(ctx context.Context, o optimizer) (*ir.Module, error) {
+	if !o.optimizes() {
+		return u.load(u.unoptimized())
+	}
+	optimized := u.file("optimized.bc")
+	if _, err := u.run(ctx, slices.Concat(job{o.opt.Path}, o.args, job{u.unoptimized(), "-o", optimized})); err != nil {
+		return nil, err
+	}
+	return u.load(optimized)
+}
+
+func (u *unit) load(path string) (*ir.Module, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	m, _, err := tenon.Load(u.job.input(), data, u.options)
+	if err != nil {
+		return nil, err
+	}
+	m.Dialect.Version = ir.DialectOf(u.version).Version
+	return m, nil
+}
+
+// save writes a module for clang to read, and returns its path.
+func (u *unit) save(m *ir.Module, name string) (string, error) {
+	file, err := os.Create(u.file(name + ".bc"))
+	if err != nil {
+		return "", err
+	}
+	return file.Name(), errors.Join(tenon.Write(file, m, tenon.Bitcode, u.options), file.Close())
+}
+
+// split writes the unit's IR with its coroutines split, and returns its path. The cleanup is left
+// to clang, which can then still elide allocations.
+func (u *unit) split(ctx context.Context, o optimizer) (string, error) {
+	m, err := u.readyToSplit(ctx, o)
+	if err != nil {
+		return "", err
+	}
+	passes := "coro-early,coro-split"
+	if o.optimizes() {
+		passes = "coro-split<elide>"
+	}
+	if _, err := tenon.Opt(m, passes, tenon.OptOptions{Jobs: u.options.Jobs}); err != nil {
+		return "", err
+	}
+	return u.save(m, "split")
+}
