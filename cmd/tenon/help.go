@@ -30,7 +30,13 @@ func (c *command) help(flags *flag.FlagSet) string {
 	return b.String()
 }
 
+// release is set by the linker for the archives and the npm module.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}

@@ -1,0 +1,239 @@
+// The calls, as a thin layer over wasmbuild/internal/service.
+
+import type { Engine, NamedBytes, Streams } from "./engine.js";
+import { TenonError } from "./errors.js";
+import type * as results from "./results.js";
+
+/** LLVM IR as text, or the bytes of a .ll or .bc file. */
+export type Input = string | Uint8Array | ArrayBuffer;
+
+export interface InputOptions {
+  /** What diagnostics call the input. The default is "<input>". */
+  name?: string;
+}
+
+export type OutputFormat = "text" | "bitcode" | "none";
+
+/** A module as `text`, as `bitcode` or not at all. */
+export type Output<F extends OutputFormat> = F extends "text"
+  ? { text: string }
+  : F extends "bitcode"
+    ? { bitcode: Uint8Array<ArrayBuffer> }
+    : unknown;
+
+export interface OptOptions<F extends OutputFormat = OutputFormat> extends InputOptions {
+  /** A pipeline in LLVM's syntax, such as "coro" or "function(mem2reg,dce)". */
+  passes?: string;
+  /** The default is "text". */
+  output?: F;
+  /** Verify neither the input nor the output. */
+  disableVerify?: boolean;
+  /** Fill `remarks`. */
+  remarks?: boolean;
+  /** Fill `steps`. */
+  steps?: boolean;
+}
+
+/** The module after one pass. */
+export interface Step {
+  pass: string;
+  /** The functions that the pass changed or added. */
+  changed: string[];
+  text: string;
+}
+
+export type OptResult<F extends OutputFormat = "text"> = results.OptReport & { steps: Step[] } & Output<F>;
+
+export interface FunctionOptions extends InputOptions {
+  function: string;
+}
+
+export interface ExplainOptions extends InputOptions {
+  /** Explain only the function with this name, mangled or not. */
+  function?: string;
+}
+
+export interface FramesOptions extends ExplainOptions {
+  /** Explain the frames of coro-split<elide>. */
+  elide?: boolean;
+}
+
+export interface RegionOptions extends InputOptions {
+  /** Pass the inputs in one struct. */
+  aggregateArgs?: boolean;
+  /** Let a region hold allocas whose address does not outlive it. */
+  allowAllocas?: boolean;
+  /** Let a region hold va_start, with all use of the arguments. */
+  allowVarArgs?: boolean;
+  /** What follows the function's name and a dot in each new name. */
+  suffix?: string;
+}
+
+/** One region, as `function` and `blocks`, or several. */
+export type ExtractOptions<F extends OutputFormat = OutputFormat> = RegionOptions & { output?: F } & (
+    | results.RegionChoice
+    | { regions: results.RegionChoice[] }
+  );
+
+export type ExtractResult<F extends OutputFormat = "text"> = results.RegionReport & Output<F>;
+
+/** An ELF object, or an archive of them. */
+export interface LinkInput {
+  name: string;
+  bytes: Uint8Array | ArrayBuffer;
+}
+
+/** A number, or a string such as "0x400000". Results hold strings, which `BigInt()` reads. */
+export type Address = number | bigint | string;
+
+export interface LinkOptions {
+  /** The address of the first byte. The default is 0x400000. */
+  base?: Address;
+  /** The symbol to start at. The default is "_start". */
+  entry?: string;
+  /** Symbols with fixed addresses. */
+  define?: Record<string, Address>;
+  /** An executable, which is the default, or a flat image. */
+  format?: "elf" | "bin";
+  /** Fill `sections`, `symbols` and `members`. The default is true. */
+  map?: boolean;
+  /** Fill `relocations`. The default is true. */
+  relocations?: boolean;
+}
+
+export type LinkOutput = results.LinkResult & { image: Uint8Array<ArrayBuffer> };
+
+const replyStream = 0;
+const outputStream = 1;
+const firstStepStream = 2;
+
+function bytesOf(input: Input): Uint8Array {
+  if (typeof input === "string") return new TextEncoder().encode(input);
+  if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+  if (input instanceof ArrayBuffer) return new Uint8Array(input);
+  throw new TypeError("the input must be a string, a Uint8Array or an ArrayBuffer");
+}
+
+function spellAddress(address: Address): string {
+  if (typeof address === "number" && !Number.isSafeInteger(address)) {
+    throw new RangeError(`the address ${String(address)} is not exact as a number; give a bigint or a string`);
+  }
+  return String(address);
+}
+
+function join(pieces: Uint8Array[] = []): Uint8Array<ArrayBuffer> {
+  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
+const textOf = (pieces?: Uint8Array[]) => new TextDecoder().decode(join(pieces));
+
+function outputOf<F extends OutputFormat>(streams: Streams, format?: F): Output<F> {
+  if (format === "none") return {} as Output<F>;
+  const pieces = streams[outputStream];
+  return (format === "bitcode" ? { bitcode: join(pieces) } : { text: textOf(pieces) }) as Output<F>;
+}
+
+/** Tenon on the calling thread. Every call is synchronous, and throws a TenonError for bad input. */
+export class Tenon {
+  readonly #engine: Engine;
+
+  /** @internal */
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  #call(call: string, inputs: NamedBytes[], options: object): { result: unknown; streams: Streams } {
+    const streams = this.#engine.call(call, inputs, options);
+    const reply = JSON.parse(textOf(streams[replyStream])) as { result: unknown; errors?: results.Diagnostic[] };
+    if (reply.errors) throw new TenonError(reply.errors);
+    return { result: reply.result, streams };
+  }
+
+  #callOn(call: string, input: Input, options: InputOptions = {}) {
+    if (typeof options !== "object") throw new TypeError("the options must be an object");
+    const { name = "<input>", ...rest } = options;
+    return this.#call(call, [{ name, bytes: bytesOf(input) }], rest);
+  }
+
+  /** Verifies a module, runs passes on it, verifies the result and writes it. */
+  opt<F extends OutputFormat = "text">(input: Input, options?: OptOptions<F>): OptResult<F> {
+    const { result, streams } = this.#callOn("opt", input, options);
+    const report = result as OptResult<"none">;
+    report.steps.forEach((step, i) => (step.text = textOf(streams[firstStepStream + i])));
+    return Object.assign(report, outputOf(streams, options?.output));
+  }
+
+  /** Returns a module's errors and warnings, and nothing for a sound one. */
+  verify(input: Input, options?: InputOptions): results.Diagnostic[] {
+    return this.#callOn("verify", input, options).result as results.Diagnostic[];
+  }
+
+  /** Moves blocks of a function into a function of their own. */
+  extract<F extends OutputFormat = "text">(input: Input, options: ExtractOptions<F>): ExtractResult<F> {
+    const { result, streams } = this.#callOn("extract", input, options);
+    return Object.assign(result as results.RegionReport, outputOf(streams, options.output));
+  }
+
+  /** Says what extracting some blocks would take, or why they cannot move. */
+  planRegion(input: Input, options: RegionOptions & results.RegionChoice): results.Region {
+    return this.#callOn("planRegion", input, options).result as results.Region;
+  }
+
+  /** Says what each coroutine keeps in its frame, where, and why. */
+  explainFrames(input: Input, options?: FramesOptions): results.FrameReport {
+    return this.#callOn("explainFrames", input, options).result as results.FrameReport;
+  }
+
+  /** Says why each loop and cold region would or would not be outlined. */
+  explainRegions(input: Input, options?: ExplainOptions): results.RegionReport {
+    return this.#callOn("explainRegions", input, options).result as results.RegionReport;
+  }
+
+  /** Links objects and archives for x86-64, AArch64 or ARM to one address. */
+  link(inputs: readonly LinkInput[], options: LinkOptions = {}): LinkOutput {
+    const { base, define = {}, map = true, relocations = true, ...rest } = options;
+    const { result, streams } = this.#call(
+      "link",
+      inputs.map(({ name, bytes }) => ({ name, bytes: bytesOf(bytes) })),
+      {
+        ...rest,
+        map,
+        relocations,
+        base: base === undefined ? undefined : spellAddress(base),
+        define: Object.fromEntries(Object.entries(define).map(([symbol, address]) => [symbol, spellAddress(address)])),
+      },
+    );
+    return { ...(result as results.LinkResult), image: join(streams[outputStream]) };
+  }
+
+  /** Lists the functions that a module defines. */
+  functions(input: Input, options?: InputOptions): results.FunctionSummary[] {
+    return this.#callOn("functions", input, options).result as results.FunctionSummary[];
+  }
+
+  /** Returns a function's blocks and edges, with its loops and cold blocks. */
+  controlFlow(input: Input, options: FunctionOptions): results.FlowGraph {
+    return this.#callOn("controlFlow", input, options).result as results.FlowGraph;
+  }
+
+  /** Lists the passes that a pipeline can name. */
+  passes(): results.Pass[] {
+    return this.#call("passes", [], {}).result as results.Pass[];
+  }
+
+  /** Spells C++ and Rust names as their source does, and leaves others alone. */
+  demangle(names: readonly string[]): string[] {
+    return this.#call("demangle", [], names).result as string[];
+  }
+
+  /** Returns the bytes of WebAssembly memory that are held. */
+  memorySize(): number {
+    return this.#engine.memorySize;
+  }
+}

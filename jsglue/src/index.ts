@@ -1,0 +1,12 @@
+// The entry point for browsers.
+
+import type { Tenon } from "./api.js";
+import { compile } from "./compile-web.js";
+import { type LoadOptions, loadWith } from "./load.js";
+
+export * from "./common.js";
+
+/** Loads Tenon. One instance serves any number of calls. */
+export function load(options: LoadOptions = {}): Promise<Tenon> {
+  return loadWith(options, compile);
+}

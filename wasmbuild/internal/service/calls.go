@@ -1,0 +1,159 @@
+package service
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/pass"
+	"github.com/tenon/tenon/internal/symname"
+)
+
+var calls = map[string]func(*job) (any, error){
+	"opt":            call(opt),
+	"verify":         call(verify),
+	"extract":        callOnModule(extract),
+	"planRegion":     callOnModule(planRegion),
+	"explainFrames":  callOnModule(explainFrames),
+	"explainRegions": callOnModule(explainRegions),
+	"link":           call(link),
+	"functions":      callOnModule(functions),
+	"controlFlow":    callOnModule(controlFlow),
+	"passes":         call(passes),
+	"demangle":       call(demangle),
+}
+
+type none struct{}
+
+type optOptions struct {
+	Passes        string `json:"passes"`
+	Output        string `json:"output"`
+	DisableVerify bool   `json:"disableVerify"`
+	Remarks       bool   `json:"remarks"`
+	Steps         bool   `json:"steps"`
+}
+
+type optResult struct {
+	tenon.Report
+	Steps []step `json:"steps"`
+}
+
+type step struct {
+	Pass    string   `json:"pass"`
+	Changed []string `json:"changed"`
+}
+
+func opt(j *job, o optOptions) (result optResult, err error) {
+	m, err := tenon.Read(j.inputs[0].name, j.inputs[0].data, tenon.Options{})
+	if err != nil {
+		return result, err
+	}
+	options := tenon.OptOptions{
+		DisableVerify: o.DisableVerify,
+		Clock:         time.Now,
+		Remarks:       func(pass.RemarkKind, string) bool { return o.Remarks },
+	}
+	result.Steps = []step{}
+	if o.Steps {
+		options.After = func(s pass.Step, changed []*ir.Function) error {
+			names := make([]string, len(changed))
+			for i, f := range changed {
+				names[i] = f.Name()
+			}
+			w := j.stream(firstStepStream + len(result.Steps))
+			result.Steps = append(result.Steps, step{s.String(), names})
+			return tenon.Write(w, m, tenon.Text, tenon.Options{})
+		}
+	}
+	r, err := tenon.Opt(m, o.Passes, options)
+	if err != nil {
+		return result, err
+	}
+	result.Report = tenon.Report{Warnings: list(r.Warnings), Remarks: list(r.Remarks), Statistics: list(r.Statistics), Timings: list(r.Timings)}
+	return result, j.write(m, o.Output)
+}
+
+func (j *job) write(m *ir.Module, output string) error {
+	if output == "none" {
+		return nil
+	}
+	return tenon.Write(j.stream(outputStream), m, cmp.Or(tenon.Format(output), tenon.Text), tenon.Options{})
+}
+
+func verify(j *job, _ none) (diag.List, error) {
+	_, warnings, err := tenon.Load(j.inputs[0].name, j.inputs[0].data, tenon.Options{})
+	return list(append(warnings, diag.From(err)...)), nil
+}
+
+type functionOptions struct {
+	Function string `json:"function"`
+}
+
+func functions(_ *job, m *ir.Module, _ none) ([]tenon.FunctionSummary, error) {
+	return tenon.Functions(m), nil
+}
+
+func controlFlow(_ *job, m *ir.Module, o functionOptions) (tenon.FlowGraph, error) {
+	return tenon.ControlFlow(m, o.Function)
+}
+
+type framesOptions struct {
+	functionOptions
+	Elide bool `json:"elide"`
+}
+
+func explainFrames(_ *job, m *ir.Module, o framesOptions) (tenon.FrameReport, error) {
+	return tenon.ExplainFrames(m, tenon.FramesOptions{Function: o.Function, Elide: o.Elide})
+}
+
+func explainRegions(_ *job, m *ir.Module, o functionOptions) (tenon.RegionReport, error) {
+	return tenon.ExplainRegions(m, o.Function, tenon.Options{})
+}
+
+type regionOptions struct {
+	tenon.RegionChoice
+	tenon.ExtractOptions
+}
+
+func planRegion(_ *job, m *ir.Module, o regionOptions) (tenon.Region, error) {
+	return tenon.PlanRegion(m, o.RegionChoice, o.ExtractOptions)
+}
+
+type extractOptions struct {
+	regionOptions
+	Regions []tenon.RegionChoice `json:"regions"`
+	Output  string               `json:"output"`
+}
+
+func extract(j *job, m *ir.Module, o extractOptions) (tenon.RegionReport, error) {
+	if o.Function != "" || len(o.Regions) == 0 {
+		o.Regions = append([]tenon.RegionChoice{o.RegionChoice}, o.Regions...)
+	}
+	report, err := tenon.Extract(m, o.Regions, o.ExtractOptions)
+	if err != nil {
+		return report, err
+	}
+	return report, j.write(m, o.Output)
+}
+
+func link(j *job, request tenon.LinkRequest) (*tenon.LinkResult, error) {
+	for _, input := range j.inputs {
+		request.Inputs = append(request.Inputs, tenon.LinkInput{Name: input.name, Data: input.data})
+	}
+	result, err := tenon.Link(request)
+	if err == nil {
+		_, err = j.stream(outputStream).Write(result.Image)
+	}
+	return result, err
+}
+
+func passes(*job, none) ([]pass.Pass, error) { return tenon.Passes().Passes(), nil }
+
+func demangle(_ *job, names []string) ([]string, error) {
+	for i, name := range names {
+		names[i] = symname.Demangle(name)
+	}
+	return names, nil
+}

@@ -1,0 +1,126 @@
+// Wasmbuild builds Tenon's WebAssembly files, reproducibly, and prints their sizes.
+// Run it at the root of the repository.
+//
+//	go run ./wasmbuild [-o DIR] [-weigh=false] [FILE...]    the files that are named, or all three
+//	go run ./wasmbuild -types OUT.ts                        the TypeScript types of the results
+package main
+
+import (
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"github.com/andybalholm/brotli"
+)
+
+type target struct {
+	file, goos, mode, pkg string
+	// limit is the most bytes that the file may take with brotli, or 0.
+	limit counter
+}
+
+var targets = []target{
+	{"tenon.wasm", "wasip1", "c-shared", "./wasmbuild/entry", 1_500_000},
+	{"tenon-cli.wasm", "wasip1", "exe", "./cmd/tenon", 0},
+	{"tenon-js.wasm", "js", "exe", "./wasmbuild/entry", 0},
+}
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("wasmbuild: ")
+	folder := flag.String("o", filepath.Join("build", "wasm"), "write the files into this `folder`")
+	weigh := flag.Bool("weigh", true, "print compressed sizes, and fail if the npm module's file is too large")
+	types := flag.String("types", "", "write only the TypeScript types, to this `file`")
+	flag.Parse()
+	var err error
+	if *types != "" {
+		err = writeTypes(*types)
+	} else {
+		err = buildAll(*folder, flag.Args(), *weigh)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func buildAll(folder string, files []string, weigh bool) error {
+	chosen := slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return len(files) > 0 && !slices.Contains(files, t.file) })
+	if len(chosen) < len(files) {
+		return errors.New("the files are tenon.wasm, tenon-cli.wasm and tenon-js.wasm")
+	}
+	version, err := packageVersion()
+	if err != nil {
+		return err
+	}
+	for _, t := range chosen {
+		path := filepath.Join(folder, t.file)
+		if err := t.build(path, version); err != nil {
+			return err
+		}
+		if !weigh {
+			continue
+		}
+		if err := t.weigh(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func packageVersion() (string, error) {
+	data, err := os.ReadFile("package.json")
+	if err != nil {
+		return "", fmt.Errorf("run this at the root of the repository: %w", err)
+	}
+	var manifest struct{ Version string }
+	err = json.Unmarshal(data, &manifest)
+	return manifest.Version, err
+}
+
+func (t target) build(path, version string) error {
+	cmd := exec.Command("go", "build", "-buildmode="+t.mode, "-trimpath", "-buildvcs=false",
+		"-ldflags=-s -w -buildid= -X main.release=v"+version, "-o", path, t.pkg)
+	cmd.Env = append(os.Environ(), "GOOS="+t.goos, "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0")
+	cmd.Stderr = os.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("building %s: %w", t.file, err)
+	}
+	return nil
+}
+
+// A counter is a writer that only counts.
+type counter int
+
+func (c *counter) Write(data []byte) (int, error) {
+	*c += counter(len(data))
+	return len(data), nil
+}
+
+func (t target) weigh(path string) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var gzipped, brotlied counter
+	gzipper, _ := gzip.NewWriterLevel(&gzipped, gzip.BestCompression) // the level is valid
+	best := brotli.WriterOptions{Quality: brotli.BestCompression, LGWin: 24}
+	for _, w := range []io.WriteCloser{gzipper, brotli.NewWriterOptions(&brotlied, best)} {
+		_, err := w.Write(data)
+		if err = errors.Join(err, w.Close()); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("%-15s %9d bytes %9d gzip %9d brotli\n", t.file, len(data), gzipped, brotlied)
+	if t.limit > 0 && brotlied > t.limit {
+		return fmt.Errorf("%s takes %d bytes with brotli, and may take %d", t.file, brotlied, t.limit)
+	}
+	return nil
+}
