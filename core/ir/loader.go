@@ -3,7 +3,6 @@ package ir
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -129,11 +128,12 @@ func (l *Loader) StartBlock(b Block) { l.Scratch.linkBlock(b, l.Scratch.last) }
 func (l *Loader) Append(info *Info, operands []Value, offset int) Inst {
 	s := &l.Scratch
 	i, b := Inst(len(s.insts)), &s.blocks[s.last]
-	s.insts = slices.Grow(s.insts, 1)[:i+1]
+	s.insts = roomy(s.insts, 1)[:i+1]
 	in := &s.insts[i]
 	in.Info = *info
 	in.start, in.count = uint32(len(s.operands)), uint32(len(operands))
 	in.block, in.prev, in.next, in.name, in.offset = s.last, b.last, 0, 0, uint32(offset+1)
+	s.operands = roomy(s.operands, len(operands))
 	for _, v := range operands {
 		s.operands = append(s.operands, v)
 	}

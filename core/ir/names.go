@@ -50,7 +50,7 @@ func (f *body) setLocalName(v Value, name string) {
 			f.names = append(f.names, "")
 		}
 		*slot = uint32(len(f.names))
-		f.names = append(f.names, name)
+		f.names = append(roomy(f.names, 1), name)
 	}
 }
 

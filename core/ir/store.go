@@ -208,6 +208,15 @@ func (d *dictionary[T]) intern(text string, create func() T) uint32 {
 	return id
 }
 
+// roomy returns a slice with room for n more elements. It doubles, where append would grow a large
+// table by a quarter and so copy it five times over.
+func roomy[T any](s []T, n int) []T {
+	if len(s)+n <= cap(s) {
+		return s
+	}
+	return append(make([]T, 0, max(2*cap(s), len(s)+n, 8)), s...)
+}
+
 // handles views a slice of one kind of handle as another, without copying.
 func handles[To, From ~uint32](s []From) []To {
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), len(s))

@@ -22,7 +22,7 @@ func (u *useIndex) head(v Value) *uint32 {
 	}
 	heads := &u.heads[kind]
 	if missing := v.Index() + 1 - len(*heads); missing > 0 {
-		*heads = append(*heads, make([]uint32, missing)...)
+		*heads = append(roomy(*heads, missing), make([]uint32, missing)...)
 	}
 	return &(*heads)[v.index()]
 }
