@@ -190,7 +190,7 @@ func (u *unit) compilerSizes(ctx context.Context) (map[string]uint64, error) {
 func AddSizeProbes(m *ir.Module) {
 	for _, f := range m.Definitions() {
 		for i := range f.AllInsts() {
-			if f.Op(i).IsCall() && strings.HasPrefix(f.Intrinsic(i), "llvm.coro.size") {
+			if f.Intrinsic(i) == "coro.size" {
 				probe := m.AddVariable(probePrefix+f.Name(), m.Zero(f.TypeOf(i.Value())))
 				f.BuildAt(f.After(i)).Store(i.Value(), probe.Value(), 0)
 				break
