@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
@@ -135,16 +134,11 @@ func (u *unit) optimizer(ctx context.Context) (optimizer, error) {
 	if err != nil {
 		return optimizer{}, err
 	}
-	pipeline, err := opt.Run(ctx, nil, "-passes=default<"+level+">", "-print-pipeline-passes", "-disable-output")
+	passes, err := opt.PassesBeforeSplit(ctx, level)
 	if err != nil {
 		return optimizer{}, err
 	}
-	passes, _, found := strings.Cut(string(pipeline), ",coro-split")
-	if !found {
-		return optimizer{}, fmt.Errorf("%s has no coro-split in its pipeline", opt.Path)
-	}
-	passes += strings.Repeat(")", strings.Count(passes, "(")-strings.Count(passes, ")"))
-	args := append(u.job.values("-mllvm"), "-disable-verify", "-passes="+passes+",globaldce")
+	args := append(u.job.values("-mllvm"), "-disable-verify", "-passes="+passes)
 	if u.job.has("-fno-unroll-loops") || level == "O1" && !u.job.has("-funroll-loops") {
 		args = append(args, "-disable-loop-unrolling")
 	}
