@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"github.com/tenon/tenon/core/allocopt"
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
@@ -11,6 +12,8 @@ import (
 // Passes returns the passes that a pipeline can name. [OptOptions] takes more.
 func Passes() pass.Registry {
 	return pass.Registry{}.With(coro.Passes()...).With(extract.Passes()...).With(
+		allocopt.Julia(),
+		allocopt.HeapToStack(),
 		support("mem2reg", "promote allocas to registers", "allocas promoted", transform.Mem2Reg),
 		support("dce", "remove instructions whose results nothing uses", "instructions removed", transform.RemoveDeadCode),
 		support("simplifycfg", "merge blocks, fold constant branches and drop unreachable code", "functions simplified", simplifyCFG),

@@ -23,6 +23,7 @@ type topic struct {
 // topics is in the order that --help lists them.
 var topics = []*topic{
 	framesTopic,
+	allocsTopic,
 	regionsTopic,
 }
 

@@ -1,0 +1,303 @@
+package allocopt
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+)
+
+// An Allocator describes a function that returns fresh memory, and those that release it. Giving
+// one to HeapToStack promises that a program cannot tell if a call and its release are left out.
+type Allocator struct {
+	// Name is the allocating function's name in the IR.
+	Name string
+	// SizeArgs are the arguments, counted from 0, whose product is the size in bytes.
+	SizeArgs []int
+	// AlignArgs are the arguments that ask for an alignment. Most allocators have none.
+	AlignArgs []int
+	// Align is the alignment that every block has. A moved block has at least 16 bytes of it.
+	Align uint64
+	// Zeroed says that the memory starts as zeroes.
+	Zeroed bool
+	// Releases are the functions that give a block back. An arena or a collector has none.
+	Releases []Release
+}
+
+// A Release is a function that gives a block back to its Allocator.
+type Release struct {
+	Name string
+	// PointerArg is the argument, counted from 0, that holds the block.
+	PointerArg int
+}
+
+// An allocator is an Allocator as one module has it.
+type allocator struct {
+	Allocator
+	// family is shared by the functions that may release each other's blocks.
+	family string
+	// library says that only the name tells what the function does, and replaceable that the
+	// program may define it, so that only a call marked builtin may be left out.
+	library, replaceable bool
+}
+
+// appliesTo reports whether a call does what the allocator describes.
+func (a *allocator) appliesTo(f *ir.Function, call ir.Inst) bool {
+	m := f.Module
+	if m.HasAttr(m.FunctionAttrs(f.Info(call).Attrs), ir.AttrBuiltin) {
+		return true
+	}
+	if a.replaceable || f.CallHasAttr(call, ir.AttrNoBuiltin) && a.library {
+		return false
+	}
+	_, none := m.StringAttr(m.FunctionAttrs(f.Attrs), "no-builtins")
+	_, notThis := m.StringAttr(m.FunctionAttrs(f.Attrs), "no-builtin-"+a.Name)
+	return !a.library || !none && !notThis
+}
+
+// The budgets for memory that is released by hand. A thread's stack can be as small as 128 KB, and
+// a function that calls itself pays once for each level.
+const (
+	maxHeapObject     = 1 << 10
+	maxHeapFrame      = 4 << 10
+	maxRecursiveFrame = 64
+	pageSize          = 4 << 10
+)
+
+func heapRuntime(m *ir.Module, described []Allocator) *runtime {
+	r := &runtime{maxObject: maxHeapObject, maxFrame: maxHeapFrame}
+	for _, f := range m.Functions() {
+		c := describedCallee(f, described)
+		if c.role == roleNone {
+			c = libraryCallee(f)
+		}
+		if c.role == roleNone {
+			c = attributedCallee(f)
+		}
+		if c.role != roleNone {
+			c.value = f.Value()
+			r.callees = append(r.callees, c)
+		}
+	}
+	r.sortCallees()
+	if r.allocates() {
+		r.recursive = mayRecurse(m)
+	}
+	return r
+}
+
+func describedCallee(f *ir.Function, described []Allocator) callee {
+	for _, a := range described {
+		if a.Name == f.Name() {
+			return callee{role: roleAllocate, allocator: &allocator{Allocator: a}}
+		}
+		for _, release := range a.Releases {
+			if release.Name == f.Name() {
+				return callee{role: roleRelease, pointerArg: release.PointerArg, allocator: &allocator{Allocator: Allocator{Name: f.Name()}}}
+			}
+		}
+	}
+	return callee{}
+}
+
+// releases reports whether a release may be given the blocks of an allocator.
+func releases(release, of *allocator) bool {
+	for _, r := range of.Releases {
+		if r.Name == release.Name {
+			return true
+		}
+	}
+	return of.family != "" && of.family == release.family
+}
+
+// libraryCallee knows the allocators of C, and of C++ under the Itanium ABI, by name.
+func libraryCallee(f *ir.Function) callee {
+	name := f.Name()
+	library := func(role role, family string, a Allocator) callee {
+		a.Name = name
+		c := callee{role: role, allocator: &allocator{Allocator: a, family: family, library: true, replaceable: family != "malloc"}}
+		// C lets a program give these names to other things, so a misfit is not an error.
+		if c.misfit(f.Module, f.ResultType(), f.ParamTypes()) != "" || family == "malloc" && !f.IsDeclaration() {
+			return callee{}
+		}
+		return c
+	}
+	switch name {
+	case "malloc":
+		return library(roleAllocate, "malloc", Allocator{SizeArgs: []int{0}})
+	case "calloc":
+		return library(roleAllocate, "malloc", Allocator{SizeArgs: []int{0, 1}, Zeroed: true})
+	case "aligned_alloc", "memalign":
+		return library(roleAllocate, "malloc", Allocator{SizeArgs: []int{1}, AlignArgs: []int{0}})
+	case "valloc":
+		return library(roleAllocate, "malloc", Allocator{SizeArgs: []int{0}, Align: pageSize})
+	case "free":
+		return library(roleRelease, "malloc", Allocator{})
+	}
+	if len(name) < len("_Znwm") || !strings.HasPrefix(name, "_Z") {
+		return callee{}
+	}
+	operator, rest := name[:4], name[4:]
+	if operator == "_Zdl" || operator == "_Zda" {
+		var ok bool
+		if rest, ok = strings.CutPrefix(rest, "Pv"); !ok {
+			return callee{}
+		}
+	}
+	rest, aligned := strings.CutSuffix(strings.TrimSuffix(rest, "RKSt9nothrow_t"), "St11align_val_t")
+	sized := rest == "m" || rest == "j" || rest == "y"
+	a := Allocator{SizeArgs: []int{0}}
+	if aligned {
+		a.AlignArgs = []int{1}
+	}
+	switch {
+	case operator == "_Znw" && sized:
+		return library(roleAllocate, "new", a)
+	case operator == "_Zna" && sized:
+		return library(roleAllocate, "new[]", a)
+	case operator == "_Zdl" && (sized || rest == ""):
+		return library(roleRelease, "new", Allocator{})
+	case operator == "_Zda" && (sized || rest == ""):
+		return library(roleRelease, "new[]", Allocator{})
+	}
+	return callee{}
+}
+
+// attributedCallee goes by allockind, allocsize and alloc-family.
+func attributedCallee(f *ir.Function) callee {
+	m := f.Module
+	attrs := m.FunctionAttrs(f.Attrs)
+	kind := m.Attr(attrs, ir.AttrAllocKind).Int
+	if kind&(ir.AllocKindAlloc|ir.AllocKindFree) == 0 {
+		return callee{}
+	}
+	a := &allocator{Allocator: Allocator{Name: f.Name(), Zeroed: kind&ir.AllocKindZeroed != 0}}
+	a.family, _ = m.StringAttr(attrs, "alloc-family")
+	for n, set := range m.AllParamAttrs(f.Attrs) {
+		if m.HasAttr(set, ir.AttrAllocAlign) {
+			a.AlignArgs = append(a.AlignArgs, n)
+		}
+		if kind&ir.AllocKindFree != 0 && m.HasAttr(set, ir.AttrAllocPtr) {
+			return callee{role: roleRelease, allocator: a, pointerArg: n}
+		}
+	}
+	size := m.Attr(attrs, ir.AttrAllocSize)
+	if kind&ir.AllocKindAlloc == 0 || size.Kind == ir.AttrNone || a.family == "" || !m.IsPointer(f.ResultType()) {
+		return callee{}
+	}
+	a.SizeArgs = []int{int(size.Int >> 32)}
+	if count := uint32(size.Int); count != ir.NoAllocCount {
+		a.SizeArgs = append(a.SizeArgs, int(count))
+	}
+	return callee{role: roleAllocate, allocator: a}
+}
+
+// misfit says how a signature differs from what the description of a callee needs.
+func (c *callee) misfit(m *ir.Module, result ir.Type, params []ir.Type) string {
+	has := func(n int, is func(ir.Type) bool) bool { return n >= 0 && n < len(params) && is(params[n]) }
+	if c.role == roleRelease {
+		if !has(c.pointerArg, m.IsPointer) {
+			return "the argument to release is missing or not a pointer"
+		}
+		return ""
+	}
+	if !m.IsPointer(result) {
+		return "an allocator returns a pointer"
+	}
+	if len(c.allocator.SizeArgs) == 0 {
+		return "its description names no size argument"
+	}
+	for _, args := range [][]int{c.allocator.SizeArgs, c.allocator.AlignArgs} {
+		for _, n := range args {
+			if !has(n, m.IsInt) {
+				return "a size or an alignment is missing or not an integer"
+			}
+		}
+	}
+	return ""
+}
+
+func malformedHeapCall(f *ir.Function, call ir.Inst, c *callee) string {
+	return c.misfit(f.Module, f.Info(call).Type, f.Module.Params(f.Info(call).Elem))
+}
+
+func heapSite(f *ir.Function, call ir.Inst, c *callee) site {
+	m, a, args := f.Module, c.allocator, f.Args(call)
+	s := site{call: call, callee: c, size: 1, align: max(claimedAlign(f, call), a.Align), zeroed: a.Zeroed}
+	for _, n := range a.SizeArgs {
+		factor := constantSize(m, args[n])
+		high, low := bits.Mul64(uint64(s.size), uint64(factor))
+		if s.size < 0 || factor < 0 || high != 0 || int64(low) < 0 {
+			s.size = analysis.UnknownSize
+			break
+		}
+		s.size = int64(low)
+	}
+	for _, n := range a.AlignArgs {
+		align, ok := m.UintValue(args[n])
+		if !ok || bits.OnesCount64(align) != 1 {
+			s.align = 0
+			break
+		}
+		s.align = max(s.align, align)
+	}
+	if bits.OnesCount64(s.align) != 1 {
+		s.align = 0
+	}
+	return s
+}
+
+// mayFree reports whether a call that does not capture an argument may release it.
+func mayFree(f *ir.Function, use ir.Use) bool {
+	if f.Intrinsic(use.User) == "assume" || f.Intrinsic(use.User) == "objectsize" {
+		return false
+	}
+	return !f.CallHasAttr(use.User, ir.AttrNoFree) && !argHas(f, use, ir.AttrNoFree) && f.CallEffects(use.User).Any()&ir.Writes != 0
+}
+
+// mayRecurse returns the functions that are on a cycle of direct calls, or between two such cycles.
+func mayRecurse(m *ir.Module) map[*ir.Function]bool {
+	type node struct {
+		callers, callees []*ir.Function
+		in, out          int
+	}
+	definitions := m.Definitions()
+	nodes, remaining := map[*ir.Function]*node{}, map[*ir.Function]bool{}
+	for _, f := range definitions {
+		nodes[f], remaining[f] = &node{}, true
+	}
+	for _, f := range definitions {
+		from := nodes[f]
+		for i := range f.AllInsts() {
+			if callee := f.CalledFunction(i); callee != nil && !callee.IsDeclaration() {
+				to := nodes[callee]
+				from.callees, from.out = append(from.callees, callee), from.out+1
+				to.callers, to.in = append(to.callers, f), to.in+1
+			}
+		}
+	}
+	for work := definitions; len(work) > 0; {
+		f := pop(&work)
+		n := nodes[f]
+		if !remaining[f] || n.in > 0 && n.out > 0 {
+			continue
+		}
+		delete(remaining, f)
+		for _, caller := range n.callers {
+			nodes[caller].out--
+		}
+		for _, callee := range n.callees {
+			nodes[callee].in--
+		}
+		work = append(append(work, n.callers...), n.callees...)
+	}
+	return remaining
+}
+
+func pop[T any](stack *[]T) T {
+	last := len(*stack) - 1
+	top := (*stack)[last]
+	*stack = (*stack)[:last]
+	return top
+}

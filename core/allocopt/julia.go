@@ -1,0 +1,217 @@
+package allocopt
+
+import (
+	"strings"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+)
+
+// Julia's address spaces.
+const (
+	spaceTracked      = 10 // an object
+	spaceDerived      = 11 // a pointer into an object
+	spaceCalleeRooted = 12 // an object that the callee keeps alive
+	spaceLoaded       = 13 // an array's data
+)
+
+const (
+	barrierName       = "julia.write_barrier"
+	preserveBeginName = "llvm.julia.gc_preserve_begin"
+	preserveEndName   = "llvm.julia.gc_preserve_end"
+	rootsBundle       = "jl_roots"
+)
+
+// The operands of a call of julia.gc_alloc_obj.
+const (
+	newObjectTask = 1 + iota
+	newObjectSize
+	newObjectTag
+)
+
+// A boxType is a type of plain value that a function of the runtime boxes.
+type boxType struct {
+	name    string
+	payload ir.Type
+	// tag is what julia.typeof returns for the box, or 0 if that is an address.
+	tag int64
+}
+
+var boxTypes = map[string]*boxType{
+	"char":  {"Char", ir.I32, 13 << 4},
+	"int16": {"Int16", ir.I16, 14 << 4}, "int32": {"Int32", ir.I32, 15 << 4}, "int64": {"Int64", ir.I64, 16 << 4},
+	"uint16": {"UInt16", ir.I16, 18 << 4}, "uint32": {"UInt32", ir.I32, 19 << 4}, "uint64": {"UInt64", ir.I64, 20 << 4},
+	"float32": {"Float32", ir.Float, 0}, "float64": {"Float64", ir.Double, 0},
+}
+
+// runtimeName returns the name of a function of Julia's runtime without its "jl_" or "ijl_".
+func runtimeName(symbol string) (string, bool) {
+	return strings.CutPrefix(strings.TrimPrefix(symbol, "i"), "jl_")
+}
+
+func boxTypeOf(symbol string) *boxType {
+	if name, ok := runtimeName(symbol); ok && strings.HasPrefix(name, "box_") {
+		return boxTypes[name[len("box_"):]]
+	}
+	return nil
+}
+
+func juliaRuntime(m *ir.Module) *runtime {
+	r := &runtime{reference: m.PointerType(spaceTracked), maxObject: 64 << 10, maxFrame: 256 << 10, callees: make([]callee, 0, 8)}
+	for _, f := range m.Functions() {
+		c := callee{value: f.Value()}
+		switch f.Name() {
+		case "julia.gc_alloc_obj":
+			c.role = roleNewObject
+		case "julia.typeof":
+			c.role = roleTypeof
+		case "julia.pointer_from_objref":
+			c.role = roleAddress
+		case barrierName:
+			c.role = roleBarrier
+		case preserveBeginName:
+			c.role = rolePreserveBegin
+		case preserveEndName:
+			c.role = rolePreserveEnd
+		default:
+			// Once the collector's intrinsics are lowered, a box is an untracked pointer.
+			if c.box = boxTypeOf(f.Name()); c.box == nil || f.ResultType() != r.reference {
+				continue
+			}
+			c.role = roleBox
+		}
+		r.callees = append(r.callees, c)
+	}
+	r.sortCallees()
+	return r
+}
+
+func (r *runtime) malformedJuliaCall(f *ir.Function, call ir.Inst, c *callee) string {
+	m, args, result := f.Module, f.Args(call), f.Info(call).Type
+	is := func(n int, t ir.Type) bool { return f.TypeOf(args[n]) == t }
+	ok, want := true, ""
+	switch c.role {
+	case roleNewObject:
+		ok = len(args) == 3 && m.IsPointer(f.TypeOf(args[0])) && m.IsInt(f.TypeOf(args[1])) && is(2, r.reference) && result == r.reference
+		want = "it takes a task, an integer size and a type in address space 10, and returns a pointer in address space 10"
+	case roleBox:
+		ok, want = len(args) == 1 && is(0, c.box.payload) && result == r.reference, "it takes one "+c.box.payload.Keyword()
+	case roleTypeof:
+		ok, want = len(args) == 1 && is(0, r.reference) && result == r.reference, "it takes and returns one pointer in address space 10"
+	case roleAddress:
+		ok, want = len(args) == 1 && m.IsPointer(f.TypeOf(args[0])) && m.IsPointer(result), "it takes and returns one pointer"
+	case roleBarrier:
+		ok, want = len(args) > 0 && is(0, r.reference) && result == ir.Void, "it takes a parent in address space 10, then its children, and returns nothing"
+	case rolePreserveBegin:
+		ok, want = result == ir.Token && len(m.Params(f.Info(call).Elem)) == 0, "it is variadic and returns a token"
+	case rolePreserveEnd:
+		ok, want = len(args) == 1 && is(0, ir.Token) && result == ir.Void, "it takes one token and returns nothing"
+	}
+	switch {
+	case !ok:
+		return want
+	case f.Op(call) != ir.OpCall && c.role != roleBox:
+		return "it cannot be invoked"
+	}
+	return ""
+}
+
+func juliaSite(f *ir.Function, call ir.Inst, c *callee) site {
+	s := site{call: call, callee: c, align: claimedAlign(f, call)}
+	if c.role == roleBox {
+		s.size = int64(f.Module.Layout().StoreSize(c.box.payload))
+		return s
+	}
+	s.size = constantSize(f.Module, f.Operand(call, newObjectSize))
+	s.zeroed = callAttr(f, call, ir.AttrAllocKind).Int&ir.AllocKindZeroed != 0
+	return s
+}
+
+// hasTag reports whether tagOf knows the type of a site's objects.
+func (s *site) hasTag() bool { return s.callee.role == roleNewObject || s.callee.box.tag != 0 }
+
+// tagOf returns what julia.typeof returns for the objects of a site.
+func (r *runtime) tagOf(f *ir.Function, s *site) ir.Value {
+	if s.callee.role == roleNewObject {
+		return f.Operand(s.call, newObjectTag)
+	}
+	m := f.Module
+	tag := m.ConstExpr(ir.Expr{Op: ir.OpIntToPtr, Type: ir.Ptr, Operands: []ir.Value{m.Int(ir.I64, s.callee.box.tag)}})
+	return m.ConstExpr(ir.Expr{Op: ir.OpAddrSpaceCast, Type: r.reference, Operands: []ir.Value{tag}})
+}
+
+func isRootsOperand(f *ir.Function, use ir.Use) bool {
+	for bundle := range f.BundlesOf(use.User) {
+		if use.Operand >= bundle.First && use.Operand < bundle.First+len(bundle.Operands) {
+			return bundle.Tag == rootsBundle
+		}
+	}
+	return false
+}
+
+func isMemoryIntrinsic(name string) bool {
+	switch name {
+	case "memset", "memset.inline", "memcpy", "memcpy.inline", "memmove":
+		return true
+	}
+	return false
+}
+
+func (r *runtime) classifyJuliaCall(f *ir.Function, use ir.Use) (analysis.CallUse, bool) {
+	harmless, escape := analysis.CallUse{Kind: analysis.UseArgument}, analysis.CallUse{Kind: analysis.UseEscape}
+	if isRootsOperand(f, use) {
+		return harmless, true
+	}
+	if use.Operand == 0 || use.Operand > len(f.Args(use.User)) {
+		return escape, true
+	}
+	switch r.roleOf(f, use.User) {
+	case roleTypeof, roleAddress, rolePreserveBegin:
+		return harmless, true
+	case roleBarrier:
+		if use.Operand == 1 {
+			return harmless, true
+		}
+		return escape, true
+	}
+	name := f.Intrinsic(use.User)
+	if isMemoryIntrinsic(name) || name == "lifetime.start" || name == "lifetime.end" {
+		return escape, false
+	}
+	// Julia passes plain structs by a derived pointer, which may as well point to the stack.
+	// Any other callee may read the type tag, or hand the object to the collector.
+	inResult, elsewhere := f.ArgCaptures(use.User, use.Operand-1)
+	derived := f.Module.AddrSpace(f.TypeOf(f.Operand(use.User, use.Operand))) == spaceDerived
+	if !derived || name != "" || inResult|elsewhere != 0 || argHas(f, use, ir.AttrReturned) {
+		return escape, true
+	}
+	harmless.Access = ir.Reads
+	if !argHas(f, use, ir.AttrReadOnly) {
+		harmless.Access |= ir.Writes
+	}
+	return harmless, true
+}
+
+// isSafepoint reports whether an instruction is a call during which the collector may run.
+func (r *runtime) isSafepoint(f *ir.Function, i ir.Inst) bool {
+	if !f.Op(i).IsCall() {
+		return false
+	}
+	callee := f.CalledFunction(i)
+	if callee == nil {
+		return f.Module.ConstKind(f.Callee(i)) != ir.ConstAsm
+	}
+	switch name := callee.Name(); name {
+	case "julia.gc_alloc_obj", "julia.call", "julia.call2", "julia.call3", "julia.safepoint":
+		return true
+	case "memcmp", "jl_egal__unboxed", "ijl_lock_value", "ijl_unlock_value", "ijl_lock_field", "ijl_unlock_field":
+		return false
+	default:
+		return !strings.HasPrefix(name, "julia.") && !strings.HasPrefix(name, "llvm.")
+	}
+}
+
+// isManaged reports whether a type is a pointer that the collector knows of.
+func isManaged(m *ir.Module, t ir.Type) bool {
+	return m.IsPointer(t) && m.AddrSpace(t) >= spaceTracked && m.AddrSpace(t) <= spaceLoaded
+}

@@ -1,0 +1,153 @@
+package allocopt
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+)
+
+// facts holds what planning asks about a function. Each is worked out when first needed, as most
+// sites are seen to escape at a glance, and all are forgotten when the function changes.
+type facts struct {
+	f       *ir.Function
+	runtime *runtime
+
+	graph    analysis.CFG
+	hasGraph bool
+	places   []place // by Inst
+	returns  []bool  // by Block: whether a path leads from it to a return
+	anyExit  bool
+
+	surveyed               bool
+	resumable, hasMustTail bool
+}
+
+// A place is where an instruction is in its block.
+type place struct {
+	order int32 // from 1
+	// resumes counts the calls before it that may return twice.
+	resumes int32
+	// lastNew is the nearest call before it that may return an object which is not initialised yet.
+	lastNew ir.Inst
+}
+
+func (x *facts) forget() {
+	x.hasGraph, x.surveyed, x.places, x.returns = false, false, x.places[:0], x.returns[:0]
+}
+
+func (x *facts) cfg() *analysis.CFG {
+	if !x.hasGraph {
+		x.graph.Compute(x.f)
+		x.hasGraph = true
+	}
+	return &x.graph
+}
+
+func returnsTwice(f *ir.Function, i ir.Inst) bool {
+	if !f.Op(i).IsCall() {
+		return false
+	}
+	callee := f.CalledFunction(i)
+	return f.CallHasAttr(i, ir.AttrReturnsTwice) || callee != nil && (callee.Name() == "julia.except_enter" || callee.IntrinsicName() == "eh.sjlj.setjmp")
+}
+
+func (x *facts) survey() *facts {
+	if !x.surveyed {
+		x.surveyed, x.resumable, x.hasMustTail = true, false, false
+		for i := range x.f.AllInsts() {
+			if x.f.Op(i).IsCall() {
+				x.resumable = x.resumable || returnsTwice(x.f, i)
+				x.hasMustTail = x.hasMustTail || x.f.Info(i).Flags&ir.MustTail != 0
+			}
+		}
+	}
+	return x
+}
+
+func (x *facts) placeOf(i ir.Inst) place {
+	f := x.f
+	if len(x.places) == 0 {
+		x.places = zeroed(x.places, f.NumInsts())
+	}
+	if x.places[i].order == 0 {
+		var p place
+		for j := range f.Insts(f.BlockOf(i)) {
+			p.order++
+			x.places[j] = p
+			if !f.Op(j).IsCall() {
+				continue
+			}
+			if returnsTwice(f, j) {
+				p.resumes++
+			}
+			if f.Info(j).Type == x.runtime.reference && x.runtime.isSafepoint(f, j) {
+				p.lastNew = j
+			}
+		}
+	}
+	return x.places[i]
+}
+
+// isThrowing reports whether a block is on a path that can only end in an exception. In a
+// function that never returns, only the blocks that end such a path are.
+func (x *facts) isThrowing(b ir.Block) bool {
+	f := x.f
+	if len(x.returns) == 0 {
+		x.returns = zeroed(x.returns, f.NumBlocks())
+		var work []ir.Block
+		for exit := range f.Blocks() {
+			if f.Op(f.Last(exit)) == ir.OpRet {
+				work = append(work, exit)
+			}
+		}
+		for x.anyExit = len(work) > 0; len(work) > 0; {
+			if next := pop(&work); !x.returns[next] {
+				x.returns[next] = true
+				work = append(work, x.cfg().Preds(next)...)
+			}
+		}
+	}
+	if !x.anyExit {
+		return len(x.cfg().Succs(b)) == 0
+	}
+	return !x.returns[b]
+}
+
+// turn orders the events of one instruction: an object is built first, and a name gets its value last.
+func (e *event) turn() int {
+	switch e.kind {
+	case evBuild:
+		return 0
+	case evDefine, evAssign:
+		return 2
+	}
+	return 1
+}
+
+// sortEvents puts the events of each block together and in order, and marks the fresh ones.
+func (o *optimizer) sortEvents(w *web) {
+	f := o.f
+	slices.SortStableFunc(w.events, func(a, b event) int {
+		if x, y := f.BlockOf(a.User), f.BlockOf(b.User); x != y {
+			return cmp.Compare(x, y)
+		}
+		return cmp.Or(cmp.Compare(o.placeOf(a.User).order, o.placeOf(b.User).order), cmp.Compare(a.turn(), b.turn()))
+	})
+	var fresh nameSet
+	for n := range w.events {
+		e := &w.events[n]
+		if n > 0 && f.BlockOf(e.User) != f.BlockOf(w.events[n-1].User) {
+			fresh = 0
+		}
+		switch nm := &w.names[e.name]; {
+		case e.kind == evDefine && nm.site != nil:
+			fresh |= only(e.name)
+		case e.kind.isAccess() || e.kind == evBarrier || e.kind == evTypeof:
+			e.fresh = fresh.has(e.name) && o.placeOf(e.User).resumes == o.placeOf(nm.inst).resumes
+		default:
+			fresh &^= only(e.name)
+		}
+	}
+}
