@@ -1,6 +1,8 @@
 package coro
 
 import (
+	"cmp"
+
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
 )
@@ -55,10 +57,10 @@ func (p *plan) rewrite() {
 	b := f.BuildAt(f.After(p.begin))
 	b.Loc = f.Info(p.begin).Loc
 	ramp := body{Function: f, frame: abi.makeFrame(b), isRamp: true}
-	p.moveObjectsIn(b, ramp.frame)
+	moved := p.moveObjectsIn(b, ramp.frame)
 	debug.declare(b, ramp.frame, true)
-	p.storeSpills(ramp, b.At)
-	p.storeSpills(resumed, ir.Point{})
+	p.storeSpills(ramp, b.At, moved)
+	p.storeSpills(resumed, ir.Point{}, nil)
 	p.cutSuspends(f)
 	p.decideRamp(f, true)
 
@@ -130,14 +132,14 @@ func suffixed(f *ir.Function, v ir.Value, suffix string) string {
 }
 
 // storeSpills stores each value right after its definition, or at born if that comes before the frame.
-func (p *plan) storeSpills(g body, born ir.Point) {
+func (p *plan) storeSpills(g body, born ir.Point, moved map[ir.Value]ir.Value) {
 	for n := range p.fields {
 		field := &p.fields[n]
 		if field.kind != SpillField && field.kind != ArgumentField {
 			continue
 		}
 		def := field.value.Inst()
-		early := def == 0 || p.timeline.points[def] < p.timeline.born
+		early := p.isBeforeBegin(def)
 		b := g.BuildAt(born)
 		switch {
 		case !g.isRamp && (early || !p.resumed.isNeeded(def)), def != 0 && g.Op(def) == ir.OpNone:
@@ -145,7 +147,7 @@ func (p *plan) storeSpills(g body, born ir.Point) {
 		case !early:
 			b.At, b.Loc = pointAfter(g.Function, def), g.Info(def).Loc
 		}
-		b.Store(field.value, fieldAddress(b, g.frame, field), field.Align)
+		b.Store(cmp.Or(moved[field.value], field.value), fieldAddress(b, g.frame, field), field.Align)
 	}
 }
 

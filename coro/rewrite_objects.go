@@ -54,8 +54,9 @@ func (p *plan) objectAddress(b *ir.Builder, frame ir.Value, field *field) ir.Val
 }
 
 // moveObjectsIn makes the ramp use the frame's copy of each object from the builder's point on.
-// What was written before is copied, and pointers that were made before are moved along.
-func (p *plan) moveObjectsIn(b *ir.Builder, frame ir.Value) {
+// What was written before is copied, and pointers that were made before are moved along: it
+// returns what each of those has become.
+func (p *plan) moveObjectsIn(b *ir.Builder, frame ir.Value) map[ir.Value]ir.Value {
 	type move struct {
 		field   *field
 		address ir.Value
@@ -78,15 +79,24 @@ func (p *plan) moveObjectsIn(b *ir.Builder, frame ir.Value) {
 			b.MemCpy(m.address, o.root, o.size, min(o.align, m.field.Align))
 		}
 	}
+	moved := map[ir.Value]ir.Value{}
 	for _, m := range moves {
 		for n, uses := range m.later {
-			if pointer := m.field.object.pointers[n]; len(uses) > 0 {
+			pointer := m.field.object.pointers[n]
+			if spilled := n > 0 && p.fieldOf[pointer.Value] != nil && p.isBeforeBegin(pointer.Value.Inst()); spilled || len(uses) > 0 {
 				// A pointer that may be into several objects has been moved for those before.
-				old := p.f.Operand(uses[0].User, uses[0].Operand)
-				p.redirect(old, movePointer(b, m.field.object, pointer, old, m.address), uses)
+				old := cmp.Or(moved[pointer.Value], pointer.Value)
+				moved[pointer.Value] = movePointer(b, m.field.object, pointer, old, m.address)
 			}
 		}
 	}
+	for _, m := range moves {
+		for n, uses := range m.later {
+			pointer := m.field.object.pointers[n].Value
+			p.redirect(pointer, moved[pointer], uses)
+		}
+	}
+	return moved
 }
 
 func (p *plan) isBeforeBegin(i ir.Inst) bool { return i == 0 || p.timeline.points[i] < p.timeline.born }
@@ -123,6 +133,9 @@ func (p *plan) usesAfterBegin(o *object) [][]ir.Use {
 func (p *plan) redirect(old, moved ir.Value, uses []ir.Use) {
 	f := p.f
 	uses = slices.DeleteFunc(uses, func(use ir.Use) bool {
+		if f.Operand(use.User, use.Operand) != old {
+			return true // redirected for another object
+		}
 		certain := p.hasFrame(f.UseBlock(use))
 		if certain {
 			f.SetOperand(use.User, use.Operand, moved)

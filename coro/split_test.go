@@ -1,0 +1,436 @@
+package coro_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/text"
+	"github.com/tenon/tenon/coro"
+)
+
+// Each program's coroutine is @f. size is its frame's.
+var programs = []struct {
+	name, source, prints string
+	size                 uint64
+}{
+	{"pointers made before coro.begin follow their object", `
+define ptr @f(i64 %n, i1 %first) presplitcoroutine {
+entry:
+  %a = alloca [4 x i64]
+  %b = alloca i64
+  %slot = alloca ptr
+  store i64 10, ptr %a
+  store i64 40, ptr %b
+  %fixed = getelementptr i64, ptr %a, i64 1
+  %varying = getelementptr i64, ptr %a, i64 %n
+  %either = select i1 %first, ptr %a, ptr %b
+  %last = getelementptr i64, ptr %a, i64 3
+  store ptr %last, ptr %slot
+  store i64 20, ptr %fixed
+  BEGIN
+  store i64 30, ptr %varying
+  store i64 41, ptr %either
+  %held = load ptr, ptr %slot
+  store i64 50, ptr %held
+  SUSPEND one
+  %third = getelementptr i64, ptr %a, i64 2
+  SHOW %a
+  SHOW %fixed
+  SHOW %third
+  SHOW %b
+  SHOW %last
+  SHOW %either
+  FINAL
+EXITS
+}
+DRAIN @f(i64 2, i1 false)`, "10 20 30 41 50 41", 64},
+
+	{"an escaped address is the same in the next lifetime", `
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca i64
+  BEGIN
+  START %a
+  call void @keep(ptr %a)
+  STOP %a
+  SUSPEND one
+  START %a
+  %p = load ptr, ptr @kept
+  store i64 7, ptr %p
+  SHOW %a
+  STOP %a
+  FINAL
+EXITS
+}
+DRAIN @f()`, "7", 24},
+
+	{"an object whose address a variable holds stays put", `
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca i64
+  %slot = alloca ptr
+  BEGIN
+  store ptr %a, ptr %slot
+  SUSPEND one
+  %p = load ptr, ptr %slot
+  store i64 3, ptr %p
+  SHOW %a
+  FINAL
+EXITS
+}
+DRAIN @f()`, "3", 24},
+
+	{"objects that no suspend separates stay on the stack", `
+define ptr @f() presplitcoroutine {
+entry:
+  %before = alloca [100 x i64]
+  %after = alloca [100 x i64]
+  BEGIN
+  START %before
+  START %after
+  store i64 1, ptr %before
+  SHOW %before
+  SUSPEND one
+  store i64 2, ptr %after
+  call void @keep(ptr %after)
+  call void @printKept()
+  STOP %after
+  STOP %before
+  FINAL
+EXITS
+}
+DRAIN @f()`, "1 2", 16},
+
+	{"a value outlives the frame", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  BEGIN
+  SUSPEND one
+  FINAL
+cleanup:
+  FREE
+  call void @print(i64 %n)
+  br label %later
+later:
+  call void @print(i64 %n)
+  br label %out
+out:
+  END
+}
+DRAIN @f(i64 5)`, "5 5", 24},
+
+	{"a write on the way back to the caller spares what is suspended", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  %a = alloca i64
+  BEGIN
+  store i64 1, ptr %a
+  SUSPEND one
+  SHOW %a
+  %v = call i64 @opaque(i64 %n)
+  %again = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %again, label %leaving [i8 0, label %two i8 1, label %cleanup]
+leaving:
+  store volatile i64 99, ptr %a
+  br label %out
+two:
+  call void @print(i64 %v)
+  FINAL
+EXITS
+}
+DRAIN @f(i64 2)`, "1 2", 40},
+
+	{"phis that swap are spilled in parallel", `
+define ptr @f() presplitcoroutine {
+entry:
+  BEGIN
+  br label %loop
+loop:
+  %x = phi i64 [1, %entry], [%y, %next]
+  %y = phi i64 [2, %entry], [%x, %next]
+  %n = phi i8 [0, %entry], [%n1, %next]
+  SUSPEND next
+  call void @print(i64 %x)
+  %n1 = add i8 %n, 1
+  %more = icmp ult i8 %n1, 3
+  br i1 %more, label %loop, label %exit
+exit:
+  FINAL
+EXITS
+}
+DRAIN @f()`, "1 2 1", 40},
+
+	{"the result of an invoke is spilled on its edge", `
+define ptr @f(i64 %n) presplitcoroutine personality ptr @__gxx_personality_v0 {
+entry:
+  BEGIN
+  %v = invoke i64 @opaque(i64 %n) to label %loop unwind label %pad
+loop:
+  %again = phi i1 [true, %entry], [false, %next]
+  SUSPEND next
+  call void @print(i64 %v)
+  br i1 %again, label %loop, label %exit
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+exit:
+  FINAL
+EXITS
+}
+DRAIN @f(i64 8)`, "8 8", 32},
+
+	{"a suspend's result need not feed a switch", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  BEGIN
+  %first = call i8 @llvm.coro.suspend(token none, i1 false)
+  %wide = sext i8 %first to i64
+  call void @print(i64 %wide)
+  %goes = icmp eq i8 %first, 0
+  br i1 %goes, label %one, label %out
+one:
+  %second = call i8 @llvm.coro.suspend(token none, i1 false)
+  %stays = icmp slt i8 %second, 0
+  br i1 %stays, label %out, label %two
+two:
+  call void @print(i64 %n)
+  FINAL
+EXITS
+}
+DRAIN @f(i64 4)`, "-1 0 4", 32},
+
+	{"a byval argument is copied, and an over-aligned local realigned", `
+define ptr @f(ptr byval([2 x i64]) align 8 %pair) presplitcoroutine {
+entry:
+  %wide = alloca i64, align 128
+  BEGIN
+  store i64 6, ptr %wide
+  call void @keep(ptr %wide)
+  SUSPEND one
+  %second = getelementptr i64, ptr %pair, i64 1
+  SHOW %second
+  call void @printKept()
+  %p = load volatile ptr, ptr @kept
+  %address = ptrtoint ptr %p to i64
+  %skew = and i64 %address, 127
+  call void @print(i64 %skew)
+  FINAL
+EXITS
+}
+@pair = constant [2 x i64] [i64 1, i64 2], align 8
+DRAIN @f(ptr byval([2 x i64]) align 8 @pair)`, "2 6 0", 152},
+
+	{"values are computed again only where that is smaller", `
+define ptr @f(ptr %p, i64 %a, i64 %b, i8 %c) presplitcoroutine {
+entry:
+  BEGIN
+  %p1 = getelementptr i64, ptr %p, i64 1
+  %p2 = getelementptr i64, ptr %p, i64 2
+  %sum = add i64 %a, %b
+  %wide = zext i8 %c to i64
+  %wider = shl i64 %wide, 8
+  SUSPEND one
+  SHOW %p1
+  SHOW %p2
+  call void @print(i64 %sum)
+  call void @print(i64 %wide)
+  call void @print(i64 %wider)
+  FINAL
+EXITS
+}
+@table = constant [3 x i64] [i64 0, i64 11, i64 22]
+DRAIN @f(ptr @table, i64 3, i64 4, i8 2)`, "11 22 7 2 512", 40},
+
+	{"a coroutine that never suspends keeps its frame on the stack", `
+define ptr @f() presplitcoroutine {
+entry:
+  %promise = alloca i64
+  %id = call token @llvm.coro.id(i32 16, ptr %promise, ptr null, ptr null)
+  %needed = call i1 @llvm.coro.alloc(token %id)
+  %flag = zext i1 %needed to i64
+  call void @print(i64 %flag)
+  %handle = call ptr @llvm.coro.begin(token %id, ptr null)
+  store i64 9, ptr %promise
+  %found = call ptr @llvm.coro.promise(ptr %handle, i32 8, i1 false)
+  SHOW %found
+  call void @llvm.coro.end(ptr null, i1 false, token none)
+  ret ptr null
+}
+define i32 @main() {
+  call ptr @f()
+  ret i32 0
+}`, "0 9", 24},
+
+	{"an unwinding end keeps what the final cleanup needs", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  BEGIN
+  SUSPEND one
+  %flag = call i64 @opaque(i64 1)
+  %throws = icmp ne i64 %flag, 0
+  br i1 %throws, label %failing, label %exit
+failing:
+  %v = call i64 @opaque(i64 100)
+  %again = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %again, label %out [i8 0, label %two]
+two:
+  call void @print(i64 %v)
+  call void @llvm.coro.end(ptr null, i1 true, token none)
+  ret ptr null
+exit:
+  FINAL
+cleanup:
+  call void @print(i64 %n)
+  br label %out
+out:
+  END
+}
+DRAIN @f(i64 5)`, "100 5", 40},
+
+	{"nothing is kept for a destroy that cannot happen", `
+define ptr @f(i64 %n) presplitcoroutine coro_only_destroy_when_complete {
+entry:
+  BEGIN
+  %first = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %first, label %out [i8 0, label %one i8 1, label %early]
+early:
+  call void @print(i64 %n)
+  br label %cleanup
+one:
+  call void @print(i64 1)
+  FINAL
+EXITS
+}
+DRAIN @f(i64 5)`, "1", 16},
+}
+
+func TestLoweredProgramsPrintWhatTheyShould(t *testing.T) {
+	for _, program := range programs {
+		t.Run(program.name, func(t *testing.T) {
+			frames, err := coro.Explain(parse(t, program.source), coro.ExplainOptions{})
+			if err != nil || len(frames) != 1 || frames[0].Size != program.size {
+				t.Errorf("want one frame of %d bytes, got %+v, %v", program.size, frames, err)
+			}
+			expectOutput(t, lower(t, program.source, "coro"), program.prints)
+		})
+	}
+}
+
+func TestPassesAreHarmlessTwiceAndOutOfOrder(t *testing.T) {
+	program := programs[0]
+	for _, passes := range []string{"coro,coro", "coro-split,coro-cleanup", "coro-cleanup,coro-early,coro", "coro<no-reuse-storage>"} {
+		expectOutput(t, lower(t, program.source, passes), program.prints)
+	}
+}
+
+func TestExplainChangesNothing(t *testing.T) {
+	for _, program := range programs {
+		m := parse(t, program.source)
+		before := text.String(m)
+		if _, err := coro.Explain(m, coro.ExplainOptions{Elide: true}); err != nil || text.String(m) != before {
+			t.Errorf("%s: the module changed, or %v", program.name, err)
+		}
+	}
+}
+
+func TestACalleeFrameGoesIntoItsCaller(t *testing.T) {
+	const source = `
+define ptr @inner(i64 %n) presplitcoroutine {
+entry:
+  %id = call token @llvm.coro.id(i32 16, ptr null, ptr null, ptr null)
+  %needed = call i1 @llvm.coro.alloc(token %id)
+  br i1 %needed, label %allocate, label %begin
+allocate:
+  call void @print(i64 -1)
+  %fresh = call ptr @allocate(i64 0)
+  br label %begin
+begin:
+  %memory = phi ptr [null, %entry], [%fresh, %allocate]
+  %handle = call ptr @llvm.coro.begin(token %id, ptr %memory)
+  SUSPEND one
+  call void @print(i64 %n)
+  FINAL
+cleanup:
+  %block = call ptr @llvm.coro.free(token %id, ptr %handle)
+  %frees = icmp ne ptr %block, null
+  %flag = zext i1 %frees to i64
+  call void @print(i64 %flag)
+  br label %out
+out:
+  END
+}
+define ptr @f() presplitcoroutine {
+entry:
+  BEGIN
+  %child = call ptr @inner(i64 7) coro_elide_safe
+  SUSPEND one
+  call void @drain(ptr %child)
+  FINAL
+EXITS
+}
+DRAIN @f()`
+	expectOutput(t, lower(t, source, "coro"), "-1 7 1")
+	expectOutput(t, lower(t, source, "coro<elide>"), "7 0")
+}
+
+func TestOnlyTrueAttributesStay(t *testing.T) {
+	m := lower(t, `
+define ptr @f(ptr noalias captures(none) %kept, ptr noalias captures(none) %early) presplitcoroutine norecurse memory(argmem: read) "key"="value" {
+entry:
+  BEGIN
+  SHOW %early
+  SUSPEND one
+  SHOW %kept
+  FINAL
+EXITS
+}`, "coro-split")
+	ramp, resume := m.LookupFunction("f"), m.LookupFunction("f.resume")
+	has := func(f *ir.Function, n int, kind ir.AttrKind) bool { return m.HasAttr(m.ParamAttrs(f.Attrs, n), kind) }
+	_, inherited := m.StringAttr(m.FunctionAttrs(resume.Attrs), "key")
+	for claim, holds := range map[string]bool{
+		"a spilled argument is captured":     !has(ramp, 0, ir.AttrCaptures),
+		"another is not":                     has(ramp, 1, ir.AttrCaptures),
+		"no argument is noalias":             !has(ramp, 0, ir.AttrNoAlias) && !has(ramp, 1, ir.AttrNoAlias),
+		"the ramp is split":                  !ramp.HasAttr(ir.AttrPresplitCoroutine),
+		"both use the frame":                 !ramp.HasAttr(ir.AttrMemory) && !resume.HasAttr(ir.AttrMemory),
+		"a resume may resume another":        !resume.HasAttr(ir.AttrNoRecurse),
+		"the rest is inherited":              inherited,
+		"elision can read the frame's size":  m.Attr(m.ParamAttrs(resume.Attrs, 0), ir.AttrDereferenceable).Int == 24,
+		"elision can find the three helpers": m.Lookup("f.resumers") != nil && m.Lookup("f.cleanup") != nil,
+	} {
+		if !holds {
+			t.Errorf("not so: %s", claim)
+		}
+	}
+}
+
+func TestSharedBytesLoseTheirAliasTags(t *testing.T) {
+	m := lower(t, `
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca i64
+  %b = alloca double
+  BEGIN
+  START %a
+  store i64 1, ptr %a, !tbaa !0
+  call void @keep(ptr %a)
+  SUSPEND one
+  STOP %a
+  START %b
+  store double 1.0, ptr %b, !tbaa !3
+  call void @keep(ptr %b)
+  SUSPEND two
+  STOP %b
+  FINAL
+EXITS
+}
+!0 = !{!1, !1, i64 0}
+!1 = !{!"long", !2}
+!2 = !{!"root"}
+!3 = !{!4, !4, i64 0}
+!4 = !{!"double", !2}`, "coro")
+	if lowered := text.String(m); strings.Contains(lowered, "!tbaa") || !strings.Contains(lowered, `fence syncscope("singlethread")`) {
+		t.Errorf("want no tags, and a fence for the tags of callees:\n%s", lowered)
+	}
+}
