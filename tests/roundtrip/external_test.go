@@ -1,0 +1,98 @@
+package roundtrip
+
+import (
+	"bytes"
+	"encoding/csv"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/testenv"
+)
+
+func unpack(t *testing.T, archive string) string {
+	t.Helper()
+	folder := t.TempDir()
+	testenv.Run(t, nil, "tar", "-C", folder, "-xf", archive)
+	return folder
+}
+
+// TestLLVMsOwnTests takes the files that opt-22 accepts. Tenon may refuse a few, and may change none.
+func TestLLVMsOwnTests(t *testing.T) {
+	corpus := testenv.External(t, "llvm-tests")
+	folder := unpack(t, filepath.Join(corpus, "tests.tar.xz"))
+	table := csv.NewReader(bytes.NewReader(readFile(t, filepath.Join(corpus, "verdicts.tsv"))))
+	table.Comma, table.LazyQuotes = '\t', true
+	rows, err := table.ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var tried, refused atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("%d files tried, %d refused", tried.Load(), refused.Load())
+		if 100*refused.Load() > 3*tried.Load() {
+			t.Error("more than 3% are refused")
+		}
+	})
+	for _, row := range rows {
+		path, verdict := row[0], row[1]
+		if verdict != "accepts" || !sampled(path, 12) {
+			continue
+		}
+		t.Run(strings.TrimPrefix(path, "llvm/test/"), func(t *testing.T) {
+			t.Parallel()
+			source := readFile(t, filepath.Join(folder, path))
+			tried.Add(1)
+			got, err := convert(source, 1)
+			if err != nil {
+				refused.Add(1)
+				t.Logf("refused: %v", err)
+				return
+			}
+			if _, err := normalForm(t, source); err != nil {
+				t.Logf("LLVM does not read its own text of this file: %v", err)
+				return
+			}
+			j := newJudge(t, source, ir.NewestVersion)
+			j.check("text to text", got.text)
+			j.check("text to bitcode to text", mustConvert(t, got.bitcode).text)
+
+			// LLVM itself upgrades some things only in bitcode, and loses others there.
+			theirs, err := llvm(t, source, "opt-22", "-disable-debug-info-type-map", "-f")
+			if err == nil {
+				_, err = normalForm(t, theirs)
+			}
+			if err != nil {
+				t.Logf("LLVM does not read its own bitcode of this file: %v", err)
+				return
+			}
+			j = newJudge(t, theirs, ir.NewestVersion)
+			j.check("text to bitcode", got.bitcode)
+			j.check("bitcode to bitcode", mustConvert(t, theirs).bitcode)
+		})
+	}
+}
+
+func TestJuliasModules(t *testing.T) {
+	// Julia 1.12 has LLVM 18, whose text LLVM 19 reads.
+	for archive, release := range map[string]int{"ir-1.10": 15, "ir-1.12": 19} {
+		folder := unpack(t, filepath.Join(testenv.External(t, "julia"), archive+".tar.xz"))
+		paths, err := filepath.Glob(filepath.Join(folder, "*", "*.ll"))
+		if err != nil || len(paths) == 0 {
+			t.Fatalf("%s holds no modules (error: %v)", archive, err)
+		}
+		for _, path := range paths {
+			name := archive + strings.TrimPrefix(path, folder)
+			if !sampled(name, 100) {
+				continue
+			}
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				source := readFile(t, path)
+				checkAllDirections(t, source, testenv.Run(t, source, tool("llvm-as", release)), release)
+			})
+		}
+	}
+}
