@@ -202,6 +202,12 @@ func (b *compoundBuilder) part(want ir.Type) ir.Type {
 
 func (b *compoundBuilder) typedPart() ir.Type { return b.part(b.anyType()) }
 
+func (b *compoundBuilder) untypedParts(n int) {
+	for range n {
+		b.part(0)
+	}
+}
+
 func (b *compoundBuilder) operands() []ir.Value { return b.parts[b.base:] }
 
 func (b *compoundBuilder) build(code uint64) ir.Value {
@@ -230,6 +236,7 @@ func (b *compoundBuilder) build(code uint64) ir.Value {
 	}
 	e := b.expression(code)
 	e.Type, e.Operands = t, b.operands()
+	require(m.ExprType(e) == t, wrongType)
 	if elem := b.splatOf(&e); elem != 0 {
 		return m.Compound(ir.ConstSplat, t, elem)
 	}
@@ -275,44 +282,45 @@ func (b *compoundBuilder) splatOf(e *ir.Expr) ir.Value {
 }
 
 func (b *compoundBuilder) expression(code uint64) (e ir.Expr) {
-	m, t := b.m, b.t
-	valid := true
 	switch code {
 	case constUnary:
-		e.Op, valid = ir.OpFNeg, b.take() == 0 && m.Scalar(b.part(t)).IsFloat()
+		atMost(b.take(), 0, "unary operation")
+		e.Op = ir.OpFNeg
+		b.untypedParts(1)
 	case constBinary:
-		e.Op = b.binaryOpcode(t)
-		b.part(b.part(t))
+		e.Op = b.binaryOpcode(b.t)
+		b.untypedParts(2)
 		e.Flags = b.flags(e.Op)
 	case constCast:
 		e.Op = b.castOpcode()
-		valid = m.CanCast(e.Op, b.typedPart(), t)
-	case constSelect:
-		condition := b.part(0)
-		e.Op, valid = ir.OpSelect, condition == ir.I1 || condition == m.WithScalar(t, ir.I1)
-		b.part(b.part(t))
-	case constExtractElement:
-		e.Op, valid = ir.OpExtractElement, b.elementOf(b.typedPart()) == t && m.IsInt(b.typedPart())
-	case constInsertElement:
-		b.part(b.elementOf(b.part(t)))
-		e.Op, valid = ir.OpInsertElement, m.IsInt(b.typedPart())
-	case constShuffle, constResizingShuffle:
-		source := t
-		if code == constResizingShuffle {
-			source = b.anyType()
+		if from := b.typedPart(); e.Op == ir.OpBitCast && from != b.t && b.m.IsPointer(from) && b.m.IsPointer(b.t) {
+			// Clang 16 and older cast a blockaddress to another address space so, and LLVM reads it through an integer.
+			e.Op, b.operands()[0] = ir.OpIntToPtr, b.m.ConstExpr(ir.Expr{Op: ir.OpPtrToInt, Type: ir.I64, Operands: b.operands()})
 		}
-		b.part(b.part(source))
-		e.Op, valid = ir.OpShuffleVector, b.shuffledType(source, b.part(0)) == t
+	case constSelect:
+		e.Op = ir.OpSelect
+		b.untypedParts(3)
+	case constExtractElement:
+		e.Op = ir.OpExtractElement
+		b.typedPart()
+		b.typedPart()
+	case constInsertElement:
+		e.Op = ir.OpInsertElement
+		b.untypedParts(2)
+		b.typedPart()
+	case constResizingShuffle:
+		b.anyType()
+		fallthrough
+	case constShuffle:
+		e.Op = ir.OpShuffleVector
+		b.untypedParts(3)
 	case constCompare:
-		compared := b.part(b.typedPart())
-		e.Op, e.Pred = b.predicate(compared)
-		valid = t == m.WithScalar(compared, ir.I1)
+		e.Op, e.Pred = b.predicate(b.part(b.typedPart()))
 	case constPlainGEP, constInBoundsGEP, constMarkedGEP, constRangedGEP, constFlaggedGEP:
 		return b.getElementPtr(code)
 	default:
 		unknown("constant record", code)
 	}
-	require(valid, wrongType)
 	return e
 }
 
@@ -336,11 +344,8 @@ func (b *compoundBuilder) getElementPtr(code uint64) ir.Expr {
 		require(lowFits && highFits && low < high, wrongLiteral)
 		e.InRange = m.Aggregate(m.ArrayType(2, ir.I64), m.Int(ir.I64, low), m.Int(ir.I64, high))
 	}
-	result := b.typedPart()
-	require(m.IsPointer(m.Scalar(result)), wrongType)
-	for len(b.ops) > 0 {
-		result = b.indexedPointer(result, b.typedPart())
+	for b.typedPart(); len(b.ops) > 0; {
+		b.typedPart()
 	}
-	require(result == b.t && m.IndexedType(e.Elem, b.operands()[1:]) != 0, wrongType)
 	return e
 }

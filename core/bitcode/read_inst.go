@@ -23,10 +23,13 @@ func (d *decoder) readInstruction(info *ir.Info) {
 		d.readAccess(info, d.code == instAtomicStore)
 	case instGEP:
 		info.Op = ir.OpGetElementPtr
-		info.Flags, info.Elem, info.Type = d.flags(info.Op), d.valueType(), d.typedOperand()
+		info.Flags, info.Elem = d.flags(info.Op), d.valueType()
+		types := append(make([]ir.Type, 0, 8), d.typedOperand())
 		for len(d.ops) > 0 {
-			info.Type = d.indexedPointer(info.Type, d.typedOperand())
+			types = append(types, d.typedOperand())
 		}
+		info.Type = m.AddressType(types)
+		require(info.Type != 0, wrongType)
 	case instCall:
 		d.readCall(info)
 	case instBr:
@@ -112,7 +115,8 @@ func (d *decoder) readRareInstruction(info *ir.Info) {
 	case instShuffle:
 		source := d.typedOperand()
 		d.operand(source)
-		info.Op, info.Type = ir.OpShuffleVector, d.shuffledType(source, d.typedOperand())
+		info.Op, info.Type = ir.OpShuffleVector, d.m.VectorResultType(ir.OpShuffleVector, []ir.Type{source, source, d.typedOperand()})
+		require(info.Type != 0, wrongType)
 	case instVAArg:
 		d.operand(d.valueType())
 		info.Op, info.Type = ir.OpVAArg, d.valueType()
@@ -239,36 +243,14 @@ func (d *decoder) elementOf(vector ir.Type) ir.Type {
 	return d.m.Elem(vector)
 }
 
-func (d *decoder) shuffledType(source, mask ir.Type) ir.Type {
-	require(d.elementOf(mask) == ir.I32, wrongType)
-	return d.m.WithScalar(mask, d.elementOf(source))
-}
-
-// indexedPointer returns the type of a getelementptr after one more index, which may make it a vector.
-func (d *decoder) indexedPointer(pointer, index ir.Type) ir.Type {
-	if index == ir.I64 || index == ir.I32 {
-		return pointer
-	}
-	m := d.m
-	require(m.IsInt(m.Scalar(index)) && m.IsPointer(m.Scalar(pointer)), wrongType)
-	if m.Kind(index) != ir.KindVector {
-		return pointer
-	}
-	vector := m.WithScalar(index, m.Scalar(pointer))
-	require(m.IsPointer(pointer) || pointer == vector, wrongType)
-	return vector
-}
-
 // readIndices takes the indices into an aggregate, and returns the type that they reach.
 func (d *decoder) readIndices(t ir.Type) ir.Type {
-	require(len(d.ops) > 0, shortRecord)
+	first := len(d.operands)
 	for _, index := range d.takeRest() {
-		const problem = malformed("an index is outside its aggregate")
-		require(d.m.IsAggregate(t) && index <= math.MaxUint32, problem)
-		t = d.m.Member(t, index)
-		require(t != 0, problem)
-		d.operands = append(d.operands, d.m.Int(ir.I32, int64(index)))
+		d.operands = append(d.operands, d.m.Int(ir.I32, int64(atMost(index, math.MaxUint32, "index"))))
 	}
+	t = d.m.MemberAt(t, d.operands[first:])
+	require(t != 0 && len(d.operands) > first, "an index is missing, or is outside its aggregate")
 	return t
 }
 

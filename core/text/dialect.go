@@ -96,3 +96,10 @@ func clangVersion(text string) int {
 	}
 	return int(n)
 }
+
+// LLVM 21 gave one of DWARF's calling conventions another name.
+const (
+	dwarfDeviceKernel   = 0xc7
+	openCLKernel        = "DW_CC_LLVM_OpenCLKernel"
+	versionDeviceKernel = 21
+)

@@ -93,5 +93,6 @@ var keywords = sync.OnceValue(func() *keywordTable {
 	for form := range ir.NumFieldForms {
 		t.addClass(classField, form, form.Names())
 	}
+	t.addClass(classField, ir.FormCallConv, ir.Enum{{Name: openCLKernel, Value: dwarfDeviceKernel}})
 	return t
 })

@@ -158,7 +158,7 @@ func (p *parser) operation(info *ir.Info, at int) bool {
 		if op != ir.OpExtractElement {
 			p.argTypes = append(p.argTypes, p.nextOperand())
 		}
-		if info.Type = p.vectorResultType(op, p.argTypes); info.Type == 0 {
+		if info.Type = p.m.VectorResultType(op, p.argTypes); info.Type == 0 {
 			p.failAt(at, "these are not the types of the operands of %v", op)
 		}
 	case ir.OpLandingPad, ir.OpCatchPad, ir.OpCleanupPad, ir.OpCatchSwitch, ir.OpCatchRet, ir.OpCleanupRet:
@@ -313,7 +313,7 @@ func (p *parser) getElementPtr(info *ir.Info, at int) bool {
 	for ; more; more, attachments = p.moreOperands() {
 		p.argTypes = append(p.argTypes, p.operand())
 	}
-	if info.Type = p.addressType(p.argTypes); info.Type == 0 {
+	if info.Type = p.m.AddressType(p.argTypes); info.Type == 0 {
 		p.failAt(at, "getelementptr takes a pointer and integers, or vectors of them of one length")
 	}
 	return attachments
@@ -344,7 +344,7 @@ func (p *parser) memberAccess(info *ir.Info, at int) bool {
 	for ; more; more, attachments = p.moreOperands() {
 		p.operands = append(p.operands, p.memberIndex())
 	}
-	switch member := p.memberAt(aggregate, p.operands[first:]); {
+	switch member := p.m.MemberAt(aggregate, p.operands[first:]); {
 	case member == 0:
 		p.failAt(at, "type '%s' has no member at these indices", p.show(aggregate))
 	case inserted == 0:

@@ -299,6 +299,9 @@ func (p *parser) fieldValue(form ir.FieldForm) ir.MD {
 // namedNumber reads an unsigned number, or one of the form's names for it.
 func (p *parser) namedNumber(form ir.FieldForm) uint64 {
 	if k := p.keyword(); k.class == classField && k.form == form {
+		if form == ir.FormCallConv && k.name == openCLKernel {
+			p.evidence.before(versionDeviceKernel)
+		}
 		p.next()
 		return uint64(k.value)
 	}

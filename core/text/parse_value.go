@@ -296,87 +296,10 @@ func (p *parser) expression() ir.Value {
 		}
 	}
 	e.Operands = p.popConstants(base)
-	types := p.typeStack[len(p.typeStack):]
-	for _, v := range e.Operands {
-		types = append(types, m.ConstType(v))
-	}
-	if e.Type = p.expressionType(e, types); e.Type == 0 {
+	if e.Type = m.ExprType(e); e.Type == 0 {
 		p.failAt(at, "this is not a valid constant %v", e.Op)
 	}
 	return m.ConstExpr(e)
 }
 
 func (p *parser) memberIndex() ir.Value { return p.m.Int(ir.I32, int64(p.expectUint(math.MaxUint32))) }
-
-// expressionType returns the type of a constant expression, or 0 if no release of LLVM has it.
-func (p *parser) expressionType(e ir.Expr, types []ir.Type) ir.Type {
-	m, first := p.m, types[0]
-	pair := len(types) == 2 && types[1] == first
-	switch op := e.Op; {
-	case op.IsCast() && len(types) == 1 && m.CanCast(op, first, e.Type):
-		return e.Type
-	case op == ir.OpGetElementPtr && m.IndexedType(e.Elem, e.Operands[1:]) != 0:
-		return p.addressType(types)
-	case op.IsBinary() && pair, op == ir.OpFNeg && len(types) == 1:
-		if scalar := m.Scalar(first); op.IsFloatArithmetic() && scalar.IsFloat() || !op.IsFloatArithmetic() && m.IsInt(scalar) {
-			return first
-		}
-	case (op == ir.OpICmp || op == ir.OpFCmp) && pair:
-		return m.WithScalar(first, ir.I1)
-	case op == ir.OpSelect && len(types) == 3 && types[1] == types[2]:
-		return types[1]
-	case op == ir.OpExtractElement && len(types) == 2, (op == ir.OpInsertElement || op == ir.OpShuffleVector) && len(types) == 3:
-		return p.vectorResultType(op, types)
-	case op == ir.OpExtractValue && len(types) > 1:
-		return p.memberAt(first, e.Operands[1:])
-	case op == ir.OpInsertValue && len(types) > 2 && p.memberAt(first, e.Operands[2:]) == types[1]:
-		return first
-	}
-	return 0
-}
-
-// addressType returns the type of a getelementptr with operands of these types, or 0.
-func (p *parser) addressType(types []ir.Type) ir.Type {
-	m, t := p.m, types[0]
-	if !m.IsPointer(m.Scalar(t)) {
-		return 0
-	}
-	for _, index := range types[1:] {
-		if m.IsInt(index) {
-			continue
-		}
-		vector := m.WithScalar(index, m.Scalar(t))
-		if !m.IsInt(m.Scalar(index)) || !m.IsPointer(t) && vector != t {
-			return 0
-		}
-		t = vector
-	}
-	return t
-}
-
-// vectorResultType returns the type of an operation on vectors with operands of these types, or 0.
-func (p *parser) vectorResultType(op ir.Opcode, types []ir.Type) ir.Type {
-	m, vector, last := p.m, types[0], types[len(types)-1]
-	switch {
-	case m.Kind(vector) != ir.KindVector:
-	case op == ir.OpExtractElement && m.IsInt(last):
-		return m.Elem(vector)
-	case op == ir.OpInsertElement && m.IsInt(last) && types[1] == m.Elem(vector):
-		return vector
-	case op == ir.OpShuffleVector && types[1] == vector && m.Kind(last) == ir.KindVector && m.Elem(last) == ir.I32:
-		return m.WithScalar(last, m.Elem(vector))
-	}
-	return 0
-}
-
-// memberAt returns the type that the indices of an extractvalue reach, or 0.
-func (p *parser) memberAt(t ir.Type, indices []ir.Value) ir.Type {
-	for _, index := range indices {
-		n, ok := p.m.UintValue(index)
-		if !ok || !p.m.IsAggregate(t) {
-			return 0
-		}
-		t = p.m.Member(t, n)
-	}
-	return t
-}

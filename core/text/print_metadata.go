@@ -141,6 +141,12 @@ func (p *Printer) number(form ir.FieldForm, n uint64) {
 		if rest != 0 || n == 0 {
 			p.uint(rest)
 		}
+	case ir.FormCallConv:
+		if n == dwarfDeviceKernel && p.m.Dialect.Version < versionDeviceKernel {
+			p.str(openCLKernel)
+			break
+		}
+		fallthrough
 	default:
 		p.enumerator(form.Names(), n)
 	}

@@ -27,7 +27,7 @@ func sampled(name string, n uint32) bool { return *all || crc32.ChecksumIEEE([]b
 
 func tool(name string, release int) string { return name + "-" + strconv.Itoa(release) }
 
-func readFile(t *testing.T, path string) []byte {
+func readFile(t testing.TB, path string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -76,13 +76,15 @@ func mustConvert(t *testing.T, data []byte) output {
 	return one
 }
 
+var noBackEnd = regexp.MustCompile(`.*WARNING: failed to create target machine.*\n`)
+
 // llvm runs a program as a filter. Anything that it has to say is an error, as broken debug info is only a warning to it.
 func llvm(t *testing.T, input []byte, program string, args ...string) ([]byte, error) {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), testenv.Need(t, program), args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &stdout, &stderr
-	if err := cmd.Run(); err != nil || stderr.Len() > 0 {
+	if err := cmd.Run(); err != nil || len(noBackEnd.ReplaceAll(stderr.Bytes(), nil)) > 0 {
 		return nil, errors.Join(fmt.Errorf("%s: %.600s", program, &stderr), err)
 	}
 	return stdout.Bytes(), nil

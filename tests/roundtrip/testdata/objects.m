@@ -3,7 +3,11 @@
 @end
 __attribute__((objc_root_class))
 @interface Person <Greeter>
+#if __clang_major__ >= 22 // older releases swap the two names as they read them
 @property(nonatomic, getter=isAwake, setter=wake:) int awake;
+#else
+@property(nonatomic) int awake;
+#endif
 @property(strong) id friend;
 + (instancetype)alloc;
 @end

@@ -40,6 +40,8 @@ void scale(float *restrict to, const float *restrict from, size_t n) {
   for (size_t i = 0; i < n; i++) to[i] = __builtin_expect(from[i] > 0, 1) ? from[i] * 2 : -from[i];
 }
 
+// With this sanitizer, llvm-as 16 and 19 mistake one block for another.
+#if !__has_feature(memory_sanitizer)
 int interpret(const unsigned char *code) {
   static void *const steps[] = {&&add, &&stop};
   int total = 0;
@@ -50,6 +52,7 @@ add:
 stop:
   return total;
 }
+#endif
 
 #ifdef __x86_64__
 __asm__(".globl marker\nmarker:");
