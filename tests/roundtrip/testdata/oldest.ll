@@ -3,7 +3,7 @@ source_filename = "oldest.c"
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 
-%list = type { %list*, void (%list)*, %holder* }
+%list = type { %list*, void (%list*)*, %holder* }
 %holder = type { %list }
 
 @head = extern_weak global %list
