@@ -159,7 +159,17 @@ func Extract(m *ir.Module, choices []RegionChoice, options ExtractOptions) (repo
 	}
 	valid := verify.MarkOf(m)
 	changed := make([]*ir.Function, 0, len(choices)+len(chooser.functions))
-	for n, r := range chosen {
+	// A region at a function's entry goes first, before the slots of the others are put there.
+	order := make([]int, 0, len(chosen))
+	for _, atEntry := range [...]bool{true, false} {
+		for n, r := range chosen {
+			if (r.plan.Blocks[0] == r.f.Entry()) == atEntry {
+				order = append(order, n)
+			}
+		}
+	}
+	for _, n := range order {
+		r := chosen[n]
 		made, err := r.x.Extract(r.plan.Blocks, chooser.options)
 		if err != nil {
 			return report, r.f.ErrorAt(0, "an earlier region has changed what a later one needs: "+err.Error())

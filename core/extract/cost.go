@@ -17,8 +17,15 @@ func (c Cost) Saving() int { return c.Size - c.Call }
 
 const minSaving = 8
 
-// pays reports whether hot code loses more than the program gains.
-func (c Cost) pays() bool { return c.Saving() >= minSaving && c.Saving() >= c.Growth }
+// pays reports whether hot code loses at least what the program gains. Exception paths get by
+// with half, as most of them come to share a function.
+func (c Cost) pays(why Coldness) bool {
+	growth := c.Growth
+	if why == ColdByException {
+		growth /= 2
+	}
+	return c.Saving() >= max(minSaving, growth)
+}
 
 // Typical sizes on x86-64. Other targets differ in scale more than in proportion.
 const (

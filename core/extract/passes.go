@@ -80,7 +80,8 @@ func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
 func splitColdCode(c *pass.Context) error {
 	workers := make([]scratch, c.Workers())
 	functions := slices.DeleteFunc(c.Module.Definitions(), func(f *ir.Function) bool { return whyNotSplit(f) != "" })
-	return c.EachFunction(functions, func(u *pass.Unit) error {
+	made := make([][]outlined, len(functions))
+	err := c.EachFunction(functions, func(u *pass.Unit) error {
 		f, cfg := u.Function, &workers[u.Worker].cfg
 		cfg.Compute(f)
 		switch t := measure(cfg); {
@@ -90,15 +91,21 @@ func splitColdCode(c *pass.Context) error {
 			u.Count("functions marked cold", 1)
 			u.Remark(pass.Passed, 0, "all of the function is cold: %v", t.cold[f.Entry()])
 		case !t.allCold && slices.ContainsFunc(t.cold, func(c Coldness) bool { return c != NotCold }):
-			outlineColdRegions(u, carveColdRegions(cfg, t.cold, callBytes+minSaving))
+			made[u.Index] = outlineColdRegions(u, carveColdRegions(cfg, t.cold, callBytes+minSaving))
 		}
 		return nil
 	})
+	all := slices.Concat(made...)
+	c.Count("cold regions that share a function", shareTwins(c.Module, all))
+	for _, o := range all {
+		c.Remark(pass.Passed, o.caller, o.call, "cold region outlined into %s: %v", o.callee.Name(), o.coldness)
+	}
+	return err
 }
 
 func canBeCold(f *ir.Function) bool { return !f.HasAttr(ir.AttrHot) && f.Name() != "main" }
 
-func outlineColdRegions(u *pass.Unit, c *carving) {
+func outlineColdRegions(u *pass.Unit, c *carving) (made []outlined) {
 	f := u.Function
 	defer c.mend()
 	for n := range c.regions {
@@ -108,23 +115,20 @@ func outlineColdRegions(u *pass.Unit, c *carving) {
 		}
 		r.Plan = nil
 	}
-	made := 0
 	for _, region := range c.regions {
 		if region.Skipped != "" {
 			continue
 		}
-		r, refusal := c.extract(region.Blocks, Options{Suffix: "cold." + strconv.Itoa(made+1)})
+		r, refusal := c.extract(region.Blocks, Options{Suffix: "cold." + strconv.Itoa(len(made)+1)})
 		if refusal != nil {
 			u.Remark(pass.Missed, refusal.Inst, "cold region not outlined: %s", refusal.Reason)
 			continue
 		}
-		made++
 		markCold(r.callee)
 		addFunctionAttrs(r.callee, ir.AttrNoInline)
+		made = append(made, outlined{f, r.callee, r.call, region.Coldness, codeOf(r.callee)})
 		u.Changed()
 		u.Count("cold regions outlined", 1)
-		if u.Wants(pass.Passed) {
-			u.Remark(pass.Passed, r.call, "cold region outlined into %s: %v", r.callee.Name(), region.Coldness)
-		}
 	}
+	return made
 }

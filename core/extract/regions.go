@@ -110,7 +110,7 @@ func (c *carving) originOf(b ir.Block) ir.Block {
 
 func (c *carving) judgeCold(r *Region) {
 	switch c.judge(r); {
-	case r.Skipped != "" || r.Cost.pays():
+	case r.Skipped != "" || r.Cost.pays(r.Coldness):
 	case r.Cost.Saving() <= 0:
 		r.Skipped = fmt.Sprintf("a call would be no smaller: about %d bytes for %d", r.Cost.Call, r.Cost.Size)
 	default:
