@@ -1,0 +1,11 @@
+// Package coro tests the lowering of coroutines from end to end: programs are compiled by clang,
+// lowered by Tenon, built and run.
+//
+// By default each test runs a sample of its cases. All of them take about a quarter of an hour:
+//
+//	go test ./tests/coro -all -timeout 1h
+//
+// More random coroutines, or one that failed, are asked for by their seeds:
+//
+//	go test ./tests/coro -run Random -first-seed 5000 -seeds 1000 -timeout 1h
+package coro

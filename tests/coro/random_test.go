@@ -1,0 +1,120 @@
+package coro
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tests/internal/corogen"
+)
+
+var (
+	firstSeed = flag.Int("first-seed", 0, "the seed of the first random coroutine")
+	seeds     = flag.Int("seeds", 0, "how many random coroutines to try (default a sample, or 1000 with -all)")
+)
+
+const includeRandom = "-Itestdata/random"
+
+var buildRuntime = sync.OnceValues(func() (string, error) {
+	object := filepath.Join(scratch, "runtime.o")
+	return object, exec.Command("clang++-22", "-std=c++20", "-O2", "-c", "testdata/random/runtime.cpp", "-o", object).Run()
+})
+
+func runtimeObject(t *testing.T) string {
+	t.Helper()
+	testenv.Need(t, "clang++-22")
+	object, err := buildRuntime()
+	check(t, err)
+	return object
+}
+
+// eachBatch runs a subtest for each file's worth of seeds.
+func eachBatch(t *testing.T, sample, perFile int, test func(t *testing.T, first, count int)) {
+	t.Helper()
+	if *all {
+		sample = 1000
+	}
+	for first, end := *firstSeed, *firstSeed+cmp.Or(*seeds, sample); first < end; first += perFile {
+		t.Run(fmt.Sprint(first), func(t *testing.T) {
+			t.Parallel()
+			test(t, first, min(perFile, end-first))
+		})
+	}
+}
+
+// reference returns what random cases print when Tenon has no part in them: a line for each.
+func reference(t *testing.T, module []byte, count int) string {
+	t.Helper()
+	got := run(t, link(t, 22, module, runtimeObject(t)))
+	if got.Status != 0 || strings.Count(got.Stdout, "\n") != count || strings.Contains(got.Stdout, ":") {
+		t.Fatalf("the reference itself fails: %+v", got)
+	}
+	return got.Stdout
+}
+
+// agrees runs lowered cases, with frames that are no better aligned than they have to be.
+func agrees(t *testing.T, want, how string, lowered []byte, flags ...string) {
+	t.Helper()
+	got := run(t, link(t, 22, lowered, append(flags, runtimeObject(t))...), "misalign")
+	if got != (result{Stdout: want}) {
+		t.Errorf("%s %v: %s\n%.2000s", how, flags, firstDifference(want, got), got.Stderr)
+	}
+}
+
+func firstDifference(want string, got result) string {
+	lines := append(strings.Split(got.Stdout, "\n"), "")
+	for i, line := range strings.Split(want, "\n") {
+		if lines[i] != line {
+			return fmt.Sprintf("want %q, got %q and status %d", line, lines[i], got.Status)
+		}
+	}
+	return fmt.Sprint("status ", got.Status)
+}
+
+func TestRandomCXX(t *testing.T) {
+	t.Parallel()
+	eachBatch(t, 10, 25, func(t *testing.T, first, count int) {
+		source := writeFile(t, t.TempDir(), "random.cpp", corogen.RandomCXX(first, count))
+		for _, form := range []corogen.Form{"O0", "raw", "opt"} {
+			module := compile(t, 22, form, source, includeRandom)
+			want := reference(t, lowerByLLVM(t, module, form), count)
+			agrees(t, want, string(form), lower(t, 22, module, "coro"), "-O0")
+			if form.Optimized() {
+				// As tenon cc does it. The optimiser acts on alias metadata and attributes, and so shows any that are wrong.
+				agrees(t, want, "opt with elision", lower(t, 22, module, "coro-split<elide>"), "-O2")
+			}
+		}
+	})
+}
+
+func TestRandomIR(t *testing.T) {
+	t.Parallel()
+	eachBatch(t, 40, 100, func(t *testing.T, first, count int) {
+		want := reference(t, []byte(corogen.RandomIR(first, count, corogen.Plain)), count)
+		for _, style := range []corogen.Style{corogen.Switch, corogen.Retcon} {
+			module := []byte(corogen.RandomIR(first, count, style))
+			agrees(t, want, string(style), lower(t, 22, module, "coro"), "-O0")
+			promoted := lower(t, 22, testenv.Run(t, module, "opt-22", "-S", "-passes=mem2reg"), "coro")
+			agrees(t, want, string(style)+" after mem2reg", promoted, "-O0")
+			optimized, err := corogen.Optimize(t.Context(), 22, module)
+			check(t, err)
+			agrees(t, want, string(style)+" optimised", lower(t, 22, optimized, "coro"), "-O2")
+		}
+	})
+}
+
+func TestRandomFrameSizes(t *testing.T) {
+	t.Parallel()
+	eachBatch(t, 10, 100, func(t *testing.T, first, count int) {
+		source := writeFile(t, t.TempDir(), "random.cpp", corogen.RandomCXX(first, count))
+		var sum tally
+		sum.add(t, compile(t, 22, "opt", source, includeRandom), "opt")
+		sum.ratios(t)
+	})
+}
