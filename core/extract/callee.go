@@ -11,7 +11,8 @@ import (
 // fillCallee gives the new function an entry block, copies of the region's blocks, and a stub for each exit.
 func (r *rewriter) fillCallee() {
 	f, g := r.f, r.callee
-	r.copier.Reset(g)
+	r.copier.Reset(f, g)
+	r.reserve()
 	entry := g.NewBlock(r.blockName("entry"))
 	b := g.BuildAt(g.End(entry))
 	received := r.receiveInputs(b)
@@ -19,6 +20,7 @@ func (r *rewriter) fillCallee() {
 		r.copier.CopyInst(i, b.At)
 	}
 	stubs := make([]ir.Block, len(r.Exits))
+	r.stubs = stubs
 	for n, exit := range r.Exits {
 		stubs[n] = g.NewBlock("")
 		if exit.Block != 0 {
@@ -40,6 +42,21 @@ func (r *rewriter) fillCallee() {
 	}
 	r.hoistAllocas(entry, header)
 	r.moveDebugInfo(entry)
+}
+
+// reserve sizes the new function at once, as growing it by steps would take twice the memory.
+func (r *rewriter) reserve() {
+	insts, operands := len(r.Moved)+1+2*len(r.fields), len(r.Moved)+1+4*len(r.fields)
+	for _, b := range r.Blocks {
+		for i := range r.f.Insts(b) {
+			insts, operands = insts+1, operands+len(r.f.Operands(i))
+		}
+	}
+	for range r.f.Phis(r.header) {
+		operands += 4
+	}
+	stubs := len(r.Exits) + len(r.Outputs)*min(len(r.Exits), maxStoringStubs)
+	r.callee.Grow(insts+stubs, operands+3*stubs, len(r.Blocks)+len(r.Exits)+1)
 }
 
 // blockName names a new block only in a function that has names.
@@ -160,6 +177,12 @@ func (p *Plan) mergedOutputs() int {
 	return n
 }
 
+func (r *rewriter) calleeDominators() *analysis.DomTree {
+	r.calleeCFG.Compute(r.callee)
+	r.calleeDom.Compute(&r.calleeCFG)
+	return &r.calleeDom
+}
+
 // Past this many exits, an output is stored where it is defined, and not once for each.
 const maxStoringStubs = 4
 
@@ -168,7 +191,7 @@ func (r *rewriter) returnOutputs(stubs []ir.Block, values []ir.Value) {
 	g, m := r.callee, r.f.Module
 	var dom *analysis.DomTree
 	if len(stubs) > 1 && len(values) > 0 {
-		dom = analysis.NewDomTree(analysis.NewCFG(g))
+		dom = r.calleeDominators()
 	}
 	var atExits []int
 	for n, v := range values {

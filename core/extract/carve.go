@@ -3,7 +3,6 @@ package extract
 import (
 	"slices"
 
-	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
 )
@@ -129,8 +128,8 @@ type carving struct {
 }
 
 // carveColdRegions plans the cold regions of a function, leaving out those smaller than minSize. It splits blocks, until mend.
-func carveColdRegions(cfg *analysis.CFG, cold []Coldness, minSize int) *carving {
-	f, c := cfg.F, carver{Extractor: newExtractor(cfg), cold: cold}
+func carveColdRegions(x *Extractor, cold []Coldness, minSize int) *carving {
+	f, c := x.f, carver{Extractor: x, cold: cold}
 	c.carve()
 	sizes := make([]int, len(cold))
 	for _, b := range c.order {
@@ -165,7 +164,8 @@ func carveColdRegions(cfg *analysis.CFG, cold []Coldness, minSize int) *carving 
 		region.Blocks = append(region.Blocks, moving)
 	}
 	if len(result.splits) > 0 {
-		result.Extractor = New(f)
+		x.cfg.Compute(f)
+		result.Extractor = newExtractor(x.cfg, x.tables)
 	}
 	return result
 }

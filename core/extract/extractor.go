@@ -18,30 +18,37 @@ type Extractor struct {
 	cfg *analysis.CFG // as it was at first
 
 	// Worked out when first needed.
-	places    []int32
-	numbers   *numbering
-	body      *bodyFacts
-	cyclic    []bool
-	afterPad  []bool
-	funclets  []ir.Inst
-	selectors *selectorGroups
-	profile   *profile
+	numbers     *numbering
+	body        *bodyFacts
+	cyclic      []bool
+	afterPad    []bool
+	funclets    []ir.Inst
+	selectors   *selectorGroups
+	addressFree map[ir.Value]bool
 
-	// Scratch tables. An entry counts if it holds the stamp of the region at hand.
-	stamp        uint32
+	// Worked out before the first extraction.
+	runs  []float64  // how often a profile saw each block run, or nil
+	attrs ir.AttrSet // what new functions inherit
+	names map[string]int
+
+	*tables
+}
+
+// tables are scratch space that can serve one function after another. An entry counts if it holds
+// the stamp of the region, or the number of the walk, at hand.
+type tables struct {
+	stamp, walks uint32
 	blocks       []blockNote
 	insts        []instNote
 	args         []uint32
 	globals      map[ir.Value]uint32
+	places       []int32
 	entries      []ir.Use
 	entriesStamp uint32
-	walks        uint32
 	walker       analysis.PointerWalker
-	addressFree  map[ir.Value]bool
-
-	attrs  ir.AttrSet // what new functions inherit
-	copier *transform.Copier
-	names  map[string]int
+	copier       transform.Copier
+	calleeCFG    analysis.CFG
+	calleeDom    analysis.DomTree
 }
 
 type blockNote struct {
@@ -57,19 +64,28 @@ type instNote struct {
 }
 
 // New returns an extractor for a function that has a body.
-func New(f *ir.Function) *Extractor { return newExtractor(analysis.NewCFG(f)) }
+func New(f *ir.Function) *Extractor { return newExtractor(analysis.NewCFG(f), new(tables)) }
 
-func newExtractor(cfg *analysis.CFG) *Extractor { return &Extractor{f: cfg.F, cfg: cfg} }
+func newExtractor(cfg *analysis.CFG, t *tables) *Extractor {
+	t.places = t.places[:0]
+	return &Extractor{f: cfg.F, cfg: cfg, tables: t}
+}
 
 func (x *Extractor) beginRegion() {
 	x.stamp++
 	x.blocks, x.insts = extend(x.blocks, x.f.NumBlocks()), extend(x.insts, x.f.NumInsts())
-	if x.globals == nil {
-		x.args, x.globals = make([]uint32, x.f.NumParams()), map[ir.Value]uint32{}
+	if x.args = extend(x.args, x.f.NumParams()); x.globals == nil {
+		x.globals = map[ir.Value]uint32{}
 	}
 }
 
-func extend[T any](s []T, n int) []T { return append(s, make([]T, max(n-len(s), 0))...) }
+// extend pads a table with zeros to n elements. It doubles, as append does only for short ones.
+func extend[T any](s []T, n int) []T {
+	if n > cap(s) {
+		s = append(make([]T, 0, max(n+n/4, 2*cap(s))), s...)
+	}
+	return append(s, make([]T, max(n-len(s), 0))...)
+}
 
 func pop[T any](stack *[]T) T {
 	last := len(*stack) - 1
@@ -93,8 +109,8 @@ func (x *Extractor) reachable(b ir.Block) bool {
 
 // placeOf orders blocks as the function does. Those that extraction has added come last.
 func (x *Extractor) placeOf(b ir.Block) int {
-	if x.places == nil {
-		x.places = make([]int32, x.f.NumBlocks())
+	if len(x.places) == 0 {
+		x.places = extend(x.places, x.f.NumBlocks())
 		var place int32
 		for b := range x.f.Blocks() {
 			x.places[b] = place

@@ -20,10 +20,13 @@ func Passes() []pass.Pass {
 	}}
 }
 
-// scratch is the analyses that one worker reuses from function to function.
+// scratch is what one worker reuses from function to function.
 type scratch struct {
-	cfg analysis.CFG
-	dom analysis.DomTree
+	cfg       analysis.CFG
+	dom       analysis.DomTree
+	tables    tables
+	workspace ir.Workspace
+	key       []byte
 }
 
 func extractLoops(c *pass.Context) error {
@@ -53,7 +56,12 @@ func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
 	s.cfg.Compute(f)
 	s.dom.Compute(&s.cfg)
 	forest := analysis.NewLoopForest(&s.dom)
-	depth, x := extractionDepth(forest), newExtractor(&s.cfg)
+	if len(forest.Loops) == 0 {
+		return false
+	}
+	s.workspace.Open(f)
+	defer s.workspace.Close()
+	depth, x := extractionDepth(forest), newExtractor(&s.cfg, &s.tables)
 	if u.Wants(pass.Missed) {
 		x.number()
 	}
@@ -91,7 +99,7 @@ func splitColdCode(c *pass.Context) error {
 			u.Count("functions marked cold", 1)
 			u.Remark(pass.Passed, 0, "all of the function is cold: %v", t.cold[f.Entry()])
 		case !t.allCold && slices.ContainsFunc(t.cold, func(c Coldness) bool { return c != NotCold }):
-			made[u.Index] = outlineColdRegions(u, carveColdRegions(cfg, t.cold, callBytes+minSaving))
+			made[u.Index] = workers[u.Worker].outlineColdRegions(u, t.cold)
 		}
 		return nil
 	})
@@ -105,9 +113,10 @@ func splitColdCode(c *pass.Context) error {
 
 func canBeCold(f *ir.Function) bool { return !f.HasAttr(ir.AttrHot) && f.Name() != "main" }
 
-func outlineColdRegions(u *pass.Unit, c *carving) (made []outlined) {
+func (s *scratch) outlineColdRegions(u *pass.Unit, cold []Coldness) (made []outlined) {
 	f := u.Function
-	defer c.mend()
+	s.workspace.Open(f)
+	c := carveColdRegions(newExtractor(&s.cfg, &s.tables), cold, callBytes+minSaving)
 	for n := range c.regions {
 		r := &c.regions[n]
 		if c.judgeCold(r); r.Skipped != "" && u.Wants(pass.Missed) {
@@ -126,9 +135,15 @@ func outlineColdRegions(u *pass.Unit, c *carving) (made []outlined) {
 		}
 		markCold(r.callee)
 		addFunctionAttrs(r.callee, ir.AttrNoInline)
-		made = append(made, outlined{f, r.callee, r.call, region.Coldness, codeOf(r.callee)})
+		s.key = appendCode(s.key[:0], r.callee)
+		made = append(made, outlined{f, r.callee, r.call, region.Coldness, string(s.key)})
 		u.Changed()
 		u.Count("cold regions outlined", 1)
+	}
+	c.mend()
+	renumbered := s.workspace.Close()
+	for n := range made {
+		made[n].call = renumbered[made[n].call]
 	}
 	return made
 }

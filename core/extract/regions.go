@@ -31,15 +31,20 @@ func (x *Extractor) judge(r *Region) {
 	}
 }
 
+// MaxListedDepth is how deep a loop can be nested and still be among Loops. Each lists the blocks of all inside it.
+const MaxListedDepth = 64
+
 // Loops returns each loop of a function, outer ones first, as loop-extract sees it. It changes nothing.
 func Loops(f *ir.Function) []Region {
 	cfg := analysis.NewCFG(f)
-	forest, x := analysis.NewLoopForest(analysis.NewDomTree(cfg)), newExtractor(cfg)
+	forest, x := analysis.NewLoopForest(analysis.NewDomTree(cfg)), newExtractor(cfg, new(tables))
 	depth := extractionDepth(forest)
-	regions := make([]Region, len(forest.Loops))
-	for n, loop := range forest.Loops {
-		r := &regions[n]
-		r.Blocks, r.Depth = loop.Blocks, loop.Depth
+	var regions []Region
+	for _, loop := range forest.Loops {
+		if loop.Depth > MaxListedDepth {
+			continue
+		}
+		r := Region{Blocks: loop.Blocks, Depth: loop.Depth}
 		switch {
 		case f.HasAttr(ir.AttrOptNone):
 			r.Skipped = "the function is optnone"
@@ -48,7 +53,8 @@ func Loops(f *ir.Function) []Region {
 		case loop.Depth > depth:
 			r.Skipped = "it is inside another loop"
 		}
-		x.judge(r)
+		x.judge(&r)
+		regions = append(regions, r)
 	}
 	return regions
 }
@@ -78,10 +84,10 @@ func ColdRegions(f *ir.Function) []Region {
 		blocks := cfg.ReversePostorder()
 		whole := Region{Blocks: blocks, Coldness: t.cold[blocks[0]], Skipped: "all of the function is cold"}
 		whole.Plan = &Plan{Blocks: blocks}
-		whole.Cost.Size = newExtractor(cfg).CostOf(whole.Plan).Size
+		whole.Cost.Size = New(f).CostOf(whole.Plan).Size
 		return []Region{whole}
 	}
-	c := carveColdRegions(cfg, t.cold, callBytes)
+	c := carveColdRegions(newExtractor(cfg, new(tables)), t.cold, callBytes)
 	for n := range c.regions {
 		r := &c.regions[n]
 		r.Skipped = whyNotSplit(f)

@@ -14,10 +14,11 @@ type rewriter struct {
 	planner
 	callee    *ir.Function
 	call      ir.Inst
-	loc       ir.MD     // of the call
-	lastLocs  []ir.MD   // beside Exits
-	outerLoop ir.MD     // the metadata of a loop around the region, whose latch is inside
-	lost      []ir.Inst // copied debug records that have lost a value
+	stubs     []ir.Block // in the callee, beside Exits
+	loc       ir.MD      // of the call
+	lastLocs  []ir.MD    // beside Exits
+	outerLoop ir.MD      // the metadata of a loop around the region, whose latch is inside
+	lost      []ir.Inst  // copied debug records that have lost a value
 
 	inputs, outputs []passage // beside Inputs and Outputs
 	params          []ir.Type
@@ -60,9 +61,8 @@ func (x *Extractor) extract(blocks []ir.Block, options Options) (*rewriter, *Ref
 	if plan.Refusal != nil {
 		return nil, plan.Refusal
 	}
-	if x.profile == nil {
-		x.profile, x.attrs = newProfile(x.cfg), inheritedAttrs(x.f)
-		x.copier, x.names = transform.NewCopier(x.f, nil), map[string]int{}
+	if x.names == nil {
+		x.runs, x.attrs, x.names = countRuns(x.cfg), inheritedAttrs(x.f), map[string]int{}
 	}
 	if plan.touchesDead {
 		transform.RemoveUnreachableBlocks(x.f)
@@ -73,10 +73,9 @@ func (x *Extractor) extract(blocks []ir.Block, options Options) (*rewriter, *Ref
 	r.noteExits()
 	r.layOutInterface()
 	r.declare()
-	weights := r.followProfile()
 	ends := r.dropHints()
 	r.fillCallee()
-	r.replaceWithCall(ends, weights)
+	r.replaceWithCall(ends, r.followProfile())
 	return r, nil
 }
 

@@ -43,12 +43,12 @@ func shareTwins(m *ir.Module, regions []outlined) int {
 	return len(unused)
 }
 
-// codeOf returns a string that two outlined functions share if they do the same.
-func codeOf(g *ir.Function) string {
-	key, numbers := make([]byte, 0, 64*g.NumInsts()), make([]uint32, g.NumInsts())
+// appendCode appends a key that two outlined functions share if they do the same.
+func appendCode(key []byte, g *ir.Function) []byte {
+	numbers := make([]uint32, g.NumInsts())
 	put := func(words ...uint32) {
 		for _, word := range words {
-			key = binary.LittleEndian.AppendUint32(key, word)
+			key = binary.AppendUvarint(key, uint64(word))
 		}
 	}
 	var count uint32
@@ -78,7 +78,7 @@ func codeOf(g *ir.Function) string {
 			put(uint32(v))
 		}
 	}
-	return string(key)
+	return key
 }
 
 // mergeDebugInfo keeps of a shared function's debug info what also holds for its twin: the lines that both have, and no variables.

@@ -53,14 +53,14 @@ func (u *useIndex) unlink(slot uint32, v Value) {
 
 func (f *Function) useIndex() *useIndex {
 	if f.uses == nil {
-		f.indexUses()
+		f.indexUsesIn(new(useIndex))
 	}
 	return f.uses
 }
 
-func (f *Function) indexUses() {
-	u := &useIndex{links: make([]useLink, len(f.operands), cap(f.operands))}
-	u.heads = [3][]uint32{make([]uint32, len(f.insts), cap(f.insts)), nil, make([]uint32, len(f.blocks), cap(f.blocks))}
+func (f *Function) indexUsesIn(u *useIndex) {
+	u.links = zeroed(roomy(u.links[:0], cap(f.operands)), len(f.operands))
+	u.heads = [3][]uint32{zeroed(roomy(u.heads[0][:0], cap(f.insts)), len(f.insts)), u.heads[1][:0], zeroed(u.heads[2], len(f.blocks))}
 	// Going backwards leaves each list in the order of the text.
 	for i := len(f.insts) - 1; i > 0; i-- {
 		in := &f.insts[i]

@@ -16,12 +16,12 @@ type Copier struct {
 // NewCopier returns a copier with an empty map.
 func NewCopier(from, to *ir.Function) *Copier { return &Copier{from: from, to: to} }
 
-// Reset empties the map, at a cost that follows its entries, and sets the function to copy to.
-func (c *Copier) Reset(to *ir.Function) {
+// Reset empties the map, at a cost that follows its entries, and sets the functions to copy between.
+func (c *Copier) Reset(from, to *ir.Function) {
 	for _, v := range c.mapped {
 		c.tables[v.Kind()-ir.ValueInst][v.Index()] = 0
 	}
-	c.to, c.mapped = to, c.mapped[:0]
+	c.from, c.to, c.mapped = from, to, c.mapped[:0]
 }
 
 // Map makes copies use to in place of an instruction, argument or block.
