@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 func (b *Builder) arithmetic(onInts, onFloats Opcode, left, right Value) Value {
 	if b.F.Module.Scalar(b.typeOf(onInts, left)).IsFloat() {
 		return b.Binary(onFloats, left, right)
@@ -30,8 +32,11 @@ func (b *Builder) Not(v Value) Value {
 	m, t := b.F.Module, b.typeOf(OpXor, v)
 	b.require(m.IsInt(m.Scalar(t)), OpXor, "needs integers")
 	ones := m.Int(m.Scalar(t), -1)
-	if m.Kind(t) == KindVector {
+	if m.IsScalable(t) {
 		ones = m.Compound(ConstSplat, t, ones)
+	} else if m.Kind(t) == KindVector {
+		// Releases before 19 cannot read a splat.
+		ones = m.Aggregate(t, slices.Repeat([]Value{ones}, int(m.Len(t)))...)
 	}
 	return b.Binary(OpXor, v, ones)
 }

@@ -97,7 +97,7 @@ func (c *checker) inlineAsm(s *site, asm ir.Asm) string {
 	}
 	gives, dests := 1, 0
 	if t := s.info.Type; t == ir.Void {
-		gives = 0
+		gives = min(results, 1) // LLVM lets a single output be dropped
 	} else if m.Kind(t) == ir.KindStruct {
 		if gives = len(m.Fields(t)); gives < 2 {
 			return "inline assembly returns a struct only if it has several outputs"

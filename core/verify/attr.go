@@ -219,6 +219,9 @@ func (c *checker) attrArgument(a ir.Attr, t ir.Type) string {
 		return unless(a.Type != 0, "sret and elementtype need a type")
 	case ir.AttrAlign, ir.AttrAlignStack:
 		return unless(isPowerOfTwo(a.Int) && a.Int <= ir.MaxAlign, "an alignment must be a power of two, up to 2^32")
+	case ir.AttrCaptures:
+		// Each upper bit of a pair implies the lower.
+		return unless(a.Int < 1<<8 && a.Int&0xaa>>1&^a.Int == 0, "captures holds something other than components of a pointer")
 	case ir.AttrNoFPClass:
 		return unless(a.Int != 0 && a.Int <= ir.FloatClasses[0].Value, "nofpclass needs one or more of the ten classes")
 	case ir.AttrRange, ir.AttrInitializes:

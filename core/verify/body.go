@@ -240,6 +240,9 @@ func (c *checker) operand(v ir.Value) (ir.Type, string) {
 		if v.Index() >= f.NumInsts() || f.BlockOf(v.Inst()) == 0 {
 			return 0, "an operand is an instruction that was erased, or that is in another function"
 		}
+		if f.Op(v.Inst()) == ir.OpInvoke && f.Next(v.Inst()) != 0 {
+			return 0, "an operand is an invoke that does not end its block"
+		}
 		t := f.Info(v.Inst()).Type
 		return t, unless(c.is(t, firstClass), "an operand is an instruction that gives no value")
 	case ir.ValueArg:

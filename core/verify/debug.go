@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tenon/tenon/core/ir"
@@ -66,6 +67,9 @@ func (c *checker) debugRecord(i ir.Inst, info *ir.Info, operands []ir.Value) str
 		}
 	}
 	c.failDebug(i, c.recordRules(info, operands))
+	if info.Attrs != 0 {
+		return cmp.Or(c.functionAttrs(c.m.FunctionAttrs(info.Attrs)), c.gives(info, ir.Void))
+	}
 	return c.gives(info, ir.Void)
 }
 
@@ -99,6 +103,11 @@ func (c *checker) recordRules(info *ir.Info, operands []ir.Value) string {
 			return "a debug record describes a value, or an empty node for none"
 		}
 	}
+	if op == ir.OpDbgDeclare && m.Dialect.Version >= 22 && info.Flags&ir.ArgList == 0 {
+		if t := c.f.TypeOf(locations[0]); !m.IsPointer(t) && !m.IsInt(t) && t != ir.Metadata {
+			return "#dbg_declare needs a pointer or an integer"
+		}
+	}
 	if elements := m.NodeOperands(expression); len(elements) > 0 {
 		if m.NumberOf(elements[0]) == ir.DwOpEntryValue && len(locations) == 1 && !m.IsUndefined(locations[0]) && !c.isAsyncContext(locations[0]) {
 			return "DW_OP_LLVM_entry_value applies only to a swiftasync argument"
@@ -111,7 +120,7 @@ func (c *checker) recordRules(info *ir.Info, operands []ir.Value) string {
 }
 
 func (c *checker) isDebugValue(v ir.Value) bool {
-	return v.Kind() != ir.ValueMetadata || v.MD().IsNode() && len(c.m.NodeOperands(v.MD())) == 0
+	return v.IsLocal() || v.IsConst() || v.MD().IsNode() && len(c.m.NodeOperands(v.MD())) == 0
 }
 
 func (c *checker) isAsyncContext(v ir.Value) bool {

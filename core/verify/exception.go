@@ -65,7 +65,7 @@ func (c *checker) exceptionType(t ir.Type) string {
 	if c.exception = cmp.Or(c.exception, t); t != c.exception {
 		return c.say("all landingpads and resumes of a function must have one type, and another has %v", c.exception)
 	}
-	return unless(c.is(t, firstClass) || t == ir.Void, "an exception must be a first-class value")
+	return unless(c.is(t, firstClass), "an exception must be a first-class value")
 }
 
 // pads checks that unwind edges lead to pads of the right kind, and that no other edge does.
@@ -122,7 +122,7 @@ func (c *checker) funclets() {
 			continue
 		}
 		harmless := op == ir.OpInvoke && f.Intrinsic(last) != "" && c.funcletOf(last) == 0
-		if f.Op(to) != ir.OpLandingPad && !harmless {
+		if !harmless {
 			c.fail(last, c.unwindEdge(last, to, exits))
 		}
 	}
@@ -133,7 +133,7 @@ func (c *checker) funclets() {
 		pad := c.padOf(b)
 		for pad != 0 && f.Op(pad) != ir.OpLandingPad && states[pad] == 0 {
 			states[pad], path = walking, append(path, pad)
-			if next := exits[pad]; next != 0 && f.Operand(next, 0) == f.Operand(pad, 0) {
+			if next := exits[pad]; next != 0 && f.Op(next) != ir.OpLandingPad && f.Operand(next, 0) == f.Operand(pad, 0) {
 				pad = next
 			} else {
 				pad = 0
@@ -149,7 +149,7 @@ func (c *checker) funclets() {
 func (c *checker) unwindEdge(i, to ir.Inst, exits map[ir.Inst]ir.Inst) string {
 	f, from := c.f, c.funcletOf(i)
 	var within ir.Inst
-	if to != 0 {
+	if to != 0 && f.Op(to) != ir.OpLandingPad {
 		within = f.Operand(to, 0).Inst()
 	}
 	if f.Op(i) == ir.OpCleanupRet && from == within {

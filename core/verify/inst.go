@@ -157,8 +157,8 @@ func (c *checker) alloca(info *ir.Info, count ir.Value, countType ir.Type) strin
 	switch {
 	case !c.is(info.Elem, sized):
 		return c.say("alloca needs a type with a size, not %v", info.Elem)
-	case c.is(info.Elem, notLocal):
-		return "alloca cannot hold this target type"
+	case c.is(info.Elem, notLocal) || info.Elem == ir.X86AMX:
+		return c.say("alloca cannot hold %v", info.Elem)
 	case !m.IsInt(countType):
 		return "the count of an alloca must be an integer"
 	case !m.IsPointer(info.Type):
@@ -184,6 +184,8 @@ func (c *checker) access(info *ir.Info, pointer, t ir.Type, refused ir.Ordering)
 		return hugeAlignment
 	case info.Ordering == ir.NotAtomic:
 		return unless(info.Scope == 0, "only an atomic access can have a syncscope")
+	case info.Align == 0:
+		return "an atomic load or store needs an alignment"
 	case info.Ordering == refused || info.Ordering == ir.AcqRel || info.Ordering > ir.SeqCst:
 		return c.say("an atomic %v cannot have this ordering", info.Op)
 	case !c.isInts(t) && !c.isPointers(t) && !c.isFloats(t):

@@ -152,13 +152,17 @@ func (c *checker) nodeRules(md ir.MD, kind ir.NodeKind) string {
 			return c.say("the scope of a %v cannot be a declaration", kind)
 		case c.ownerOf(md) == 0:
 			return c.say("the scopes and inlining of this %v lead to no subprogram", kind)
+		case kind == ir.DILexicalBlock && m.NumberField(md, ir.FieldLine) == 0 && m.NumberField(md, ir.FieldColumn) != 0:
+			return "a DILexicalBlock with a column needs a line"
+		case kind == ir.DILocation && m.NumberField(md, ir.FieldAtomGroup) != 0 && m.NumberField(c.ownerOf(parent), ir.FieldKeyInstructions) == 0:
+			return "a location can have an atomGroup only in a subprogram with keyInstructions"
 		}
 		return ""
 	}
 	has := func(field ir.Field) bool { return m.Field(md, field) != 0 }
 	tag, flags := m.NumberField(md, ir.FieldTag), m.NumberField(md, ir.FieldFlags)
 	switch tags := allowedTags[kind]; {
-	case tags != nil && !slices.Contains(tags, tag) || kind == ir.GenericDINode && tag == 0:
+	case tags != nil && !slices.Contains(tags, tag) || tag == 0 && (has(ir.FieldTag) || kind == ir.GenericDINode):
 		return c.say("a %v cannot have this tag", kind)
 	case flags&flagBothReferences == flagBothReferences:
 		return "DIFlagLValueReference and DIFlagRValueReference exclude each other"
@@ -183,7 +187,8 @@ func (c *checker) nodeRules(md ir.MD, kind ir.NodeKind) string {
 			unless(kind == ir.DISubrange || has(ir.FieldLowerBound) && has(ir.FieldStride), "a DIGenericSubrange needs a lowerBound and a stride"))
 	case ir.DIFile:
 		checksum, digits := m.StringField(md, ir.FieldChecksum), [...]int{0, 32, 40, 64}[m.NumberField(md, ir.FieldChecksumKind)]
-		return unless(len(checksum) == digits && strings.Trim(checksum, "0123456789abcdefABCDEF") == "", "a checksum must be hexadecimal, and as long as its kind says")
+		return unless(len(checksum) == digits && has(ir.FieldChecksumKind) == (digits > 0) &&
+			strings.Trim(checksum, "0123456789abcdefABCDEF") == "", "a checksum must be hexadecimal, and as long as its kind says")
 	case ir.DIModule:
 		return unless(m.StringField(md, ir.FieldName) != "", "a DIModule needs a name")
 	case ir.DIMacro:
@@ -272,6 +277,7 @@ func (c *checker) compileUnit(md ir.MD) string {
 	list := func(field ir.Field) []ir.MD { return m.NodeOperands(m.Field(md, field)) }
 	return cmp.Or(
 		unless(m.IsDistinct(md), "a DICompileUnit must be distinct"),
+		unless((m.Field(md, ir.FieldLanguage) == 0) != (m.Field(md, ir.FieldSourceLanguageName) == 0), "a DICompileUnit needs either a language or a sourceLanguageName"),
 		unless(m.StringField(m.Field(md, ir.FieldFile), ir.FieldFilename) != "", "the file of a DICompileUnit needs a name"),
 		unless(all(list(ir.FieldEnums), func(t ir.MD) bool { return m.NumberField(t, ir.FieldTag) == ir.TagEnumerationType }), "the enums of a DICompileUnit must be enumerations"),
 		unless(!slices.ContainsFunc(list(ir.FieldRetainedTypes), c.isDefinition), "the retainedTypes of a DICompileUnit cannot hold a function's definition"))
