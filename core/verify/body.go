@@ -162,6 +162,9 @@ func (c *checker) finish(i ir.Inst, info *ir.Info, message string) {
 	if message == "" && info.Flags != 0 {
 		message = c.flags(info)
 	}
+	if message == "" && info.Attrs != 0 && !info.Op.IsCall() {
+		message = c.functionAttrs(c.m.FunctionAttrs(info.Attrs))
+	}
 	if message == "" && info.Attachments != 0 {
 		message = c.attachments(i, info)
 	}

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/tenon/tenon/core/ir"
@@ -67,9 +66,6 @@ func (c *checker) debugRecord(i ir.Inst, info *ir.Info, operands []ir.Value) str
 		}
 	}
 	c.failDebug(i, c.recordRules(info, operands))
-	if info.Attrs != 0 {
-		return cmp.Or(c.functionAttrs(c.m.FunctionAttrs(info.Attrs)), c.gives(info, ir.Void))
-	}
 	return c.gives(info, ir.Void)
 }
 

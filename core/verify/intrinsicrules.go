@@ -31,7 +31,7 @@ func (c *checker) intrinsicRules(s *site, name string) string {
 	case "coro.id":
 		info := c.stripCastsAndAliases(args[3])
 		g := m.GlobalOf(info)
-		return unless(m.IsZero(info) || g != nil && g.Constant && g.Init != 0 && m.IsAggregate(g.ValueType),
+		return unless(m.IsZero(info) || g != nil && g.Constant && g.Init != 0 && !isInterposable(g) && m.IsAggregate(g.ValueType),
 			"needs null, or a constant array or struct, as its last argument")
 	case "is.fpclass", "vp.is.fpclass":
 		return unless(c.number(args[1]) <= ir.FloatClasses[0].Value, "has a class that does not exist")
