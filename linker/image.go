@@ -54,14 +54,21 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 		return nil, err
 	}
 	g.DefineProgramBounds()
+	resolver, threads := fixedAddresses{&options}, new(graph.StaticThreads)
+	// Static linkers rewrite the calls to this function, so static C libraries may lack it.
+	if s := g.Lookup("__tls_get_addr"); s != nil && s.Kind == graph.External {
+		if _, given := resolver.address(s.Name); !given {
+			s.MoveTo(g.AddSection(graph.Stubs, graph.Code).AddCode(g.Arch.StaticGetAddress, nil, 0))
+			threads.OffsetAsModule = true
+		}
+	}
 	pageSize := uint64(1)
 	if !options.Flat {
 		pageSize = g.Arch.PageSize
 		elf.ReserveHeader(g)
 	}
 	allocation, err := graph.Link(g, &graph.Config{
-		Memory: NewBuffers(options.Base, pageSize), Resolver: fixedAddresses{&options},
-		Threads: new(graph.StaticThreads), Trace: options.Trace,
+		Memory: NewBuffers(options.Base, pageSize), Resolver: resolver, Threads: threads, Trace: options.Trace,
 		AfterAllocation: []graph.Pass{func(g *graph.Graph) error {
 			if g.Layout.Address != options.Base {
 				return fmt.Errorf("the base address %#x must be a multiple of %#x", options.Base, g.Layout.Align)
@@ -112,13 +119,17 @@ func chooseRoots(g *graph.Graph, options *ImageOptions) (entry *graph.Symbol, er
 
 type fixedAddresses struct{ *ImageOptions }
 
+func (f fixedAddresses) address(name string) (uint64, bool) {
+	address, ok := f.Defined[name]
+	if !ok && f.Outside != nil {
+		return f.Outside(name)
+	}
+	return address, ok
+}
+
 func (f fixedAddresses) Locate(g *graph.Graph, externals []*graph.Symbol) (missing []*graph.Symbol, _ error) {
 	for _, s := range externals {
-		address, ok := f.Defined[s.Name]
-		if !ok && f.Outside != nil {
-			address, ok = f.Outside(s.Name)
-		}
-		switch {
+		switch address, ok := f.address(s.Name); {
 		case !ok:
 			missing = append(missing, s)
 		case s.ThreadLocal:

@@ -15,6 +15,7 @@ type Symbol struct {
 	Flags
 	graph.Definition
 	Size uint64
+	Job  *Job // that defines it
 }
 
 // An entry is a name in a library. When a stronger definition takes the name over, the entry stays
@@ -97,7 +98,7 @@ func (s *Session) Lookup(ctx context.Context, order []Search, references ...Refe
 	found := make(map[string]Symbol, len(entries))
 	for _, e := range entries {
 		if !e.SideEffectsOnly {
-			found[e.Name] = Symbol{Flags: e.Flags, Definition: e.definition, Size: e.Size}
+			found[e.Name] = Symbol{Flags: e.Flags, Definition: e.definition, Size: e.Size, Job: e.job}
 		}
 	}
 	return found, nil

@@ -70,9 +70,14 @@ func ObjectUnit(inputs []*elf.Input, options elf.Options) (*Unit, error) {
 	if err != nil {
 		return nil, err
 	}
+	return LoadedUnit(objects), nil
+}
+
+// LoadedUnit returns a unit for objects whose relocations have not been read yet.
+func LoadedUnit(objects *elf.Objects) *Unit {
 	u := GraphUnit(objects.Graph)
 	u.Build = func(context.Context) (*graph.Graph, error) { return objects.Graph, objects.ReadRelocations() }
-	return u, nil
+	return u
 }
 
 // AddObject adds a unit for one object file. The bytes must not change while it may still be linked.

@@ -5,10 +5,10 @@ import (
 	"flag"
 	"io"
 	"io/fs"
-	"runtime/debug"
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/heap"
 )
 
 var linkCommand = &command{
@@ -53,14 +53,16 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 		case *output == *mapPath, request.Relocations && (*output == "-" || *mapPath == "-"):
 			return usageError("the program, the map and the JSON each need a destination of their own")
 		}
-		relaxCollector()
+		size := 0
 		for _, path := range paths {
 			name, data, err := in.readInput(path)
 			if err != nil {
 				return err
 			}
 			request.Inputs = append(request.Inputs, tenon.LinkInput{Name: name, Data: data})
+			size += len(data)
 		}
+		prepareHeapForLink(size)
 		request.Map = *mapPath != "" || request.Relocations
 		result, err := tenon.Link(request)
 		if err != nil {
@@ -86,5 +88,6 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 	}
 }
 
-// relaxCollector spares a link the collections that would free nothing: its graph lives to the end.
-func relaxCollector() { debug.SetGCPercent(2000) }
+// prepareHeapForLink readies the process to link inputs of some size. Their graph takes about as
+// much memory as a module whose text is a quarter as long.
+func prepareHeapForLink(size int) { heap.Prepare(size/4, false) }

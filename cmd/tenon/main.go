@@ -44,6 +44,7 @@ var commands = []*command{
 	extractCommand,
 	explainCommand,
 	linkCommand,
+	runCommand,
 	ccCommand,
 }
 

@@ -31,6 +31,16 @@ var Arch = &graph.Arch{
 		Align: 4, Edges: []graph.Edge{{Kind: Page21}, {Kind: LoadLow12, Offset: 4}},
 	},
 	ThreadControlSize: 16,
+	StaticGetAddress: &graph.Template{
+		Code: []byte{
+			0x01, 0x08, 0x40, 0xa9, // ldp x1, x2, [x0]
+			0x40, 0xd0, 0x3b, 0xd5, // mrs x0, tpidr_el0
+			0x00, 0x00, 0x01, 0x8b, // add x0, x0, x1
+			0x00, 0x00, 0x02, 0x8b, // add x0, x0, x2
+			0xc0, 0x03, 0x5f, 0xd6, // ret
+		},
+		Align: 4,
+	},
 	StaticDescriptor: &graph.Template{
 		Code: []byte{
 			0x00, 0x04, 0x40, 0xf9, // ldr x0, [x0, #8]

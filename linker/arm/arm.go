@@ -29,6 +29,16 @@ var Arch = &graph.Arch{
 	},
 	ThreadControlSize: 8,
 	ArgumentFirst:     true,
+	StaticGetAddress: &graph.Template{
+		Code: []byte{
+			0x06, 0x00, 0x90, 0xe8, // ldm r0, {r1, r2}
+			0x70, 0x0f, 0x1d, 0xee, // mrc p15, 0, r0, c13, c0, 3
+			0x01, 0x00, 0x80, 0xe0, // add r0, r0, r1
+			0x02, 0x00, 0x80, 0xe0, // add r0, r0, r2
+			0x1e, 0xff, 0x2f, 0xe1, // bx lr
+		},
+		Align: 4,
+	},
 	StaticDescriptor: &graph.Template{
 		Code: []byte{
 			0x00, 0x00, 0x90, 0xe5, // ldr r0, [r0]

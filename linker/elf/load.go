@@ -52,12 +52,14 @@ func (in *Input) Offers(name string) (bool, error) {
 	return ok, nil
 }
 
-// Options say which archive members a load takes, besides those that its objects need.
+// Options say what a load takes, besides its objects and the archive members that they need.
 type Options struct {
 	// Needed lists symbols to load members for, though no object refers to them.
 	Needed []string
 	// Elsewhere, if set, reports the symbols not to load members for.
 	Elsewhere func(name string) bool
+	// Arch, if set, is the only architecture to accept.
+	Arch *graph.Arch
 }
 
 // Objects is a set of loaded files.
@@ -136,6 +138,9 @@ func Load(inputs []*Input, options Options) (*Objects, error) {
 
 func (l *loader) add(o *object) error {
 	err := o.open()
+	if err == nil && l.Arch != nil && o.arch != l.Arch {
+		err = fmt.Errorf("this object is for %s, and only %s can be used here", o.arch.Name, l.Arch.Name)
+	}
 	if err == nil && l.graph.Arch != nil && o.arch != l.graph.Arch {
 		err = fmt.Errorf("this object is for %s, but %s is for %s", o.arch.Name, l.objects[0].Name, l.graph.Arch.Name)
 	}

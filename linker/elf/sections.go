@@ -155,7 +155,7 @@ func (l *loader) assignSection(b *graph.Block, h *sectionHeader) error {
 		return fmt.Errorf("section %s is both writable and executable", b.Name)
 	case h.flags&abi.SHF_EXECINSTR != 0:
 		use = graph.Code
-	case name == ".data.rel.ro", name == graph.EHFrame, name == graph.InitArray, name == graph.FiniArray, name == graph.PreinitArray:
+	case name == graph.EHFrame, name == graph.InitArray, name == graph.FiniArray, name == graph.PreinitArray:
 		// These are writable only so that a dynamic loader can relocate them.
 	case h.flags&abi.SHF_WRITE != 0:
 		use = graph.Writable

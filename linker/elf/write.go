@@ -5,67 +5,23 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tenon/tenon/internal/elfwrite"
 	"github.com/tenon/tenon/linker/graph"
 )
 
 // maxSegments counts three that are loaded, and those for TLS, ARM's unwind index and the stack.
 const maxSegments = 6
 
-func headerSize(arch *graph.Arch) (file, segment, section int) {
-	if arch.PointerSize == 8 {
-		return 64, 56, 64
-	}
-	return 52, 32, 40
-}
-
 // ReserveHeader makes room for the ELF header at the start of a graph that is not yet linked,
 // so that the running program can read its own program headers.
 func ReserveHeader(g *graph.Graph) {
-	file, segment, _ := headerSize(g.Arch)
+	file, segment, _ := (&elfwrite.Encoder{Wide: g.Arch.PointerSize == 8}).Sizes()
 	g.AddSection(graph.Header, graph.Code).AddBlock(make([]byte, file+maxSegments*segment), 8).Keep = true
-}
-
-// An encoder appends the fields of ELF structures.
-type encoder struct {
-	out  []byte
-	wide bool
-}
-
-func (e *encoder) half(values ...int) {
-	for _, v := range values {
-		e.out = le.AppendUint16(e.out, uint16(v))
-	}
-}
-
-func (e *encoder) word(values ...uint32) {
-	for _, v := range values {
-		e.out = le.AppendUint32(e.out, v)
-	}
-}
-
-func (e *encoder) address(values ...uint64) {
-	for _, v := range values {
-		if e.wide {
-			e.out = le.AppendUint64(e.out, v)
-		} else {
-			e.word(uint32(v))
-		}
-	}
-}
-
-func (e *encoder) align(n int) { e.out = append(e.out, make([]byte, -len(e.out)&(n-1))...) }
-
-type stringTable []byte
-
-func (t *stringTable) add(s string) uint32 {
-	offset := len(*t)
-	*t = append(append(*t, s...), 0)
-	return uint32(offset)
 }
 
 // An executable is a file being written.
 type executable struct {
-	encoder
+	elfwrite.Encoder
 	graph *graph.Graph
 	shift uint64 // from an address to its offset in the file
 	index map[*graph.Section]int
@@ -77,9 +33,9 @@ func Executable(g *graph.Graph, image []byte, entry, pageSize uint64) ([]byte, e
 	if g.Layout.Address%pageSize != 0 {
 		return nil, fmt.Errorf("an ELF executable must start on a multiple of %#x", pageSize)
 	}
-	x := &executable{encoder: encoder{out: image, wide: g.Arch.PointerSize == 8}, graph: g, shift: -g.Layout.Address, index: map[*graph.Section]int{}}
+	x := &executable{Encoder: elfwrite.Encoder{Out: image, Wide: g.Arch.PointerSize == 8}, graph: g, shift: -g.Layout.Address, index: map[*graph.Section]int{}}
 	if header := g.Section(graph.Header); header == nil || header.Size == 0 {
-		x.out = append(make([]byte, pageSize), image...)
+		x.Out = append(make([]byte, pageSize), image...)
 		x.shift += pageSize
 	}
 	var sections []*graph.Section
@@ -93,33 +49,33 @@ func Executable(g *graph.Graph, image []byte, entry, pageSize uint64) ([]byte, e
 		return nil, errors.New("an ELF executable cannot have more than 65,000 differently named sections")
 	}
 
-	names := stringTable{0}
-	x.align(8)
-	symbols := uint64(len(x.out))
+	names := elfwrite.Strings{0}
+	x.Align(8)
+	symbols := x.Offset()
 	locals := x.symbolTable(&names)
-	symbolsEnd := uint64(len(x.out))
-	headers := encoder{wide: x.wide}
-	headers.section(sectionHeader{}, 0, 0)
+	symbolsEnd := x.Offset()
+	headers := elfwrite.Encoder{Wide: x.Wide}
+	appendSection(&headers, sectionHeader{}, 0, 0)
 	for _, s := range sections {
-		headers.section(x.describe(s, names.add(s.Name)), s.Address, 0)
+		appendSection(&headers, x.describe(s, names.Add(s.Name)), s.Address, 0)
 	}
-	headers.section(sectionHeader{
-		name: names.add(".symtab"), kind: abi.SHT_SYMTAB, offset: symbols, size: symbolsEnd - symbols,
+	appendSection(&headers, sectionHeader{
+		name: names.Add(".symtab"), kind: abi.SHT_SYMTAB, offset: symbols, size: symbolsEnd - symbols,
 		link: uint32(len(sections) + 2), info: locals, align: 8,
 	}, 0, 8+2*uint64(g.Arch.PointerSize))
-	last := names.add(".strtab")
-	headers.section(sectionHeader{name: last, kind: abi.SHT_STRTAB, offset: symbolsEnd, size: uint64(len(names)), align: 1}, 0, 0)
-	x.out = append(x.out, names...)
-	x.align(8)
-	copy(x.out, x.header(entry, pageSize, uint64(len(x.out)), len(sections)+3))
-	return append(x.out, headers.out...), nil
+	last := names.Add(".strtab")
+	appendSection(&headers, sectionHeader{name: last, kind: abi.SHT_STRTAB, offset: symbolsEnd, size: uint64(len(names)), align: 1}, 0, 0)
+	x.Out = append(x.Out, names...)
+	x.Align(8)
+	copy(x.Out, x.header(entry, pageSize, x.Offset(), len(sections)+3))
+	return append(x.Out, headers.Out...), nil
 }
 
-func (e *encoder) section(h sectionHeader, address, entrySize uint64) {
-	e.word(h.name, uint32(h.kind))
-	e.address(uint64(h.flags), address, h.offset, h.size)
-	e.word(h.link, h.info)
-	e.address(h.align, entrySize)
+func appendSection(e *elfwrite.Encoder, h sectionHeader, address, entrySize uint64) {
+	e.Word(h.name, uint32(h.kind))
+	e.Address(uint64(h.flags), address, h.offset, h.size)
+	e.Word(h.link, h.info)
+	e.Address(h.align, entrySize)
 }
 
 func (x *executable) describe(s *graph.Section, name uint32) sectionHeader {
@@ -134,8 +90,8 @@ func (x *executable) describe(s *graph.Section, name uint32) sectionHeader {
 }
 
 // symbolTable writes the local symbols and then the others, and returns the number of the former.
-func (x *executable) symbolTable(names *stringTable) (locals uint32) {
-	x.symbol(0, 0, 0, 0, 0, 0)
+func (x *executable) symbolTable(names *elfwrite.Strings) (locals uint32) {
+	x.Symbol(0, 0, 0, 0, 0, 0)
 	locals = 1
 	for _, wantLocal := range []bool{true, false} {
 		for _, s := range x.graph.Symbols {
@@ -165,37 +121,18 @@ func (x *executable) symbolTable(names *stringTable) (locals uint32) {
 			case s.Size > 0:
 				kind = abi.STT_OBJECT
 			}
-			x.symbol(names.add(s.Name), abi.ST_INFO(bind, kind), byte(visibility), section, x.graph.Definition(s).Address, s.Size)
+			x.Symbol(names.Add(s.Name), abi.ST_INFO(bind, kind), byte(visibility), section, x.graph.Definition(s).Address, s.Size)
 		}
 	}
 	return locals
 }
 
-func (e *encoder) symbol(name uint32, info, other byte, section int, value, size uint64) {
-	e.word(name)
-	if !e.wide {
-		e.address(value, size)
-	}
-	e.out = append(e.out, info, other)
-	e.half(section)
-	if e.wide {
-		e.address(value, size)
-	}
-}
-
 // header returns the file header and the program headers.
 func (x *executable) header(entry, pageSize, sectionTable uint64, sections int) []byte {
-	segments, count := encoder{wide: x.wide}, 0
+	segments, count := elfwrite.Encoder{Wide: x.Wide}, 0
 	add := func(kind abi.ProgType, rights abi.ProgFlag, address, filled, size, align uint64) {
 		count++
-		if segments.word(uint32(kind)); x.wide {
-			segments.word(uint32(rights))
-		}
-		segments.address(address+x.shift, address, address, filled, size)
-		if !x.wide {
-			segments.word(uint32(rights))
-		}
-		segments.address(align)
+		segments.Segment(kind, rights, address+x.shift, address, filled, size, align)
 	}
 	layout := &x.graph.Layout
 	for _, s := range layout.Segments {
@@ -210,19 +147,7 @@ func (x *executable) header(entry, pageSize, sectionTable uint64, sections int) 
 	}
 	add(abi.PT_GNU_STACK, abi.PF_R|abi.PF_W, -x.shift, 0, 0, 16)
 
-	arch := x.graph.Arch
-	file, segment, section := headerSize(arch)
-	e := encoder{wide: x.wide, out: append([]byte(abi.ELFMAG), byte(arch.PointerSize/4), byte(abi.ELFDATA2LSB), byte(abi.EV_CURRENT))}
-	e.align(abi.EI_NIDENT)
-	e.half(int(abi.ET_EXEC), int(arch.Machine))
-	e.word(uint32(abi.EV_CURRENT))
-	e.address(entry, uint64(file), sectionTable)
-	const armEABI5 = 0x05000000
-	if abi.Machine(arch.Machine) == abi.EM_ARM {
-		e.word(armEABI5)
-	} else {
-		e.word(0)
-	}
-	e.half(file, segment, count, section, sections, sections-1)
-	return append(e.out, segments.out...)
+	e := elfwrite.Encoder{Wide: x.Wide}
+	e.Header(abi.ET_EXEC, abi.Machine(x.graph.Arch.Machine), entry, count, sectionTable, sections)
+	return append(e.Out, segments.Out...)
 }

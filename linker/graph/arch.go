@@ -32,6 +32,8 @@ type Arch struct {
 	// argument comes before the function there.
 	StaticDescriptor *Template
 	ArgumentFirst    bool
+	// StaticGetAddress is a __tls_get_addr that adds both words of its argument to the thread pointer.
+	StaticGetAddress *Template
 }
 
 // A Relocation says how to fix up one kind of edge: it writes Value + addend - Base to Field.

@@ -108,6 +108,9 @@ func (l *link) descriptorOf(v *ThreadVariable) [2]uint64 {
 // StaticThreads is the ThreadStorage of a program whose loader puts every module next to the thread
 // pointer, in the order of their definition. The zero value is ready to use.
 type StaticThreads struct {
+	// OffsetAsModule numbers each module by its offset from the thread pointer, for Arch.StaticGetAddress.
+	OffsetAsModule bool
+
 	mu      sync.Mutex
 	modules uint64
 	used    uint64
@@ -141,6 +144,9 @@ func (t *StaticThreads) Bind(variables []*ThreadVariable) error {
 			return fmt.Errorf("%s is not in static thread-local storage", v.Symbol)
 		}
 		v.Module, v.ModuleOffset, v.ThreadOffset = module.ID, v.Address, module.ThreadOffset+int64(v.Address)
+		if t.OffsetAsModule {
+			v.Module = uint64(module.ThreadOffset)
+		}
 	}
 	return nil
 }

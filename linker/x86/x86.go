@@ -24,6 +24,15 @@ var Arch = &graph.Arch{
 		Code:  []byte{0xff, 0x25, 0, 0, 0, 0, 0xcc, 0xcc}, // jmp *slot(%rip)
 		Align: 8, Edges: []graph.Edge{{Kind: PC32, Offset: 2, Addend: -4}},
 	},
+	StaticGetAddress: &graph.Template{
+		Code: []byte{
+			0x64, 0x48, 0x8b, 0x04, 0x25, 0, 0, 0, 0, // mov %fs:0, %rax
+			0x48, 0x03, 0x07, // add (%rdi), %rax
+			0x48, 0x03, 0x47, 0x08, // add 8(%rdi), %rax
+			0xc3, // ret
+		},
+		Align: 8,
+	},
 	StaticDescriptor: &graph.Template{
 		Code:  []byte{0x48, 0x8b, 0x40, 0x08, 0xc3}, // mov 8(%rax), %rax; ret
 		Align: 8,

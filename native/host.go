@@ -1,0 +1,275 @@
+//go:build linux && (amd64 || arm64 || arm)
+
+package native
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/tenon/tenon/internal/mapfile"
+	"github.com/tenon/tenon/linker"
+	"github.com/tenon/tenon/linker/elf"
+)
+
+// ErrUnloaded is the error of using a function or module after its unload, or a host after its Close.
+var ErrUnloaded = errors.New("the native code has been unloaded")
+
+// Options configure a Host.
+type Options struct {
+	// Libraries are shared libraries to link against: sonames, paths, or names as after a compiler's
+	// -l. libc, libm, libgcc_s and libstdc++ need not be listed.
+	Libraries []string
+	// Args is the argv that initialisers get; nil means os.Args.
+	Args []string
+	// GDB registers loaded code with gdb's JIT interface, and Perf lists it in /tmp/perf-PID.map.
+	GDB, Perf bool
+}
+
+// An Input is an ELF object or an archive of them.
+type Input struct {
+	name   string
+	data   []byte
+	onDisk bool
+}
+
+// File returns the input at a path. An archive stays mapped until its module is unloaded, so put a
+// new one in its place by renaming, as ar does, and do not write to it.
+func File(path string) Input { return Input{name: path, onDisk: true} }
+
+// Bytes returns an input that errors call name. The data must not change until its module is unloaded.
+func Bytes(name string, data []byte) Input { return Input{name: name, data: data} }
+
+// files are inputs that have been read.
+type files struct {
+	inputs   []*elf.Input
+	releases []func()
+}
+
+func (f *files) open(inputs ...Input) (err error) {
+	for _, in := range inputs {
+		if in.onDisk {
+			var release func()
+			if in.data, release, err = mapfile.Open(in.name); err != nil {
+				return err
+			}
+			f.releases = append(f.releases, release)
+		}
+		f.inputs = append(f.inputs, &elf.Input{Name: in.name, Data: in.data})
+	}
+	return nil
+}
+
+func (f *files) close() {
+	for _, release := range f.releases {
+		release()
+	}
+	*f = files{}
+}
+
+// A Host is one namespace of native symbols, like that of a statically linked program. Hosts are
+// cheap, and share only the process's shared libraries. Its methods may be called from any
+// goroutine, and from Go functions that loaded code calls; they take turns, as dlopen does.
+type Host struct {
+	options      Options
+	wholeProgram bool
+	session      *linker.Session
+	main, shared *linker.Library
+	gate         gate // for bound functions that belong to no module
+
+	lock      threadLock // guards the next fields; generators run while its holder waits for them
+	closed    bool
+	modules   map[*Module]struct{}
+	archived  []*Module // those with archives
+	owners    map[*linker.Tracker]*Module
+	generated []*linker.Tracker // for archive members, during the present lookup
+	ownUnits  []*unit
+	started   int
+	serial    int
+	libraries []sharedLibrary
+	callbacks []*callback
+	argv      uintptr
+	support   struct {
+		files
+		searched bool
+	}
+
+	mu      sync.Mutex // guards what plugins change
+	units   map[*linker.Job]*unit
+	users   map[*linker.Job]int
+	pending []*unit // emitted, and not yet initialised
+}
+
+// NewHost returns a host with no modules.
+func NewHost(options Options) (*Host, error) {
+	if libc("gnu_get_libc_version") == 0 {
+		return nil, errors.New("native code can be loaded only into a process that uses glibc")
+	}
+	h := &Host{
+		options: options, modules: map[*Module]struct{}{}, owners: map[*linker.Tracker]*Module{},
+		units: map[*linker.Job]*unit{}, users: map[*linker.Job]int{},
+	}
+	h.gate.open()
+	h.session = linker.NewSession(linker.Options{Memory: &memory, Arch: hostArch, Plugins: h.plugins()})
+	h.main, h.shared = h.session.NewLibrary("modules"), h.session.NewLibrary("shared libraries")
+	h.main.SetLinkOrder(linker.Search{Library: h.shared, Hidden: true})
+	h.main.AddGenerator(h.generateMembers)
+	h.shared.AddGenerator(h.generateShared)
+	for _, name := range options.Libraries {
+		if err := h.openLibrary(soname(name)); err != nil {
+			return nil, err
+		}
+	}
+	return h, nil
+}
+
+var processArguments struct {
+	once       sync.Once
+	argc, argv uintptr
+}
+
+func (h *Host) arguments() (argc, argv uintptr) {
+	if h.options.Args == nil {
+		p := &processArguments
+		p.once.Do(func() { p.argc, p.argv = uintptr(len(os.Args)), cArguments(os.Args) })
+		return p.argc, p.argv
+	}
+	if h.argv == 0 {
+		h.argv = cArguments(h.options.Args)
+	}
+	return uintptr(len(h.options.Args)), h.argv
+}
+
+// enter locks the host, unless it is closed.
+func (h *Host) enter() error {
+	if h.lock.lock(); h.closed {
+		h.lock.unlock()
+		return ErrUnloaded
+	}
+	return nil
+}
+
+func (h *Host) definedElsewhere(name string) bool { return supplied(name) || h.main.Defines(name) }
+
+// generateMembers is the generator for the members of the modules' archives.
+func (h *Host) generateMembers(_ context.Context, _ *linker.Library, wanted []linker.Reference) error {
+	for _, m := range h.archived {
+		u, err := linker.ArchiveUnit(m.inputs, wanted, h.definedElsewhere)
+		if err != nil {
+			return err
+		}
+		if u != nil {
+			tracker := m.newTracker()
+			h.generated = append(h.generated, tracker)
+			if err := tracker.Add(u); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// link links symbols and all that they need, but runs none of it. The host is locked.
+func (h *Host) link(ctx context.Context, references ...linker.Reference) (map[string]linker.Symbol, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	order := []linker.Search{{Library: h.main, Hidden: true}, {Library: h.shared, Hidden: true}}
+	// A link takes too little time to be worth interrupting, and must not outlive the lock.
+	found, err := h.session.Lookup(context.WithoutCancel(ctx), order, references...)
+	h.session.Wait()
+	generated := h.generated
+	h.generated = nil
+	if err == nil {
+		return found, nil
+	}
+	// Archive members that did not get linked can be tried again, once what they lack is there.
+	for _, u := range h.pending {
+		if u.job.Ready() {
+			generated = slices.DeleteFunc(generated, func(t *linker.Tracker) bool { return t == u.job.Tracker() })
+		}
+	}
+	errs := []error{advise(err)}
+	for _, t := range generated {
+		errs = append(errs, h.owners[t].removeTracker(t))
+	}
+	return nil, errors.Join(append(errs, sweep())...)
+}
+
+// resolve links and initialises a symbol, and returns it with the gate that guards its use.
+func (h *Host) resolve(name string) (linker.Symbol, *gate, error) {
+	if err := h.enter(); err != nil {
+		return linker.Symbol{}, nil, err
+	}
+	defer h.lock.unlock()
+	found, err := h.link(context.Background(), linker.Reference{Name: name})
+	if err != nil {
+		return linker.Symbol{}, nil, err
+	}
+	h.startReady()
+	symbol := found[name]
+	if symbol.Storage != nil {
+		return symbol, nil, fmt.Errorf("%s is thread-local, and has no one address", name)
+	}
+	symbol.Address = uint64(movedTo(uintptr(symbol.Address)))
+	if u := h.unitOf(symbol.Job); u != nil {
+		symbol.Callable = u.code.holds(uintptr(symbol.Address))
+	} else {
+		symbol.Callable = true // as far as is known
+	}
+	if m := h.owners[symbol.Job.Tracker()]; m != nil {
+		return symbol, &m.gate, nil
+	}
+	return symbol, &h.gate, nil
+}
+
+// Address returns the address of a symbol of any module, Go function or shared library of the host.
+// It links and initialises what that takes.
+func (h *Host) Address(name string) (uintptr, error) {
+	symbol, _, err := h.resolve(name)
+	return uintptr(symbol.Address), err
+}
+
+// Close unloads every module, once the bound calls in progress have returned, and flushes C's streams.
+func (h *Host) Close() error {
+	if h.enter() != nil {
+		return nil
+	}
+	h.closed = true
+	gates := []*gate{&h.gate}
+	for m := range h.modules {
+		gates = append(gates, &m.gate)
+	}
+	h.lock.unlock()
+	if err := closeGates(context.Background(), gates); err != nil {
+		return err
+	}
+
+	h.lock.lock()
+	defer h.lock.unlock()
+	units := h.ownUnits
+	for m := range h.modules {
+		units = append(units, m.units...)
+	}
+	finalise(units)
+	flushStreams()
+	err := errors.Join(h.session.Close(), sweep())
+	for m := range h.modules {
+		m.close()
+	}
+	h.support.close()
+	releaseCallbacks(h.callbacks)
+	h.modules, h.archived, h.ownUnits, h.callbacks = nil, nil, nil, nil
+	return err
+}
+
+// flushStreams writes what C code has printed to its standard streams, which Go's exit would lose.
+// fflush(NULL) would wait for any stream that a thread is reading.
+func flushStreams() {
+	for _, stream := range []string{"stdout", "stderr"} {
+		call(libc("fflush"), *at[uintptr](movedTo(libc(stream))))
+	}
+}

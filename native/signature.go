@@ -1,0 +1,90 @@
+//go:build linux && (amd64 || arm64 || arm)
+
+package native
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+)
+
+func split(signature reflect.Type) (parameters, results []reflect.Type) {
+	return slices.Collect(signature.Ins()), slices.Collect(signature.Outs())
+}
+
+func isScalar(t reflect.Type) bool {
+	k := t.Kind()
+	return k >= reflect.Bool && k <= reflect.Float64 || k == reflect.Pointer || k == reflect.UnsafePointer
+}
+
+func isFloat(t reflect.Type) bool { return t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64 }
+
+// checkSignature refuses what would not be passed as C expects. results are those that C returns.
+func checkSignature(signature reflect.Type, results []reflect.Type) error {
+	if signature.IsVariadic() {
+		return errors.New("variadic calls are not supported; write a C function with fixed parameters that makes the call")
+	}
+	if len(results) > 1 {
+		return errors.New("a C function has one result")
+	}
+	var floats []reflect.Kind
+	for t := range signature.Ins() {
+		if isFloat(t) {
+			floats = append(floats, t.Kind())
+		}
+		if t.Kind() == reflect.Slice {
+			if k := t.Elem().Kind(); k == reflect.String || k == reflect.Slice || k == reflect.Interface {
+				return fmt.Errorf("the elements of a %v mean nothing to C", t)
+			}
+		} else if err := checkType(t); err != nil {
+			return err
+		}
+	}
+	if runtime.GOARCH == "arm" && (len(slices.Compact(slices.Clone(floats))) > 1 || len(floats) > 8) {
+		return errors.New("on 32-bit ARM, the float parameters must be of one type, and at most 8")
+	}
+	for _, t := range results {
+		if err := checkType(t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkType(t reflect.Type) error {
+	switch {
+	case isScalar(t) || t.Kind() == reflect.String:
+		return nil
+	case t.Kind() == reflect.Func:
+		return errors.New("a function cannot be passed; pass the uintptr that Host.Callback returns")
+	case t.Kind() != reflect.Struct:
+		return fmt.Errorf("C has no type for %v", t)
+	case wordSize == 4:
+		return errors.New("on 32-bit ARM a struct cannot be passed by value; pass a pointer")
+	}
+	return checkFields(t)
+}
+
+func checkFields(t reflect.Type) error {
+	end := uintptr(0)
+	for f := range t.Fields() {
+		element := f.Type
+		for element.Kind() == reflect.Array {
+			element = element.Elem()
+		}
+		if f.Offset != end {
+			return fmt.Errorf("%v has padding before %s; pass a pointer, or spell the padding out", t, f.Name)
+		}
+		end += f.Type.Size()
+		if element.Kind() == reflect.Struct {
+			if err := checkFields(element); err != nil {
+				return err
+			}
+		} else if !isScalar(element) {
+			return fmt.Errorf("C has no type for field %s of %v", f.Name, t)
+		}
+	}
+	return nil
+}
