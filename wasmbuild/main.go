@@ -16,9 +16,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 
 	"github.com/andybalholm/brotli"
+
+	"github.com/tenon/tenon/wasmbuild/internal/shrink"
 )
 
 type target struct {
@@ -27,10 +30,19 @@ type target struct {
 	limit counter
 }
 
+// entry is what a page downloads, so it is built for size.
+const entry = "./wasmbuild/entry"
+
+// inlined are the packages where a large module's time goes. The rest of entry is built without inlining.
+var inlined = []string{
+	"runtime", "internal/...", "math/...", "sync/...", "bytes", "strings", "slices", "hash/...", "encoding/binary", "unicode/utf8",
+	"./core/ir", "./core/text",
+}
+
 var targets = []target{
-	{"tenon.wasm", "wasip1", "c-shared", "./wasmbuild/entry", 1_500_000},
+	{"tenon.wasm", "wasip1", "c-shared", entry, 1_500_000},
 	{"tenon-cli.wasm", "wasip1", "exe", "./cmd/tenon", 0},
-	{"tenon-js.wasm", "js", "exe", "./wasmbuild/entry", 0},
+	{"tenon-js.wasm", "js", "exe", entry, 0},
 }
 
 func main() {
@@ -86,14 +98,30 @@ func packageVersion() (string, error) {
 }
 
 func (t target) build(path, version string) error {
-	cmd := exec.Command("go", "build", "-buildmode="+t.mode, "-trimpath", "-buildvcs=false",
-		"-ldflags=-s -w -buildid= -X main.release=v"+version, "-o", path, t.pkg)
+	args := []string{"build", "-buildmode=" + t.mode, "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid= -X main.release=v" + version}
+	if t.pkg == entry {
+		args = append(args, "-gcflags=all=-l")
+		for _, pkg := range inlined {
+			args = append(args, "-gcflags="+pkg+"=")
+		}
+	}
+	cmd := exec.Command("go", append(args, "-o", path, t.pkg)...)
 	cmd.Env = append(os.Environ(), "GOOS="+t.goos, "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0")
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("building %s: %w", t.file, err)
 	}
-	return nil
+	if t.pkg != entry {
+		return nil
+	}
+	module, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if module, err = shrink.Module(module, runtime.Version()); err != nil {
+		return err
+	}
+	return os.WriteFile(path, module, 0o666)
 }
 
 // A counter is a writer that only counts.

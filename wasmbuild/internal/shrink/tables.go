@@ -1,0 +1,181 @@
+package shrink
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"go/version"
+)
+
+// The layouts here are those of pcHeader, moduledata, _func and inlinedCall in Go's runtime.
+func knowsTablesOf(goVersion string) bool { return version.Lang(goVersion) == "go1.26" }
+
+const (
+	headerMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
+
+	// Words of moduledata. A slice is three.
+	moduleNames    = 1
+	moduleUnits    = 4
+	moduleFiles    = 7
+	modulePCTables = 10
+	moduleFuncs    = 13
+	moduleIndex    = 16
+	moduleFuncData = 40
+
+	// Bytes of _func, which the offsets of its PC tables and then of its data follow.
+	funcName         = 4
+	funcStackTable   = 16
+	funcFileTable    = 20
+	funcLineTable    = 24
+	funcNumTables    = 28
+	funcUnit         = 32
+	funcStartLine    = 36
+	funcKind         = 40
+	funcNumData      = 43
+	funcSize         = 44
+	kindWrapper      = 23
+	inlineIndexTable = 2
+	inlineTreeData   = 3
+
+	inlinedCallName = 4
+	inlinedCallSize = 16
+	noData          = ^uint32(0)
+)
+
+var le = binary.LittleEndian
+
+type tables struct {
+	names, pcTables, funcData []byte
+	// What stays is copied, in the order of the functions.
+	newNames, newPCTables pool
+}
+
+// dropLineTables empties the tables of files, lines and inlined calls. The collector and the
+// unwinder use none of them, but for recover, which asks what is inlined into a wrapper: that stays.
+func dropLineTables(memory []byte) error {
+	module := findModuleData(memory)
+	if module == nil {
+		return errors.New("the runtime's tables are not where Go 1.26 puts them")
+	}
+	word := func(n int) uint64 { return le.Uint64(module[8*n:]) }
+	slice := func(n int) []byte { return memory[word(n):][:word(n+1)] }
+	t := tables{names: slice(moduleNames), pcTables: slice(modulePCTables), funcData: memory[word(moduleFuncData):]}
+	t.newPCTables.add([]byte{0}) // offset 0 means no table
+	t.newNames.add([]byte{0})
+
+	trees := map[uint32]tree{}
+	for i := range word(moduleIndex+1) - 1 {
+		offset := le.Uint32(memory[word(moduleIndex)+8*i+4:])
+		t.trimFunction(slice(moduleFuncs)[offset:], trees)
+	}
+	for offset, tree := range trees {
+		if !tree.kept {
+			clear(t.funcData[offset:][:tree.calls*inlinedCallSize])
+		}
+	}
+	if len(t.newNames.bytes) > len(t.names) || len(t.newPCTables.bytes) > len(t.pcTables) {
+		return errors.New("the runtime's tables have grown")
+	}
+	clear(t.names[copy(t.names, t.newNames.bytes):])
+	clear(t.pcTables[copy(t.pcTables, t.newPCTables.bytes):])
+	clear(slice(moduleFiles))
+	clear(memory[word(moduleUnits):][:word(moduleFiles)-word(moduleUnits)])
+	return nil
+}
+
+// findModuleData looks for a pointer to the header that is followed by one to the header's names.
+func findModuleData(memory []byte) []byte {
+	header := bytes.Index(memory, []byte(headerMagic))
+	if header < 0 {
+		return nil
+	}
+	names := uint64(header) + le.Uint64(memory[header+32:])
+	start := bytes.Index(memory, le.AppendUint64(le.AppendUint64(nil, uint64(header)), names))
+	if start < 0 {
+		return nil
+	}
+	return memory[start:]
+}
+
+// A tree lists the calls that are inlined into a function. Functions may share one.
+type tree struct {
+	calls int
+	kept  bool
+}
+
+func (t *tables) trimFunction(f []byte, trees map[uint32]tree) {
+	numTables := int(le.Uint32(f[funcNumTables:]))
+	data := f[funcSize+4*numTables:]
+	if f[funcNumData] > inlineTreeData && le.Uint32(data[4*inlineTreeData:]) != noData {
+		treeField, indexField := data[4*inlineTreeData:], f[funcSize+4*inlineIndexTable:]
+		offset := le.Uint32(treeField)
+		known := trees[offset]
+		if numTables > inlineIndexTable {
+			_, last := t.readTable(le.Uint32(indexField))
+			known.calls = max(known.calls, last+1)
+		}
+		if f[funcKind] == kindWrapper {
+			known.kept = true
+			for call := range known.calls {
+				clear(t.funcData[int(offset)+call*inlinedCallSize+inlinedCallName:][:4])
+			}
+		} else if le.PutUint32(treeField, noData); numTables > inlineIndexTable {
+			le.PutUint32(indexField, 0)
+		}
+		trees[offset] = known
+	}
+
+	name := t.names[le.Uint32(f[funcName:]):]
+	le.PutUint32(f[funcName:], t.newNames.add(name[:bytes.IndexByte(name, 0)+1]))
+	for _, field := range []int{funcFileTable, funcLineTable, funcUnit, funcStartLine} {
+		le.PutUint32(f[field:], 0)
+	}
+	t.moveTable(f[funcStackTable:])
+	for n := range numTables {
+		t.moveTable(f[funcSize+4*n:])
+	}
+}
+
+func (t *tables) moveTable(field []byte) {
+	if offset := le.Uint32(field); offset != 0 {
+		table, _ := t.readTable(offset)
+		le.PutUint32(field, t.newPCTables.add(table))
+	}
+}
+
+// readTable returns the bytes of a table and its highest value. A table is pairs of a change of
+// value, in zigzag form, and a distance, up to a change of zero that is not the first.
+func (t *tables) readTable(offset uint32) (table []byte, highest int) {
+	if offset == 0 {
+		return nil, -1
+	}
+	r := reader(t.pcTables[offset:])
+	highest = -1
+	for value, first := -1, true; ; first = false {
+		change := r.unsigned()
+		if change == 0 && !first {
+			return t.pcTables[offset : len(t.pcTables)-len(r)], highest
+		}
+		value += change>>1 ^ -(change & 1)
+		highest = max(highest, value)
+		r.unsigned()
+	}
+}
+
+// A pool holds each string of bytes once.
+type pool struct {
+	bytes   []byte
+	offsets map[string]uint32
+}
+
+func (p *pool) add(b []byte) uint32 {
+	offset, ok := p.offsets[string(b)]
+	if !ok {
+		if p.offsets == nil {
+			p.offsets = map[string]uint32{}
+		}
+		offset, p.bytes = uint32(len(p.bytes)), append(p.bytes, b...)
+		p.offsets[string(b)] = offset
+	}
+	return offset
+}
