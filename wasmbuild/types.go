@@ -24,6 +24,7 @@ var results = []any{
 	tenon.FunctionSummary{},
 	tenon.FlowGraph{},
 	tenon.FrameReport{},
+	tenon.AllocReport{},
 	tenon.RegionReport{},
 	tenon.RegionChoice{},
 	tenon.LinkResult{},
@@ -32,7 +33,8 @@ var results = []any{
 
 // renamed holds the types whose Go name would not do outside their package.
 var renamed = map[string]string{
-	"tenon.Report": "OptReport",
+	"tenon.Report":   "OptReport",
+	"allocopt.Frame": "InlinedFrame",
 }
 
 func writeTypes(path string) error {
@@ -44,7 +46,11 @@ func writeTypes(path string) error {
 		return g.err
 	}
 	header := "// Generated from the Go structures by \"go run ./wasmbuild -types\". Do not edit.\n"
-	return os.WriteFile(path, []byte(header+g.declarations.String()), 0o666)
+	types := header + g.declarations.String()
+	if old, _ := os.ReadFile(path); string(old) == types {
+		return nil // another build may be reading it
+	}
+	return os.WriteFile(path, []byte(types), 0o666)
 }
 
 // A generator writes the TypeScript types of what encoding/json makes of Go values.

@@ -190,6 +190,11 @@ export class Tenon {
     return this.#callOn("explainFrames", input, options).result as results.FrameReport;
   }
 
+  /** Says what alloc-opt and heap-to-stack would do with each allocation, and why. */
+  explainAllocs(input: Input, options?: ExplainOptions): results.AllocReport {
+    return this.#callOn("explainAllocs", input, options).result as results.AllocReport;
+  }
+
   /** Says why each loop and cold region would or would not be outlined. */
   explainRegions(input: Input, options?: ExplainOptions): results.RegionReport {
     return this.#callOn("explainRegions", input, options).result as results.RegionReport;

@@ -80,6 +80,8 @@ class Program {
 
 export class Engine {
   #program?: Program;
+  /** A browser's main thread cannot wait for an instance this large, so there the next is made ahead. */
+  #spare?: Program;
 
   private constructor(
     private readonly module: WebAssembly.Module,
@@ -88,7 +90,8 @@ export class Engine {
 
   static async start(module: WebAssembly.Module, Go?: new () => GoRuntime): Promise<Engine> {
     const engine = new Engine(module, Go);
-    await engine.#startLater();
+    engine.#program = await engine.#startLater();
+    await engine.#makeSpare();
     return engine;
   }
 
@@ -100,13 +103,20 @@ export class Engine {
     return new Program(this.module, this.Go && new this.Go());
   }
 
-  async #startLater(): Promise<void> {
+  async #startLater(): Promise<Program> {
     const program = this.#newProgram();
-    const instance = await WebAssembly.instantiate(this.module, program.imports);
-    this.#program ??= program.start(instance);
+    return program.start(await WebAssembly.instantiate(this.module, program.imports));
+  }
+
+  async #makeSpare(): Promise<void> {
+    if ("document" in globalThis) this.#spare = await this.#startLater();
   }
 
   #startNow(): Program {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    this.#makeSpare().catch(() => undefined); // the call that needs it tries again
+    if (spare) return spare;
     const program = this.#newProgram();
     return program.start(new WebAssembly.Instance(this.module, program.imports));
   }

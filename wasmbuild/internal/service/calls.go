@@ -17,6 +17,7 @@ var calls = map[string]func(*job) (any, error){
 	"extract":        callOnModule(extract),
 	"planRegion":     callOnModule(planRegion),
 	"explainFrames":  callOnModule(explainFrames),
+	"explainAllocs":  callOnModule(explainAllocs),
 	"explainRegions": callOnModule(explainRegions),
 	"link":           call(link),
 	"functions":      callOnModule(functions),
@@ -106,6 +107,10 @@ type framesOptions struct {
 
 func explainFrames(_ *job, m *ir.Module, o framesOptions) (tenon.FrameReport, error) {
 	return tenon.ExplainFrames(m, tenon.FramesOptions{Function: o.Function, Elide: o.Elide})
+}
+
+func explainAllocs(_ *job, m *ir.Module, o functionOptions) (tenon.AllocReport, error) {
+	return tenon.ExplainAllocs(m, o.Function, tenon.Options{})
 }
 
 func explainRegions(_ *job, m *ir.Module, o functionOptions) (tenon.RegionReport, error) {
