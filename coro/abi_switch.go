@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
 	"github.com/tenon/tenon/coro/internal/layout"
 )
 
@@ -64,6 +65,7 @@ func (l *switchLowering) makeFrame(b *ir.Builder) ir.Value {
 			return f.Args(l.begin)[1]
 		}
 		// The frame does not outlive the ramp, so it needs no allocation.
+		transform.ClearTailCalls(f)
 		frame := f.BuildAt(f.Top(f.Entry())).Alloca(m.ArrayType(l.size, ir.I8), l.align)
 		return b.Cast(ir.OpAddrSpaceCast, frame, f.Info(l.begin).Type)
 	}

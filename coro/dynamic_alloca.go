@@ -82,6 +82,9 @@ func (s *shape) lowerStackAllocations(f *ir.Function) {
 	if m.Dialect.Version >= 18 {
 		suffix = ".p" + strconv.Itoa(int(m.Layout().AllocaAddrSpace))
 	}
+	if len(s.calls[coroAllocaAlloc]) > 0 {
+		transform.ClearTailCalls(f)
+	}
 	for _, alloc := range s.calls[coroAllocaAlloc] {
 		b := f.BuildBefore(alloc)
 		top := b.Intrinsic("llvm.stacksave"+suffix, pointer).Value()

@@ -50,9 +50,12 @@ func (p *plan) reserveCalleeFrames(planned map[*ir.Function]*plan) {
 		frame := b.Named(callee.f.Name()+".frame", b.Alloca(p.m.ArrayType(callee.size, ir.I8), callee.align))
 		f.SetOperands(i, slices.Insert(slices.Clone(f.Operands(i)), 1+len(f.Args(i)), frame)...)
 		info := f.Info(i)
-		info.Elem, info.Flags = callee.noAllocType(), info.Flags&^ir.Tail
+		info.Elem = callee.noAllocType()
 		info.Attrs = p.m.WithFunctionAttrs(info.Attrs, p.m.RemoveAttrs(p.m.FunctionAttrs(info.Attrs), ir.AttrCoroElideSafe))
 		p.elided = append(p.elided, elidedCall{i, callee})
+	}
+	if len(p.elided) > 0 {
+		transform.ClearTailCalls(f)
 	}
 }
 

@@ -20,6 +20,7 @@ const (
 	writes                      //
 	replaces                    // what the object held before does not matter afterwards
 	escapes                     // from here on, any instruction may read or write it
+	compares                    // its address must differ from any other object's
 	marks                       // a lifetime marker, which forgets writes and escapes
 	inRamp                      // the instruction runs only in the ramp
 )
@@ -53,7 +54,7 @@ type objectRange struct {
 	live []layout.Range
 	// births are the instructions at which it starts to need them.
 	births []ir.Inst
-	// writes are the points at which it may be written.
+	// writes are the points at which it may be written, or told apart from others.
 	writes []uint32
 	// carriesData says that the function itself reads, after a suspend, what it wrote before.
 	carriesData bool
@@ -91,9 +92,9 @@ func (t *timeline) objectRange(events []event, scratch *rangeScratch) objectRang
 	scratch.ranges, scratch.visited = ranges, visited
 	whileSuspended := false
 	for _, e := range events {
-		if e.does&(writes|escapes) != 0 {
+		if e.does&(writes|escapes|compares) != 0 {
 			result.writes = append(result.writes, e.point)
-			whileSuspended = whileSuspended || t.blocks[t.f.BlockOf(e.inst)].afterReturn
+			whileSuspended = whileSuspended || e.does&writes != 0 && t.blocks[t.f.BlockOf(e.inst)].afterReturn
 		}
 	}
 	result.live, result.writtenSuspended = t.tidy(ranges), whileSuspended

@@ -79,6 +79,8 @@ func (p *plan) findObjects() error {
 	for _, o := range p.objects {
 		p.checkHolders(o, byRoot)
 		switch {
+		case isArgumentMemory(f, o) && o.carriesData:
+			return p.cannotKeep(o.root, "the stack memory of a call's arguments")
 		case o.staysOnStack:
 			o.need = needsNothing
 		case o.need == needsNothing:
@@ -89,6 +91,10 @@ func (p *plan) findObjects() error {
 		}
 	}
 	return nil
+}
+
+func isArgumentMemory(f *ir.Function, o *object) bool {
+	return f.Info(o.root.Inst()).Flags&ir.InAlloca != 0
 }
 
 // eventsOf appends an object's events, in order, with one for each instruction.
@@ -111,6 +117,10 @@ func (p *plan) eventsOf(o *object, events []event) []event {
 			does = marks | replaces | touches | escapes
 		case use.Kind == analysis.UseLifetimeStart || use.Kind == analysis.UseLifetimeEnd:
 			does = marks | replaces
+		case use.Kind == analysis.UseHeld:
+			continue // the loads that read the address back lead to the real uses
+		case use.Kind == analysis.UseCompare:
+			does |= compares
 		case f.Op(use.User).IsPad():
 			// The unwinder finds a catch parameter by its place on the stack.
 			o.staysOnStack = true
@@ -186,7 +196,9 @@ func (p *plan) judge(o *object, events []event) {
 			o.staysOnStack = true
 		}
 	}
-	o.staysOnStack = o.staysOnStack || o.root.Inst() != 0 && f.Attached(o.root.Inst(), ir.AttachCoroOutsideFrame) != 0
+	if alloca := o.root.Inst(); alloca != 0 && (f.Attached(alloca, ir.AttachCoroOutsideFrame) != 0 || isArgumentMemory(f, o)) {
+		o.staysOnStack = true
+	}
 	switch {
 	case o.root == p.promise:
 		o.need, o.staysOnStack = needsPromise, false

@@ -178,9 +178,7 @@ func (o *optimizer) clearTails() {
 		return
 	}
 	o.tailsCleared = true
-	for i := range o.f.AllInsts() {
-		o.f.Info(i).Flags &^= ir.Tail
-	}
+	transform.ClearTailCalls(o.f)
 }
 
 // redeclare makes a call of a memory intrinsic use the overload for the pointers that it now has.

@@ -1,10 +1,6 @@
 package transform
 
-import (
-	"slices"
-
-	"github.com/tenon/tenon/core/ir"
-)
+import "github.com/tenon/tenon/core/ir"
 
 // ConstantResult returns the constant that an instruction's operands decide, or 0.
 func ConstantResult(f *ir.Function, i ir.Inst) ir.Value {
@@ -40,26 +36,4 @@ func PropagateConstant(f *ir.Function, i ir.Inst, constant ir.Value) {
 			s.foldBranch(user, target)
 		}
 	}
-}
-
-// Reachable returns the blocks that control can reach from some, those included, in the order found.
-// It does not go on from a block that stop accepts; stop may be nil.
-func Reachable(f *ir.Function, stop func(ir.Block) bool, from ...ir.Block) []ir.Block {
-	seen := make(map[ir.Block]bool, len(from))
-	found := slices.DeleteFunc(slices.Clone(from), func(b ir.Block) bool {
-		repeated := seen[b]
-		seen[b] = true
-		return repeated
-	})
-	for n := 0; n < len(found); n++ {
-		if stop != nil && stop(found[n]) {
-			continue
-		}
-		for next := range f.Successors(found[n]) {
-			if !seen[next] {
-				seen[next], found = true, append(found, next)
-			}
-		}
-	}
-	return found
 }

@@ -1,6 +1,10 @@
 package transform
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
 
 // RemoveUnreachableBlocks erases the blocks that control cannot reach, and their entries in phis.
 // One whose address is taken stays, as a lone unreachable. It reports whether it changed anything.
@@ -60,4 +64,26 @@ func eraseBlocks(f *ir.Function, blocks ...ir.Block) {
 		}
 		f.BuildAt(f.End(b)).Unreachable()
 	}
+}
+
+// Reachable returns the blocks that control can reach from some, those included, in the order found.
+// It does not go on from a block that stop accepts; stop may be nil.
+func Reachable(f *ir.Function, stop func(ir.Block) bool, from ...ir.Block) []ir.Block {
+	seen := make(map[ir.Block]bool, len(from))
+	found := slices.DeleteFunc(slices.Clone(from), func(b ir.Block) bool {
+		repeated := seen[b]
+		seen[b] = true
+		return repeated
+	})
+	for n := 0; n < len(found); n++ {
+		if stop != nil && stop(found[n]) {
+			continue
+		}
+		for next := range f.Successors(found[n]) {
+			if !seen[next] {
+				seen[next], found = true, append(found, next)
+			}
+		}
+	}
+	return found
 }
