@@ -11,6 +11,7 @@ type evidence struct {
 	oldest, newest  int
 	debugIntrinsics bool
 	debugRecords    bool
+	lastDebugRecord int // its offset
 	typedPointers   bool
 }
 
@@ -25,6 +26,7 @@ func (e *evidence) merge(other evidence) {
 	e.debugIntrinsics = e.debugIntrinsics || other.debugIntrinsics
 	e.typedPointers = e.typedPointers || other.typedPointers
 	e.debugRecords = e.debugRecords || other.debugRecords
+	e.lastDebugRecord = max(e.lastDebugRecord, other.lastDebugRecord)
 }
 
 func (e *evidence) noteAttr(kind ir.AttrKind, place ir.AttrPlace) {

@@ -147,7 +147,7 @@ func (p *parser) debugRecord(info *ir.Info) {
 	if info.Op = p.keywords.rows[*p.keywords.slot(p.src[p.start+1 : p.end])].op; !info.Op.IsDebug() {
 		p.failExpecting("a debug record such as '#dbg_value'")
 	}
-	p.evidence.debugRecords = true
+	p.evidence.debugRecords, p.evidence.lastDebugRecord = true, max(p.evidence.lastDebugRecord, p.start)
 	p.next()
 	p.debugOperands(info, func() {})
 	p.expect(',')

@@ -40,6 +40,9 @@ func (p *parser) finish(parsers []*parser, pieces []*piece) {
 	for _, other := range parsers {
 		p.evidence.merge(other.evidence)
 	}
+	if p.evidence.debugRecords && p.evidence.debugIntrinsics {
+		p.failAt(p.evidence.lastDebugRecord, "a module cannot have both debug records and calls of llvm.dbg intrinsics")
+	}
 	p.m.Dialect = p.evidence.dialect(p.m)
 	if p.evidence.typedPointers {
 		p.load.UpgradeTypedCalls(len(parsers))

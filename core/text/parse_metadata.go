@@ -215,9 +215,36 @@ func (p *parser) pushFields(kind ir.NodeKind, distinct bool) {
 			*flags = p.m.Number(oldFlags)
 		}
 	}
-	if !distinct && (kind == ir.DICompileUnit || kind == ir.DIAssignID) {
-		p.failAt(at, "a %v must be distinct", kind)
+	if problem := p.nodeProblem(kind, distinct, p.mdStack[base:]); problem != "" {
+		p.failAt(at, "a %v %s", kind, problem)
 	}
+}
+
+// nodeProblem finds what LLVM refuses even in a node that nothing uses, and so does not drop as broken debug info.
+func (p *parser) nodeProblem(kind ir.NodeKind, distinct bool, operands []ir.MD) string {
+	has := func(field ir.Field) bool { return operands[kind.Slot(field)] != 0 }
+	switch kind {
+	case ir.DILocation, ir.DILexicalBlock, ir.DILexicalBlockFile, ir.DILocalVariable, ir.DILabel:
+		if !has(ir.FieldScope) {
+			return "needs a scope that is not null"
+		}
+	case ir.DISubprogram:
+		if !distinct && p.m.NumberOf(operands[kind.Slot(ir.FieldSPFlags)])&ir.SPFlagDefinition != 0 {
+			return "that is a definition must be distinct"
+		}
+	case ir.DIFile:
+		if has(ir.FieldChecksum) && !has(ir.FieldChecksumKind) {
+			return "with a checksum needs a checksumkind"
+		}
+	case ir.DICompileUnit, ir.DIAssignID:
+		if !distinct {
+			return "must be distinct"
+		}
+		if kind == ir.DICompileUnit && (!has(ir.FieldFile) || has(ir.FieldLanguage) == has(ir.FieldSourceLanguageName)) {
+			return "needs a file, and either a language or a sourceLanguageName"
+		}
+	}
+	return ""
 }
 
 // findField starts at the likeliest slot, as fields mostly come in order. It returns -1 for an unknown name.

@@ -219,6 +219,10 @@ func (c *checker) bundles(s *site) string {
 	var seen uint
 	for bundle := range f.BundlesOf(s.inst) {
 		n := slices.Index(singleBundles, bundle.Tag)
+		isPad := func(v ir.Value) bool { return f.Op(v.Inst()).IsPad() && f.TypeOf(v) == ir.Token }
+		if bundle.Tag != "funclet" && s.info.Op == ir.OpInvoke && slices.ContainsFunc(bundle.Operands, isPad) {
+			return `an invoke can name a pad only in its "funclet" bundle`
+		}
 		if n < 0 {
 			continue
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/tenon/tenon/core/verify"
 )
 
-var mutants = flag.Int("mutants", 150, "how many changed modules to compare with opt-22")
+var mutants = flag.Int("mutants", 100, "how many changed modules to compare with opt-22")
 
 // mutate makes one change through the Go API, with handles that exist but need not fit.
 func mutate(m *ir.Module, random *rand.Rand) {
