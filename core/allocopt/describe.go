@@ -87,8 +87,6 @@ func calleeText(f *ir.Function, call ir.Inst) string {
 	switch {
 	case symbol == "":
 		return "a function called by its address"
-	case symbol == "julia.gc_loaded":
-		return "an access to its elements"
 	case inRuntime && (name == "apply_generic" || name == "invoke"):
 		return "a dynamic call"
 	case inRuntime && strings.HasPrefix(name, "f_"):
@@ -102,6 +100,9 @@ func typeName(f *ir.Function, call ir.Inst) string {
 	m := f.Module
 	if box := boxTypeOf(calledName(f, call)); box != nil {
 		return box.name
+	}
+	if calledName(f, call) == "jl_f_tuple" {
+		return "Tuple"
 	}
 	// Julia 1.12 names the result after the type, and the global that holds the type too.
 	result := f.NameOf(call.Value())
@@ -239,9 +240,14 @@ func escapeAction(f *ir.Function, use ir.Use, holder *site) string {
 		return "returned"
 	case op == ir.OpPtrToInt || op == ir.OpPtrToAddr:
 		return "converted to an integer"
+	case op == ir.OpInsertValue && holder != nil:
+		return "stored in " + storeTarget(f, 0, holder)
 	case op == ir.OpInsertValue:
 		return "put in a struct value"
 	case op == ir.OpStore && use.Operand == 0:
+		if call := readerOfSlot(f, i); call != 0 {
+			return "passed to " + calleeText(f, call)
+		}
 		return "stored in " + storeTarget(f, f.Operand(i, 1), holder)
 	case (op == ir.OpCmpXchg || op == ir.OpAtomicRMW) && use.Operand != 0:
 		return "stored in " + storeTarget(f, f.Operand(i, 0), holder)
@@ -253,12 +259,27 @@ func escapeAction(f *ir.Function, use ir.Use, holder *site) string {
 		return "thrown"
 	case "f_finalizer", "gc_add_finalizer_th", "gc_add_ptr_finalizer":
 		return "given a finalizer"
-	case "julia.pointer_from_objref":
+	case "julia.pointer_from_objref", "julia.gc_loaded":
 		return "asked for its address"
 	case barrierName:
 		return "stored in another object"
 	}
 	return "passed to " + calleeText(f, i)
+}
+
+// readerOfSlot returns the call that is given the stack slot which a store fills, if it follows closely.
+// That is how Julia passes closures, structs and the arguments of dynamic calls.
+func readerOfSlot(f *ir.Function, store ir.Inst) ir.Inst {
+	slot, _, _ := analysis.StripOffsets(f, f.Operand(store, 1))
+	for i, n := f.Next(store), 0; i != 0 && n < lookahead && f.Op(slot.Inst()) == ir.OpAlloca; i, n = f.Next(i), n+1 {
+		if f.Op(i).IsCall() && f.Intrinsic(i) == "" && slices.ContainsFunc(f.Args(i), func(arg ir.Value) bool {
+			base, _, _ := analysis.StripOffsets(f, arg)
+			return base == slot
+		}) {
+			return i
+		}
+	}
+	return 0
 }
 
 func storeTarget(f *ir.Function, pointer ir.Value, holder *site) string {
@@ -279,8 +300,6 @@ func storeTarget(f *ir.Function, pointer ir.Value, holder *site) string {
 		return "memory that the caller owns"
 	case f.Op(base.Inst()) != ir.OpAlloca:
 		return "another object"
-	case strings.HasPrefix(f.NameOf(base), "jlcallframe"):
-		return "the arguments of a dynamic call"
 	}
 	return "a value on the stack that other code can read"
 }

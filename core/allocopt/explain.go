@@ -173,7 +173,9 @@ func appendJuliaCalls(found []Allocation, f *ir.Function, lowered bool) []Alloca
 		switch a.Kind {
 		case UnknownCall:
 			a.Reason = "calls " + calleeText(f, i) + ", whose code is not in this module"
-			if calleeText(f, i) == "a dynamic call" {
+			if calledName(f, i) == "" {
+				a.Reason = "a call through a pointer, as to C or to Julia's runtime"
+			} else if calleeText(f, i) == "a dynamic call" {
 				a.Reason = "a dynamic call, which boxes its result unless that is an object already"
 			}
 		case RuntimeCall:

@@ -207,29 +207,33 @@ func (o *optimizer) findOthers(w *web, always nameSet) {
 	}
 }
 
-// crossesResume reports whether a name may be live at a call that returns twice. Control comes
+// liveAtResume returns the names that may be live at a call that returns twice. Control comes
 // back there from any later call, along no edge of the graph.
-func (o *optimizer) crossesResume(w *web) bool {
-	for _, nm := range w.names {
-		if nm.cell {
-			return true
-		}
+func (o *optimizer) liveAtResume() nameSet {
+	if !o.survey().resumable {
+		return 0
 	}
+	var live nameSet
 	for n := range o.region.blocks {
 		b := &o.region.blocks[n]
-		var first int32
-		if b.liveIn == 0 && len(b.events) > 0 {
-			first = o.placeOf(b.events[0].User).resumes
-		}
 		last := o.f.Last(b.block)
-		if b.liveOut == 0 && len(b.events) > 0 {
-			last = b.events[len(b.events)-1].User
+		after, resumes := b.liveOut, o.placeOf(last).resumes
+		if returnsTwice(o.f, last) {
+			resumes++
 		}
-		if o.placeOf(last).resumes > first || returnsTwice(o.f, last) {
-			return true
+		for _, e := range slices.Backward(b.events) {
+			if before := o.placeOf(e.User).resumes; before < resumes {
+				live, resumes = live|after, before
+			}
+			if after |= only(e.name); e.defines() {
+				after &^= only(e.name)
+			}
+		}
+		if resumes > 0 {
+			live |= after
 		}
 	}
-	return false
+	return live
 }
 
 // refineStates narrows the state of each event to what can reach it. It needs a web without cells or hidden edges.

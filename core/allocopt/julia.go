@@ -67,6 +67,8 @@ func juliaRuntime(m *ir.Module) *runtime {
 			c.role = roleTypeof
 		case "julia.pointer_from_objref":
 			c.role = roleAddress
+		case "julia.gc_loaded":
+			c.role = roleElements
 		case barrierName:
 			c.role = roleBarrier
 		case preserveBeginName:
@@ -100,6 +102,9 @@ func (r *runtime) malformedJuliaCall(f *ir.Function, call ir.Inst, c *callee) st
 		ok, want = len(args) == 1 && is(0, r.reference) && result == r.reference, "it takes and returns one pointer in address space 10"
 	case roleAddress:
 		ok, want = len(args) == 1 && m.IsPointer(f.TypeOf(args[0])) && m.IsPointer(result), "it takes and returns one pointer"
+	case roleElements:
+		ok = len(args) == 2 && is(0, r.reference) && m.IsPointer(f.TypeOf(args[1])) && m.IsPointer(result)
+		want = "it takes an object in address space 10 and a pointer, and returns a pointer"
 	case roleBarrier:
 		ok, want = len(args) > 0 && is(0, r.reference) && result == ir.Void, "it takes a parent in address space 10, then its children, and returns nothing"
 	case rolePreserveBegin:
@@ -168,7 +173,7 @@ func (r *runtime) classifyJuliaCall(f *ir.Function, use ir.Use) (analysis.CallUs
 	switch r.roleOf(f, use.User) {
 	case roleTypeof, roleAddress, rolePreserveBegin:
 		return harmless, true
-	case roleBarrier:
+	case roleBarrier, roleElements:
 		if use.Operand == 1 {
 			return harmless, true
 		}

@@ -297,5 +297,13 @@ func (o *optimizer) mayDisguiseReference(store ir.Inst) bool {
 		return false
 	}
 	source, _, _ := analysis.StripOffsets(f, f.Operand(load, 0))
-	return !o.isPlainSource(source)
+	t := f.Info(load).Type
+	return !o.isPlainSource(source) && !isFieldOfType(f, f.Operand(load, 0), t) && !isFieldOfType(f, f.Operand(store, 1), t)
+}
+
+// isFieldOfType reports whether a pointer is to a field of a struct that is declared with a type.
+func isFieldOfType(f *ir.Function, pointer ir.Value, t ir.Type) bool {
+	info := f.Info(pointer.Inst())
+	return info.Op == ir.OpGetElementPtr && f.Module.Kind(info.Elem) == ir.KindStruct &&
+		f.Module.IndexedType(info.Elem, f.Operands(pointer.Inst())[1:]) == t
 }

@@ -14,11 +14,13 @@ type facts struct {
 	f       *ir.Function
 	runtime *runtime
 
-	graph    analysis.CFG
-	hasGraph bool
-	places   []place // by Inst
-	returns  []bool  // by Block: whether a path leads from it to a return
-	anyExit  bool
+	graph       analysis.CFG
+	hasGraph    bool
+	places      []place // by Inst
+	returns     []bool  // by Block: whether a path leads from it to a return
+	anyExit     bool
+	justResumed []bool // by Block: whether a path with no safepoint leads to it from a call that returns twice
+	repeats     []bool // by rank: whether the block may run twice in one call
 
 	surveyed               bool
 	resumable, hasMustTail bool
@@ -31,10 +33,13 @@ type place struct {
 	resumes int32
 	// lastNew is the nearest call before it that may return an object which is not initialised yet.
 	lastNew ir.Inst
+	// lastCall is the nearest safepoint or call that returns twice before it.
+	lastCall ir.Inst
 }
 
 func (x *facts) forget() {
-	x.hasGraph, x.surveyed, x.places, x.returns = false, false, x.places[:0], x.returns[:0]
+	x.hasGraph, x.surveyed = false, false
+	x.places, x.returns, x.repeats, x.justResumed = x.places[:0], x.returns[:0], x.repeats[:0], x.justResumed[:0]
 }
 
 func (x *facts) cfg() *analysis.CFG {
@@ -80,10 +85,11 @@ func (x *facts) placeOf(i ir.Inst) place {
 				continue
 			}
 			if returnsTwice(f, j) {
-				p.resumes++
-			}
-			if f.Info(j).Type == x.runtime.reference && x.runtime.isSafepoint(f, j) {
-				p.lastNew = j
+				p.resumes, p.lastCall = p.resumes+1, j
+			} else if x.runtime.collected() && x.runtime.isSafepoint(f, j) {
+				if p.lastCall = j; f.Info(j).Type == x.runtime.reference {
+					p.lastNew = j
+				}
 			}
 		}
 	}
@@ -113,6 +119,53 @@ func (x *facts) isThrowing(b ir.Block) bool {
 		return len(x.cfg().Succs(b)) == 0
 	}
 	return !x.returns[b]
+}
+
+// mayPrecedeHandlerExit reports whether an instruction may run at the very start of a catch block.
+// Until the call there that leaves the handler, the collector's list of roots leads into frames that are gone.
+func (x *facts) mayPrecedeHandlerExit(i ir.Inst) bool {
+	f := x.f
+	if !x.survey().resumable {
+		return false
+	}
+	if call := x.placeOf(i).lastCall; call != 0 {
+		return returnsTwice(f, call)
+	}
+	if len(x.justResumed) == 0 {
+		x.justResumed = zeroed(x.justResumed, f.NumBlocks())
+		var work []ir.Block
+		for b := range f.Blocks() {
+			if returnsTwice(f, x.placeOf(f.Last(b)).lastCall) {
+				work = append(work, x.cfg().Succs(b)...)
+			}
+		}
+		for len(work) > 0 {
+			if b := pop(&work); !x.justResumed[b] {
+				if x.justResumed[b] = true; x.placeOf(f.Last(b)).lastCall == 0 {
+					work = append(work, x.cfg().Succs(b)...)
+				}
+			}
+		}
+	}
+	return x.justResumed[f.BlockOf(i)]
+}
+
+// mayRepeat reports whether a block may be on a cycle. In reverse postorder, some edge of such a cycle leads back over the block.
+func (x *facts) mayRepeat(b ir.Block) bool {
+	g := x.cfg()
+	if len(x.repeats) == 0 {
+		x.repeats = zeroed(x.repeats, g.NumBlocks())
+		latest, handlerRepeats := -1, false
+		for rank, block := range g.ReversePostorder() {
+			for _, pred := range g.Preds(block) {
+				latest = max(latest, g.Rank(pred))
+			}
+			// A block that throws goes round a loop by way of the handler.
+			handlerRepeats = handlerRepeats || latest >= rank && x.survey().resumable && x.placeOf(x.f.Last(block)).resumes > 0
+			x.repeats[rank] = latest >= rank || handlerRepeats
+		}
+	}
+	return g.Reachable(b) && x.repeats[g.Rank(b)]
 }
 
 // turn orders the events of one instruction: an object is built first, and a name gets its value last.

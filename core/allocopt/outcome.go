@@ -40,6 +40,7 @@ const (
 	recursiveFrame
 	tooManyFields
 	tooManyNames
+	tooManyAliases
 	tooDeep
 	tooComplex
 	unsupported
@@ -70,6 +71,7 @@ var obstacleTexts = [...]string{
 	recursiveFrame:        "its function may recurse, and has used up the small stack budget that this allows",
 	tooManyFields:         "it has more than 64 fields",
 	tooManyNames:          "it meets other objects in more than 64 values",
+	tooManyAliases:        "so many variables may refer to it that keeping them in step would cost more than the allocation",
 	tooDeep:               "it is nested more than 16 objects deep",
 	tooComplex:            "its function has too many long-lived objects to analyse",
 	unsupported:           "used in a way that needs a real object%s",

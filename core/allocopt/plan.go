@@ -14,8 +14,8 @@ type plan struct {
 
 	// Of a web that is split:
 	fields []field
-	// volatile says that the fields must be in volatile memory, as a catch block may read them.
-	volatile bool
+	// volatile holds the names whose fields must be in volatile memory, as a catch block may read them.
+	volatile nameSet
 	// rooted holds the names whose references must be in root slots, as they change inside a preserve region.
 	rooted nameSet
 
@@ -87,11 +87,15 @@ func (o *optimizer) holderOf(e *event) *origin {
 	if e.kind != evEscape || !o.runtime.collected() {
 		return nil
 	}
-	switch op := f.Op(e.User); {
-	case op == ir.OpStore && e.Operand == 0, o.runtime.roleOf(f, e.User) == roleBarrier:
-		return o.originOf(f.Operand(e.User, 1))
-	case (op == ir.OpCmpXchg || op == ir.OpAtomicRMW) && e.Operand != 0:
-		return o.originOf(f.Operand(e.User, 0))
+	use := e.Use
+	if f.Op(use.User) == ir.OpInsertValue {
+		use = aggregateUse(f, use.User)
+	}
+	switch op := f.Op(use.User); {
+	case op == ir.OpStore && use.Operand == 0, o.runtime.roleOf(f, use.User) == roleBarrier:
+		return o.originOf(f.Operand(use.User, 1))
+	case (op == ir.OpCmpXchg || op == ir.OpAtomicRMW) && use.Operand != 0:
+		return o.originOf(f.Operand(use.User, 0))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package allocopt
 import (
 	"slices"
 
+	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -15,7 +16,7 @@ func (o *optimizer) exposure(w *web, e *event) obstacle {
 		size, tagged = max(size, w.names[n].site.size), tagged && w.names[n].site.hasTag()
 	}
 	switch {
-	case e.kind == evAddress:
+	case e.kind == evAddress || e.kind == evElements:
 		return addressTaken
 	case e.kind == evArgument && (e.mayWrite || size > o.runtime.maxObject || !o.walker.Lookup(e.pointer).KnownOffset || f.Op(e.User) != ir.OpCall || f.Info(e.User).Flags&ir.MustTail != 0):
 		return escapes
@@ -78,7 +79,9 @@ func (o *optimizer) planSplit(p *plan, excluded nameSet) refusal {
 		o.findOthers(w, 0)
 		losers := o.sitesThatGainNothing(w)
 		if losers == 0 {
-			p.volatile = o.survey().resumable && o.crossesResume(w) && (len(w.names) > 1 || slices.ContainsFunc(w.events, mutates))
+			if len(w.names) > 1 || slices.ContainsFunc(w.events, mutates) {
+				p.volatile = o.liveAtResume()
+			}
 			break
 		}
 		for n := range losers.all() {
@@ -92,14 +95,10 @@ func (o *optimizer) planSplit(p *plan, excluded nameSet) refusal {
 	}
 	p.fields = fields
 	o.findRooted(p)
-	if len(w.names) > 1 && (p.volatile || p.rooted != 0) {
-		always := p.rooted
-		if p.volatile {
-			always = ^nameSet(0)
-		}
+	if always := p.volatile | p.rooted; len(w.names) > 1 && always != 0 {
 		o.findOthers(w, always)
 	}
-	if builds && !p.volatile && !slices.ContainsFunc(w.names, func(nm name) bool { return nm.cell }) && !o.refineStates(w) {
+	if builds && p.volatile == 0 && !slices.ContainsFunc(w.names, func(nm name) bool { return nm.cell }) && !o.refineStates(w) {
 		return refusal{why: tooComplex}
 	}
 	return o.checkSplit(p)
@@ -168,14 +167,39 @@ func (o *optimizer) buildPoint(w *web, e *event) (ir.Inst, bool) {
 		// The object is a site's, and escapes in that site's block: it will gain nothing and stay.
 		return e.User, w.names[e.name].site != nil
 	}
-	switch f.Op(e.User) {
-	case ir.OpInsertValue:
+	if o.mayPrecedeHandlerExit(e.User) {
+		return 0, false
+	}
+	use := e.Use
+	if f.Op(use.User) == ir.OpInsertValue {
+		use = aggregateUse(f, use.User)
+	}
+	switch f.Op(use.User) {
+	case ir.OpNone, ir.OpPhi, ir.OpSelect, ir.OpExtractValue, ir.OpFreeze:
 		return 0, false
 	case ir.OpStore:
 		// A barrier shows that the front end does not take the parent for a new object.
-		return e.User, e.Operand != 0 || !isManaged(f.Module, f.TypeOf(f.Operand(e.User, 1))) || o.barrierAfter(e.User) != 0
+		parent, _, _ := analysis.StripOffsets(f, f.Operand(use.User, 1))
+		madeLater := o.runtime.roleOf(f, parent.Inst()) == roleNewObject && f.BlockOf(parent.Inst()) == f.BlockOf(use.User)
+		return e.User, use.Operand != 0 || !isManaged(f.Module, f.TypeOf(parent)) || madeLater || o.barrierAfter(use.User) != 0
 	}
 	return e.User, true
+}
+
+// aggregateUse returns the one use that a chain of insertvalues leads to. Its User is 0 if there are several.
+func aggregateUse(f *ir.Function, insert ir.Inst) ir.Use {
+	use := ir.Use{User: insert}
+	for n := 0; f.Op(use.User) == ir.OpInsertValue; n++ {
+		from := use.User
+		use = ir.Use{}
+		for next := range f.Uses(from.Value()) {
+			if use.User != 0 || n > 2*maxFields {
+				return ir.Use{}
+			}
+			use = next
+		}
+	}
+	return use
 }
 
 // lookahead is how many instructions a search for the next barrier or safepoint passes.
@@ -248,13 +272,20 @@ func (o *optimizer) checkSplit(p *plan) refusal {
 			return refusal{variableIndex, nm.inst}
 		}
 		// Only a whole object can be in a root slot.
-		inSlot := nm.state&mayBeReal != 0 && (p.volatile || p.rooted.has(n))
+		inSlot := nm.state&mayBeReal != 0 && (p.volatile | p.rooted).has(n)
 		if !isManaged(m, t) || m.AddrSpace(t) == spaceLoaded || inSlot && (t != o.runtime.reference || nm.offset != 0) {
 			return refusal{unsupported, nm.inst}
 		}
 	}
+	updates := 0
 	for n := range p.events {
 		e := &p.events[n]
+		if mutates(*e) {
+			updates += e.others.count()
+		}
+		if e.fresh {
+			e.state = mayBeLocal
+		}
 		cost := 0
 		if e.state&mayBeReal != 0 {
 			// The event needs its pointer derived again, and may need the block split.
@@ -263,6 +294,9 @@ func (o *optimizer) checkSplit(p *plan) refusal {
 		if !o.spend(cost + e.others.count()) {
 			return refusal{why: tooComplex}
 		}
+	}
+	if updates > maxNames+len(p.events) {
+		return refusal{why: tooManyAliases}
 	}
 	return refusal{}
 }

@@ -31,7 +31,7 @@ func (o *optimizer) planStack(p *plan) refusal {
 	}
 	for n := range len(w.events) {
 		switch e := &w.events[n]; {
-		case o.f.Info(e.User).Flags&ir.MustTail != 0, e.kind == evAddress && o.survey().hasMustTail:
+		case o.f.Info(e.User).Flags&ir.MustTail != 0, (e.kind == evAddress || e.kind == evElements) && o.survey().hasMustTail:
 			return refuse(mustTail, e)
 		case e.kind == evPreserve:
 			for end := range o.f.Uses(e.User.Value()) {
@@ -86,20 +86,26 @@ func (o *optimizer) checkLiveness(p *plan) refusal {
 		}
 		return refusal{why: tooComplex}
 	}
-	o.findOthers(w, 0)
+	resumed := o.liveAtResume()
+	o.findOthers(w, resumed)
 	for n := range w.events {
-		if e := &w.events[n]; e.kind == evDefine && w.names[e.name].site != nil && e.others != 0 {
-			for other := range e.others.all() {
-				return refusal{livesAcrossIterations, w.names[other].inst}
-			}
+		e := &w.events[n]
+		if e.kind != evDefine || w.names[e.name].site == nil || len(w.names) == 1 || !o.mayRepeat(o.f.BlockOf(e.User)) {
+			continue
+		}
+		for other := range e.others.all() {
+			return refusal{livesAcrossIterations, w.names[other].inst}
+		}
+		if w.has(evAddress) || w.has(evElements) {
+			return refusal{why: addressTaken}
 		}
 	}
 	// Julia's raw addresses have no liveness to go by.
-	p.resumed = resumable && (o.crossesResume(w) || w.has(evAddress))
+	p.resumed = resumable && (resumed != 0 || w.has(evAddress) || w.has(evElements))
 	switch {
 	case p.resumed && !o.runtime.collected():
 		return refusal{why: crossesSetjmp}
-	case o.runtime.collected() && !resumable && !p.references && len(w.names) == 1:
+	case o.runtime.collected() && !resumable && !p.references && len(w.names) == 1 && !w.has(evElements):
 		p.ends = o.lifetimeEnds(w)
 	}
 	return refusal{}
@@ -173,7 +179,7 @@ type contents struct {
 func (o *optimizer) checkCollectorRules(p *plan) refusal {
 	w := p.web
 	for _, nm := range w.names {
-		if nm.sites != 0 && (nm.cell || nm.state&mayBeReal != 0) {
+		if nm.sites != 0 && nm.state&mayBeReal != 0 {
 			return refusal{mixesWithHeap, nm.inst}
 		}
 	}
@@ -184,8 +190,6 @@ func (o *optimizer) checkCollectorRules(p *plan) refusal {
 		return r
 	case c.address != nil && (c.reference != nil || c.barrier != nil):
 		return refuse(addressOfReferences, c.address)
-	case c.address != nil && len(w.names) > 1:
-		return refuse(addressTaken, c.address)
 	case c.reference != nil && (c.data != nil || c.shared != nil || len(w.names) > 1 || w.names[0].site.size%word != 0):
 		return refuse(mixedInMemory, c.reference)
 	case c.opaque != nil && c.address == nil && (c.shared != nil || c.preserved != nil):
@@ -240,13 +244,20 @@ func (o *optimizer) contentsOf(w *web) (c contents, r refusal) {
 			c.preserved = e
 		case evBarrier:
 			c.barrier = e
-		case evAddress:
-			if c.address = e; o.becomesManaged(e.User) {
+		case evAddress, evElements:
+			if c.address = e; o.becomesManaged(e.User) || e.kind == evElements && o.outlivesObject(e.User) {
 				return c, refuse(addressOfReferences, e)
 			}
 		}
 	}
 	return c, refusal{}
+}
+
+// outlivesObject reports whether the result of julia.gc_loaded, which keeps its object alive, may
+// reach a callee that expects so, or the next iteration of a loop.
+func (o *optimizer) outlivesObject(elements ir.Inst) bool {
+	flow := o.sideWalker.Walk(o.f, elements.Value())
+	return flow.Escape() != nil || slices.ContainsFunc(flow.Pointers, func(p analysis.DerivedPointer) bool { return p.Merged })
 }
 
 // becomesManaged reports whether the function turns a raw address back into an object, or moves references through it.
@@ -258,7 +269,7 @@ func (o *optimizer) becomesManaged(address ir.Inst) bool {
 			return true
 		}
 		for _, p := range flow.Pointers {
-			if isManaged(m, f.TypeOf(p.Value)) {
+			if t := f.TypeOf(p.Value); isManaged(m, t) && m.AddrSpace(t) != spaceLoaded {
 				return true
 			}
 		}

@@ -19,6 +19,7 @@ const (
 	roleBox
 	roleTypeof
 	roleAddress
+	roleElements
 	roleBarrier
 	rolePreserveBegin
 	rolePreserveEnd

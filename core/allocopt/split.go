@@ -21,19 +21,20 @@ const (
 type splitter struct {
 	*optimizer
 	*plan
-	b     ir.Builder
-	parts []int                // those that the web needs
-	slots [][]ir.Value         // by name, then by part
-	tasks map[int]ir.Value     // by the name of a site: the slot for its task operand
-	count ir.Value             // the slot for the last serial number
-	moved map[ir.Inst]struct{} // barriers that now follow their store
+	b             ir.Builder
+	parts         []int                // those that the web needs
+	slots         [][]ir.Value         // by name, then by part
+	tasks         map[int]ir.Value     // by the name of a site: the slot for its task operand
+	count         ir.Value             // the slot for the last serial number
+	moved         map[ir.Inst]struct{} // barriers that now follow their store
+	volatileSlots []ir.Value
 	// stale says that parts may be read before their name is defined.
 	stale bool
 }
 
 func (o *optimizer) split(p *plan) {
 	s := splitter{optimizer: o, plan: p, b: ir.Builder{F: o.f}, slots: make([][]ir.Value, len(p.names))}
-	s.stale = p.volatile || p.rooted != 0 || slices.ContainsFunc(p.names, func(nm name) bool { return nm.cell })
+	s.stale = p.volatile|p.rooted != 0 || slices.ContainsFunc(p.names, func(nm name) bool { return nm.cell })
 	s.chooseParts()
 	for n := range p.events {
 		s.rewrite(&p.events[n])
@@ -80,16 +81,43 @@ func (s *splitter) typeOf(n, part int) ir.Type {
 	}
 }
 
-func (s *splitter) newSlot(t ir.Type, name string, initial ir.Value, promote bool) ir.Value {
+func (s *splitter) newSlot(t ir.Type, name string, initial ir.Value, kind slotKind) ir.Value {
 	b := ir.Builder{F: s.f, At: s.f.Top(s.f.Entry())}
 	slot := b.Named(name, b.Alloca(t, 0))
 	if initial != 0 {
 		b.Store(initial, slot, 0)
 	}
-	if promote && !s.volatile {
+	switch kind {
+	case plainSlot:
 		s.promoted = append(s.promoted, slot.Inst())
+	case volatileSlot:
+		s.volatileSlots = append(s.volatileSlots, slot) // in ascending order
 	}
 	return slot
+}
+
+// A slotKind says what becomes of a variable's alloca.
+type slotKind uint8
+
+const (
+	plainSlot    slotKind = iota // it is promoted
+	rootSlot                     // a preserve region takes its address
+	volatileSlot                 // a catch block may read it
+)
+
+// sharedSlotKind is the kind of the slots that belong to no one name.
+func (s *splitter) sharedSlotKind() slotKind {
+	if s.volatile != 0 {
+		return volatileSlot
+	}
+	return plainSlot
+}
+
+func (s *splitter) flagsFor(slot ir.Value) ir.Flags {
+	if _, found := slices.BinarySearch(s.volatileSlots, slot); found {
+		return ir.Volatile
+	}
+	return 0
 }
 
 func (s *splitter) isRoot(n, part int) bool {
@@ -106,23 +134,25 @@ func (s *splitter) slot(n, part int) ir.Value {
 		if s.stale {
 			initial = s.f.Module.Zero(t) // the collector would trace an undefined reference
 		}
-		s.slots[n][part] = s.newSlot(t, s.f.NameOf(s.names[n].inst.Value()), initial, !s.rooted.has(n) || !s.isRoot(n, part))
+		kind := plainSlot
+		if s.volatile.has(n) {
+			kind = volatileSlot
+		} else if s.rooted.has(n) && s.isRoot(n, part) {
+			kind = rootSlot
+		}
+		s.slots[n][part] = s.newSlot(t, s.f.NameOf(s.names[n].inst.Value()), initial, kind)
 	}
 	return s.slots[n][part]
 }
 
 func (s *splitter) load(slot ir.Value) ir.Value {
 	v := s.b.Load(s.f.Info(slot.Inst()).Elem, slot, 0)
-	if s.volatile {
-		s.f.Info(v.Inst()).Flags |= ir.Volatile
-	}
+	s.f.Info(v.Inst()).Flags = s.flagsFor(slot)
 	return v
 }
 
 func (s *splitter) store(v, slot ir.Value) {
-	if i := s.b.Store(v, slot, 0); s.volatile {
-		s.f.Info(i).Flags |= ir.Volatile
-	}
+	s.f.Info(s.b.Store(v, slot, 0)).Flags = s.flagsFor(slot)
 }
 
 func (s *splitter) carries(n, part int) bool {
@@ -251,7 +281,7 @@ func (s *splitter) taskSlot(site int) ir.Value {
 		s.tasks = map[int]ir.Value{}
 	}
 	if s.tasks[site] == 0 {
-		s.tasks[site] = s.newSlot(s.f.TypeOf(s.f.Operand(s.names[site].inst, newObjectTask)), "", 0, true)
+		s.tasks[site] = s.newSlot(s.f.TypeOf(s.f.Operand(s.names[site].inst, newObjectTask)), "", 0, s.sharedSlotKind())
 	}
 	return s.tasks[site]
 }
@@ -263,7 +293,7 @@ func (s *splitter) newSerial(e *event) ir.Value {
 		return m.Int(ir.I64, int64(1+e.name))
 	}
 	if s.count == 0 {
-		s.count = s.newSlot(ir.I64, "serial", m.Int(ir.I64, maxNames), true)
+		s.count = s.newSlot(ir.I64, "serial", m.Int(ir.I64, maxNames), s.sharedSlotKind())
 	}
 	serial := s.b.Binary(ir.OpAdd, s.load(s.count), m.Int(ir.I64, 1))
 	s.store(serial, s.count)

@@ -1,6 +1,7 @@
 package allocopt
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -97,6 +98,7 @@ func attachmentsForAlloca(m *ir.Module, list ir.Attachments) ir.Attachments {
 func (o *optimizer) untrack(p *plan, plain map[ir.Value]ir.Value) {
 	f, m := o.f, o.f.Module
 	pointer := m.PointerType(m.Layout().AllocaAddrSpace)
+	cells := o.untrackCells(p, plain)
 	var merges []ir.Inst
 	for _, i := range p.derived {
 		if _, done := plain[i.Value()]; done || o.nameOf(p.web, i.Value()) < 0 {
@@ -124,9 +126,34 @@ func (o *optimizer) untrack(p *plan, plain map[ir.Value]ir.Value) {
 		}
 	}
 	for n := range p.events {
-		o.untrackUse(p, &p.events[n], plain)
+		if e := &p.events[n]; e.kind == evAssign {
+			store := f.BuildBefore(e.User).Store(cmp.Or(plain[o.assigned(e)], m.Zero(pointer)), cells[e.name], 0)
+			f.Info(store).Flags = ir.Volatile
+			if f.Op(e.User) == ir.OpStore {
+				o.doomed = append(o.doomed, e.User)
+			}
+		} else {
+			o.untrackUse(p, e, plain)
+		}
 	}
 	o.doomPointers(p.web)
+}
+
+// untrackCells gives each cell a twin that is not a root, and loads from that. It returns the twins by name.
+func (o *optimizer) untrackCells(p *plan, plain map[ir.Value]ir.Value) map[int]ir.Value {
+	f := o.f
+	pointer, cells := f.Module.PointerType(f.Module.Layout().AllocaAddrSpace), map[int]ir.Value{}
+	for n := range p.events {
+		e := &p.events[n]
+		if p.names[e.name].cell && cells[e.name] == 0 {
+			cells[e.name] = f.BuildAt(f.Top(f.Entry())).Alloca(pointer, 0)
+		}
+		if p.names[e.name].cell && e.kind == evFeed {
+			load := f.BuildBefore(e.User).Load(pointer, cells[e.name], 0)
+			plain[e.User.Value()], f.Info(load.Inst()).Flags = load, ir.Volatile
+		}
+	}
+	return cells
 }
 
 func (o *optimizer) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
@@ -140,6 +167,9 @@ func (o *optimizer) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
 		o.replace(i, o.runtime.tagOf(f, p.names[e.name].site))
 	case evAddress:
 		o.replace(i, b.Cast(ir.OpAddrSpaceCast, pointer, f.Info(i).Type))
+		o.clearTails()
+	case evElements:
+		o.replace(i, b.Cast(ir.OpAddrSpaceCast, f.Args(i)[1], f.Info(i).Type))
 		o.clearTails()
 	case evPreserve, evRoots:
 		var roots []ir.Value

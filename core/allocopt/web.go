@@ -73,6 +73,7 @@ const (
 	evRoots                      // an operand of a jl_roots bundle
 	evRegionEnd                  // the gc_preserve_end of an evPreserve
 	evAddress                    // pointer_from_objref
+	evElements                   // the object operand of gc_loaded
 	evArgument                   // an argument that is not captured
 	evRelease                    //
 	evMarker                     // a lifetime marker
@@ -367,6 +368,8 @@ func (o *optimizer) kindOfArgument(use ir.Use) (eventKind, obstacle) {
 		return evTypeof, noObstacle
 	case c.role == roleAddress:
 		return evAddress, noObstacle
+	case c.role == roleElements:
+		return evElements, noObstacle
 	case c.role == roleBarrier:
 		return evBarrier, noObstacle
 	case c.role == rolePreserveBegin:
