@@ -98,6 +98,9 @@ func (s *shape) checkTailCall(i ir.Inst, at int) error {
 		return nil
 	}
 	callee, types := functionArg(f, i, at), typesOf(f, f.Args(i)[at+1:])
+	if callee != nil {
+		types = types[:min(len(types), callee.NumParams())] // as in LLVM, any more are dropped
+	}
 	if callee == nil || !slices.EqualFunc(types, callee.ParamTypes(), func(from, to ir.Type) bool { return s.coercion(from, to) != ir.OpNone }) {
 		return malformed(f, i, "argument %d must be a function that takes the arguments after it", at+1)
 	}
@@ -177,7 +180,7 @@ func (l *asyncLowering) leave(g body, i ir.Inst, at int) {
 		args[n] = b.Cast(l.coercion(g.TypeOf(args[n]), t), args[n], t)
 	}
 	before := g.Prev(i)
-	l.callOrInline(b, callee, args)
+	l.callOrInline(b, callee, args[:callee.NumParams()])
 	if last := g.Prev(i); last != before && g.Op(last) == ir.OpCall {
 		info := g.Info(last)
 		if called := g.CalledFunction(last) == callee; called || info.Flags&ir.MustTail != 0 {

@@ -2,6 +2,7 @@ package coro
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
@@ -156,6 +157,7 @@ func (p *plan) layOut() {
 			p.size, p.fields, p.recomputed = size, fields, choice.recomputed
 		}
 	}
+	p.avoidFences(granule)
 	p.align, p.fieldOf = 1, make(map[ir.Value]*field, len(p.fields))
 	for i := range p.fields {
 		f := &p.fields[i]
@@ -165,6 +167,29 @@ func (p *plan) layOut() {
 		}
 	}
 	delete(p.fieldOf, 0)
+}
+
+// avoidFences gives objects that code elsewhere accesses bytes of their own, where the frame has
+// room: all of them, or else the empty awaiters. Sharing between two of them costs a fence, which
+// keeps the optimiser from holding the frame's values in registers.
+func (p *plan) avoidFences(granule uint64) {
+	if !slices.Contains(slices.Collect(maps.Values(p.sharedObjects())), true) {
+		return
+	}
+	for _, largest := range []uint64{maxObjectSize, 1} {
+		items, pinned := make([]layout.Item, len(p.fields)), uint64(0)
+		for i, f := range p.fields {
+			if items[i] = f.Item; f.object != nil && f.object.opaque && f.Size <= largest {
+				items[i].Live, pinned = nil, pinned+f.Size
+			}
+		}
+		if pinned > 0 && pinned <= p.size && layout.Pack(items, p.checkpoints(p.fields), granule) == p.size {
+			for i := range items {
+				p.fields[i].Offset = items[i].Offset
+			}
+			return
+		}
+	}
 }
 
 // checkpoints returns the points at which fields that are live must not overlap. Elsewhere, two

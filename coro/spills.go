@@ -14,6 +14,8 @@ func isPure(f *ir.Function, i ir.Inst) bool {
 		return ok && divisor > 0
 	case ir.OpGetElementPtr, ir.OpICmp, ir.OpSelect, ir.OpExtractValue, ir.OpInsertValue:
 		return true
+	case ir.OpFPToUI, ir.OpFPToSI:
+		return true // they truncate, whatever the rounding mode
 	default:
 		// Floating point depends on the thread's environment, which may differ after a resume.
 		floats := op.IsFloatArithmetic() || op >= ir.OpFPToUI && op <= ir.OpFPExt

@@ -303,6 +303,27 @@ one:
 EXITS
 }
 DRAIN @f(i64 5)`, "1", 16},
+
+	{"arithmetic between a suspend and its branch does not keep objects apart", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  %a = alloca i64
+  %b = alloca i64
+  BEGIN
+  %first = call i8 @llvm.coro.suspend(token none, i1 false)
+  %twice = shl i64 %n, 1
+  switch i8 %first, label %out [i8 0, label %one i8 1, label %cleanup]
+one:
+  store i64 %twice, ptr %a
+  SUSPEND two
+  SHOW %a
+  store i64 7, ptr %b
+  SUSPEND three
+  SHOW %b
+  FINAL
+EXITS
+}
+DRAIN @f(i64 5)`, "10 7", 32},
 }
 
 func TestLoweredProgramsPrintWhatTheyShould(t *testing.T) {
@@ -401,6 +422,33 @@ EXITS
 	} {
 		if !holds {
 			t.Errorf("not so: %s", claim)
+		}
+	}
+}
+
+func TestObjectsWithRoomToSpareNeedNoFence(t *testing.T) {
+	const source = `
+declare void @lend(ptr)
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca TYPE
+  %b = alloca TYPE
+  BEGIN
+  call void @llvm.lifetime.start.p0(ptr %a)
+  call void @lend(ptr %a)
+  SUSPEND one
+  call void @llvm.lifetime.end.p0(ptr %a)
+  call void @llvm.lifetime.start.p0(ptr %b)
+  call void @lend(ptr %b)
+  SUSPEND two
+  call void @llvm.lifetime.end.p0(ptr %b)
+  FINAL
+EXITS
+}`
+	for objectType, want := range map[string]bool{"i16": false, "i64": true} {
+		lowered := text.String(lower(t, strings.ReplaceAll(source, "TYPE", objectType), "coro"))
+		if got := strings.Contains(lowered, "fence "); got != want {
+			t.Errorf("objects of type %s are fenced: %t", objectType, got)
 		}
 	}
 }

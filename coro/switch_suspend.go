@@ -57,6 +57,7 @@ func isStaticAlloca(f *ir.Function, v ir.Value) bool {
 func (s *shape) isolateSwitchSuspend(n int) {
 	f, m, site := s.f, s.m, &s.sites[n]
 	block, t := f.BlockOf(site.suspend), f.Info(site.suspend).Type
+	s.hoistPastSuspend(site.suspend)
 	s.clearWindow(site)
 	s.findTransfer(site)
 	targets, direct := s.outcomes(site.suspend)
@@ -157,6 +158,26 @@ func (s *shape) outcomes(suspend ir.Inst) (targets [3]ir.Block, direct bool) {
 	return targets, !slices.Contains(targets[:], 0)
 }
 
+// hoistPastSuspend moves up the arithmetic that an optimiser left between a suspend and its branch.
+// Otherwise the way back to the caller would seem to lead into the rest of the body.
+func (s *shape) hoistPastSuspend(suspend ir.Inst) {
+	f := s.f
+	stay := []ir.Value{suspend.Value()}
+	dependent := func(v ir.Value) bool { return slices.Contains(stay, v) }
+	for i := nextReal(f, suspend); isPure(f, i) && len(stay) < longestWindow; {
+		next := nextReal(f, i)
+		if slices.ContainsFunc(f.Operands(i), dependent) {
+			stay = append(stay, i.Value())
+		} else {
+			f.Move(i, f.Before(suspend))
+		}
+		i = next
+	}
+}
+
+// longestWindow bounds the instructions that others are moved past.
+const longestWindow = 64
+
 // window returns the instructions between a save and its suspend, where those are in one block or two that follow each other.
 func (s *shape) window(site *site) []ir.Inst {
 	f := s.f
@@ -179,7 +200,6 @@ func (s *shape) window(site *site) []ir.Inst {
 func (s *shape) clearWindow(site *site) {
 	f := s.f
 	var stay []ir.Inst
-	const longestWindow = 64
 	for _, i := range s.window(site) {
 		dependent := func(v ir.Value) bool { return slices.Contains(stay, v.Inst()) }
 		if isPure(f, i) && len(stay) < longestWindow && !slices.ContainsFunc(f.Operands(i), dependent) {
