@@ -102,12 +102,10 @@ func explain(ctx context.Context, command Command, options tenon.Options) (found
 		return found, err
 	}
 	defer removeScratch(scratch)
+	command.Args = job(command.Args).without("--serialize-diagnostics ", "-serialize-diagnostics ", "-save-temps*", "--save-temps*")
 	p, err := command.with("-Qunused-arguments").plan(ctx, scratch)
 	if err != nil {
 		return found, err
-	}
-	if slices.ContainsFunc(p.jobs, func(j job) bool { return j.prefixed("-save-temps") != "" }) {
-		return found, errors.New("-save-temps would write into the build; leave it out")
 	}
 	for _, j := range p.jobs {
 		if !j.compilesCXX() {

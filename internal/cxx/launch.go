@@ -122,6 +122,12 @@ func (l *launch) inStages(ctx context.Context) (done bool, declined error) {
 		return false, nil
 	}
 
+	// Only a real run of the driver writes an entry of a compilation database.
+	if job(command.Args).prefixed("-MJ") != "" || job(command.Args).has("-gen-cdb-fragment-path") {
+		if _, err := l.command.run(ctx); err != nil {
+			return false, err
+		}
+	}
 	l.out.stderr = p.said
 	for i, j := range p.jobs {
 		var out transcript
@@ -142,11 +148,7 @@ func (l *launch) inStages(ctx context.Context) (done bool, declined error) {
 			return false, err
 		}
 	}
-	// The driver itself writes an entry of a compilation database.
-	if job(command.Args).prefixed("-MJ") != "" || job(command.Args).has("-gen-cdb-fragment-path") {
-		_, err = l.command.with("-fdriver-only").run(ctx)
-	}
-	return err == nil, err
+	return true, nil
 }
 
 // otherCompiler returns errNotClang if a source file of the command visibly has coroutines.

@@ -82,6 +82,10 @@ func (p program) path() string { return filepath.Join("testdata", "programs", st
 
 func (p program) name() string { return strings.TrimSuffix(string(p), filepath.Ext(string(p))) }
 
+func (p program) llvmGetsWrong() bool {
+	return p.name() == "return_slot" || p.name() == "lost_final_suspend"
+}
+
 func (p program) expected(t *testing.T) string {
 	t.Helper()
 	return string(readFile(t, program(p.name()+".expected").path()))
@@ -201,7 +205,7 @@ type result struct {
 // run allows for a miscompiled program that never ends.
 func (c command) run(t *testing.T) result {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, c.args[0], c.args[1:]...)

@@ -51,7 +51,11 @@ func eachBatch(t *testing.T, sample, perFile int, test func(t *testing.T, first,
 // reference returns what random cases print when Tenon has no part in them: a line for each.
 func reference(t *testing.T, module []byte, count int) string {
 	t.Helper()
-	got := run(t, link(t, 22, module, runtimeObject(t)))
+	return complete(t, run(t, link(t, 22, module, runtimeObject(t))), count)
+}
+
+func complete(t *testing.T, got result, count int) string {
+	t.Helper()
 	if got.Status != 0 || strings.Count(got.Stdout, "\n") != count || strings.Contains(got.Stdout, ":") {
 		t.Fatalf("the reference itself fails: %+v", got)
 	}

@@ -64,8 +64,7 @@ func TestFrameSizes(t *testing.T) {
 			t.Parallel()
 			var sum tally
 			for _, p := range programs(".cpp") {
-				// LLVM's frames for the first two are too small to be right.
-				if name := p.name(); name != "return_slot" && name != "lost_final_suspend" && (*all || name != "asio_channels") {
+				if !p.llvmGetsWrong() && (*all || p.name() != "asio_channels") {
 					sum.add(t, p.module(t, 22, form), form)
 				}
 			}

@@ -296,8 +296,12 @@ func (g *cxxWriter) declaration() {
 	target, _, hasArray := g.find(g.scope, array, "")
 	switch n := g.IntN(14); {
 	case n < 3:
-		g.line("%s %s = %s;", pick(g.dice, "u8", "u16", "u32", "u64", "u64", "u128", "bool"), name, g.expression(2))
-		g.declare(variable{name: name, kind: scalar})
+		t, kind := pick(g.dice, "u8", "u16", "u32", "u64", "u64", "u128", "bool"), scalar
+		if t == "bool" {
+			kind = reading // what is lent out gets random bytes, which a bool must not have
+		}
+		g.line("%s %s = %s;", t, name, g.expression(2))
+		g.declare(variable{name: name, kind: kind})
 	case n == 3:
 		t, initial, read := "u32x4", "u32x4{1, 2, 3, 4} * u32(%s)", "%s[a & 3]"
 		if g.oneIn(2) {

@@ -101,7 +101,7 @@ template <Kind kind> struct [[clang::coro_await_elidable]] Task {
     struct Lend : Pause {
       Watch lent;
     };
-    static void *operator new(u64 size) { return frame_new(size); }
+    static void *operator new(__SIZE_TYPE__ size) { return frame_new(size); }
     static void operator delete(void *p) { frame_delete(p); }
     Task get_return_object() { return Task{std::coroutine_handle<promise_type>::from_promise(*this)}; }
     Initial initial_suspend() noexcept { return {}; }

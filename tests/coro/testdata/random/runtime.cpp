@@ -2,16 +2,24 @@
 // that it did. With an argument, frames are aligned to 16 bytes and no more.
 #include "runtime.h"
 
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <vector>
+// No header is included, so that any target can compile this.
+extern "C" {
+int printf(const char *, ...);
+int fflush(void *);
+void exit(int);
+}
 
 namespace {
 struct Block {
   u8 *start;
   u64 size;
   bool freed;
+};
+struct Blocks {
+  Block items[8192];
+  int count;
+  Block *begin() { return items; }
+  Block *end() { return items + count; }
 };
 constexpr u64 guard = 64;
 constexpr u8 unusedByte = 0xa5, freedByte = 0xdd;
@@ -20,12 +28,19 @@ constexpr int mostPauses = 24, seeds = 3;
 u64 state, skew;
 int fuel, pauses;
 const char *running;
-std::vector<Block> watched, frames;
+Blocks watched, frames;
+alignas(64) u8 arena[1 << 23];
+u64 arenaUsed;
 
 void require(bool ok, const char *problem) {
   if (ok) return;
-  std::printf("%s: %s\n", running, problem);
-  std::exit(0);  // the output tells
+  printf("%s: %s\n", running, problem);
+  exit(0);  // the output tells
+}
+
+void add(Blocks &blocks, void *start, u64 size) {
+  require(blocks.count < 8192, "too many blocks");
+  blocks.items[blocks.count++] = {static_cast<u8 *>(start), size, false};
 }
 
 bool all(const u8 *p, u64 size, u8 byte) {
@@ -36,7 +51,7 @@ bool all(const u8 *p, u64 size, u8 byte) {
 // Whatever a coroutine wrongly left on the stack is lost.
 [[gnu::noinline]] void scrubStack() {
   u8 junk[16384];
-  std::memset(junk, 0x5c, sizeof junk);
+  __builtin_memset(junk, 0x5c, sizeof junk);
   asm volatile("" : : "r"(junk) : "memory");
 }
 
@@ -45,10 +60,8 @@ void checkFrames() {
     require(f.freed, "a frame leaked");
     require(all(f.start - guard, guard, unusedByte) && all(f.start + f.size, guard, unusedByte), "a write outside a frame");
     require(all(f.start, f.size, freedByte), "a write to a freed frame");
-    std::free(f.start - guard - skew);
   }
-  frames.clear();
-  watched.clear();
+  frames.count = watched.count = arenaUsed = 0;
 }
 }  // namespace
 
@@ -71,9 +84,12 @@ void fill_noescape(NOESCAPE void *p, u64 size) noexcept { fill(p, size); }
 void sum_noescape(NOESCAPE const void *p, u64 size) noexcept { sum(p, size); }
 void check_aligned(const void *p, u64 align) noexcept { require(u64(p) % align == 0, "an object is misaligned"); }
 void check_same(const void *p, const void *q) noexcept { require(p == q, "an object moved"); }
-void watch(void *p, u64 size) noexcept { watched.push_back({static_cast<u8 *>(p), size, false}); }
+void watch(void *p, u64 size) noexcept { add(watched, p, size); }
 void unwatch(void *p) noexcept {
-  std::erase_if(watched, [&](Block &b) { return b.start == p; });
+  int kept = 0;
+  for (Block &b : watched)
+    if (b.start != p) watched.items[kept++] = b;
+  watched.count = kept;
 }
 void poke() noexcept {
   for (Block &b : watched) {
@@ -83,15 +99,17 @@ void poke() noexcept {
 }
 void *frame_new(u64 size) noexcept {
   u64 whole = (size + 3 * guard + 63) / 64 * 64;
-  u8 *start = static_cast<u8 *>(std::memset(std::aligned_alloc(64, whole), unusedByte, whole)) + guard + skew;
-  frames.push_back({start, size, false});
+  require(arenaUsed + whole <= sizeof arena, "too many frames");
+  u8 *start = static_cast<u8 *>(__builtin_memset(arena + arenaUsed, unusedByte, whole)) + guard + skew;
+  arenaUsed += whole;
+  add(frames, start, size);
   return start;
 }
 void frame_delete(void *p) noexcept {
   for (Block &f : frames) {
     if (f.start != p || f.freed) continue;
     f.freed = true;
-    std::memset(p, freedByte, f.size);
+    __builtin_memset(p, freedByte, f.size);
     return;
   }
   require(false, "a bad free");
@@ -104,7 +122,6 @@ bool pause_here() noexcept {
 }
 
 int main(int argc, char **) {
-  std::setvbuf(stdout, nullptr, _IOLBF, 0);
   for (const Case *c = cases; c->name; c++) {
     running = c->name;
     u64 hash = 0;
@@ -118,6 +135,7 @@ int main(int argc, char **) {
         if (pauses >= 0) break;  // it ran to its end
       }
     }
-    std::printf("%s %016lx\n", c->name, hash);
+    printf("%s %08x%08x\n", c->name, u32(hash >> 32), u32(hash));
+    fflush(nullptr);
   }
 }

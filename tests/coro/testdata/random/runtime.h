@@ -3,8 +3,12 @@
 typedef unsigned char u8;
 typedef unsigned short u16;
 typedef unsigned u32;
-typedef unsigned long u64;
+typedef unsigned long long u64;
+#ifdef __SIZEOF_INT128__
 typedef unsigned __int128 u128;
+#else
+typedef u64 u128;
+#endif
 typedef u32 u32x4 __attribute__((vector_size(16)));
 #define NOESCAPE __attribute__((noescape))
 

@@ -1,0 +1,50 @@
+package coro
+
+import (
+	"testing"
+
+	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tests/internal/corogen"
+)
+
+// taskHeader is a coroutine type for small programs.
+const taskHeader = `#include <coroutine>
+struct Task {
+  struct promise_type {
+    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    std::suspend_always initial_suspend() noexcept { return {}; }
+    std::suspend_always final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() {}
+  };
+  std::coroutine_handle<> h;
+};
+`
+
+func TestGDBPrintsLocalsAfterAResume(t *testing.T) {
+	t.Parallel()
+	source := writeFile(t, t.TempDir(), "locals.cpp", taskHeader+`
+[[gnu::noinline]] void stop_here(const void *p) { asm volatile("" : : "r"(p) : "memory"); }
+[[gnu::noinline]] Task work(long argument) {
+  long doubled = argument * 2;
+  long row[3] = {7, 8, argument};
+  co_await std::suspend_always{};
+  stop_here(row);
+  co_await std::suspend_always{};
+  stop_here(row + argument - 21), stop_here(row + doubled - 42);
+}
+int main(int argc, char **) {
+  Task task = work(20 + argc);
+  while (!task.h.done()) task.h.resume();
+  task.h.destroy();
+}
+`)
+	for form, level := range map[corogen.Form]string{"O0g": "-O0", "rawg": "-O0", "optg": "-O1"} {
+		t.Run(string(form), func(t *testing.T) {
+			program := link(t, 22, lower(t, 22, compile(t, 22, form, source), "coro"), level, "-g")
+			got := run(t, testenv.Need(t, "gdb"), "-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex", "break stop_here", "-ex", "run", "-ex", "up",
+				"-ex", "print row", "-ex", "print argument", "-ex", "print doubled", "-ex", "print __coro_frame", program)
+			mentions(t, got.Stdout+got.Stderr, "$1 = {7, 8, 21}", "$2 = 21", "$3 = 42", "row = {7, 8, 21}")
+		})
+	}
+}
