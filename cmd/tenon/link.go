@@ -62,7 +62,7 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 			request.Inputs = append(request.Inputs, tenon.LinkInput{Name: name, Data: data})
 			size += len(data)
 		}
-		prepareHeapForLink(size)
+		heap.PrepareLink(size)
 		request.Map = *mapPath != "" || request.Relocations
 		result, err := tenon.Link(request)
 		if err != nil {
@@ -87,7 +87,3 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 		return in.printJSON(result)
 	}
 }
-
-// prepareHeapForLink readies the process to link inputs of some size. Their graph takes about as
-// much memory as a module whose text is a quarter as long.
-func prepareHeapForLink(size int) { heap.Prepare(size/4, false) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/heap"
 	"github.com/tenon/tenon/native"
 	"github.com/tenon/tenon/native/jit"
 )
@@ -59,7 +60,7 @@ func (r *runFlags) run(in *invocation) error {
 			program.Inputs = append(program.Inputs, native.Bytes(name, data))
 		}
 	}
-	prepareHeapForLink(size)
+	heap.PrepareLink(size)
 	err := native.Run(ctx, program)
 	// Nothing has run yet, so the command can start again, if its inputs can be read again.
 	if need, ok := errors.AsType[*native.StaticTLSError](err); ok && len(in.inputs) == len(in.operands) {

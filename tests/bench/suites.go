@@ -21,4 +21,6 @@ var suites = []suite{
 	bitcodeSuite,
 	coroSuite,
 	supportSuite,
+	linkSuite,
+	runSuite,
 }

@@ -1,0 +1,5 @@
+package heap
+
+// PrepareLink is Prepare for linking objects and archives of a total size. Their graph takes about
+// as much memory as a module whose text is a quarter as long.
+func PrepareLink(size int) { Prepare(size/4, false) }
