@@ -31,7 +31,7 @@ func TestGDBPrintsLocalsAfterAResume(t *testing.T) {
   co_await std::suspend_always{};
   stop_here(row);
   co_await std::suspend_always{};
-  stop_here(row + argument - 21), stop_here(row + doubled - 42);
+  stop_here((void *)argument), stop_here((void *)doubled);
 }
 int main(int argc, char **) {
   Task task = work(20 + argc);
