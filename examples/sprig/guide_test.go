@@ -1,0 +1,71 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tenon/tenon/internal/testenv"
+)
+
+const root = "../.."
+
+func read(t *testing.T, patterns ...string) (all string) {
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(filepath.Join(root, pattern))
+		for _, path := range paths {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			all += strings.ReplaceAll(string(data), "\r", "")
+		}
+	}
+	return all
+}
+
+// blocks returns the fenced blocks of a page that are in a language.
+func blocks(t *testing.T, page, language string) (found []string) {
+	for _, match := range regexp.MustCompile("(?s)```(?:"+language+")\n(.*?)```").FindAllStringSubmatch(read(t, page), -1) {
+		found = append(found, match[1])
+	}
+	if len(found) == 0 {
+		t.Fatalf("%s has no block of %s", page, language)
+	}
+	return found
+}
+
+func TestGuidesCommandsPrintWhatItShows(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("skipped: sprig run needs Linux")
+	}
+	testenv.Need(t, "clang-22")
+	scratch := t.TempDir()
+	for _, block := range blocks(t, "docs/guide-language.md", "console") {
+		for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
+			command, want, _ := strings.Cut(step, "\n")
+			cmd := exec.CommandContext(t.Context(), testenv.Need(t, "bash"), "-o", "pipefail", "-c", command)
+			var stderr strings.Builder
+			cmd.Dir, cmd.Env, cmd.Stderr = root, append(os.Environ(), "TMPDIR="+scratch), &stderr
+			if got, err := cmd.Output(); err != nil || strings.TrimSpace(string(got)) != strings.TrimSpace(want) {
+				t.Errorf("%s: %v\n%s%s\nwant\n%s", command, err, got, &stderr, want)
+			}
+		}
+	}
+}
+
+func TestCodeInTheDocsComesFromTestedPrograms(t *testing.T) {
+	flatten := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	programs := flatten(read(t, "examples/sprig/*.*", "examples/ownpass/*.go", "core/ir/example_test.go"))
+	for _, page := range []string{"docs/guide-language.md", "docs/go-api.md"} {
+		for _, block := range blocks(t, page, "go|sprig") {
+			if !strings.Contains(programs, flatten(block)) {
+				t.Errorf("%s shows code that no example has:\n%s", page, block)
+			}
+		}
+	}
+}
