@@ -133,6 +133,20 @@ func (c *cursor) sixes(ops []uint64) {
 	c.pos = pos
 }
 
+// fixedWidths fills ops with numbers of one width.
+func (c *cursor) fixedWidths(ops []uint64, width uint64) {
+	data, pos, mask := c.data, c.pos, uint64(1)<<width-1
+	var word, left uint64
+	for i := range ops {
+		if left < width {
+			word, left = peek(data, pos), 57
+		}
+		ops[i] = word & mask
+		word, left, pos = word>>(width&63), left-width, pos+width
+	}
+	c.pos = pos
+}
+
 func (c *cursor) alignToWord() { c.pos = (c.pos + 31) &^ 31 }
 
 // remaining returns the bits left in the block.
@@ -252,6 +266,9 @@ scalars:
 		switch {
 		case format.encoding == fixed, format.encoding == variable && n <= mask>>1:
 			pos += format.n
+		case format.encoding == variable && word>>(format.n&63)&mask <= mask>>1 && format.n <= 16:
+			n = n&(mask>>1) | word>>(format.n&63)&mask<<((format.n-1)&63)
+			pos += 2 * format.n
 		case format.encoding == variable:
 			c.pos = pos
 			n = c.variable(format.n)
@@ -292,9 +309,7 @@ func (c *cursor) sequence(first int, formats abbreviation) []uint64 {
 			elements[i] = c.variable(element.n)
 		}
 	default:
-		for i := range elements {
-			elements[i] = c.fixed(element.n)
-		}
+		c.fixedWidths(elements, element.n)
 		if element.encoding == char6 {
 			for i, n := range elements {
 				elements[i] = uint64(char6Alphabet[n&63])

@@ -1,9 +1,10 @@
 package bitcode
 
 import (
-	"slices"
+	"iter"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A roster numbers handles from 1, in the order that they are added.
@@ -15,17 +16,8 @@ type roster[T ~uint8 | ~uint32] struct {
 func (r *roster[T]) has(handle T) bool { return int(handle) < len(r.numbers) && r.numbers[handle] != 0 }
 
 func (r *roster[T]) add(handle T) {
-	r.list, r.numbers = append(r.list, handle), covering(r.numbers, int(handle))
+	r.list, r.numbers = append(r.list, handle), grow.Cover(r.numbers, int(handle))
 	r.numbers[handle] = uint32(len(r.list))
-}
-
-// covering returns a table that has the index.
-func covering[T any](table []T, index int) []T {
-	if index < len(table) {
-		return table
-	}
-	table = slices.Grow(table, index+1-len(table))
-	return table[:cap(table)]
 }
 
 // A keyRoster is a roster of things that are not handles.
@@ -217,7 +209,7 @@ func (n *numbering) typeID(t ir.Type) uint64 { return uint64(n.types.numbers[t] 
 
 // addConstantTypes adds the types that a constant's records name, in whichever block they end up.
 func (n *numbering) addConstantTypes(v ir.Value) {
-	if n.seenConstants = covering(n.seenConstants, v.Index()); n.seenConstants[v.Index()] {
+	if n.seenConstants = grow.Cover(n.seenConstants, v.Index()); n.seenConstants[v.Index()] {
 		return
 	}
 	n.seenConstants[v.Index()] = true
@@ -243,7 +235,7 @@ func (n *numbering) addConstantTypes(v ir.Value) {
 
 // numberBlocks returns each block's position, by handle, and how many there are. It reuses a table.
 func numberBlocks(table []uint32, f *ir.Function) (numbers []uint32, count uint32) {
-	table = covering(table, f.NumBlocks())
+	table = grow.Cover(table, f.NumBlocks())
 	for b := range f.Blocks() {
 		table[b] = count
 		count++
@@ -256,7 +248,7 @@ func (n *numbering) addAttrs(list ir.AttrList) {
 		return
 	}
 	n.attrLists.add(list)
-	for _, group := range groupsOf(n.m, list) {
+	for group := range groupsOf(n.m, list) {
 		if n.attrGroups.numbers[group] != 0 {
 			continue
 		}
@@ -269,12 +261,15 @@ func (n *numbering) addAttrs(list ir.AttrList) {
 	}
 }
 
-func groupsOf(m *ir.Module, list ir.AttrList) []attrGroup {
-	groups := append(make([]attrGroup, 0, 8), attrGroup{0, m.FunctionAttrs(list)}, attrGroup{1, m.ResultAttrs(list)})
-	for _, set := range m.AllParamAttrs(list) {
-		groups = append(groups, attrGroup{len(groups), set})
+func groupsOf(m *ir.Module, list ir.AttrList) iter.Seq[attrGroup] {
+	return func(yield func(attrGroup) bool) {
+		sets := append(append(make([]ir.AttrSet, 0, 16), m.FunctionAttrs(list), m.ResultAttrs(list)), m.AllParamAttrs(list)...)
+		for place, set := range sets {
+			if set != 0 && !yield(attrGroup{uint32(place), set}) {
+				return
+			}
+		}
 	}
-	return slices.DeleteFunc(groups, func(g attrGroup) bool { return g.set == 0 })
 }
 
 func (n *numbering) addAttachments(list ir.Attachments) {

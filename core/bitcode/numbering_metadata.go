@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // metadataNumbering puts strings first, then constants, distinct nodes, and the other nodes each
@@ -12,14 +13,14 @@ import (
 type metadataNumbering struct {
 	strings     []string
 	mdConstants []ir.MD
-	nodes       []ir.MD // the distinct ones, until finishMetadata adds the rest
+	distinct    []ir.MD
 	uniqued     []ir.MD
 
 	// Numbers from 1, by the Index of each kind of metadata.
 	stringNumbers, constantNumbers, nodeNumbers []uint32
 
 	stringSlots []uint64 // an open hash table: hash<<32 | number
-	walked      int      // how many of nodes have had their operands added
+	walked      int      // how many distinct nodes have had their operands added
 	stack       []visit
 	numMetadata uint32
 }
@@ -57,11 +58,11 @@ func (n *numbering) addMetadata(md ir.MD) {
 		for len(n.stack) > 0 {
 			n.step()
 		}
-		if n.walked == len(n.nodes) {
+		if n.walked == len(n.distinct) {
 			return
 		}
 		n.walked++
-		n.schedule(n.nodes[n.walked-1], 0)
+		n.schedule(n.distinct[n.walked-1], 0)
 	}
 }
 
@@ -91,18 +92,18 @@ func (n *numbering) meet(md ir.MD) {
 			n.stringNumbers[md.Index()] = n.addString(n.m.StringOf(md))
 		}
 	case ir.MDConst:
-		if n.constantNumbers = covering(n.constantNumbers, md.Index()); n.constantNumbers[md.Index()] == 0 {
+		if n.constantNumbers = grow.Cover(n.constantNumbers, md.Index()); n.constantNumbers[md.Index()] == 0 {
 			n.addConstantTypes(md.Const())
 			n.mdConstants = append(n.mdConstants, md)
 			n.constantNumbers[md.Index()] = uint32(len(n.mdConstants))
 		}
 	case ir.MDNode:
-		if n.nodeNumbers = covering(n.nodeNumbers, md.Index()); n.nodeNumbers[md] != 0 {
+		if n.nodeNumbers = grow.Cover(n.nodeNumbers, md.Index()); n.nodeNumbers[md] != 0 {
 			return
 		}
 		n.nodeNumbers[md] = 1
 		if n.m.IsDistinct(md) {
-			n.nodes = append(n.nodes, md)
+			n.distinct = append(n.distinct, md)
 		} else {
 			n.schedule(md, md)
 		}
@@ -120,7 +121,7 @@ func (n *numbering) schedule(md, listed ir.MD) {
 	layout := &nodeLayouts[kind]
 	refs := layout.refs | bitIf(layout.hasMetadataSize(operands), layout.sizes)
 	for i, operand := range operands {
-		if operand.Kind() == ir.MDNumber && (kind == ir.Tuple || refs>>i&1 != 0) {
+		if (kind == ir.Tuple || refs>>(i&31)&1 != 0) && operand.Kind() == ir.MDNumber {
 			n.meet(numberAsMetadata(n.m, kind, operand))
 		}
 	}
@@ -150,11 +151,12 @@ func (n *numbering) addString(s string) uint32 {
 }
 
 func (n *numbering) finishMetadata() {
-	n.nodes = append(n.nodes, n.uniqued...)
 	n.numMetadata = uint32(len(n.strings) + len(n.mdConstants))
-	for _, md := range n.nodes {
-		n.numMetadata++
-		n.nodeNumbers[md] = n.numMetadata
+	for _, nodes := range [...][]ir.MD{n.distinct, n.uniqued} {
+		for _, md := range nodes {
+			n.numMetadata++
+			n.nodeNumbers[md] = n.numMetadata
+		}
 	}
 }
 

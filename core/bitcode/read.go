@@ -235,16 +235,14 @@ func (d *decoder) readBodies(jobs int) error {
 			return failure
 		}
 	}
-	for _, w := range workers {
-		if w != nil && w.sawDebugIntrinsic {
-			d.m.Dialect.DebugIntrinsics = true
+	intrinsics, records := d.m.Dialect.DebugIntrinsics, false
+	for _, w := range append(workers, d) {
+		if w != nil {
+			w.fillSpareNodes()
+			intrinsics, records = intrinsics || w.sawDebugIntrinsic, records || w.sawDebugRecord
 		}
 	}
-	for _, w := range workers {
-		if w != nil && w.sawDebugRecord {
-			d.m.Dialect.DebugIntrinsics = false
-		}
-	}
+	d.m.Dialect.DebugIntrinsics = intrinsics && !records
 	return nil
 }
 

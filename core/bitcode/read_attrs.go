@@ -12,7 +12,7 @@ const maxAttrIndex = 1 << 16
 
 // An attrGroup is a set with its place: 0 for the function, 1 for the result, and then the parameters.
 type attrGroup struct {
-	place int
+	place uint32
 	set   ir.AttrSet
 }
 
@@ -32,7 +32,7 @@ func (d *decoder) readAttrGroups() {
 		for attrs = attrs[:0]; len(d.ops) > 0; {
 			attrs = append(attrs, d.readAttr())
 		}
-		d.attrGroups[id] = attrGroup{int(uint32(index) + 1), d.m.AttrSet(attrs...)}
+		d.attrGroups[id] = attrGroup{uint32(index) + 1, d.m.AttrSet(attrs...)}
 	}
 }
 
@@ -138,7 +138,7 @@ func (d *decoder) readAttrLists() {
 		for _, id := range d.ops {
 			group, ok := d.attrGroups[id]
 			require(ok, "a list of attributes names a group that is not defined")
-			if missing := group.place + 1 - len(sets); missing > 0 {
+			if missing := int(group.place) + 1 - len(sets); missing > 0 {
 				sets = append(sets, make([]ir.AttrSet, missing)...)
 			}
 			if sets[group.place] != 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 const (
@@ -29,7 +30,7 @@ type compound struct {
 }
 
 func (d *decoder) addConstant(v ir.Value, t ir.Type, e extent) {
-	d.values, d.valueTypes, d.extents = append(d.values, v), append(d.valueTypes, t), append(d.extents, e)
+	d.values, d.valueTypes, d.extents = append(grow.Room(d.values, 1), v), append(grow.Room(d.valueTypes, 1), t), append(grow.Room(d.extents, 1), e)
 }
 
 func (d *decoder) readConstants() {
@@ -49,8 +50,8 @@ func (d *decoder) readConstants() {
 		}
 		// Until it is made, a compound's extent says where it is in the list.
 		d.addConstant(0, t, extent{size: uint32(len(d.compounds))})
-		d.compounds = append(d.compounds, compound{value: len(d.values) - 1, code: d.code, start: len(d.saved), end: len(d.saved) + len(d.ops)})
-		d.saved = append(d.saved, d.ops...)
+		d.compounds = append(grow.Room(d.compounds, 1), compound{value: len(d.values) - 1, code: d.code, start: len(d.saved), end: len(d.saved) + len(d.ops)})
+		d.saved = append(grow.Room(d.saved, len(d.ops)), d.ops...)
 	}
 	for i := range d.compounds {
 		if c := &d.compounds[i]; !c.begun {
@@ -100,7 +101,7 @@ func (d *decoder) number(t ir.Type) ir.Value {
 	if d.code != constFloat {
 		require(m.IsInt(t), wrongLiteral)
 		if d.code == constInt {
-			return m.Int(t, toSigned(d.take()))
+			return d.loader.Int(t, toSigned(d.take()))
 		}
 		return d.wideInt(t, d.takeRest())
 	}
@@ -140,7 +141,7 @@ func (d *decoder) dataConstant(t ir.Type) ir.Value {
 		if elem.IsFloat() {
 			d.parts = append(d.parts, d.narrowFloat(elem, n))
 		} else {
-			d.parts = append(d.parts, m.Int(elem, int64(n)))
+			d.parts = append(d.parts, d.loader.Int(elem, int64(n)))
 		}
 	}
 	v := d.aggregate(t, d.parts[base:])

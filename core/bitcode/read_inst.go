@@ -247,7 +247,7 @@ func (d *decoder) elementOf(vector ir.Type) ir.Type {
 func (d *decoder) readIndices(t ir.Type) ir.Type {
 	first := len(d.operands)
 	for _, index := range d.takeRest() {
-		d.operands = append(d.operands, d.m.Int(ir.I32, int64(atMost(index, math.MaxUint32, "index"))))
+		d.operands = append(d.operands, d.loader.Int(ir.I32, int64(atMost(index, math.MaxUint32, "index"))))
 	}
 	t = d.m.MemberAt(t, d.operands[first:])
 	require(t != 0 && len(d.operands) > first, "an index is missing, or is outside its aggregate")

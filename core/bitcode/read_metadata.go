@@ -49,6 +49,13 @@ func (d *decoder) reserveNode() ir.MD {
 	return d.nextNode - 1
 }
 
+// fillSpareNodes leaves no node undefined, which would send the verifier looking for what refers to it.
+func (d *decoder) fillSpareNodes() {
+	for d.nextNode != d.endNode {
+		d.loader.DefineNode(d.reserveNode(), ir.Tuple, false, nil, -1)
+	}
+}
+
 // ref returns the metadata with a number. One that is yet to come is taken to be a node.
 func (d *decoder) ref(n uint64) ir.MD {
 	if n < uint64(len(d.metadata)) && d.metadata[n] != 0 {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A link is a field of a global that holds a constant, which the file defines later.
@@ -55,7 +56,7 @@ func (d *decoder) readModule() {
 			d.readAlias(ir.GlobalIFunc)
 		case moduleNamesOffset, moduleHash:
 		case isBlock + blockFunction:
-			d.bodies = append(d.bodies, d.block)
+			d.bodies = append(grow.Room(d.bodies, 1), d.block)
 		default:
 			if d.code < isBlock {
 				unknown("module record", d.code)
@@ -132,7 +133,7 @@ func (d *decoder) define(kind ir.GlobalKind, name string, valueType ir.Type, add
 // linkTo notes that a field is to hold the value whose number, counted from 1, is n.
 func (d *decoder) linkTo(field *ir.Value, n uint64) {
 	if n != 0 {
-		d.links = append(d.links, link{field, n - 1})
+		d.links = append(grow.Room(d.links, 1), link{field, n - 1})
 	}
 }
 

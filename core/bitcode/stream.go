@@ -3,7 +3,6 @@ package bitcode
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 )
 
 // A shorthand is a record common enough for an abbreviation, which spares it its code and its
@@ -76,8 +75,14 @@ func (s *stream) bytes() []byte { return s.buf[:(s.pos+7)/8] }
 // reserve makes room for n bytes and any record's start.
 func (s *stream) reserve(n int) {
 	if need := int(s.pos/8) + n + 64; need > len(s.buf) {
-		s.buf = append(s.buf, make([]byte, max(need, 1<<12))...)
+		s.grow(need)
 	}
+}
+
+func (s *stream) grow(need int) {
+	larger := make([]byte, max(need, 2*len(s.buf), 1<<12))
+	copy(larger, s.buf[:min(len(s.buf), int(s.pos/8)+1)])
+	s.buf = larger
 }
 
 // put writes up to 56 bits, for which there is room.
@@ -102,20 +107,40 @@ func (s *stream) sixes(ops []uint64) {
 	for _, n := range ops {
 		if n >= 1<<20 {
 			s.pos = pos
-			s.variable(n, 6)
+			s.longSixes(n)
 			pos, last = s.pos, uint64(buf[s.pos/8])
 			continue
 		}
-		n = n&0x3ff | n&0xffc00<<2
-		n = n&0x01f01f | n&0x3e03e0<<1
-		below := uint64(bits.Len64(n|1)) * 43 >> 8 * 6 // the bits of all chunks but the last
-		n |= 0o404040 & (1<<(below&63) - 1)
-		last |= n << (pos & 7)
-		binary.LittleEndian.PutUint64(buf[pos/8:][:8], last)
-		last >>= (pos&7 + below + 6) & 56
-		pos += below + 6
+		shape := &chunkShapes[bits.Len64(n|1)&31]
+		last |= (spread(n) | uint64(shape.more)) << (pos & 7)
+		binary.LittleEndian.PutUint64(buf[pos/8:pos/8+8], last)
+		last >>= (pos&7 + uint64(shape.width)) & 56
+		pos += uint64(shape.width)
 	}
 	s.pos = pos
+}
+
+// spread puts 20 bits in four chunks of six.
+func spread(n uint64) uint64 {
+	n += n & 0xffc00 * 3
+	return n + n&0x3e03e0
+}
+
+// chunkShapes gives, by the length of a number, the bits that say that another chunk follows, and the width of all chunks.
+var chunkShapes = func() (shapes [32]struct{ more, width uint32 }) {
+	for length := 1; length <= 20; length++ {
+		below := uint32(length-1) / 5 * 6
+		shapes[length].more, shapes[length].width = 0o404040&(1<<below-1), below+6
+	}
+	return shapes
+}()
+
+func (s *stream) longSixes(n uint64) {
+	for ; n >= 1<<20; n >>= 20 {
+		s.put(spread(n&(1<<20-1))|0o40404040, 24)
+	}
+	shape := &chunkShapes[bits.Len64(n)]
+	s.put(spread(n)|uint64(shape.more), uint64(shape.width))
 }
 
 func (s *stream) alignToWord() { s.put(0, -s.pos&31) }
@@ -166,24 +191,37 @@ func (s *stream) record(code uint64, ops ...uint64) {
 
 // emitText writes the record that has been pushed, with bytes after its operands.
 func (s *stream) emitText(code uint64, text string) {
-	list := shorthands[s.block]
-	i := slices.IndexFunc(list, func(s shorthand) bool { return s.code == code })
-	if i < 0 {
+	switch s.beginText(code, len(text)) {
+	case array:
+		s.appendText(text)
+	case blob:
+		s.appendText(text)
+		s.alignToWord()
+	default:
 		s.pushText(text)
 		s.emit(code)
-		return
 	}
-	s.reserve(longestNumber*len(s.ops) + len(text))
-	s.entry(uint64(firstAbbreviation + i))
-	s.push(uint64(len(text)))
-	s.sixes(s.ops)
-	s.ops = s.ops[:0]
-	if list[i].tail == blob {
-		s.alignToWord()
-		defer s.alignToWord()
-	}
-	s.appendBits(text, 8*uint64(len(text)))
 }
+
+// beginText writes a record up to its bytes, and returns how they are held. It writes nothing if there is no shorthand for that.
+func (s *stream) beginText(code uint64, size int) encoding {
+	for i, short := range shorthands[s.block] {
+		if short.code != code {
+			continue
+		}
+		s.reserve(longestNumber*len(s.ops) + size)
+		s.entry(uint64(firstAbbreviation + i))
+		s.push(uint64(size))
+		s.sixes(s.ops)
+		if s.ops = s.ops[:0]; short.tail == blob {
+			s.alignToWord()
+		}
+		return short.tail
+	}
+	return literal
+}
+
+func (s *stream) appendText(text string) { s.appendBits(text, 8*uint64(len(text))) }
 
 // appendBits writes the first n bits of data, whose others are zero.
 func (s *stream) appendBits(data string, n uint64) {
@@ -191,14 +229,17 @@ func (s *stream) appendBits(data string, n uint64) {
 	end := s.pos + n
 	if s.pos&7 == 0 {
 		s.buf[int(s.pos/8)+copy(s.buf[s.pos/8:], data)] = 0
-		data = ""
+		s.pos = end
+		return
 	}
 	for ; len(data) >= 8; data = data[7:] {
 		s.put(binary.LittleEndian.Uint64([]byte(data[:8]))&(1<<56-1), 56)
 	}
+	var rest uint64
 	for i := range len(data) {
-		s.put(uint64(data[i]), 8)
+		rest |= uint64(data[i]) << (8 * i & 63)
 	}
+	s.put(rest, 0)
 	s.pos = end
 }
 
@@ -218,16 +259,28 @@ func (s *stream) open(block uint64) openBlock {
 }
 
 func (s *stream) close(b openBlock) {
+	s.end(b)
+	s.setLength(b, s.wordsSince(b))
+}
+
+// end is close for a block whose length is set.
+func (s *stream) end(b openBlock) {
 	s.reserve(0)
 	s.entry(entryEnd)
 	s.alignToWord()
-	s.setLength(b, s.pos/8)
 	s.block = b.outer
 }
 
-// setLength says that a block ends at a byte of the file.
-func (s *stream) setLength(b openBlock, end uint64) {
-	binary.LittleEndian.PutUint32(s.buf[b.lengthAt:], uint32((end-b.lengthAt)/4-1))
+func (s *stream) wordsSince(b openBlock) uint64 { return (s.pos/8-b.lengthAt)/4 - 1 }
+
+func (s *stream) setLength(b openBlock, words uint64) {
+	binary.LittleEndian.PutUint32(s.buf[b.lengthAt:], uint32(words))
+}
+
+// dropWords forgets the whole words that have been written.
+func (s *stream) dropWords() {
+	copy(s.buf[:4], s.buf[s.pos/32*4:])
+	s.pos %= 32
 }
 
 // defineShorthands writes the abbreviations of a kind of block.

@@ -13,6 +13,8 @@ import (
 const (
 	instsPerPart = 4096
 	nodesPerPart = 4096
+	// A part of more bytes than this keeps the buffer that it was written in.
+	largePart = 256 << 10
 )
 
 // An encoder writes parts of the file, one at a time.
@@ -63,7 +65,11 @@ func write(w io.Writer, m *ir.Module, jobs int) (err error) {
 		e, part := encoders[worker], all[i]
 		e.begin(part.block)
 		part.write(e)
-		part.data, part.bits = slices.Clone(e.bytes()), e.pos
+		if part.data, part.bits = e.bytes(), e.pos; len(part.data) > largePart {
+			e.buf = nil
+		} else {
+			part.data = slices.Clone(part.data)
+		}
 	})
 	return p.assemble(w, m)
 }
@@ -76,12 +82,10 @@ func (n *numbering) plan() *plan {
 		{block: blockModule, write: func(e *encoder) { p.names = e.writeGlobals() }},
 	}
 	p.metadata = []part{{block: blockMetadata, write: (*encoder).writeLeaves}}
-	for nodes := range slices.Chunk(n.nodes, nodesPerPart) {
-		p.metadata = append(p.metadata, part{block: blockMetadata, write: func(e *encoder) {
-			for _, md := range nodes {
-				e.writeNode(md)
-			}
-		}})
+	for _, list := range [...][]ir.MD{n.distinct, n.uniqued} {
+		for nodes := range slices.Chunk(list, nodesPerPart) {
+			p.metadata = append(p.metadata, part{block: blockMetadata, write: func(e *encoder) { e.writeNodes(nodes) }})
+		}
 	}
 	p.metadata = append(p.metadata, part{block: blockMetadata, write: (*encoder).writeRoots})
 	for rest := n.m.Definitions(); len(rest) > 0; {
@@ -100,52 +104,60 @@ func (n *numbering) plan() *plan {
 	return p
 }
 
-// assemble joins the parts. It copies all but the functions, which need no shifting.
-func (p *plan) assemble(w io.Writer, m *ir.Module) error {
-	var front, back stream
-	front.reserve(totalSize(p.head) + totalSize(p.metadata) + 1<<10)
-	front.appendBits(magic, 8*uint64(len(magic)))
-	identification := front.open(blockIdentification)
-	front.emitText(identityProducer, fmt.Sprintf("Tenon_LLVM%d", m.Dialect.Version))
-	front.record(identityEpoch, 0)
-	front.close(identification)
-
-	module := front.open(blockModule)
-	front.defineShorthands(blockModule)
-	front.record(moduleVersion, formatVersion)
-	front.writeBlockInfo()
-	front.appendParts(p.head)
-	metadata := front.open(blockMetadata)
-	front.appendParts(p.metadata)
-	front.close(metadata)
-
-	back.begin(blockModule)
-	back.entry(entryEnd)
-	back.alignToWord()
-	front.setLength(module, (front.pos+back.pos)/8+uint64(totalSize(p.functions)))
-	back.block = blockInfo // which has the same format as the top level
-	names := back.open(blockStrings)
-	back.defineShorthands(blockStrings)
-	back.emitText(onlyRecord, asString(p.names))
-	back.close(names)
-
-	for _, part := range slices.Concat([]part{{data: front.bytes()}}, p.functions, []part{{data: back.bytes()}}) {
-		if _, err := w.Write(part.data); err != nil {
-			return err
+// assemble joins the parts. Only those of the metadata do not start at a word, and need shifting.
+func (p *plan) assemble(w io.Writer, m *ir.Module) (err error) {
+	var s stream
+	send := func(data []byte) {
+		if err == nil {
+			_, err = w.Write(data)
 		}
 	}
-	return nil
+	flush := func() {
+		send(s.buf[:s.pos/32*4])
+		s.dropWords()
+	}
+	sendParts := func(parts []part) {
+		flush()
+		for i := range parts {
+			send(parts[i].data)
+		}
+	}
+	s.appendText(magic)
+	identification := s.open(blockIdentification)
+	s.emitText(identityProducer, fmt.Sprintf("Tenon_LLVM%d", m.Dialect.Version))
+	s.record(identityEpoch, 0)
+	s.close(identification)
+
+	const headerWords, endWords = 2, 1
+	metadataWords := (totalBits(p.metadata) + blockFormats[blockMetadata].width + 31) / 32
+	module := s.open(blockModule)
+	s.defineShorthands(blockModule)
+	s.record(moduleVersion, formatVersion)
+	s.writeBlockInfo()
+	s.setLength(module, s.wordsSince(module)+(totalBits(p.head)+totalBits(p.functions))/32+headerWords+metadataWords+endWords)
+	sendParts(p.head)
+
+	metadata := s.open(blockMetadata)
+	s.setLength(metadata, metadataWords)
+	for _, part := range p.metadata {
+		s.appendBits(asString(part.data), part.bits)
+		flush()
+	}
+	s.end(metadata)
+	sendParts(p.functions)
+	s.end(module)
+
+	names := s.open(blockStrings)
+	s.defineShorthands(blockStrings)
+	s.emitText(onlyRecord, asString(p.names))
+	s.close(names)
+	flush()
+	return err
 }
 
-func totalSize(parts []part) (size int) {
+func totalBits(parts []part) (bits uint64) {
 	for i := range parts {
-		size += len(parts[i].data)
+		bits += parts[i].bits
 	}
-	return size
-}
-
-func (s *stream) appendParts(parts []part) {
-	for i := range parts {
-		s.appendBits(asString(parts[i].data), parts[i].bits)
-	}
+	return bits
 }

@@ -2,6 +2,7 @@ package bitcode
 
 import (
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 type functionState struct {
@@ -62,7 +63,7 @@ func (e *encoder) numberLocals() {
 	f, values := e.f, &e.values
 	e.firstArg = values.count
 	values.count += uint32(f.NumParams())
-	e.instNumbers = covering(e.instNumbers, f.NumInsts())
+	e.instNumbers = grow.Cover(e.instNumbers, f.NumInsts())
 	results := uint32(0)
 	for i := range f.AllInsts() {
 		info, operands := f.Info(i), f.Operands(i)

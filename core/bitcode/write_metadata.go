@@ -5,21 +5,22 @@ import "github.com/tenon/tenon/core/ir"
 // writeLeaves writes the strings and constants of the module's metadata.
 func (e *encoder) writeLeaves() {
 	if len(e.strings) > 0 {
-		var table stream
+		table := stream{ops: make([]uint64, 0, len(e.strings))}
 		size := 0
 		for _, s := range e.strings {
 			table.push(uint64(len(s)))
 			size += len(s)
 		}
-		table.reserve(size + longestNumber*len(table.ops))
+		table.reserve(longestNumber * len(table.ops))
 		table.sixes(table.ops)
 		table.alignToWord()
 		e.push(uint64(len(e.strings)), table.pos/8)
-		blob := table.bytes()
+		e.beginText(mdStrings, len(table.bytes())+size)
+		e.appendText(asString(table.bytes()))
 		for _, s := range e.strings {
-			blob = append(blob, s...)
+			e.appendText(s)
 		}
-		e.emitText(mdStrings, asString(blob))
+		e.alignToWord()
 	}
 	for _, md := range e.mdConstants {
 		e.pushTypedConstant(md.Const())
@@ -54,6 +55,12 @@ func (e *encoder) pushAttachments(list ir.Attachments) {
 func (e *encoder) pushRefs(operands []ir.MD) {
 	for _, md := range operands {
 		e.ops = append(e.ops, e.ref(ir.Tuple, md))
+	}
+}
+
+func (e *encoder) writeNodes(nodes []ir.MD) {
+	for _, md := range nodes {
+		e.writeNode(md)
 	}
 }
 

@@ -101,7 +101,7 @@ func (e *encoder) pushUnlessZero(n uint64) {
 func (e *encoder) writeAttrs() {
 	b := e.open(blockAttrGroups)
 	for i, group := range e.attrGroups.list {
-		e.push(uint64(i+1), uint64(uint32(group.place-1)))
+		e.push(uint64(i+1), uint64(group.place-1))
 		for a := range e.m.Attrs(group.set) {
 			e.pushAttr(a)
 		}
@@ -110,7 +110,7 @@ func (e *encoder) writeAttrs() {
 	e.close(b)
 	b = e.open(blockAttrLists)
 	for _, list := range e.attrLists.list {
-		for _, group := range groupsOf(e.m, list) {
+		for group := range groupsOf(e.m, list) {
 			e.push(e.attrGroups.numbers[group])
 		}
 		e.emit(attrListEntry)

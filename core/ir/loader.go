@@ -21,10 +21,28 @@ type Loader struct {
 	operands  arena[MD]
 	// A run of the module's metadata strings that only this loader fills.
 	nextString, endString uint32
+	recentInts            [1 << recentIntBits]recentInt
 }
 
 // NewLoader returns a loader that fills m.
 func NewLoader(m *Module) *Loader { return &Loader{m: m} }
+
+const recentIntBits = 9
+
+type recentInt struct {
+	n     int64
+	t     Type
+	value Value
+}
+
+// Int is Module.Int behind a small cache, as a few numbers are most of the constants that a module uses.
+func (l *Loader) Int(t Type, n int64) Value {
+	recent := &l.recentInts[(uint64(n)+uint64(t)<<24)*0x9e3779b97f4a7c15>>(64-recentIntBits)]
+	if recent.n != n || recent.t != t {
+		*recent = recentInt{n, t, l.m.Int(t, n)}
+	}
+	return recent.value
+}
 
 // Reference returns the address of a global that may not be defined yet. For a name, every call
 // returns the same value, with the first call's type. With no name, it is a new value.

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/tenon/tenon/internal/grow"
 )
 
 const firstPageBits = 6
@@ -64,6 +66,18 @@ func (x *index) find(hash uint32, matches func(uint32) bool) (uint32, bool) {
 			return uint32(slot) - 1, true
 		}
 	}
+}
+
+// candidate returns the first position with a hash. It spares the commonest searches a call through a closure.
+func (x *index) candidate(hash uint32) (uint32, bool) {
+	if slots := x.slots.Load(); slots != nil {
+		for i := hash; ; i++ {
+			if slot := (*slots)[i&uint32(len(*slots)-1)].Load(); uint32(slot>>32) == hash || slot == 0 {
+				return uint32(slot) - 1, slot != 0
+			}
+		}
+	}
+	return 0, false
 }
 
 // insert records a position. The caller holds the lock.
@@ -130,10 +144,15 @@ func (r *records) get(id uint32) []uint32 { return *r.at(id) }
 
 func (r *records) intern(key []uint32) uint32 {
 	hash := hashWords(key)
-	matches := func(id uint32) bool { return slices.Equal(r.get(id), key) }
-	if id, ok := r.find(hash, matches); ok {
+	if id, ok := r.candidate(hash); ok && slices.Equal(r.get(id), key) {
 		return id
 	}
+	return r.internSlowly(hash, key)
+}
+
+// internSlowly is for a record that is new, or that shares its hash with another.
+func (r *records) internSlowly(hash uint32, key []uint32) uint32 {
+	matches := func(id uint32) bool { return slices.Equal(r.get(id), key) }
 	r.Lock()
 	defer r.Unlock()
 	id, ok := r.find(hash, matches)
@@ -208,14 +227,7 @@ func (d *dictionary[T]) intern(text string, create func() T) uint32 {
 	return id
 }
 
-// roomy returns a slice with room for n more elements. It doubles, where append would grow a large
-// table by a quarter and so copy it five times over.
-func roomy[T any](s []T, n int) []T {
-	if len(s)+n <= cap(s) {
-		return s
-	}
-	return append(make([]T, 0, max(2*cap(s), len(s)+n, 8)), s...)
-}
+func roomy[T any](s []T, n int) []T { return grow.Room(s, n) }
 
 // handles views a slice of one kind of handle as another, without copying.
 func handles[To, From ~uint32](s []From) []To {

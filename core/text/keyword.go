@@ -9,6 +9,8 @@ import (
 // A keyword is everything that one word can mean. The tables of package ir supply nearly all of it.
 type keyword struct {
 	name  string
+	head  uint64 // the name's first eight bytes
+	node  ir.NodeKind
 	op    ir.Opcode
 	attr  ir.AttrKind
 	class wordClass
@@ -40,13 +42,15 @@ type keywordTable struct {
 	rows  []keyword
 }
 
-// slot returns where a word is, or would go. A few of its bytes tell the keywords apart well enough.
-func (t *keywordTable) slot(word string) *uint16 {
+// slot returns where a word is, or would go.
+func (t *keywordTable) slot(word string) *uint16 { return t.slotOf(eightAt(word, 0), word) }
+
+// slotOf is slot for a caller that has the word's first eight bytes, which are all of most keywords.
+func (t *keywordTable) slotOf(head uint64, word string) *uint16 {
 	last := len(word) - 1
-	sample := uint32(word[0]) | uint32(word[last])<<8 | uint32(word[last/2])<<16 | uint32(word[last-last/4])<<24
-	for i := (sample + uint32(last)*0x01000193) * 0x9e3779b1 >> (32 - keywordBits); ; i++ {
-		slot := &t.slots[i%uint32(len(t.slots))]
-		if *slot == 0 || t.rows[*slot].name == word {
+	for i := (head + uint64(word[last])<<8 + uint64(word[last-last/4])) * 0x9e3779b97f4a7c15 >> (64 - keywordBits); ; i++ {
+		slot := &t.slots[i%uint64(len(t.slots))]
+		if row := &t.rows[*slot]; row.head == head && (len(word) < 8 || row.name == word) || *slot == 0 {
 			return slot
 		}
 	}
@@ -56,7 +60,7 @@ func (t *keywordTable) row(word string) *keyword {
 	slot := t.slot(word)
 	if *slot == 0 {
 		*slot = uint16(len(t.rows))
-		t.rows = append(t.rows, keyword{name: word})
+		t.rows = append(t.rows, keyword{name: word, head: eightAt(word, 0)})
 	}
 	return &t.rows[*slot]
 }
@@ -79,6 +83,9 @@ var keywords = sync.OnceValue(func() *keywordTable {
 	}
 	for attr := ir.AttrNone + 1; attr < ir.AttrString; attr++ {
 		t.row(attr.String()).attr = attr
+	}
+	for kind := ir.Tuple + 1; kind < ir.NumNodeKinds; kind++ {
+		t.row(kind.String()).node = kind
 	}
 	for _, flag := range ir.FlagKeywords {
 		t.row(flag.Name).flag = ir.Flags(flag.Value)

@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -79,47 +80,6 @@ func shorten(s string) string {
 	return s
 }
 
-// nameChars is 1 for the bytes that a name may hold without quotes.
-var nameChars = func() (table [256]uint8) {
-	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._") {
-		table[c] = 1
-	}
-	return table
-}()
-
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-func skipWord(s string, i int) int {
-	for uint(i) < uint(len(s)) && nameChars[s[i]] != 0 {
-		i++
-	}
-	return i
-}
-
-// skipAll skips the bytes that are 1 in a table, eight at a time: mangled names are half of a C++ module.
-func skipAll(table *[256]uint8, s string, i int) int {
-	for ; i+8 <= len(s); i += 8 {
-		w := s[i : i+8]
-		if table[w[0]]&table[w[1]]&table[w[2]]&table[w[3]]&table[w[4]]&table[w[5]]&table[w[6]]&table[w[7]] == 0 {
-			break
-		}
-	}
-	for uint(i) < uint(len(s)) && table[s[i]] != 0 {
-		i++
-	}
-	return i
-}
-
-// scanDigits returns the number at i, which wraps if it has over 19 digits, and its end.
-func scanDigits(s string, i int) (uint64, int) {
-	var n uint64
-	for uint(i) < uint(len(s)) && isDigit(s[i]) {
-		n = n*10 + uint64(s[i]-'0')
-		i++
-	}
-	return n, i
-}
-
 func (l *lexer) byteAt(i int) byte {
 	if uint(i) < uint(len(l.src)) {
 		return l.src[i]
@@ -174,8 +134,12 @@ func (l *lexer) next() {
 		case '$', '.':
 			l.scanRareWord(i)
 		default:
-			end := skipWord(s, i)
-			if end == i {
+			head := eightAt(s, i)
+			length := bits.TrailingZeros64(nameEnds(head)) / 8
+			end := i + length
+			if length == 8 {
+				end = skipName(s, end)
+			} else if head &= 1<<(8*length&63) - 1; length == 0 {
 				l.failCharacter(i)
 			}
 			l.from, l.to, l.end = i, end, end
@@ -183,7 +147,7 @@ func (l *lexer) next() {
 				l.tok, l.end = tokLabel, end+1
 				return
 			}
-			l.tok, l.row = tokWord, *l.keywords.slot(s[i:end])
+			l.tok, l.row = tokWord, *l.keywords.slotOf(head, s[i:end])
 			if k := l.keyword(); k.class == classType {
 				l.tok, l.number = tokType, uint64(k.value)
 			} else if l.row == 0 && end-i > 1 && isDigit(s[i+1]) {
@@ -222,9 +186,9 @@ func (l *lexer) scanSigil(named token, i int) {
 			l.fail("the number is too large")
 		}
 	case named == tokMeta:
-		end := skipWord(s, i)
+		end := skipName(s, i)
 		for l.byteAt(end) == '\\' {
-			l.quoted, end = true, skipWord(s, end+1)
+			l.quoted, end = true, skipName(s, end+1)
 		}
 		l.tok, l.from, l.to, l.end = named, i, end, end
 		if end == i {
@@ -234,7 +198,7 @@ func (l *lexer) scanSigil(named token, i int) {
 		l.tok = named
 		l.scanQuoted(i)
 	default:
-		end := skipAll(&nameChars, s, i)
+		end := skipName(s, i)
 		if end == i {
 			l.fail("expected a name after '%c'", s[i-1])
 		}
@@ -251,7 +215,7 @@ func (l *lexer) scanQuoted(i int) {
 }
 
 func (l *lexer) scanRareWord(i int) {
-	end := skipAll(&nameChars, l.src, i)
+	end := skipName(l.src, i)
 	switch {
 	case l.byteAt(end) == ':':
 		l.tok, l.from, l.to, l.end = tokLabel, i, end, end+1
@@ -293,10 +257,10 @@ func (l *lexer) scanNumber(start int) {
 		_, err := strconv.ParseUint(s[i:end], 10, 64)
 		l.wide = err != nil
 	}
-	if c := l.byteAt(end); nameChars[c] == 0 && c != ':' && end > i {
+	if c := l.byteAt(end); !nameChars[c] && c != ':' && end > i {
 		return
 	}
-	wordEnd := skipWord(s, end)
+	wordEnd := skipName(s, end)
 	switch {
 	case l.byteAt(wordEnd) == ':':
 		l.tok, l.to, l.end = tokLabel, wordEnd, wordEnd+1

@@ -2,6 +2,8 @@ package text
 
 import (
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -18,7 +20,11 @@ type numbering struct {
 	nodeNumber  []uint32 // by node, plus 1
 	debugOps    [ir.NumOpcodes]bool
 
-	stack []ir.MD
+	weights []int // for each function and for the end, the weight of those before it
+	lead    int   // how much weight to number ahead of printing
+	lock    sync.Mutex
+	reached atomic.Int64 // how many functions are numbered
+	stack   []ir.MD
 }
 
 func numberGlobals(m *ir.Module) map[*ir.Global]int {
@@ -51,11 +57,28 @@ func numberModule(m *ir.Module) *numbering {
 			n.addNode(md)
 		}
 	}
-	for _, f := range m.Functions() {
+	n.weights = make([]int, len(m.Functions())+1)
+	for i, f := range m.Functions() {
 		f.MakeNamesUnique() // here, because a blockaddress in any other function may print a name
-		n.addFunction(f)
+		n.weights[i+1] = n.weights[i] + 4 + f.NumInsts()
 	}
 	return n
+}
+
+// reach numbers what the first functions mention, while other cores print those before them.
+// It goes on for some way past them, so that the next core to come need not wait.
+func (n *numbering) reach(count int) {
+	if int(n.reached.Load()) < count {
+		n.lock.Lock()
+	} else if !n.lock.TryLock() {
+		return
+	}
+	defer n.lock.Unlock()
+	functions := n.m.Functions()
+	for next := int(n.reached.Load()); next < len(functions) && (next < count || n.weights[next] < n.weights[count]+n.lead); next++ {
+		n.addFunction(functions[next])
+		n.reached.Store(int64(next + 1))
+	}
 }
 
 func (n *numbering) addGroup(list ir.AttrList) {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -67,7 +68,7 @@ type reader struct {
 	numberedGlobals map[uint64]ir.Value
 	blockAddresses  map[blockKey]ir.Value
 	gappedBlocks    map[*ir.Function]map[string]ir.Block
-	groups          map[uint64]ir.AttrSet
+	groups          map[uint32]ir.AttrSet
 }
 
 // A piece is a run of whole top-level entities, and what they leave to be settled at the end.
@@ -96,6 +97,8 @@ type parser struct {
 	usedNodes  []uint32          // a bit for each dense node
 	intrinsics map[string]string // opaque names, by the name as written
 	called     map[ir.Value]bool
+
+	spareGroupUses []groupUse
 
 	// Stacks for nested lists.
 	typeStack  []ir.Type
@@ -135,7 +138,7 @@ func read(source diag.Source, workers int) (*ir.Module, *syntaxError) {
 		source: source, m: ir.NewModule(), types: map[string]*typeName{}, denseNodes: guessNodeCount(source.Text),
 		sparseNodes: map[uint64]*sparseNode{}, numberedGlobals: map[uint64]ir.Value{},
 		blockAddresses: map[blockKey]ir.Value{}, gappedBlocks: map[*ir.Function]map[string]ir.Block{},
-		groups: map[uint64]ir.AttrSet{},
+		groups: map[uint32]ir.AttrSet{},
 	}
 	r.m.Source = source
 	r.definedNodes = make([]atomic.Uint32, r.denseNodes/32+1)
@@ -266,9 +269,11 @@ func (p *parser) target() {
 
 func (p *parser) readPiece(piece *piece) {
 	p.piece, p.end = piece, piece.begin
+	piece.groupUses = p.spareGroupUses
 	for p.next(); p.start < piece.limit; {
 		p.entity()
 	}
+	piece.groupUses, p.spareGroupUses = slices.Clone(piece.groupUses), piece.groupUses[:0]
 	if p.start != piece.limit {
 		p.needWholeInput()
 	}

@@ -11,7 +11,7 @@ import (
 type groupUse struct {
 	global *ir.Global
 	inst   ir.Inst
-	group  uint64
+	group  uint32
 }
 
 // attrSet reads the attributes of a parameter or a result.
@@ -30,7 +30,7 @@ func (p *parser) functionAttrs(g *ir.Global, inst ir.Inst) ir.AttrSet {
 	p.attrs = p.attrs[:0]
 	for {
 		if p.tok == tokGroup {
-			p.groupUses = append(p.groupUses, groupUse{g, inst, p.number})
+			p.groupUses = append(p.groupUses, groupUse{g, inst, uint32(p.number)})
 			p.next()
 		} else if inst == 0 && p.acceptWord("align") {
 			g.Align = p.alignment()
@@ -44,7 +44,7 @@ func (p *parser) attributeGroup() {
 	if p.tok != tokGroup {
 		p.failExpecting("an attribute group such as '#0'")
 	}
-	number := p.number
+	number := uint32(p.number)
 	p.next()
 	p.expect('=')
 	p.expect('{')

@@ -211,7 +211,7 @@ func (p *parser) checkGroups(pieces []*piece) {
 				continue
 			}
 			if strings.HasPrefix(p.src, "; ModuleID") && strings.Contains(p.src, "\n; Function Attrs:") {
-				p.failAtFirst("attribute group", func() bool { return p.tok == tokGroup && p.number == use.group })
+				p.failAtFirst("attribute group", func() bool { return p.tok == tokGroup && p.number == uint64(use.group) })
 			}
 			return
 		}
@@ -221,21 +221,21 @@ func (p *parser) checkGroups(pieces []*piece) {
 func (p *parser) applyGroups(piece *piece) {
 	type key struct {
 		list  ir.AttrList
-		group uint64
+		group uint32
 	}
 	m, merged := p.m, map[key]ir.AttrList{}
 	for _, use := range piece.groupUses {
-		list, group := &use.global.Attrs, p.groups[use.group]
+		list := &use.global.Attrs
 		if use.inst != 0 {
 			list = &use.global.Function().Info(use.inst).Attrs
-		} else if use.global.Function() != nil && m.HasAttr(group, ir.AttrAlign) {
+		} else if group := p.groups[use.group]; use.global.Function() != nil && m.HasAttr(group, ir.AttrAlign) {
 			use.global.Align = ir.AlignOf(m.Attr(group, ir.AttrAlign).Int)
 			*list = m.WithFunctionAttrs(*list, p.union(m.FunctionAttrs(*list), m.RemoveAttrs(group, ir.AttrAlign)))
 			continue
 		}
 		with, ok := merged[key{*list, use.group}]
 		if !ok {
-			with = m.WithFunctionAttrs(*list, p.union(m.FunctionAttrs(*list), group))
+			with = m.WithFunctionAttrs(*list, p.union(m.FunctionAttrs(*list), p.groups[use.group]))
 			merged[key{*list, use.group}] = with
 		}
 		*list = with

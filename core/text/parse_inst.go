@@ -291,7 +291,7 @@ func (p *parser) alloca(info *ir.Info) bool {
 		p.operand()
 		more, attachments = p.moreOperands()
 	} else {
-		p.operands = append(p.operands, p.m.Int(ir.I32, 1))
+		p.operands = append(p.operands, p.load.Int(ir.I32, 1))
 	}
 	if more && p.acceptWord("align") {
 		info.Align = p.alignment()

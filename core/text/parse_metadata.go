@@ -2,6 +2,7 @@ package text
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -68,7 +69,9 @@ func (p *parser) attachment() ir.Attachment {
 		p.failExpecting("metadata such as '!dbg'")
 	}
 	kind := ir.AttachDbg
-	if name := p.text(); name != "dbg" {
+	if name := p.text(); name == "tbaa" {
+		kind = ir.AttachTBAA
+	} else if name != "dbg" {
 		kind = p.m.AttachKind(name)
 	}
 	p.next()
@@ -145,12 +148,9 @@ func (p *parser) popMetadata(base int) []ir.MD {
 
 func (p *parser) nodeKind() ir.NodeKind {
 	if p.tok == tokMeta {
-		name := p.text()
-		for kind := ir.Tuple + 1; kind < ir.NumNodeKinds; kind++ {
-			if kind.String() == name {
-				p.next()
-				return kind
-			}
+		if kind := p.keywords.rows[*p.keywords.slot(p.text())].node; kind != ir.NotANode {
+			p.next()
+			return kind
 		}
 	}
 	p.failExpecting("a kind of metadata node")
@@ -205,10 +205,8 @@ func (p *parser) pushFields(kind ir.NodeKind, distinct bool) {
 		p.mdStack[base+slot] = md
 		slot++
 	}
-	for slot, spec := range specs {
-		if spec.Required && seen&(1<<slot) == 0 {
-			p.failAt(at, "a %v needs the field '%v'", kind, spec.Field)
-		}
+	if missing := requiredFields[kind] &^ seen; missing != 0 {
+		p.failAt(at, "a %v needs the field '%v'", kind, specs[bits.TrailingZeros32(missing)].Field)
 	}
 	if kind == ir.DISubprogram {
 		if flags := &p.mdStack[base+kind.Slot(ir.FieldSPFlags)]; *flags == 0 {
@@ -246,6 +244,18 @@ func (p *parser) nodeProblem(kind ir.NodeKind, distinct bool, operands []ir.MD) 
 	}
 	return ""
 }
+
+// requiredFields has, for each kind of node, a bit for each field that the text must give.
+var requiredFields = func() (masks [ir.NumNodeKinds]uint32) {
+	for kind := range ir.NumNodeKinds {
+		for slot, spec := range kind.Fields() {
+			if spec.Required {
+				masks[kind] |= 1 << slot
+			}
+		}
+	}
+	return masks
+}()
 
 // findField starts at the likeliest slot, as fields mostly come in order. It returns -1 for an unknown name.
 func findField(specs []ir.FieldSpec, name string, likely int) int {

@@ -75,9 +75,9 @@ func (p *parser) integer(t ir.Type) ir.Value {
 	case p.wide || n < 0 && p.m.Bits(t) > 64:
 		v = p.m.WideInt(t, p.wideInt())
 	case p.negative:
-		v = p.m.Int(t, -n)
+		v = p.load.Int(t, -n)
 	default:
-		v = p.m.Int(t, n)
+		v = p.load.Int(t, n)
 	}
 	p.next()
 	return v
@@ -302,4 +302,6 @@ func (p *parser) expression() ir.Value {
 	return m.ConstExpr(e)
 }
 
-func (p *parser) memberIndex() ir.Value { return p.m.Int(ir.I32, int64(p.expectUint(math.MaxUint32))) }
+func (p *parser) memberIndex() ir.Value {
+	return p.load.Int(ir.I32, int64(p.expectUint(math.MaxUint32)))
+}

@@ -35,6 +35,7 @@ func (p *Printer) body(f *ir.Function) {
 			p.str(":\n")
 		}
 		for i := range f.Insts(b) {
+			p.makeRoom(lineRoom)
 			p.buf = append(p.buf, ' ', ' ')
 			p.instruction(i)
 			p.char('\n')
@@ -74,7 +75,7 @@ func (p *Printer) instruction(i ir.Inst) {
 	if info.Op.IsDebug() {
 		p.debugIntrinsic(info, operands)
 	} else {
-		p.word(info.Op.String())
+		p.short(&opcodeWords[info.Op])
 		p.wordIf(info.Ordering != ir.NotAtomic && (info.Op == ir.OpLoad || info.Op == ir.OpStore), "atomic")
 		p.flags(info.Flags & info.Op.AllowedFlags())
 		p.operation(i, info, operands)

@@ -1,6 +1,10 @@
 package text
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"math/bits"
+
+	"github.com/tenon/tenon/core/ir"
+)
 
 func (p *Printer) metadataName(name string) {
 	p.char('!')
@@ -9,7 +13,7 @@ func (p *Printer) metadataName(name string) {
 		return
 	}
 	for i, c := range []byte(name) {
-		if nameChars[c] == 0 || i == 0 && isDigit(c) {
+		if !nameChars[c] || i == 0 && isDigit(c) {
 			p.buf = appendHex(append(p.buf, '\\'), uint64(c), 2)
 		} else {
 			p.char(c)
@@ -98,16 +102,19 @@ func (p *Printer) nodeBody(md ir.MD) {
 	if kind == ir.DIExpression {
 		p.expressionElements(operands)
 	}
-	written := 0
-	for slot, spec := range kind.Fields() {
-		// A subprogram with no spFlags would be read as a definition.
-		if operands[slot] != 0 || spec.Required || spec.Field == ir.FieldSPFlags {
-			p.comma(written)
-			p.str(spec.Field.String())
-			p.buf = append(p.buf, ':', ' ')
-			p.field(spec.Form, operands[slot])
-			written++
-		}
+	// Which fields are there is hard to predict, so find out without a branch for each.
+	specs, present := kind.Fields(), requiredFields[kind]
+	for slot, operand := range operands[:len(specs)] {
+		present |= min(uint32(operand), 1) << (slot & 31)
+	}
+	if kind == ir.DISubprogram { // one with no spFlags would be read as a definition
+		present |= 1 << kind.Slot(ir.FieldSPFlags)
+	}
+	for written := 0; present != 0; present, written = present&(present-1), 1 {
+		slot := bits.TrailingZeros32(present)
+		p.comma(written)
+		p.short(&fieldLabels[specs[slot].Field])
+		p.field(specs[slot].Form, operands[slot])
 	}
 	p.char(')')
 }

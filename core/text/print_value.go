@@ -1,6 +1,9 @@
 package text
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
+)
 
 func (p *Printer) typedValue(v ir.Value) {
 	if v.IsConst() {
@@ -14,6 +17,7 @@ func (p *Printer) typedValue(v ir.Value) {
 
 func (p *Printer) typedValues(values []ir.Value) {
 	for n, v := range values {
+		p.makeRoom(lineRoom)
 		p.comma(n)
 		p.typedValue(v)
 	}
@@ -48,7 +52,7 @@ func (p *Printer) globalName(g *ir.Global) {
 	case index < len(p.plainGlobals) && p.plainGlobals[index]:
 		p.str(name)
 	case isPlainName(name):
-		p.plainGlobals = grown(p.plainGlobals, index)
+		p.plainGlobals = grow.Cover(p.plainGlobals, index)
 		p.plainGlobals[index] = true
 		p.str(name)
 	case name != "":

@@ -1,11 +1,12 @@
 package text
 
 import (
+	"encoding/binary"
 	"math/bits"
-	"slices"
 	"strconv"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A Printer spells parts of one module, for messages and reports. It keeps the numbers of the
@@ -102,6 +103,43 @@ func (p *Printer) enterFunction(f *ir.Function) {
 func (p *Printer) str(s string) { p.buf = append(p.buf, s...) }
 func (p *Printer) char(c byte)  { p.buf = append(p.buf, c) }
 
+// A shortText is kept at a fixed size, as copying that takes no call.
+type shortText struct {
+	bytes  [39]byte
+	length uint8
+}
+
+func shortened(s string) (text shortText) {
+	text.length = uint8(copy(text.bytes[:len(s)], s))
+	return text
+}
+
+var fieldLabels, opcodeWords = func() (fields [ir.NumFields]shortText, opcodes [ir.NumOpcodes]shortText) {
+	for field := range ir.NumFields {
+		fields[field] = shortened(field.String() + ": ")
+	}
+	for op := range ir.NumOpcodes {
+		opcodes[op] = shortened(op.String() + " ")
+	}
+	return fields, opcodes
+}()
+
+func (p *Printer) short(text *shortText) {
+	n := len(p.buf)
+	p.makeRoom(len(text.bytes))
+	*(*[len(text.bytes)]byte)(p.buf[n : n+len(text.bytes)]) = text.bytes
+	p.buf = p.buf[:n+int(text.length)]
+}
+
+func (p *Printer) makeRoom(n int) {
+	if cap(p.buf)-len(p.buf) < n {
+		p.buf = grow.Room(p.buf, n)
+	}
+}
+
+// lineRoom is more than most lines take.
+const lineRoom = 1 << 10
+
 // word writes a word and a space, or nothing for "".
 func (p *Printer) word(s string) {
 	if s != "" {
@@ -136,8 +174,7 @@ func (p *Printer) uint(n uint64) {
 	digits := tens | (pairs-10*tens)<<8
 	skip := bits.TrailingZeros64(digits|1<<56) &^ 7
 	digits = (digits | 0x30303030_30303030) >> (skip & 63)
-	p.buf = append(p.buf, byte(digits), byte(digits>>8), byte(digits>>16), byte(digits>>24),
-		byte(digits>>32), byte(digits>>40), byte(digits>>48), byte(digits>>56))
+	p.buf = binary.LittleEndian.AppendUint64(p.buf, digits)
 	p.buf = p.buf[:len(p.buf)-skip/8]
 }
 
@@ -149,19 +186,10 @@ func (p *Printer) int(n int64) {
 	p.uint(uint64(n))
 }
 
-// printableChars is 1 for the bytes that a string holds without an escape.
-var printableChars = func() (table [256]uint8) {
-	for c := ' '; c <= '~'; c++ {
-		table[c] = 1
-	}
-	table['"'], table['\\'] = 0, 0
-	return table
-}()
-
 func (p *Printer) quoted(s string) {
 	p.char('"')
 	for {
-		n := skipAll(&printableChars, s, 0)
+		n := skipPrintable(s)
 		p.str(s[:n])
 		if n == len(s) {
 			break
@@ -177,7 +205,7 @@ func (p *Printer) quoted(s string) {
 }
 
 func isPlainName(s string) bool {
-	return s != "" && !isDigit(s[0]) && skipAll(&nameChars, s, 0) == len(s)
+	return s != "" && !isDigit(s[0]) && skipName(s, 0) == len(s)
 }
 
 func (p *Printer) name(s string) {
@@ -197,18 +225,9 @@ func (p *Printer) cached(table *[]string, index int, print func()) {
 	start := len(p.buf)
 	print()
 	if p.numbering != nil {
-		*table = grown(*table, index)
+		*table = grow.Cover(*table, index)
 		(*table)[index] = string(p.buf[start:])
 	}
-}
-
-// grown returns a table that has the index.
-func grown[T any](table []T, index int) []T {
-	if index < len(table) {
-		return table
-	}
-	table = slices.Grow(table, index+1-len(table))
-	return table[:cap(table)]
 }
 
 func (p *Printer) typ(t ir.Type) {

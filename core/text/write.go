@@ -12,19 +12,26 @@ import (
 // Write writes a valid module in its dialect. Nodes that nothing refers to are left out, and the rest are numbered afresh.
 func Write(w io.Writer, m *ir.Module, options Options) error {
 	n := numberModule(m)
-	parts := n.parts()
-	printers := make([]*Printer, par.Workers(options.Jobs, len(parts)/4))
-	out := orderedWriter{w: w, waiting: make([][]byte, len(parts))}
-	par.For(len(printers), len(parts), func(worker, i int) {
-		if printers[worker] == nil {
-			printers[worker] = &Printer{m: m, numbering: n}
-		}
-		p := printers[worker]
-		if p.buf = out.buffer(); p.buf != nil {
-			parts[i](p)
-			out.submit(i, p.buf)
-		}
-	})
+	parts := n.globalParts()
+	printers := make([]*Printer, par.Workers(options.Jobs, (len(parts)+m.NumNodes()/nodesPerPart)/4))
+	n.lead = 2 * instsPerPart * (len(printers) - 1)
+	out := orderedWriter{w: w}
+	write := func(parts []part) {
+		out.waiting, out.next = make([][]byte, len(parts)), 0
+		par.For(len(printers), len(parts), func(worker, i int) {
+			if printers[worker] == nil {
+				printers[worker] = &Printer{m: m, numbering: n}
+			}
+			p := printers[worker]
+			if p.buf = out.buffer(); p.buf != nil {
+				parts[i](p)
+				out.submit(i, p.buf)
+			}
+		})
+	}
+	write(parts)
+	// Only now are all the nodes numbered.
+	write(appendParts([]part{(*Printer).trailer}, n.nodes, nodesPerPart, (*Printer).nodeDefinition))
 	return out.err
 }
 
@@ -45,40 +52,40 @@ const (
 	nodesPerPart   = 768
 )
 
-func (n *numbering) parts() []part {
+// globalParts returns the parts up to the last function.
+func (n *numbering) globalParts() []part {
 	m := n.m
-	parts := []part{(*Printer).header}
-	parts = appendParts(parts, n.comdats, globalsPerPart, nil, (*Printer).comdatDefinition)
+	parts := appendParts([]part{(*Printer).header}, n.comdats, globalsPerPart, (*Printer).comdatDefinition)
 	for _, globals := range [][]*ir.Global{m.Variables(), m.Aliases(), m.IFuncs()} {
-		parts = appendParts(parts, globals, globalsPerPart, nil, (*Printer).global)
+		parts = appendParts(parts, globals, globalsPerPart, (*Printer).global)
 	}
-	weigh := func(f *ir.Function) int { return 4 + f.NumInsts() }
-	parts = appendParts(parts, m.Functions(), instsPerPart, weigh, (*Printer).function)
-	parts = append(parts, (*Printer).trailer)
-	return appendParts(parts, n.nodes, nodesPerPart, nil, (*Printer).nodeDefinition)
+	for next := 0; next < len(m.Functions()); {
+		start := next
+		for next < len(m.Functions()) && n.weights[next]-n.weights[start] < instsPerPart {
+			next++
+		}
+		end := next
+		parts = append(parts, func(p *Printer) {
+			n.reach(end)
+			for _, f := range m.Functions()[start:end] {
+				p.function(f)
+			}
+		})
+	}
+	return parts
 }
 
-// appendParts divides a list into parts of about one weight. With no weigh, each item is one line
-// and weighs 1, and the list follows an empty line.
-func appendParts[T any](parts []part, items []T, limit int, weigh func(T) int, print func(*Printer, T)) []part {
-	for blank := weigh == nil; len(items) > 0; blank = false {
-		n := min(limit, len(items))
-		if weigh != nil {
-			n = 0
-			for weight := 0; n < len(items) && weight < limit; n++ {
-				weight += weigh(items[n])
-			}
-		}
-		run, blank := items[:n], blank
+// appendParts divides a list of lines, which follows an empty one, into parts.
+func appendParts[T any](parts []part, items []T, limit int, print func(*Printer, T)) []part {
+	for start := 0; start < len(items); start += limit {
 		parts = append(parts, func(p *Printer) {
-			if blank {
+			if start == 0 {
 				p.char('\n')
 			}
-			for _, item := range run {
+			for _, item := range items[start:min(start+limit, len(items))] {
 				print(p, item)
 			}
 		})
-		items = items[n:]
 	}
 	return parts
 }
