@@ -32,6 +32,8 @@ export interface OptOptions<F extends OutputFormat = OutputFormat> extends Input
   remarks?: boolean;
   /** Fill `steps`. */
   steps?: boolean;
+  /** Leave each step's `text` empty, which saves writing the module after every pass. */
+  omitStepText?: boolean;
 }
 
 /** The module after one pass. */

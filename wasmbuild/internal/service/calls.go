@@ -34,6 +34,7 @@ type optOptions struct {
 	DisableVerify bool   `json:"disableVerify"`
 	Remarks       bool   `json:"remarks"`
 	Steps         bool   `json:"steps"`
+	OmitStepText  bool   `json:"omitStepText"`
 }
 
 type optResult struct {
@@ -65,6 +66,9 @@ func opt(j *job, o optOptions) (result optResult, err error) {
 			}
 			w := j.stream(firstStepStream + len(result.Steps))
 			result.Steps = append(result.Steps, step{s.String(), names})
+			if o.OmitStepText {
+				return nil
+			}
 			return tenon.Write(w, m, tenon.Text, tenon.Options{})
 		}
 	}
