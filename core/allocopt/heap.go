@@ -257,15 +257,15 @@ func mayFree(f *ir.Function, use ir.Use) bool {
 }
 
 // mayRecurse returns the functions that are on a cycle of direct calls, or between two such cycles.
-func mayRecurse(m *ir.Module) map[*ir.Function]bool {
+func mayRecurse(m *ir.Module) map[ir.Value]bool {
 	type node struct {
 		callers, callees []*ir.Function
 		in, out          int
 	}
 	definitions := m.Definitions()
-	nodes, remaining := map[*ir.Function]*node{}, map[*ir.Function]bool{}
+	nodes, remaining := map[*ir.Function]*node{}, map[ir.Value]bool{}
 	for _, f := range definitions {
-		nodes[f], remaining[f] = &node{}, true
+		nodes[f], remaining[f.Value()] = &node{}, true
 	}
 	for _, f := range definitions {
 		from := nodes[f]
@@ -280,10 +280,10 @@ func mayRecurse(m *ir.Module) map[*ir.Function]bool {
 	for work := definitions; len(work) > 0; {
 		f := pop(&work)
 		n := nodes[f]
-		if !remaining[f] || n.in > 0 && n.out > 0 {
+		if !remaining[f.Value()] || n.in > 0 && n.out > 0 {
 			continue
 		}
-		delete(remaining, f)
+		delete(remaining, f.Value())
 		for _, caller := range n.callers {
 			nodes[caller].out--
 		}

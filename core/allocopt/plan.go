@@ -205,6 +205,12 @@ func (o *optimizer) choose(p *plan, excluded nameSet) refusal {
 	switch {
 	case split.why == noObstacle:
 	case stack.why != noObstacle:
+		// Nothing escapes, so this says more than why sinking gains nothing.
+		for n, nm := range w.names {
+			if nm.site != nil && !excluded.has(n) {
+				o.decide(w, n, Heap, stack)
+			}
+		}
 		return stack
 	case !escaping && !w.has(evEscape) && o.planStack(p).why == noObstacle:
 		return refusal{}

@@ -66,7 +66,7 @@ func (o *optimizer) checkBudget(w *web) refusal {
 		frame += stackSize(s)
 	}
 	switch {
-	case frame > maxRecursiveFrame && o.runtime.recursive[f]:
+	case frame > maxRecursiveFrame && o.runtime.recursive[f.Value()]:
 		return refusal{why: recursiveFrame}
 	case frame > o.runtime.maxFrame:
 		return refusal{why: frameFull}

@@ -44,7 +44,7 @@ type runtime struct {
 	// maxObject and maxFrame are the stack budgets, in bytes, of one object and of one function.
 	maxObject, maxFrame int64
 	// recursive holds the functions that may call themselves.
-	recursive map[*ir.Function]bool
+	recursive map[ir.Value]bool
 }
 
 func (r *runtime) collected() bool { return r.reference != 0 }
