@@ -1,6 +1,8 @@
 package coro
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/core/transform"
@@ -58,6 +60,38 @@ func lowerRemainder(f *ir.Function, c call) {
 		slot := b.Offset(f.Args(i)[0], int64(min(constantArg(f, i, 1), destroySlot)*pointerSize(m)))
 		replace(f, i, b.Load(f.Info(i).Type, slot, 0))
 	}
+}
+
+// settleInlinedRamps lowers the allocations of the split coroutines that were inlined into a function,
+// where that leaves it several. An optimiser has had its chance to elide them, and the coro-early
+// of LLVM 22 stops at a second llvm.coro.begin.
+func settleInlinedRamps(ctx *pass.Context) error {
+	_, users, err := findUsers(ctx)
+	if err != nil {
+		return err
+	}
+	users = slices.DeleteFunc(users, func(u user) bool {
+		begins := slices.DeleteFunc(slices.Clone(u.calls), func(c call) bool { return c.kind != coroBegin })
+		return len(begins) < 2 || isUnsplit(u.f, u.calls)
+	})
+	return ctx.EachFunction(functionsOf(users), func(u *pass.Unit) error {
+		f, calls := u.Function, users[u.Index].calls
+		own := slices.IndexFunc(calls, func(c call) bool { return c.kind == coroID && f.Args(c.inst)[idFunction] == f.Value() })
+		inlined := slices.DeleteFunc(slices.Clone(calls), func(c call) bool {
+			switch c.kind {
+			case coroID:
+				return own >= 0 && c == calls[own]
+			case coroAlloc, coroBegin, coroFree:
+				return own >= 0 && f.Args(c.inst)[0] == calls[own].inst.Value()
+			}
+			return true
+		})
+		for _, c := range inlined {
+			lowerRemainder(f, c)
+		}
+		u.Changed()
+		return nil
+	})
 }
 
 // replaceAsyncSizes gives one async function pointer the context size of another, for each coro.async.size.replace.

@@ -140,16 +140,22 @@ func (v *variables) followSpills() {
 	if v.f.Subprogram() == 0 {
 		return
 	}
-	records := map[ir.MD]int{}
+	// only is a variable's first record, or 0 if another says something else. clang describes a parameter twice.
+	only := map[ir.MD]ir.Inst{}
 	var values []ir.Inst
 	for i := range f.AllInsts() {
 		if f.Op(i).IsDebug() {
-			records[f.Operand(i, ir.DbgVariable).MD()]++
+			variable := f.Operand(i, ir.DbgVariable).MD()
+			if first, seen := only[variable]; !seen {
+				only[variable] = i
+			} else if first != 0 && (f.Op(first) != f.Op(i) || !slices.Equal(f.Operands(first), f.Operands(i))) {
+				only[variable] = 0
+			}
 			values = append(values, i)
 		}
 	}
 	for _, i := range values {
-		if records[f.Operand(i, ir.DbgVariable).MD()] == 1 {
+		if only[f.Operand(i, ir.DbgVariable).MD()] == i {
 			v.repeatAtResumes(i)
 		}
 		if !r.runs(f.BlockOf(i)) {
@@ -189,7 +195,7 @@ func (v *variables) frameExpression(record ir.Inst, point uint32) ir.MD {
 	return v.m.Expression(append(path, own...)...)
 }
 
-// repeatAtResumes describes a variable, which has this one record, at each resume where its value is in the frame.
+// repeatAtResumes describes a variable, which has just this one value, at each resume where its value is in the frame.
 func (v *variables) repeatAtResumes(record ir.Inst) {
 	f := v.resumed.f
 	if f.Op(record) != ir.OpDbgValue || len(f.DebugLocations(record)) != 1 {

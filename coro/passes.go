@@ -11,7 +11,7 @@ func Passes() []pass.Pass {
 	return []pass.Pass{
 		{Name: "coro", Params: params, Expands: "coro-early,coro-split,coro-cleanup", Summary: "lower coroutines: the next three passes"},
 		{Name: "coro-early", Run: early, ReportsChanges: true, Summary: "lower the intrinsics that use a coroutine from outside"},
-		{Name: "coro-split", Params: params, Run: split, ReportsChanges: true, Summary: "split coroutines into functions and a frame"},
+		{Name: "coro-split", Params: append(params, "leaves"), Run: split, ReportsChanges: true, Summary: "split coroutines into functions and a frame"},
 		{Name: "coro-cleanup", Run: cleanup, ReportsChanges: true, Summary: "lower the intrinsics that allow a frame's allocation to be elided"},
 	}
 }
@@ -52,7 +52,7 @@ func functionsOf(users []user) []*ir.Function {
 }
 
 func split(ctx *pass.Context) error {
-	plans, err := planModule(ctx, planOptions{share: ctx.Switch("reuse-storage", true), elide: ctx.Has("elide")}, "")
+	plans, err := planModule(ctx, planOptions{share: ctx.Switch("reuse-storage", true), elide: ctx.Has("elide"), leaves: ctx.Has("leaves")}, "")
 	if err != nil {
 		return err
 	}
@@ -81,5 +81,8 @@ func split(ctx *pass.Context) error {
 		p.original.Attrs = p.rampAttrs()
 		p.updateAsyncPointer()
 	}
-	return err
+	if err != nil || !ctx.Has("elide") {
+		return err
+	}
+	return settleInlinedRamps(ctx)
 }

@@ -12,6 +12,8 @@ import (
 type planOptions struct {
 	share bool // fields that are never live together may overlap
 	elide bool // a callee's frame may be placed in its caller's
+	// leaves keeps a coroutine whole while an optimiser could still inline another's ramp into it.
+	leaves bool
 }
 
 // A plan is everything that is decided about one coroutine. Making it changes nothing in the module.

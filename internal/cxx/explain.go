@@ -140,19 +140,27 @@ func (u *unit) explain(ctx context.Context, found *Findings) error {
 	if err != nil {
 		warn("these frames are of unoptimised IR, and tenon cc would pass this compile through: %v", err)
 	}
-	m, err := u.readyToSplit(ctx, o)
-	if err != nil {
+	var frames []tenon.Frame
+	if _, err := u.split(ctx, o, func(m *ir.Module) error {
+		if frames != nil && !hasUnsplit(m) {
+			return nil // the optimiser has dropped those that were waiting
+		}
+		report, err := tenon.ExplainFrames(m, tenon.FramesOptions{Jobs: u.options.Jobs, Elide: o.optimizes()})
+		// What counts is how a coroutine looks in the round that splits it, which is the last to see it.
+		again := map[string]bool{}
+		for _, f := range report.Frames {
+			again[f.Function] = true
+		}
+		frames = append(slices.DeleteFunc(frames, func(f tenon.Frame) bool { return again[f.Function] }), report.Frames...)
 		return err
-	}
-	report, err := tenon.ExplainFrames(m, tenon.FramesOptions{Jobs: u.options.Jobs, Elide: o.optimizes()})
-	if err != nil {
+	}); err != nil {
 		return err
 	}
 	sizes, err := u.compilerSizes(ctx)
 	if err != nil {
 		warn("cannot tell the compiler's own sizes: %v", err)
 	}
-	for _, frame := range report.Frames {
+	for _, frame := range frames {
 		frame.Unoptimized, frame.CompilerSize, frame.Source = !o.optimizes(), sizes[frame.Function], u.source()
 		found.Frames = append(found.Frames, frame)
 	}

@@ -175,7 +175,7 @@ func (u *unit) compile(ctx context.Context, o optimizer) (transcript, error) {
 	}
 	module := u.unoptimized()
 	if hasCoroutines {
-		if module, err = u.split(ctx, o); err != nil {
+		if module, err = u.split(ctx, o, nil); err != nil {
 			return out, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
@@ -120,8 +121,9 @@ func (u *unit) unoptimized() string { return u.file("front.bc") }
 // An optimizer takes a unit's bitcode as far as clang does before it splits coroutines.
 // The zero value leaves it as it is.
 type optimizer struct {
-	opt  toolchain.Tool
-	args []string
+	opt    toolchain.Tool
+	passes string
+	args   []string
 }
 
 // optimizer finds the opt of the unit's clang, unless the job does not optimise.
@@ -138,22 +140,26 @@ func (u *unit) optimizer(ctx context.Context) (optimizer, error) {
 	if err != nil {
 		return optimizer{}, err
 	}
-	args := append(u.job.values("-mllvm"), "-disable-verify", "-passes="+passes)
+	args := append(u.job.values("-mllvm"), "-disable-verify")
 	if u.job.has("-fno-unroll-loops") || level == "O1" && !u.job.has("-funroll-loops") {
 		args = append(args, "-disable-loop-unrolling")
 	}
-	return optimizer{opt, args}, nil
+	return optimizer{opt, passes, args}, nil
 }
 
 func (o optimizer) optimizes() bool { return o.args != nil }
 
-// readyToSplit returns the unit's module at the point where clang would split its coroutines.
-func (u *unit) readyToSplit(ctx context.Context, o optimizer) (*ir.Module, error) {
+// readyToSplit returns the module in a file at the point where clang would split its coroutines.
+func (u *unit) readyToSplit(ctx context.Context, o optimizer, path string) (*ir.Module, error) {
 	if !o.optimizes() {
-		return u.load(u.unoptimized())
+		return u.load(path)
 	}
-	optimized := u.file("optimized.bc")
-	if _, err := u.run(ctx, slices.Concat(job{o.opt.Path}, o.args, job{u.unoptimized(), "-o", optimized})); err != nil {
+	optimized, passes := u.file("optimized.bc"), o.passes
+	if path != u.unoptimized() {
+		// It has run, and would refuse a function that has had ramps inlined.
+		passes = strings.Replace(passes, ",coro-early", "", 1)
+	}
+	if _, err := u.run(ctx, slices.Concat(job{o.opt.Path, "-passes=" + passes}, o.args, job{path, "-o", optimized})); err != nil {
 		return nil, err
 	}
 	return u.load(optimized)
@@ -181,19 +187,39 @@ func (u *unit) save(m *ir.Module, name string) (string, error) {
 	return file.Name(), errors.Join(tenon.Write(file, m, tenon.Bitcode, u.options), file.Close())
 }
 
+// mostRounds bounds how often a unit is optimised before its last coroutine is split.
+const mostRounds = 3
+
 // split writes the unit's IR with its coroutines split, and returns its path. The cleanup is left
 // to clang, which can then still elide allocations.
-func (u *unit) split(ctx context.Context, o optimizer) (string, error) {
-	m, err := u.readyToSplit(ctx, o)
-	if err != nil {
-		return "", err
+//
+// clang splits a coroutine after those that it calls, whose ramps it inlines and whose frames it
+// may then elide. Rounds do the same. inspect, if not nil, sees the module before each.
+func (u *unit) split(ctx context.Context, o optimizer, inspect func(*ir.Module) error) (string, error) {
+	path := u.unoptimized()
+	for round := 1; ; round++ {
+		m, err := u.readyToSplit(ctx, o, path)
+		if err == nil && inspect != nil {
+			err = inspect(m)
+		}
+		if err != nil {
+			return "", err
+		}
+		passes := "coro-split<elide;leaves>"
+		if !o.optimizes() {
+			passes = "coro-early,coro-split"
+		} else if round == mostRounds {
+			passes = "coro-split<elide>"
+		}
+		if _, err := tenon.Opt(m, passes, tenon.OptOptions{Jobs: u.options.Jobs}); err != nil {
+			return "", err
+		}
+		if path, err = u.save(m, "split"); err != nil || round == mostRounds || !hasUnsplit(m) {
+			return path, err
+		}
 	}
-	passes := "coro-early,coro-split"
-	if o.optimizes() {
-		passes = "coro-split<elide>"
-	}
-	if _, err := tenon.Opt(m, passes, tenon.OptOptions{Jobs: u.options.Jobs}); err != nil {
-		return "", err
-	}
-	return u.save(m, "split")
+}
+
+func hasUnsplit(m *ir.Module) bool {
+	return slices.ContainsFunc(m.Definitions(), func(f *ir.Function) bool { return f.HasAttr(ir.AttrPresplitCoroutine) })
 }

@@ -131,7 +131,8 @@ type RunError struct {
 }
 
 func (e *RunError) Error() string {
-	return strings.TrimSpace(fmt.Sprintf("%s failed (%v)\n%s", filepath.Base(e.Path), e.Err, e.Stderr))
+	message, _, _ := strings.Cut(e.Stderr, "PLEASE submit a bug report") // a stack dump follows
+	return strings.TrimSpace(fmt.Sprintf("%s failed (%v)\n%s", filepath.Base(e.Path), e.Err, message))
 }
 
 func (e *RunError) Unwrap() error { return e.Err }

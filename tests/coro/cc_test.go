@@ -98,6 +98,34 @@ func TestCCBuildsWhatExplainSays(t *testing.T) {
 	}
 }
 
+// callsNew reports whether a function of a module calls operator new.
+func callsNew(t *testing.T, module []byte, function string) bool {
+	t.Helper()
+	f := load(t, module).LookupFunction(function)
+	for i := range f.AllInsts() {
+		if callee := f.CalledFunction(i); callee != nil && callee.Name() == "_Znwm" {
+			return true
+		}
+	}
+	return false
+}
+
+func TestCCElidesAFrameInsideAnother(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	writeFile(t, dir, "nested.cpp", taskHeader+`
+extern "C" void use(int) noexcept;
+struct Owner { Task t; ~Owner() { t.h.destroy(); } };
+static Task steps(int n) { use(n); co_await std::suspend_always{}; use(n + 1); }
+extern "C" Task outer(int n) { Owner o{steps(n)}; o.t.h.resume(); co_await std::suspend_always{}; o.t.h.resume(); }
+`)
+	for _, launcher := range []string{"", "tenon cc "} {
+		if callsNew(t, []byte(quietly(t, dir, launcher+"clang++-22 -std=c++20 -O2 -w -S -emit-llvm -o - nested.cpp")), "outer.resume") {
+			t.Errorf("%sclang++ allocates the inner frame", launcher)
+		}
+	}
+}
+
 func TestElisionSurvives(t *testing.T) {
 	t.Parallel()
 	source := writeFile(t, t.TempDir(), "elide.cpp", taskHeader+`
@@ -123,13 +151,8 @@ extern "C" Awaitable outer(int n) { co_await inner(n); }
 		"coro-split": testenv.Run(t, lower(t, 22, compile(t, 22, "opt", source), "coro-split<elide>"), "clang++-22", "-O2", "-S", "-emit-llvm", "-xir", "-", "-o-"),
 		"tenon cc":   []byte(quietly(t, "", "tenon cc clang++-22 -std=c++20 -O2 -S -emit-llvm -w -o - "+source)),
 	} {
-		m := load(t, module)
 		for function, wantAllocation := range map[string]bool{"local": false, "escaping": true, "outer.resume": false} {
-			f, allocates := m.LookupFunction(function), false
-			for i := range f.AllInsts() {
-				allocates = allocates || f.CalledFunction(i) != nil && f.CalledFunction(i).Name() == "_Znwm"
-			}
-			if allocates != wantAllocation {
+			if allocates := callsNew(t, module, function); allocates != wantAllocation {
 				t.Errorf("after %s, %s calls operator new: %t", name, function, allocates)
 			}
 		}

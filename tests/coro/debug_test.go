@@ -25,8 +25,9 @@ func TestGDBPrintsLocalsAfterAResume(t *testing.T) {
 	t.Parallel()
 	source := writeFile(t, t.TempDir(), "locals.cpp", taskHeader+`
 [[gnu::noinline]] void stop_here(const void *p) { asm volatile("" : : "r"(p) : "memory"); }
+[[gnu::noinline]] long twice(long n) { asm volatile("" : "+r"(n)); return 2 * n; }
 [[gnu::noinline]] Task work(long argument) {
-  long doubled = argument * 2;
+  long doubled = twice(argument);
   long row[3] = {7, 8, argument};
   co_await std::suspend_always{};
   stop_here(row);
@@ -43,8 +44,8 @@ int main(int argc, char **) {
 		t.Run(string(form), func(t *testing.T) {
 			program := link(t, 22, lower(t, 22, compile(t, 22, form, source), "coro"), level, "-g")
 			got := run(t, testenv.Need(t, "gdb"), "-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex", "break stop_here", "-ex", "run", "-ex", "up",
-				"-ex", "print row", "-ex", "print argument", "-ex", "print doubled", "-ex", "print __coro_frame", program)
-			mentions(t, got.Stdout+got.Stderr, "$1 = {7, 8, 21}", "$2 = 21", "$3 = 42", "row = {7, 8, 21}")
+				"-ex", "print row", "-ex", "print __coro_frame", "-ex", "continue", "-ex", "up", "-ex", "print argument", "-ex", "print doubled", program)
+			mentions(t, got.Stdout+got.Stderr, "$1 = {7, 8, 21}", "row = {7, 8, 21}", "$3 = 21", "$4 = 42")
 		})
 	}
 }

@@ -97,6 +97,21 @@ func TestRandomCXX(t *testing.T) {
 	})
 }
 
+// TestRandomCXXThroughCC meets ramps that were split and then inlined into other coroutines.
+func TestRandomCXXThroughCC(t *testing.T) {
+	t.Parallel()
+	eachBatch(t, 5, 25, func(t *testing.T, first, count int) {
+		dir := t.TempDir()
+		// With elidable calls, all coroutines would be split at once.
+		prelude := strings.Replace(string(readFile(t, "testdata/random/prelude.h")), "[[clang::coro_await_elidable]]", "", 1)
+		writeFile(t, dir, "prelude.h", prelude)
+		source := writeFile(t, dir, "random.cpp", corogen.RandomCXX(first, count))
+		want := reference(t, lowerByLLVM(t, compile(t, 22, "O0", source, includeRandom), "O0"), count)
+		module := quietly(t, "", "tenon cc clang++-22 -std=c++20 -w -O2 -g -S -emit-llvm -o - "+includeRandom+" "+source)
+		agrees(t, want, "tenon cc", []byte(module), "-O1", "-Xclang", "-disable-llvm-passes")
+	})
+}
+
 func TestRandomIR(t *testing.T) {
 	t.Parallel()
 	eachBatch(t, 40, 100, func(t *testing.T, first, count int) {
