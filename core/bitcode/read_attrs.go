@@ -54,7 +54,7 @@ func (d *decoder) readAttr() ir.Attr {
 	case how == attrFlag && a.Kind == ir.AttrUWTable:
 		a.Int = 2 // LLVM 14 has only asynchronous tables
 	case how == attrInt && form == ir.AttrFormInt:
-		a.Int = d.attrNumber(a.Kind, d.take())
+		a.Int = attrNumber(a.Kind, d.take())
 	case how == attrType && form == ir.AttrFormType:
 		a.Type = d.anyType()
 	case how == attrRange && a.Kind == ir.AttrRange:
@@ -74,7 +74,7 @@ func (d *decoder) terminatedText() string {
 }
 
 // attrNumber checks the argument of an attribute, and returns it as the IR holds it.
-func (d *decoder) attrNumber(kind ir.AttrKind, n uint64) uint64 {
+func attrNumber(kind ir.AttrKind, n uint64) uint64 {
 	valid := true
 	switch kind {
 	case ir.AttrAlign, ir.AttrAlignStack:
@@ -93,7 +93,7 @@ func (d *decoder) attrNumber(kind ir.AttrKind, n uint64) uint64 {
 	case ir.AttrMemory:
 		valid = n < 1<<6 || n^memoryWithErrno < 1<<(2*ir.NumMemoryLocations)
 		if valid {
-			n = uint64(d.memoryEffects(n))
+			n = uint64(memoryEffects(n))
 		}
 	}
 	if !valid {
@@ -102,16 +102,14 @@ func (d *decoder) attrNumber(kind ir.AttrKind, n uint64) uint64 {
 	return n
 }
 
-// memoryEffects counts the classes of memory that the producer did not know as other memory.
-func (d *decoder) memoryEffects(n uint64) ir.MemoryEffects {
+// memoryEffects counts the classes of memory that the older form lacks as other memory.
+func memoryEffects(n uint64) ir.MemoryEffects {
 	effects := ir.MemoryEffects(n)
-	if n&memoryWithErrno == 0 {
-		effects = effects.With(ir.OtherMem, effects.On(ir.ErrnoMem))
-	} else if d.m.Dialect.Version >= ir.NewestVersion {
+	if n&memoryWithErrno != 0 {
 		return effects
 	}
-	other := effects.On(ir.OtherMem)
-	return effects.With(ir.TargetMem0, other).With(ir.TargetMem1, other)
+	other := effects.On(ir.ErrnoMem)
+	return effects.With(ir.OtherMem, other).With(ir.TargetMem0, other).With(ir.TargetMem1, other)
 }
 
 // ranges takes a width and n ranges, and returns their ends as an array.

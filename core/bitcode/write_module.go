@@ -154,10 +154,9 @@ func (e *encoder) pushTerminated(text string) {
 
 // memoryEffects uses the form that has no errno for a module older than that class of memory.
 func (e *encoder) memoryEffects(effects ir.MemoryEffects) uint64 {
-	const versionErrno = 21
 	other := effects.On(ir.OtherMem)
 	old := ir.Everywhere(other).With(ir.ArgMem, effects.On(ir.ArgMem)).With(ir.InaccessibleMem, effects.On(ir.InaccessibleMem))
-	if e.m.Dialect.Version < versionErrno && old == effects {
+	if e.m.Dialect.Version < ir.VersionErrnoMemory && old == effects {
 		return uint64(effects) & (1<<(2*ir.OtherMem) - 1)
 	}
 	return uint64(effects) | memoryWithErrno

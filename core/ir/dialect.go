@@ -12,6 +12,7 @@ const (
 	VersionDebugRecords    = 19
 	VersionSplat           = 20 // written, and not only read
 	VersionCaptures        = 21 // captures(none) for nocapture
+	VersionErrnoMemory     = 21
 	VersionUnsizedLifetime = 22 // lifetime markers take only the pointer
 )
 

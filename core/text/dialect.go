@@ -47,6 +47,34 @@ func (e *evidence) noteAttr(kind ir.AttrKind, place ir.AttrPlace) {
 	}
 }
 
+const versionTargetMemory = 22
+
+func (e *evidence) noteMemory(location ir.MemoryLocation) {
+	switch location {
+	case ir.ErrnoMem:
+		e.since(ir.VersionErrnoMemory)
+	case ir.TargetMem0, ir.TargetMem1:
+		e.since(versionTargetMemory)
+	}
+}
+
+// noteExpression knows the releases that dropped each kind of constant expression.
+func (e *evidence) noteExpression(op ir.Opcode) {
+	switch op {
+	case ir.OpFNeg:
+		e.before(16)
+	case ir.OpSelect:
+		e.before(17)
+	case ir.OpAnd, ir.OpOr, ir.OpLShr, ir.OpAShr, ir.OpZExt, ir.OpSExt,
+		ir.OpFPTrunc, ir.OpFPExt, ir.OpFPToUI, ir.OpFPToSI, ir.OpUIToFP, ir.OpSIToFP:
+		e.before(18)
+	case ir.OpICmp, ir.OpFCmp, ir.OpShl:
+		e.before(19)
+	case ir.OpMul:
+		e.before(21)
+	}
+}
+
 func (e *evidence) noteIntrinsic(f *ir.Function) {
 	switch f.IntrinsicName() {
 	case "lifetime.start", "lifetime.end":
@@ -79,7 +107,7 @@ func (e *evidence) dialect(m *ir.Module) ir.Dialect {
 	}
 	for _, ident := range m.NamedNodes("llvm.ident") {
 		for _, operand := range m.NodeOperands(ident) {
-			if named := clangVersion(m.StringOf(operand)); named >= ir.OldestVersion && named <= e.newest {
+			if named := clangVersion(m.StringOf(operand)); named > 0 && named <= e.newest {
 				version = named
 			}
 		}

@@ -2,8 +2,8 @@
 //
 // Reading is one pass with no syntax tree. After the type definitions at the top, the input is cut
 // at lines that look like the start of a definition, and the pieces are read on all cores. If a
-// cut proves wrong, or the input has an error, the same reader goes over it again in one piece,
-// so that the result never depends on the number of cores.
+// cut proves wrong, or two pieces clash, the same reader goes over it again in one piece, so that
+// neither the result nor an error depends on the number of cores.
 //
 // The reader checks syntax, and that each operand has the type written before it.
 // Package verify checks the rest.

@@ -55,7 +55,9 @@ type lexer struct {
 type syntaxError struct {
 	offset  int
 	message string
-	missing bool // something is used and never defined
+	// unordered says that the error may come only of reading the input in pieces.
+	unordered bool
+	missing   bool // something is used and never defined
 }
 
 func (l *lexer) failAt(offset int, format string, args ...any) {
@@ -105,11 +107,7 @@ func (l *lexer) next() {
 			i++
 			continue
 		case ';':
-			if n := strings.IndexByte(s[i:], '\n'); n >= 0 {
-				i += n + 1
-			} else {
-				i = len(s)
-			}
+			i = skipLine(s, i)
 			continue
 		case '/':
 			i = l.skipBlockComment(i)
@@ -159,6 +157,9 @@ func (l *lexer) next() {
 }
 
 func (l *lexer) failCharacter(i int) {
+	if strings.HasPrefix(l.src[i:], "\x1b[") {
+		l.failAt(i, "this is a terminal's colour code: write the IR to a file, or with colour turned off")
+	}
 	if r, size := utf8.DecodeRuneInString(l.src[i:]); size > 1 || r > ' ' && r < 0x7f {
 		l.failAt(i, "unexpected character %#U", r)
 	}

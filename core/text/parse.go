@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func Parse(name string, data []byte, options Options) (*ir.Module, error) {
 	}
 	workers := par.Workers(options.Jobs, len(data)/minPieceSize)
 	m, failure := read(source, workers)
-	if failure != nil && workers > 1 {
+	if failure != nil && failure.unordered {
 		m, failure = read(source, 1)
 	}
 	if failure != nil {
@@ -92,7 +93,10 @@ type parser struct {
 	load     *ir.Loader
 	evidence evidence
 	depth    int
-	locals   locals
+	failed   bool
+	// aliasBytes counts what the names of types other than structs have stood for.
+	aliasBytes int
+	locals     locals
 
 	usedNodes  []uint32          // a bit for each dense node
 	intrinsics map[string]string // opaque names, by the name as written
@@ -155,14 +159,19 @@ func read(source diag.Source, workers int) (*ir.Module, *syntaxError) {
 	}
 	pieces := cut(source.Text, first.start, workers)
 	r.split = len(pieces) > 1
-	var failure atomic.Pointer[syntaxError]
+	// The first piece to fail starts where a sound one ends, so its error is the input's first.
+	failures, failed := make([]*syntaxError, len(pieces)), atomic.Int64{}
+	failed.Store(int64(len(pieces)))
 	par.For(workers, len(pieces), func(worker, i int) {
-		if failure.Load() == nil {
-			failure.CompareAndSwap(nil, catch(func() { parsers[worker].readPiece(pieces[i]) }))
+		if p := parsers[worker]; !p.failed && int64(i) < failed.Load() {
+			if failures[i] = catch(func() { p.readPiece(pieces[i]) }); failures[i] != nil {
+				p.failed = true
+				failed.Store(int64(i))
+			}
 		}
 	})
-	if failure.Load() != nil {
-		return nil, failure.Load()
+	if failure := cmp.Or(failures...); failure != nil {
+		return nil, failure
 	}
 	return r.m, catch(func() { first.finish(parsers, pieces) })
 }
@@ -247,7 +256,7 @@ func (p *parser) headerEntity() bool {
 // needWholeInput gives up on reading in pieces.
 func (p *parser) needWholeInput() {
 	if p.split {
-		p.fail("this cannot be read out of order")
+		panic(&syntaxError{unordered: true})
 	}
 }
 

@@ -180,6 +180,7 @@ func (p *parser) memoryEffects() ir.MemoryEffects {
 			if !ok {
 				p.failExpecting("a class of memory such as 'argmem'")
 			}
+			p.evidence.noteMemory(ir.MemoryLocation(location))
 			p.next()
 			effects, located = effects.With(ir.MemoryLocation(location), p.memoryAccess()), true
 		} else if located {

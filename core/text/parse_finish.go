@@ -58,7 +58,7 @@ func (p *parser) failAtFirst(what string, undefined func() bool) {
 }
 
 func (p *parser) failUndefined(offset int, what, spelling string) {
-	panic(&syntaxError{offset, "use of undefined " + what + " '" + shorten(spelling) + "'", true})
+	panic(&syntaxError{offset: offset, message: "use of undefined " + what + " '" + shorten(spelling) + "'", missing: true})
 }
 
 func (p *parser) finishTypes() {

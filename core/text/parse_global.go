@@ -63,6 +63,7 @@ func (p *parser) reference(name globalName, pointer ir.Type) ir.Value {
 		v = p.load.Reference(name.name, pointer)
 	}
 	if other := p.m.ConstType(v); other != pointer {
+		p.needWholeInput()
 		p.failAt(name.offset, "this global has type '%s' here, but '%s' before", p.show(pointer), p.show(other))
 	}
 	return v

@@ -236,6 +236,7 @@ func (p *parser) syncScope(info *ir.Info) {
 	at := p.start
 	var ok bool
 	if info.Scope, ok = p.m.SyncScope(p.expectString()); !ok {
+		p.needWholeInput()
 		p.failAt(at, "the module has too many synchronisation scopes")
 	}
 	p.expect(')')

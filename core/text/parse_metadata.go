@@ -42,6 +42,7 @@ func (p *parser) markDefined(n uint64) bool {
 func (p *parser) nodeDefinition() {
 	at, md := p.start, p.node(p.number)
 	if !p.markDefined(p.number) {
+		p.needWholeInput()
 		p.fail("redefinition of metadata '!%d'", p.number)
 	}
 	p.next()

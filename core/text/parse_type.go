@@ -7,10 +7,13 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
+const maxAliasBytes = 1 << 20
+
 // A typeName is what %name stands for.
 type typeName struct {
 	typ      ir.Type
 	offset   int // of the definition, or until then of the first use
+	size     int // of the text that another name for a type stands for
 	defined  bool
 	isStruct bool // and not another name for some type
 }
@@ -44,6 +47,7 @@ func (p *parser) namedType() *typeName {
 		name = &typeName{typ: p.m.NewStruct(structName), offset: p.start, isStruct: true}
 		p.types[key] = name
 	}
+	p.aliasBytes += name.size
 	p.next()
 	return name
 }
@@ -59,10 +63,15 @@ func (p *parser) typeDefinition() {
 	p.expectWord("type")
 	name.offset = at
 	if !p.acceptWord("opaque") {
+		p.aliasBytes = 0
 		body := p.typ()
 		if p.m.Kind(body) != ir.KindStruct || p.m.IsNamed(body) {
 			if used || body == name.typ {
 				p.failAt(at, "only a struct type can be used before its definition")
+			}
+			// Such a name is written out at each use, so a few that each use the last twice would fill any memory.
+			if name.size = p.start - at + p.aliasBytes; p.aliasBytes > maxAliasBytes {
+				p.failAt(at, "written out, this type takes more than %d bytes", maxAliasBytes)
 			}
 			name.typ, name.defined, name.isStruct = body, true, false
 			return

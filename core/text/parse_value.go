@@ -265,6 +265,7 @@ func (p *parser) predicate(op ir.Opcode) ir.Predicate {
 func (p *parser) expression() ir.Value {
 	m, at, base := p.m, p.start, len(p.constStack)
 	e := ir.Expr{Op: p.keyword().op}
+	p.evidence.noteExpression(e.Op)
 	p.next()
 	e.Flags = p.flags(e.Op)
 	if e.Op == ir.OpICmp || e.Op == ir.OpFCmp {

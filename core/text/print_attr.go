@@ -96,6 +96,9 @@ func (p *Printer) memoryEffects(effects ir.MemoryEffects) {
 		n++
 	}
 	for _, location := range ir.MemoryLocations {
+		if location.Value >= uint64(ir.TargetMem0) && p.m.Dialect.Version < versionTargetMemory {
+			break
+		}
 		if access := effects.On(ir.MemoryLocation(location.Value)); access != usual {
 			p.comma(n)
 			p.str(location.Name)

@@ -88,3 +88,18 @@ func scanDigits(s string, i int) (n uint64, end int) {
 	}
 	return n, i
 }
+
+// skipLine returns the end of the line that i is in. As in LLVM, a carriage return ends one too.
+func skipLine(s string, i int) int {
+	for ; i+8 <= len(s); i += 8 {
+		w := eightAt(s, i)
+		c := w &^ topBits
+		if ends := topBits &^ ((c^'\n'*eachByte+fromOne)&(c^'\r'*eachByte+fromOne) | w); ends != 0 {
+			return i + bits.TrailingZeros64(ends)/8
+		}
+	}
+	for i < len(s) && s[i] != '\n' && s[i] != '\r' {
+		i++
+	}
+	return i
+}

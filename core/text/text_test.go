@@ -1,0 +1,106 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+func TestScanningFindsEachByteAtEachPlace(t *testing.T) {
+	const names = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._"
+	for c := range 256 {
+		for at := range 20 {
+			s := strings.Repeat("a", at) + string([]byte{byte(c)}) + strings.Repeat("Z", 19-at)
+			check := func(what string, got int, passes bool) {
+				if want := map[bool]int{false: at, true: len(s)}[passes]; got != want {
+					t.Fatalf("%s(%q) = %d, want %d", what, s, got, want)
+				}
+			}
+			check("skipName", skipName(s, 0), strings.IndexByte(names, byte(c)) >= 0)
+			check("skipPrintable", skipPrintable(s), c >= ' ' && c <= '~' && c != '"' && c != '\\')
+			check("skipLine", skipLine(s, 0), c != '\n' && c != '\r')
+		}
+	}
+}
+
+func TestEveryKeywordIsFoundAndNoLongerWord(t *testing.T) {
+	table := keywords()
+	for row := 1; row < len(table.rows); row++ {
+		name := table.rows[row].name
+		if int(*table.slot(name)) != row || *table.slot(name + "Q") != 0 {
+			t.Errorf("%q is confused with another word", name)
+		}
+	}
+}
+
+func TestDialectFollowsSpellingAndIdent(t *testing.T) {
+	ident := func(name string) string { return "!llvm.ident = !{!0}\n!0 = !{!\"" + name + "\"}\n" }
+	for source, want := range map[string]int{
+		"":                               22,
+		"declare void @f(i8*)":           15,
+		"declare void @f() readnone":     15,
+		"declare void @f(ptr nocapture)": 20,
+		"declare void @llvm.lifetime.start.p0(i64, ptr)":                      21,
+		"@g = global i1 icmp eq (ptr @g, ptr null)":                           18,
+		ident("Debian clang version 14.0.6"):                                  15,
+		ident("clang version 19.1.7"):                                         19,
+		ident("Apple clang version 15.0.0"):                                   22,
+		ident("clang version 16.0.6") + "declare void @f(ptr captures(none))": 21,
+	} {
+		m, err := ParseString(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if m.Dialect != ir.DialectOf(want) {
+			t.Errorf("%q has the dialect %v, want LLVM %d's", source, m.Dialect, want)
+		}
+	}
+}
+
+func TestNeitherModuleNorErrorDependsOnJobs(t *testing.T) {
+	var filler strings.Builder
+	for i := range 4000 {
+		fmt.Fprintf(&filler, "define void @f%d() {\n  ret void, !n !%d\n}\n!%[2]d = !{}\n", i, i)
+	}
+	for name, around := range map[string][2]string{
+		"two errors":            {"@a = global i8 x\n", "@b = global i8 y\n"},
+		"late error":            {"", "@b = global i8 y\n"},
+		"node twice":            {"!3999 = !{}\n", ""},
+		"global twice":          {"@f3999 = global i8 0\n", ""},
+		"global of two types":   {"@a = global ptr addrspace(1) @f3999\n", ""},
+		"undefined":             {"@a = global ptr @b\n", ""},
+		"late type":             {"@a = external global %t\n", "%t = type { i8 }\n"},
+		"all in one string":     {"module asm \"", "\"\n"},
+		"all in one comment":    {"@a = global i8 0 /*", "*/\n"},
+		"group given in halves": {"declare void @a() #0\nattributes #0 = { cold }\n", "attributes #0 = { nounwind }\n"},
+	} {
+		result := func(jobs int) string {
+			m, err := Parse("", []byte(around[0]+filler.String()+around[1]), Options{Jobs: jobs})
+			if err != nil {
+				return err.Error()
+			}
+			return String(m)
+		}
+		if one, many := result(1), result(4); one != many {
+			t.Errorf("%s: one job gives\n%.200s\nand four give\n%.200s", name, one, many)
+		}
+	}
+}
+
+func TestACarriageReturnEndsAComment(t *testing.T) {
+	if m, err := ParseString("; first\r@g = global i8 0\r"); err != nil || m.Lookup("g") == nil {
+		t.Errorf("the global is lost (error: %v)", err)
+	}
+}
+
+func TestTypeNamesThatDoubleAreRefused(t *testing.T) {
+	source := "%t0 = type i8\n"
+	for i := range 60 {
+		source += fmt.Sprintf("%%t%d = type [1 x {%%t%d, %%t%[2]d}]\n", i+1, i)
+	}
+	if _, err := ParseString(source); err == nil || !strings.Contains(err.Error(), "written out") {
+		t.Errorf("got %v", err)
+	}
+}
