@@ -28,6 +28,8 @@ type optimizer struct {
 	roots              []ir.Value
 	origins            []origin
 	originAt           []int32 // by Inst: one more than the position of its origin
+	events             []event
+	derived            []ir.Inst
 	cellStores         map[ir.Inst]bool
 	claimed            []bool // by Inst
 	region             region
@@ -60,6 +62,7 @@ func (o *optimizer) spend(work int) bool {
 // run rewrites a function and gives each of its sites an outcome. It reports whether it changed the function.
 func (o *optimizer) run(f *ir.Function, sites []site) (changed bool) {
 	o.f, o.frame, o.tailsCleared, o.work = f, 0, false, baseWork+workPerInst*f.NumInsts()
+	o.surveyed = false
 	open := make([]*site, len(sites))
 	for n := range sites {
 		open[n] = &sites[n]

@@ -9,7 +9,7 @@ import (
 )
 
 // facts holds what planning asks about a function. Each is worked out when first needed, as most
-// sites are seen to escape at a glance, and all are forgotten when the function changes.
+// sites are seen to escape at a glance, and all are forgotten when the function changes, but for the survey.
 type facts struct {
 	f       *ir.Function
 	runtime *runtime
@@ -33,12 +33,12 @@ type place struct {
 	resumes int32
 	// lastNew is the nearest call before it that may return an object which is not initialised yet.
 	lastNew ir.Inst
-	// lastCall is the nearest safepoint or call that returns twice before it.
+	// lastCall is the nearest safepoint or call that returns twice before it, if the function has one of those.
 	lastCall ir.Inst
 }
 
 func (x *facts) forget() {
-	x.hasGraph, x.surveyed = false, false
+	x.hasGraph = false
 	x.places, x.returns, x.repeats, x.justResumed = x.places[:0], x.returns[:0], x.repeats[:0], x.justResumed[:0]
 }
 
@@ -54,8 +54,12 @@ func returnsTwice(f *ir.Function, i ir.Inst) bool {
 	if !f.Op(i).IsCall() {
 		return false
 	}
-	callee := f.CalledFunction(i)
-	return f.CallHasAttr(i, ir.AttrReturnsTwice) || callee != nil && (callee.Name() == "julia.except_enter" || callee.IntrinsicName() == "eh.sjlj.setjmp")
+	m := f.Module
+	if m.HasAttr(m.FunctionAttrs(f.Info(i).Attrs), ir.AttrReturnsTwice) {
+		return true
+	}
+	callee := m.FunctionOf(f.Callee(i))
+	return callee != nil && (callee.HasAttr(ir.AttrReturnsTwice) || callee.Name() == "julia.except_enter" || callee.IntrinsicName() == "eh.sjlj.setjmp")
 }
 
 func (x *facts) survey() *facts {
@@ -77,17 +81,18 @@ func (x *facts) placeOf(i ir.Inst) place {
 		x.places = zeroed(x.places, f.NumInsts())
 	}
 	if x.places[i].order == 0 {
-		var p place
+		p, resumable := place{}, x.survey().resumable
 		for j := range f.Insts(f.BlockOf(i)) {
 			p.order++
 			x.places[j] = p
 			if !f.Op(j).IsCall() {
 				continue
 			}
-			if returnsTwice(f, j) {
+			isObject := f.Info(j).Type == x.runtime.reference
+			if resumable && returnsTwice(f, j) {
 				p.resumes, p.lastCall = p.resumes+1, j
-			} else if x.runtime.collected() && x.runtime.isSafepoint(f, j) {
-				if p.lastCall = j; f.Info(j).Type == x.runtime.reference {
+			} else if (isObject || resumable) && x.runtime.isSafepoint(f, j) {
+				if p.lastCall = j; isObject {
 					p.lastNew = j
 				}
 			}
@@ -169,7 +174,7 @@ func (x *facts) mayRepeat(b ir.Block) bool {
 }
 
 // turn orders the events of one instruction: an object is built first, and a name gets its value last.
-func (e *event) turn() int {
+func (e *event) turn() uint64 {
 	switch e.kind {
 	case evBuild:
 		return 0
@@ -182,11 +187,15 @@ func (e *event) turn() int {
 // sortEvents puts the events of each block together and in order, and marks the fresh ones.
 func (o *optimizer) sortEvents(w *web) {
 	f := o.f
-	slices.SortStableFunc(w.events, func(a, b event) int {
-		if x, y := f.BlockOf(a.User), f.BlockOf(b.User); x != y {
-			return cmp.Compare(x, y)
+	for n := range w.events {
+		e := &w.events[n]
+		e.when = uint64(f.BlockOf(e.User))<<32 | uint64(o.placeOf(e.User).order)<<2 | e.turn()
+	}
+	slices.SortFunc(w.events, func(a, b event) int {
+		if a.when != b.when {
+			return cmp.Compare(a.when, b.when)
 		}
-		return cmp.Or(cmp.Compare(o.placeOf(a.User).order, o.placeOf(b.User).order), cmp.Compare(a.turn(), b.turn()))
+		return cmp.Or(cmp.Compare(a.Operand, b.Operand), cmp.Compare(a.name, b.name))
 	})
 	var fresh nameSet
 	for n := range w.events {

@@ -3,6 +3,7 @@ package allocopt
 import (
 	"iter"
 	"math/bits"
+	"slices"
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
@@ -99,6 +100,8 @@ type event struct {
 	// why says what makes an evEscape one.
 	why obstacle
 
+	// when orders events by block, and within one by time.
+	when uint64
 	// fresh says that the event initialises an object that no other name can stand for yet.
 	fresh bool
 	state state
@@ -112,6 +115,8 @@ type web struct {
 	names   []name
 	events  []event
 	derived []ir.Inst // every pointer of the web, each after the one that it comes from
+	// pointers and uses count what the walk found.
+	pointers, uses int
 	// holders counts the stores into webs that are not planned yet, and held lists the webs stored into this one.
 	holders int
 	held    []*web
@@ -252,7 +257,7 @@ func (o *optimizer) findWebs(sites []*site) []web {
 
 func (o *optimizer) findOrigins(flow *analysis.PointerFlow, sites []*site) {
 	f := o.f
-	o.origins, o.originAt = o.origins[:0], zeroed(o.originAt, f.NumInsts())
+	o.origins, o.originAt = slices.Grow(o.origins[:0], len(sites)), zeroed(o.originAt, f.NumInsts())
 	for n, p := range flow.Pointers {
 		i := p.Value.Inst()
 		if op := f.Op(i); p.From >= 0 && op != ir.OpPhi && op != ir.OpSelect && !op.IsCall() {
@@ -289,8 +294,32 @@ func inputs(f *ir.Function, i ir.Inst) iter.Seq[ir.Value] {
 	}
 }
 
+// reserve cuts the lists of all the webs from two allocations, with room for what most will hold.
+func (o *optimizer) reserve(flow *analysis.PointerFlow, webs []web) {
+	const spare = 3 // events for each name: its definition, and its inputs or a build
+	for _, p := range flow.Pointers {
+		if w := o.originOf(p.Value).web; w != nil {
+			w.pointers++
+		}
+	}
+	for n := range flow.Uses {
+		if w := o.originOf(flow.Uses[n].Pointer.Value).web; w != nil {
+			w.uses++
+		}
+	}
+	o.events, o.derived = slices.Grow(o.events[:0], len(flow.Uses)+spare*len(o.origins)), slices.Grow(o.derived[:0], len(flow.Pointers))
+	events, derived := o.events[:cap(o.events)], o.derived[:cap(o.derived)]
+	for n := range webs {
+		w := &webs[n]
+		room := w.uses + spare*len(w.names)
+		w.events, events = events[:0:room], events[room:]
+		w.derived, derived = derived[:0:w.pointers], derived[w.pointers:]
+	}
+}
+
 // gatherEvents gives each web its pointers and events.
 func (o *optimizer) gatherEvents(flow *analysis.PointerFlow, webs []web) {
+	o.reserve(flow, webs)
 	for _, p := range flow.Pointers {
 		if w := o.originOf(p.Value).web; w != nil {
 			w.derived = append(w.derived, p.Value.Inst())

@@ -1,6 +1,10 @@
 package analysis
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
 
 // A DerivedPointer is a value that may hold an address inside the object of a walk.
 type DerivedPointer struct {
@@ -139,7 +143,7 @@ type pointerEdge struct {
 // Walk follows the address of one object from its roots, each an instruction or an argument that
 // points at the object's start. The result is good until the next walk.
 func (w *PointerWalker) Walk(f *ir.Function, roots ...ir.Value) *PointerFlow {
-	w.reset(f)
+	w.reset(f, len(roots))
 	for _, root := range roots {
 		if w.position[f.LocalIndex(root)] == 0 {
 			w.add(DerivedPointer{Value: root, From: -1, KnownOffset: true})
@@ -170,7 +174,7 @@ func (w *PointerWalker) Lookup(v ir.Value) *DerivedPointer {
 	return nil
 }
 
-func (w *PointerWalker) reset(f *ir.Function) {
+func (w *PointerWalker) reset(f *ir.Function, roots int) {
 	for _, node := range w.nodes {
 		w.position[node.local] = 0
 	}
@@ -180,8 +184,11 @@ func (w *PointerWalker) reset(f *ir.Function) {
 	if len(w.followed) > 0 {
 		w.followed = nil // clearing would cost as much as the largest walk so far
 	}
-	w.f, w.nodes, w.edges, w.usedBy = f, w.nodes[:0], w.edges[:0], w.usedBy[:0]
-	w.flow = PointerFlow{w.flow.Pointers[:0], w.flow.Uses[:0]}
+	// Most objects have a few pointers and uses. Room for those saves growing in small steps.
+	room := 4 * roots
+	w.f, w.nodes, w.edges = f, slices.Grow(w.nodes[:0], room), slices.Grow(w.edges[:0], room)
+	w.usedBy, w.pending = slices.Grow(w.usedBy[:0], room), slices.Grow(w.pending, room)
+	w.flow = PointerFlow{slices.Grow(w.flow.Pointers[:0], room), slices.Grow(w.flow.Uses[:0], room)}
 }
 
 func (w *PointerWalker) add(p DerivedPointer) {
