@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/pass"
 )
 
@@ -102,7 +101,7 @@ func (o *optFlags) run(in *invocation) error {
 	}
 	if o.stats {
 		for _, s := range report.Statistics {
-			fmt.Fprintf(in.stderr, "%8d %s - %s\n", s.Value, s.Pass, s.Name)
+			fmt.Fprintln(in.stderr, s)
 		}
 	}
 	if o.timePasses {
@@ -129,8 +128,7 @@ func printRemarks(w io.Writer, remarks []pass.Remark) {
 	}
 	buffered := bufio.NewWriter(w)
 	for _, r := range remarks {
-		message := r.Message + " [" + r.Pass + "]"
-		fmt.Fprintln(buffered, &diag.Diagnostic{Position: r.Position, Severity: diag.Remark, Function: r.Function, Message: message})
+		fmt.Fprintln(buffered, r.Diagnostic())
 	}
 	_ = buffered.Flush() // there is nowhere left to report to
 }

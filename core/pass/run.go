@@ -2,6 +2,7 @@ package pass
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -45,12 +46,20 @@ type Remark struct {
 	Message  string     `json:"message"`
 }
 
+// Diagnostic returns the remark as the command line prints it.
+func (r Remark) Diagnostic() *diag.Diagnostic {
+	return &diag.Diagnostic{Position: r.Position, Severity: diag.Remark, Function: r.Function, Message: r.Message + " [" + r.Pass + "]"}
+}
+
 // A Statistic is how often a pass did something, over the whole pipeline.
 type Statistic struct {
 	Pass  string `json:"pass"`
 	Name  string `json:"name"`
 	Value int    `json:"value"`
 }
+
+// String returns the statistic as the command line prints it.
+func (s Statistic) String() string { return fmt.Sprintf("%8d %s - %s", s.Value, s.Pass, s.Name) }
 
 // A Timing is how long a step took.
 type Timing struct {

@@ -28,6 +28,8 @@ export interface OptOptions<F extends OutputFormat = OutputFormat> extends Input
   output?: F;
   /** Verify neither the input nor the output. */
   disableVerify?: boolean;
+  /** Verify after every pass. */
+  verifyEach?: boolean;
   /** Fill `remarks`. */
   remarks?: boolean;
   /** Fill `steps`. */

@@ -45,8 +45,15 @@ type testCase struct {
 	inputs map[string][]byte
 	stdin  string
 	want   outcome // brief
+	// mustSucceed is for a case with no want files.
+	mustSucceed bool
 	// reference is what one native thread gives.
 	reference outcome
+}
+
+// isAboutCommandLine reports whether the case has no counterpart among the npm module's calls.
+func (c *testCase) isAboutCommandLine() bool {
+	return strings.HasPrefix(c.name, "cli/") || c.reference["status"] == "2\n"
 }
 
 func loadCases() (cases []*testCase, err error) {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -110,10 +112,11 @@ func (c *testCase) prepare(t *testing.T, program wasi.Program) {
 }
 
 func TestParity(t *testing.T) {
-	cases := must(loadCases())
+	cases := append(must(loadCases()), deepCases()...)
 	folder := t.TempDir()
 	tenon := must(build.Native(folder))
 	one := native(tenon, 1)
+	command := sync.OnceValue(func() []byte { return must(os.ReadFile(must(build.WASI(folder)))) })
 
 	// A host is built only if -run selects it.
 	inHost := func(host string, start func(*testing.T) func(*testing.T, *testCase)) {
@@ -144,14 +147,38 @@ func TestParity(t *testing.T) {
 	}
 	commandHost("native-j8", func(*testing.T) wasi.Program { return native(tenon, 8) })
 	commandHost("wazero", func(*testing.T) wasi.Program {
-		return must(wasi.Wazero(must(os.ReadFile(must(build.WASI(folder)))), ""))
+		return must(wasi.Wazero(command(), ""))
 	})
 	commandHost("wasmtime", func(t *testing.T) wasi.Program {
 		if !wasi.HasWasmtime {
 			testenv.Missing(t, "a C compiler, for wasmtime,")
 		}
-		return must(wasi.Wasmtime(must(os.ReadFile(must(build.WASI(folder)))), ""))
+		return must(wasi.Wasmtime(command(), ""))
 	})
+
+	dist := sync.OnceValue(func() string {
+		dist := filepath.Join(folder, "dist")
+		check(build.NPM(dist))
+		return dist
+	})
+	inHost("npx", func(t *testing.T) func(*testing.T, *testCase) {
+		node := needNode(t, ".")
+		npx := func(p wasi.Process) (int, error) {
+			return runProcess(exec.Command(node, append([]string{filepath.Join(dist(), "cli.js")}, p.Args[1:]...)...), p)
+		}
+		return func(t *testing.T, c *testCase) {
+			// A process for each case is slow, and the calls below cover the rest in Node.
+			if c.isAboutCommandLine() {
+				compare(t, c.reference, c.run(t, npx, c.args))
+			}
+		}
+	})
+	for _, host := range []string{"npm", "js", "worker"} {
+		inHost(host, func(t *testing.T) func(*testing.T, *testCase) {
+			api := startAPI(t, host, dist)
+			return func(t *testing.T, c *testCase) { api.test(t, c, one) }
+		})
+	}
 }
 
 func checkWanted(t *testing.T, c *testCase) {
@@ -159,6 +186,9 @@ func checkWanted(t *testing.T, c *testCase) {
 		// Hosts that agree on a crash or on a misspelt command prove nothing.
 		if status := c.reference["status"]; status != "" && status != "1\n" {
 			t.Fatalf("status %s%s", status, c.reference["stderr"])
+		}
+		if strings.Contains(c.reference["stderr"], "internal error") || c.mustSucceed && c.reference["status"] != "" {
+			t.Fatal(c.reference["stderr"])
 		}
 		return
 	}

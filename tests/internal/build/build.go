@@ -41,6 +41,6 @@ func Native(folder string) (string, error) {
 
 // WASI builds the command line for wasip1 into a folder, and returns its path.
 func WASI(folder string) (string, error) {
-	path := filepath.Join(folder, "tenon-cli.wasm")
-	return path, Command([]string{"GOOS=wasip1", "GOARCH=wasm"}, "go", "build", "-o", path, "./cmd/tenon")
+	const file = "tenon-cli.wasm"
+	return filepath.Join(folder, file), Command(nil, "go", "run", "./wasmbuild", "-weigh=false", "-o", folder, file)
 }

@@ -32,6 +32,7 @@ type optOptions struct {
 	Passes        string `json:"passes"`
 	Output        string `json:"output"`
 	DisableVerify bool   `json:"disableVerify"`
+	VerifyEach    bool   `json:"verifyEach"`
 	Remarks       bool   `json:"remarks"`
 	Steps         bool   `json:"steps"`
 	OmitStepText  bool   `json:"omitStepText"`
@@ -54,6 +55,7 @@ func opt(j *job, o optOptions) (result optResult, err error) {
 	}
 	options := tenon.OptOptions{
 		DisableVerify: o.DisableVerify,
+		VerifyEach:    o.VerifyEach,
 		Clock:         time.Now,
 		Remarks:       func(pass.RemarkKind, string) bool { return o.Remarks },
 	}

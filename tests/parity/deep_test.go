@@ -1,0 +1,46 @@
+package parity
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// repeat formats a line for each number below n, with that number and the next.
+func repeat(n int, format string) string {
+	var b strings.Builder
+	for i := range n {
+		fmt.Fprintf(&b, format, i, i+1)
+	}
+	return b.String()
+}
+
+// deepCases would overflow a small stack, such as wasmtime's or a Worker's, if anything recursed on their size.
+func deepCases() (cases []*testCase) {
+	const long = 40_000
+	last := fmt.Sprint(long)
+	nested := func(depth int) string {
+		return "@g = global " + strings.Repeat("[1 x ", depth) + "i8" + strings.Repeat("]", depth) + " zeroinitializer\n" +
+			"@h = global ptr " + strings.Repeat("getelementptr (i8, ptr ", depth) + "@g" + strings.Repeat(", i64 1)", depth) + "\n" +
+			"!n = !{!0}\n!0 = " + strings.Repeat("!{", depth) + strings.Repeat("}", depth) + "\n"
+	}
+	add := func(name, source string, mustSucceed bool, args ...string) *testCase {
+		c := &testCase{name: "deep/" + name, inputs: map[string][]byte{"in.ll": []byte(source)}, args: args, mustSucceed: mustSucceed}
+		cases = append(cases, c)
+		return c
+	}
+	for _, input := range []struct{ name, source string }{
+		{"nesting", nested(ir.MaxNesting - 2)},
+		{"metadata", "!n = !{!0}\n" + repeat(long, "!%d = !{!%d}\n") + "!" + last + " = !{}\n"},
+		{"blocks", "define i32 @f(i32 %v0) {\n  br label %b0\n" +
+			repeat(long, "b%[1]d:\n  %%v%[2]d = add i32 %%v%[1]d, 1\n  br label %%b%[2]d\n") + "b" + last + ":\n  ret i32 0\n}\n"},
+	} {
+		add(input.name+"-to-bitcode", input.source, true, "opt", "in.ll", "-passes=coro,hotcoldsplit,loop-extract,heap-to-stack,mem2reg,dce,simplifycfg")
+		add(input.name+"-from-bitcode", input.source, true, "opt", "-S", "in.bc").setup = [][]string{{"opt", "in.ll", "-o", "in.bc"}}
+	}
+	add("too-nested", nested(long), false, "opt", "-S", "in.ll")
+	add("mangled-name", "define void @_Z1f"+strings.Repeat("P", 16_000)+"i() {\n  ret void\n}\n",
+		false, "explain", "regions", "--function", "g", "in.ll")
+	return cases
+}
