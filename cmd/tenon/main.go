@@ -48,6 +48,17 @@ var commands = []*command{
 	ccCommand,
 }
 
+func allCommands() []*command { return append(slices.Clip(commands), newCompletionCommand()) }
+
+func findCommand(name string) *command {
+	for _, c := range allCommands() {
+		if c.name == name {
+			return c
+		}
+	}
+	return nil
+}
+
 // An invocation is a parsed command line and its streams.
 type invocation struct {
 	operands       []string
@@ -87,12 +98,12 @@ func run(args []string, in *invocation) int {
 		fmt.Fprintln(in.stdout, "tenon", version())
 		return 0
 	}
-	i := slices.IndexFunc(commands, func(c *command) bool { return c.name == args[0] })
-	if i < 0 {
+	c := findCommand(args[0])
+	if c == nil {
 		fmt.Fprintf(in.stderr, "tenon: unknown command %q\n\n%s", args[0], overview())
 		return statusBadUsage
 	}
-	return commands[i].run(args[1:], in)
+	return c.run(args[1:], in)
 }
 
 func (c *command) run(args []string, in *invocation) int {

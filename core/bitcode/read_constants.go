@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
@@ -167,7 +168,9 @@ func (d *decoder) makeCompound(c *compound) {
 	require(!c.begun, "a constant is a part of itself")
 	require(d.nesting <= ir.MaxNesting, "a constant nests more than 1000 deep")
 	c.begun = true
-	d.nesting++
+	if d.nesting++; d.nesting%128 == 0 {
+		runtime.Gosched() // in WebAssembly this empties the host's stack, which a Worker has little of
+	}
 	outer := d.ops
 	d.ops = d.saved[c.start:c.end]
 	b := compoundBuilder{decoder: d, t: d.valueTypes[c.value], base: len(d.parts)}

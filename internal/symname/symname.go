@@ -7,9 +7,10 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// Substitutions let a short mangled name expand exponentially, so both ends are limited.
+// The demangler can recurse for each byte, which a WebAssembly stack bears only so far, and
+// substitutions let a short name expand exponentially. So both ends are limited.
 const (
-	longestMangled      = 1 << 14
+	longestMangled      = 1 << 10
 	longestDemangledLog = 14
 )
 

@@ -1,14 +1,16 @@
 // The caller's side of the worker variant.
 
-import { type Input, type OptOptions, type OptResult, type OutputFormat, Tenon } from "./api.js";
+import { Tenon } from "./api.js";
+import type { ExtractOptions, ExtractResult, Input, OptOptions, OptResult, OutputFormat } from "./api.js";
 import { TenonError } from "./errors.js";
 import type { Reply, Request } from "./thread.js";
 
 type Promised<T> = { [K in keyof T]: T[K] extends (...args: infer A) => infer R ? (...args: A) => Promise<R> : never };
 
 /** Tenon on a thread of its own. It has the same calls, which return promises and run in order. */
-export interface TenonWorker extends Promised<Omit<Tenon, "opt">> {
+export interface TenonWorker extends Promised<Omit<Tenon, "opt" | "extract">> {
   opt<F extends OutputFormat = "text">(input: Input, options?: OptOptions<F>): Promise<OptResult<F>>;
+  extract<F extends OutputFormat = "text">(input: Input, options: ExtractOptions<F>): Promise<ExtractResult<F>>;
   /** Stops the call that is running, and rejects it and those that wait with an AbortError. Later calls work. */
   cancel(): void;
   /** Cancels, and frees the thread and its memory. A later call starts another. */

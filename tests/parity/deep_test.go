@@ -40,7 +40,14 @@ func deepCases() (cases []*testCase) {
 		add(input.name+"-from-bitcode", input.source, true, "opt", "-S", "in.bc").setup = [][]string{{"opt", "in.ll", "-o", "in.bc"}}
 	}
 	add("too-nested", nested(long), false, "opt", "-S", "in.ll")
-	add("mangled-name", "define void @_Z1f"+strings.Repeat("P", 16_000)+"i() {\n  ret void\n}\n",
-		false, "explain", "regions", "--function", "g", "in.ll")
+	// An unknown name makes the command demangle all the others.
+	var mangled strings.Builder
+	for size := 500; size < long; size *= 2 {
+		for _, piece := range []string{"P", "F", "1AI"} {
+			name := "_Z1f" + strings.Repeat(piece, size/len(piece)) + "i"
+			fmt.Fprintf(&mangled, "define void @%s() {\n  ret void\n}\n", name)
+		}
+	}
+	add("mangled-names", mangled.String(), false, "explain", "regions", "--function", "g", "in.ll")
 	return cases
 }

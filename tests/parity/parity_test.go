@@ -73,7 +73,7 @@ func (c *testCase) run(t *testing.T, program wasi.Program, args []string) outcom
 		Stdin: open("stdin", c.inputs[c.stdin]), Stdout: open("stdout", nil), Stderr: open("stderr", nil),
 	})
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("%.2000v", err)
 	}
 	got := outcome{}
 	if status != 0 {
