@@ -233,7 +233,7 @@ func (f *Function) RemoveIncoming(phi Inst, operand int) {
 // Block keeps its handle. A use of the other's argument n becomes args[n]; nil leaves arguments
 // and their names alone. Metadata is shared, and no block of the copy has its address taken.
 func (f *Function) CopyBody(from *Function, args []Value) {
-	f.body = from.body.clone()
+	f.body = from.clone()
 	for b := range f.blocks {
 		f.blocks[b].address = 0
 	}
@@ -263,7 +263,7 @@ func (f *Function) DropBody() { f.body = body{} }
 // Its Value is the original's, and Commit makes it the original.
 func (f *Function) Scratch() *Function {
 	scratch := *f
-	scratch.body, scratch.function, scratch.added = f.body.clone(), &scratch, nil
+	scratch.body, scratch.function, scratch.added = f.clone(), &scratch, nil
 	if scratch.origin == nil {
 		scratch.origin = f
 	}

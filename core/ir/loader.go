@@ -179,7 +179,7 @@ func (l *Loader) FinishBody(f *Function, forwards []Value) {
 			}
 		}
 	}
-	f.body = l.Scratch.body.clone()
+	f.body = l.Scratch.clone()
 }
 
 // CheckTypes returns a struct that contains itself or nests past MaxNesting, with the reason.

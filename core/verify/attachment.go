@@ -44,6 +44,7 @@ func (c *checker) attachment(i ir.Inst, info *ir.Info, a ir.Attachment) string {
 		return ""
 	case ir.AttachAssignID:
 		c.sawDebugInfo = true
+		c.noteAssignment(a.Node, onInstruction)
 		c.failDebug(i, unless(m.NodeKind(a.Node) == ir.DIAssignID && (op == ir.OpAlloca || op == ir.OpStore || c.isMemoryIntrinsic(i)),
 			"!DIAssignID must be a DIAssignID, on an alloca, a store or an intrinsic that writes memory"))
 		return ""

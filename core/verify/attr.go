@@ -277,7 +277,6 @@ func (c *checker) functionAttrs(set ir.AttrSet) string {
 		return ""
 	}
 	var states []string // of Arm's matrix extension
-	signs := 0
 	for a := range c.m.Attrs(set) {
 		if a.Kind.Places()&ir.OnFunction == 0 {
 			return c.say("%v is not an attribute of functions", a.Kind)
@@ -291,26 +290,23 @@ func (c *checker) functionAttrs(set ir.AttrSet) string {
 			}
 			states = append(states, state)
 		}
-		if a.Key == "sign-return-address" {
-			signs |= 1
-		} else if a.Key == "sign-return-address-key" {
-			signs |= 2
-		}
 	}
+	_, signs := c.m.StringAttr(set, "sign-return-address")
+	_, hasKey := c.m.StringAttr(set, "sign-return-address-key")
 	message := cmp.Or(c.exclusive(has, exclusiveOnFunctions),
 		unless(!has.has(ir.AttrOptNone) || has.has(ir.AttrNoInline), "optnone needs noinline"),
-		unless(signs != 2, `"sign-return-address-key" needs "sign-return-address"`))
+		unless(signs || !hasKey, `"sign-return-address-key" needs "sign-return-address"`))
 	c.attrSets[set].onFunction = message == ""
 	return message
 }
 
 // smeState returns the state that an attribute such as aarch64_in_za says how to share, or "".
 func smeState(key string) string {
-	switch rest, _ := strings.CutPrefix(key, "aarch64_"); {
-	case rest == key:
-	case rest == "pstate_sm_enabled" || rest == "pstate_sm_compatible":
+	switch rest := strings.TrimPrefix(key, "aarch64_"); rest {
+	case key:
+	case "pstate_sm_enabled", "pstate_sm_compatible":
 		return "streaming mode"
-	case rest == "za_state_agnostic":
+	case "za_state_agnostic":
 		return "za"
 	default:
 		sharing, state, _ := strings.Cut(rest, "_")

@@ -20,9 +20,11 @@ type run struct {
 	// functionOnly says that other functions may be changing, so that their bodies are out of bounds.
 	functionOnly   bool
 	staleDebugInfo bool
+	edited         bool // the source no longer shows what the functions hold
 
-	owners    []atomic.Uint32 // by node: see ownerOf
-	reachable func() bitset.Set
+	owners      []atomic.Uint32        // by node: see ownerOf
+	assignments func() []atomic.Uint32 // by node: see noteAssignment
+	reachable   func() bitset.Set
 
 	lock     sync.Mutex
 	problems []problem
@@ -37,6 +39,7 @@ func newRun(m *ir.Module, opts Options) *run {
 	}
 	r := &run{m: m, layout: m.Layout(), opts: opts, numNodes: m.NumNodes(), numStrings: m.NumStrings()}
 	r.owners = make([]atomic.Uint32, r.numNodes)
+	r.assignments = sync.OnceValue(func() []atomic.Uint32 { return make([]atomic.Uint32, r.numNodes) })
 	r.reachable = sync.OnceValue(r.findReachableNodes)
 	r.lastTask.Store(math.MaxInt64)
 	return r
@@ -49,6 +52,7 @@ type checker struct {
 	found          []problem // in the task at hand
 	errors, broken int       // how many of found are errors, and broken debug info
 	sawDebugInfo   bool
+	strayID        ir.MD // the first DIAssignID that was found to link two functions
 
 	typeFacts  []typeFacts
 	constTypes []ir.Type // of the constants that any instruction may use

@@ -65,6 +65,9 @@ func (c *checker) debugRecord(i ir.Inst, info *ir.Info, operands []ir.Value) str
 			return message
 		}
 	}
+	if info.Op == ir.OpDbgAssign {
+		c.noteAssignment(operands[ir.DbgAssignID].MD(), onRecord)
+	}
 	c.failDebug(i, c.recordRules(info, operands))
 	return c.gives(info, ir.Void)
 }
@@ -113,6 +116,43 @@ func (c *checker) recordRules(info *ir.Info, operands []ir.Value) string {
 		}
 	}
 	return c.argumentVariable(subject, info.Loc)
+}
+
+// What is known of a DIAssignID: these flags, below them the first function that used it.
+const (
+	onInstruction = 1 << (29 + iota)
+	onRecord
+	inSeveralFunctions
+)
+
+// noteAssignment records a use of a DIAssignID in the function at hand. The outcome does not depend on the order of the calls.
+func (c *checker) noteAssignment(id ir.MD, use uint32) {
+	if !id.IsNode() {
+		return
+	}
+	const stray = onInstruction | onRecord | inSeveralFunctions
+	state, function := &c.assignments()[id], uint32(c.f.Value().Index())
+	for {
+		old := state.Load()
+		next := old | use
+		if old == 0 {
+			next |= function
+		} else if old&^stray != function {
+			next |= inSeveralFunctions
+		}
+		if next == old || state.CompareAndSwap(old, next) {
+			if next&stray == stray {
+				c.noteStrayID(id)
+			}
+			return
+		}
+	}
+}
+
+func (c *checker) noteStrayID(id ir.MD) {
+	if id != 0 && (c.strayID == 0 || id < c.strayID) {
+		c.strayID = id
+	}
 }
 
 func (c *checker) isDebugValue(v ir.Value) bool {

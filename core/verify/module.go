@@ -172,12 +172,13 @@ func (c *checker) acrossFunctions() {
 	}
 }
 
-// debugVersion refuses debug info that does not say that it is in the one format that LLVM reads.
-func (c *checker) debugVersion(hasDebugInfo bool) {
-	if version, _ := c.intOf(c.m.ModuleFlag("Debug Info Version")); hasDebugInfo && version != ir.DebugInfoVersion {
+// wholeDebugInfo checks what is known only once every function has been seen.
+func (c *checker) wholeDebugInfo() {
+	if version, _ := c.intOf(c.m.ModuleFlag("Debug Info Version")); c.sawDebugInfo && version != ir.DebugInfoVersion {
 		c.staleDebugInfo = true
 		c.add(problem{debug: true, message: c.say(`debug info needs the module flag "Debug Info Version" with the value %d`, ir.DebugInfoVersion)})
 	}
+	c.add(problem{node: c.strayID, debug: true, message: unless(c.strayID == 0, "a DIAssignID links a #dbg_assign to an instruction of another function")})
 }
 
 func isString(md ir.MD) bool { return md.Kind() == ir.MDString }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -123,7 +124,8 @@ const (
 )
 
 // allowedTags holds the tags of each kind that has a choice. Zero stands for the kind's usual one.
-var allowedTags = func() (allowed [ir.NumNodeKinds][]uint64) {
+var allowedTags = sync.OnceValue(func() *[ir.NumNodeKinds][]uint64 {
+	var allowed [ir.NumNodeKinds][]uint64
 	for kind, names := range map[ir.NodeKind]string{
 		ir.DIBasicType:      "null base_type unspecified_type string_type",
 		ir.DIFixedPointType: "null base_type",
@@ -140,8 +142,8 @@ var allowedTags = func() (allowed [ir.NumNodeKinds][]uint64) {
 			}
 		}
 	}
-	return allowed
-}()
+	return &allowed
+})
 
 // nodeRules checks how the fields of a debug-info node, each valid on its own, go together.
 func (c *checker) nodeRules(md ir.MD, kind ir.NodeKind) string {
@@ -161,7 +163,7 @@ func (c *checker) nodeRules(md ir.MD, kind ir.NodeKind) string {
 	}
 	has := func(field ir.Field) bool { return m.Field(md, field) != 0 }
 	tag, flags := m.NumberField(md, ir.FieldTag), m.NumberField(md, ir.FieldFlags)
-	switch tags := allowedTags[kind]; {
+	switch tags := allowedTags()[kind]; {
 	case tags != nil && !slices.Contains(tags, tag) || tag == 0 && (has(ir.FieldTag) || kind == ir.GenericDINode):
 		return c.say("a %v cannot have this tag", kind)
 	case flags&flagBothReferences == flagBothReferences:

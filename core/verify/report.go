@@ -42,7 +42,7 @@ func (r *run) diagnostic(p problem) *diag.Diagnostic {
 	switch {
 	case f != nil:
 		d := f.ErrorAt(p.inst, p.message)
-		if p.inst != 0 && (f.Offset(p.inst) < 0 || d.Excerpt == "") {
+		if p.inst != 0 && (f.Offset(p.inst) < 0 || d.Excerpt == "" || r.edited) {
 			d.Excerpt, d.Caret = "  "+printed(f.Op(p.inst).String, func() string { return text.InstString(f, p.inst) }), 0
 		}
 		return d
@@ -80,6 +80,9 @@ func globalName(g *ir.Global) string {
 
 // say formats a problem. Types and values are spelled as in the text.
 func (c *checker) say(format string, args ...any) string {
+	if c.full() {
+		return format // which is not reported; naming a value takes a walk over its function
+	}
 	unknown := func() string { return "?" }
 	for n, arg := range args {
 		switch arg := arg.(type) {

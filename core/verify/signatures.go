@@ -236,6 +236,7 @@ var signatures = [...]struct{ pattern, names string }{
 	{"(V G0 #i32 M0)", "masked.scatter"},
 	{"(V P M0)", "masked.compressstore"},
 	{"V(P M0 0)", "masked.expandload"},
+	{"V(0 M0 i32 #i1)", "vp.{abs,ctlz,cttz}"},
 	{"I(0)", "ctlz cttz"},
 	{"I(P #i1)", "objectsize"},
 	{"I(P #i1 #i1)", "objectsize"},

@@ -42,6 +42,7 @@ func MarkOf(m *ir.Module) Mark { return Mark{m.NumNodes(), m.NumConsts()} }
 // that it had then, only the changed functions are checked again.
 func Since(m *ir.Module, mark Mark, changed []*ir.Function, opts Options) diag.List {
 	r := newRun(m, opts)
+	r.edited = changed != nil
 	r.checkModule(mark, changed)
 	errors, debug := r.sorted()
 	switch {
@@ -122,9 +123,13 @@ func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 		c := checkers[worker]
 		c.do(1+i, func() { tasks[i](c) })
 	})
-	first.do(0, func() {
-		first.debugVersion(slices.ContainsFunc(checkers, func(c *checker) bool { return c != nil && c.sawDebugInfo }))
-	})
+	for _, c := range checkers[1:] {
+		if c != nil {
+			first.sawDebugInfo = first.sawDebugInfo || c.sawDebugInfo
+			first.noteStrayID(c.strayID)
+		}
+	}
+	first.do(0, first.wholeDebugInfo)
 }
 
 // sorted returns the problems that count, in an order that does not depend on the number of cores.

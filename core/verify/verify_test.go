@@ -206,6 +206,17 @@ func TestLongChains(t *testing.T) {
 	}
 }
 
+func TestManyErrorsInOneFunction(t *testing.T) {
+	m := ir.NewModule()
+	f := m.AddFunction("f", m.FunctionType(ir.Void, nil, false))
+	for range 300_000 {
+		f.NewBlock("")
+	}
+	if got := verify.Module(m, verify.Options{}); len(got) != verify.DefaultMaxErrors+1 || !strings.Contains(got[19].Message, "block %19 ") {
+		t.Error(got)
+	}
+}
+
 func Example() {
 	m, _ := text.Parse("sum.ll", []byte(`define i32 @sum(i32 %x) {
   %y = add i32 %x, %z
