@@ -28,13 +28,16 @@ func (c *checker) exceptional(i ir.Inst, info *ir.Info, operands []ir.Value, typ
 		return c.say("%v needs a function with a personality", op)
 	case op.IsPad() && c.padOf(c.block) != i:
 		return c.say("%v must be the first instruction of its block after the phis", op)
+	case !op.IsTerminator() && slices.Contains(types, ir.Label):
+		return "a block cannot be an argument of a pad"
 	case op.IsPad() && c.block == f.Entry():
 		return "the entry block cannot be an exception pad"
 	}
 	c.needs |= needsPads
 	switch op {
 	case ir.OpResume:
-		return cmp.Or(c.exceptionType(types[0]), c.gives(info, ir.Void))
+		return cmp.Or(unless(types[0] != ir.Token || f.Op(operands[0].Inst()) == ir.OpLandingPad, "the only token that resume takes is a landingpad's"),
+			c.exceptionType(types[0]), c.gives(info, ir.Void))
 	case ir.OpLandingPad:
 		for n, t := range types {
 			if !operands[n].IsConst() || !c.m.IsPointer(t) && c.m.Kind(t) != ir.KindArray {

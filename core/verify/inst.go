@@ -119,7 +119,7 @@ func (c *checker) instruction(i ir.Inst, info *ir.Info, operands []ir.Value, typ
 	case ir.OpPhi:
 		return "a phi must come before every other instruction of its block"
 	case ir.OpVAArg:
-		return unless(c.is(info.Type, firstClass) && c.is(types[0], firstClass), "va_arg takes and gives a first-class value")
+		return unless(c.is(info.Type, firstClass) && !m.IsOpaque(info.Type) && c.is(types[0], firstClass), "va_arg takes and gives a first-class value")
 	case ir.OpFreeze:
 		return cmp.Or(unless(c.is(types[0], firstClass), "freeze needs a first-class value"), c.gives(info, types[0]))
 	case ir.OpResume, ir.OpLandingPad, ir.OpCatchSwitch, ir.OpCatchPad, ir.OpCleanupPad, ir.OpCatchRet, ir.OpCleanupRet:

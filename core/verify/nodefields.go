@@ -90,6 +90,7 @@ var (
 		{ir.DILexicalBlockFile, ir.FieldScope, aLocalScope},
 		{ir.DILocalVariable, ir.FieldScope, aLocalScope},
 		{ir.DILabel, ir.FieldScope, aLocalScope},
+		{ir.DIBasicType, ir.FieldSize, fieldRule{holds: null | number | constant, what: "a constant", limit: math.MaxUint64}},
 		{ir.DIModule, ir.FieldScope, fieldRule{holds: anything}},
 		{ir.DILocalVariable, ir.FieldType, fieldRule{holds: null | sourceType&^(1<<ir.DISubroutineType), what: "a type other than a function's"}},
 		{ir.DICompileUnit, ir.FieldFile, fieldRule{holds: file, what: "a DIFile"}},
@@ -121,7 +122,7 @@ func ruleOf(spec ir.FieldSpec) fieldRule {
 		if rule := commonFields[spec.Field]; rule.holds != 0 {
 			return rule
 		}
-		return fieldRule{holds: anything &^ number, what: "metadata"}
+		return fieldRule{holds: anything &^ (number | 1<<ir.DILocation), what: "metadata other than a location"}
 	case ir.FormString:
 		return fieldRule{holds: null | str, what: "a string"}
 	case ir.FormList:

@@ -44,7 +44,10 @@ func (c *checker) tagRules(tag ir.MD) string {
 	}
 	if len(operands) < 3 || !operands[0].IsNode() {
 		// LLVM reads a scalar type as the tag of an access to all of it.
-		return unless(len(operands) == 1 || operands[1].IsNode(), "is neither an access tag nor a scalar type")
+		named := len(operands) >= 2 && len(operands) <= 3 && isString(operands[0]) && operands[1].IsNode()
+		return unless(named && (len(m.NodeOperands(operands[1])) < 2 || c.isScalarType(operands[1])) &&
+			all(operands[2:], func(flag ir.MD) bool { return c.isIntMD(flag) && m.NumberOf(flag) <= 1 }),
+			"is neither an access tag nor a scalar type")
 	}
 	base, access, format := operands[0], operands[1], plainTBAA
 	if accessed := m.NodeOperands(access); len(accessed) >= 3 && accessed[0].IsNode() {
