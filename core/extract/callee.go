@@ -148,33 +148,20 @@ func (r *rewriter) leaveByStubs(stubs []ir.Block) []ir.Value {
 			g.Info(last).Op, g.Info(last).Attachments = ir.OpBr, 0
 		}
 	}
-	values := make([]ir.Value, 0, len(r.Outputs))
-	for _, out := range r.Outputs[:len(r.Outputs)-r.mergedOutputs()] {
-		values = append(values, r.copyOf(out.Value))
-	}
-	for _, m := range r.merges {
-		if m.same != 0 {
+	values := make([]ir.Value, len(r.Outputs))
+	for n, out := range r.Outputs {
+		if out.merge == nil {
+			values[n] = r.copyOf(out.Value)
 			continue
 		}
-		operands := make([]ir.Value, 0, 2*len(m.entries))
-		for _, entry := range m.entries {
+		operands := make([]ir.Value, 0, 2*len(out.merge.entries))
+		for _, entry := range out.merge.entries {
 			operands = append(operands, r.copyOf(f.Operand(entry.User, entry.Operand)), r.copyOf(f.UseBlock(entry).Value()))
 		}
-		phi := g.Insert(g.End(stubs[m.exit]), ir.Info{Op: ir.OpPhi, Type: r.Outputs[len(values)].Type}, operands...)
-		values = append(values, name(g, phi.Value(), f, m.user.Value(), ""))
+		phi := g.Insert(g.End(stubs[out.merge.exit]), ir.Info{Op: ir.OpPhi, Type: out.Type}, operands...)
+		values[n] = name(g, phi.Value(), f, out.Value, "")
 	}
 	return values
-}
-
-// mergedOutputs counts the outputs that are merges. They come last.
-func (p *Plan) mergedOutputs() int {
-	n := 0
-	for _, m := range p.merges {
-		if m.same == 0 {
-			n++
-		}
-	}
-	return n
 }
 
 func (r *rewriter) calleeDominators() *analysis.DomTree {
@@ -194,7 +181,12 @@ func (r *rewriter) returnOutputs(stubs []ir.Block, values []ir.Value) {
 		dom = r.calleeDominators()
 	}
 	var atExits []int
+	var exception ir.Value
 	for n, v := range values {
+		if r.Outputs[n].Thrown {
+			exception = v
+			continue
+		}
 		at := g.After(v.Inst())
 		if g.Op(v.Inst()) == ir.OpPhi && len(stubs) > maxStoringStubs {
 			at = g.Start(at.Block)
@@ -211,6 +203,10 @@ func (r *rewriter) returnOutputs(stubs []ir.Block, values []ir.Value) {
 	}
 	for exit, stub := range stubs {
 		b := &ir.Builder{F: g, At: g.End(stub), Loc: r.f.Info(r.f.Last(r.Exits[exit].from[0])).Loc}
+		if r.Exits[exit].Unwinds {
+			b.Emit(ir.Info{Op: ir.OpResume}, exception)
+			continue
+		}
 		var result ir.Value
 		if len(r.results) > 0 {
 			result = m.Poison(g.ResultType())
@@ -221,9 +217,9 @@ func (r *rewriter) returnOutputs(stubs []ir.Block, values []ir.Value) {
 			}
 			result = v
 		}
-		if len(stubs) == 2 {
+		if exits := len(r.returning()); exits == 2 {
 			give(m.Bool(exit == 0), 0)
-		} else if len(stubs) > 2 {
+		} else if exits > 2 {
 			give(m.Int(ir.I32, int64(exit)), 0)
 		}
 		for _, n := range atExits {

@@ -18,12 +18,7 @@ func (r *rewriter) replaceWithCall(ends []marker, weights ir.MD) {
 	}
 	kept := r.keptInCaller()
 	b := &ir.Builder{F: f, At: f.End(r.header), Loc: r.loc}
-	exit, values := r.callAndLoad(b)
-	if len(r.Exits) > 0 {
-		for _, end := range ends {
-			f.Insert(b.At, end.info, end.operands...)
-		}
-	}
+	exit, values := r.callAndLoad(b, ends)
 	for _, i := range kept {
 		if f.Op(i) == ir.OpDbgValue {
 			f.Move(i, b.At)
@@ -32,8 +27,10 @@ func (r *rewriter) replaceWithCall(ends []marker, weights ir.MD) {
 		}
 	}
 	r.branchToExits(b, exit, values, weights)
-	for n, out := range r.Outputs[:len(r.Outputs)-r.mergedOutputs()] {
-		f.ReplaceAllUses(out.Value, values[n])
+	for n, out := range r.Outputs {
+		if out.merge == nil {
+			f.ReplaceAllUses(out.Value, values[n])
+		}
 	}
 	for _, i := range old {
 		if _, stays := slices.BinarySearch(kept, i); !stays {
@@ -52,7 +49,7 @@ func (r *rewriter) replaceWithCall(ends []marker, weights ir.MD) {
 }
 
 // callAndLoad returns the number of the exit, if there are several, and the outputs.
-func (r *rewriter) callAndLoad(b *ir.Builder) (exit ir.Value, values []ir.Value) {
+func (r *rewriter) callAndLoad(b *ir.Builder, ends []marker) (exit ir.Value, values []ir.Value) {
 	f := r.f
 	args := make([]ir.Value, len(r.params))
 	var slots []ir.Value
@@ -88,8 +85,23 @@ func (r *rewriter) callAndLoad(b *ir.Builder) (exit ir.Value, values []ir.Value)
 		b.Call(f.CalledFunction(r.vaStart), args[n])
 	}
 	r.emitCall(b, args)
-	if len(r.Exits) == 0 {
-		return 0, nil
+	finish := func(b *ir.Builder) {
+		for _, slot := range slots {
+			b.LifetimeEnd(slot)
+		}
+		for _, end := range ends {
+			f.Insert(b.At, end.info, end.operands...)
+		}
+	}
+	values = make([]ir.Value, len(r.Outputs))
+	if n := slices.IndexFunc(r.Outputs, func(out Output) bool { return out.Thrown }); n >= 0 {
+		landing := r.landAgain(b)
+		values[n] = landing.Emit(ir.Info{Op: ir.OpLandingPad, Flags: ir.Cleanup, Type: r.Outputs[n].Type}).Value()
+		finish(landing)
+		landing.Br(r.Exits[len(r.Exits)-1].Block)
+	}
+	if len(r.returning()) == 0 {
+		return 0, values
 	}
 	if r.listArg != 0 {
 		b.Intrinsic(r.varArgsIntrinsic("va_end"), ir.Void, args[r.listArg.Index()])
@@ -100,12 +112,12 @@ func (r *rewriter) callAndLoad(b *ir.Builder) (exit ir.Value, values []ir.Value)
 		}
 		return b.ExtractValue(r.call.Value(), index)
 	}
-	if len(r.Exits) > 1 {
+	if len(r.returning()) > 1 {
 		exit = result(0)
 	}
-	values = make([]ir.Value, len(r.Outputs))
 	for n, out := range r.outputs {
 		switch out.way {
+		case asException:
 		case asResult:
 			values[n] = result(out.index)
 		case asField:
@@ -115,10 +127,19 @@ func (r *rewriter) callAndLoad(b *ir.Builder) (exit ir.Value, values []ir.Value)
 		}
 		name(f, values[n], f, r.Outputs[n].Value, "")
 	}
-	for _, slot := range slots {
-		b.LifetimeEnd(slot)
-	}
+	finish(b)
 	return exit, values
+}
+
+// landAgain makes the call an invoke, and moves b behind it. It returns a builder for the block that it unwinds to.
+func (r *rewriter) landAgain(b *ir.Builder) *ir.Builder {
+	f := r.f
+	pad := f.NewBlockAfter(r.header, r.blockName("unwind"))
+	normal := f.NewBlockAfter(r.header, r.blockName("returned"))
+	f.Info(r.call).Op = ir.OpInvoke
+	f.AppendOperands(r.call, normal.Value(), pad.Value())
+	b.MoveToEnd(normal)
+	return &ir.Builder{F: f, At: f.End(pad), Loc: r.loc}
 }
 
 func (r *rewriter) emitCall(b *ir.Builder, args []ir.Value) {
@@ -154,7 +175,9 @@ func (r *rewriter) enteringPhi(phi ir.Inst) ir.Value {
 func (r *rewriter) branchToExits(b *ir.Builder, exit ir.Value, values []ir.Value, weights ir.MD) {
 	f := r.f
 	handed := make([]ir.Value, len(r.Exits)) // to a ret or a resume
-	values = values[len(values)-r.mergedOutputs():]
+	for len(values) > 0 && r.Outputs[len(r.Outputs)-len(values)].merge == nil {
+		values = values[1:]
+	}
 	for _, m := range r.merges {
 		v := m.same
 		if v == 0 {
@@ -168,16 +191,20 @@ func (r *rewriter) branchToExits(b *ir.Builder, exit ir.Value, values []ir.Value
 			f.RemoveIncoming(m.user, entry.Operand)
 		}
 		f.SetOperand(m.user, m.entries[0].Operand, v)
-		f.SetOperand(m.user, m.entries[0].Operand+1, r.header.Value())
+		from := b.At.Block
+		if r.Exits[m.exit].Unwinds {
+			from = f.UnwindDest(r.call)
+		}
+		f.SetOperand(m.user, m.entries[0].Operand+1, from.Value())
 	}
-	targets := make([]ir.Block, len(r.Exits))
-	for n, e := range r.Exits {
+	targets := make([]ir.Block, len(r.returning()))
+	for n, e := range r.returning() {
 		if targets[n] = e.Block; e.Block != 0 {
 			continue
 		}
 		end := ir.Builder{F: f, At: b.At, Loc: r.lastLocs[n]}
-		if len(r.Exits) > 1 {
-			targets[n] = f.NewBlockAfter(r.header, r.blockName(e.Op.String()))
+		if len(targets) > 1 {
+			targets[n] = f.NewBlockAfter(b.At.Block, r.blockName(e.Op.String()))
 			end.MoveToEnd(targets[n])
 		}
 		if handed[n] == 0 {

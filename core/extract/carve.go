@@ -89,7 +89,7 @@ func (c *carver) assign() {
 			}
 		}
 		pad := c.f.Pad(b)
-		if p.heads || pad != 0 && c.selectorGroups().parent[pad] != 0 {
+		if p.heads || pad != 0 && c.padStays(pad) {
 			p.top = 0
 		}
 		if p.body = p.top; p.top == 0 {
@@ -101,6 +101,16 @@ func (c *carver) assign() {
 			p.end = p.body
 		}
 	}
+}
+
+// padStays reports whether a landing pad is tied to code that stays: a test of its selector, or a resume that it reaches through memory.
+func (c *carver) padStays(pad ir.Inst) bool {
+	for use := range c.f.Uses(pad.Value()) {
+		if op := c.f.Op(use.User); op != ir.OpPhi && op != ir.OpResume && !catchesAll(c.f, pad) {
+			return true
+		}
+	}
+	return c.selectorGroups().parent[pad] != 0
 }
 
 // correct notes the second entries and parted unwind edges of the regions, and reports whether there are any.

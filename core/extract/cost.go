@@ -129,7 +129,7 @@ func (x *Extractor) CostOf(p *Plan) Cost {
 		}
 	}
 	for _, out := range p.Outputs {
-		if c.Call += moveBytes; !out.InRegister {
+		if c.Call += moveBytes; !out.InRegister && !out.Thrown {
 			c.Call += addressBytes + accessBytes
 		}
 	}

@@ -7,71 +7,13 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// resumesInCaller reports whether a resume may pass on an exception that landed outside the
-// region. It then stays in the caller: were that inlined under a handler, the unwinder would
-// take a resume from a deeper frame back to the pad that it had already run.
-func (p *planner) resumesInCaller(resume ir.Inst) bool {
-	f := p.f
-	if v := f.Operand(resume, 0); p.definedInside(v) && f.Op(v.Inst()) == ir.OpLandingPad {
-		return false
-	}
-	if p.afterPad == nil {
-		p.afterPad = make([]bool, p.cfg.NumBlocks())
-		var work []ir.Block
-		for _, b := range p.cfg.ReversePostorder() {
-			if !f.IsLive(b) || f.Pad(b) != 0 {
-				work = append(work, b)
-			}
-		}
-		for len(work) > 0 {
-			if b := pop(&work); !p.afterPad[b] {
-				p.afterPad[b], work = true, append(work, p.cfg.Succs(b)...)
-			}
-		}
-	}
-	return p.isNew(p.header) || p.afterPad[p.header]
-}
-
 func (p *planner) checkExceptions() {
 	if p.f.Personality == 0 && len(p.typeIDs) == 0 {
 		return
 	}
 	p.checkFunclets()
 	p.checkSelectors()
-	if len(p.pads) > 0 && p.exceptionLeaves() && p.facts().resumes {
-		p.throwsOut = true
-		if p.f.HasAttr(ir.AttrAlwaysInline) {
-			p.refuse(CauseUnwind, p.pads[0], "an exception that lands in the region is resumed outside it, in a function that must be inlined")
-		}
-	}
-}
-
-// exceptionLeaves reports whether what a landing pad of the region yields can get to the caller.
-func (p *planner) exceptionLeaves() bool {
-	f := p.f
-	if len(p.Exits) == 0 {
-		return false
-	}
-	seen := map[ir.Inst]bool{}
-	for work := slices.Clone(p.pads); len(work) > 0; {
-		for use := range f.Uses(pop(&work).Value()) {
-			b := f.BlockOf(use.User)
-			switch op := f.Op(use.User); {
-			case !p.inside(b) || op == ir.OpStore || op == ir.OpResume && p.blocks[b].leaves:
-				return true
-			case op.IsCall() && !p.isOutlined(use.User) || op == ir.OpICmp || seen[use.User]:
-			default:
-				seen[use.User], work = true, append(work, use.User)
-			}
-		}
-	}
-	return false
-}
-
-// isOutlined reports whether a call may be of an extracted function, which hands exceptions on as values.
-func (x *Extractor) isOutlined(call ir.Inst) bool {
-	callee := x.f.CalledFunction(call)
-	return callee != nil && callee.Linkage.IsLocal() && x.f.Info(call).Type != ir.Void
+	p.planUnwinding()
 }
 
 // checkFunclets finds the funclet that the call will be in, which all exits must be in too.

@@ -52,7 +52,6 @@ type Plan struct {
 	ended       []ir.Inst  // markers of ends that move to after the call
 	vaStart     ir.Inst    // one of those inside
 	funclet     ir.Inst    // the pad that the call runs under
-	throwsOut   bool       // an exception that lands inside may be resumed outside
 	touchesDead bool       // an unreachable block branches to the region or uses its values
 }
 
@@ -64,6 +63,10 @@ type Output struct {
 	Type  ir.Type
 	// InRegister says that it is a part of the new function's result, and not stored in a slot.
 	InRegister bool
+	// Thrown says that it is an exception, which leaves by the exit that unwinds.
+	Thrown bool
+
+	merge *merge // or nil, for an instruction of the region
 }
 
 // An Exit is a place where control goes on after a region.
@@ -72,6 +75,8 @@ type Exit struct {
 	Block ir.Block
 	// Op is ir.OpRet or ir.OpResume, which stay in the caller, or ir.OpBr.
 	Op ir.Opcode
+	// Unwinds says that the new function leaves by resuming an exception, which lands again before Block.
+	Unwinds bool
 
 	from []ir.Block // once for each edge
 }
@@ -324,10 +329,10 @@ func (p *planner) findOutputs() {
 			}
 		}
 	}
-	for _, m := range p.merges {
+	for n, m := range p.merges {
 		if m.same == 0 {
 			t := f.TypeOf(f.Operand(m.entries[0].User, m.entries[0].Operand))
-			p.Outputs = append(p.Outputs, Output{Value: m.user.Value(), Type: t})
+			p.Outputs = append(p.Outputs, Output{Value: m.user.Value(), Type: t, merge: &p.merges[n]})
 		}
 	}
 }

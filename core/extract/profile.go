@@ -25,7 +25,7 @@ func countRuns(cfg *analysis.CFG) []float64 {
 // followProfile gives the new function its entry count, and returns the weights of the exits, or null.
 func (r *rewriter) followProfile() ir.MD {
 	f, g, m := r.f, r.callee, r.f.Module
-	weighed := len(r.Exits) > 1 && slices.ContainsFunc(r.Blocks, func(b ir.Block) bool { return f.Attached(f.Last(b), ir.AttachProf) != 0 })
+	weighed := len(r.returning()) > 1 && slices.ContainsFunc(r.Blocks, func(b ir.Block) bool { return f.Attached(f.Last(b), ir.AttachProf) != 0 })
 	if r.runs == nil && !weighed {
 		return 0
 	}
@@ -46,7 +46,7 @@ func (r *rewriter) followProfile() ir.MD {
 		calls = 1 << 30
 	}
 	weights := []ir.MD{m.String("branch_weights")}
-	for _, stub := range r.stubs {
+	for _, stub := range r.stubs[:len(r.returning())] {
 		weights = append(weights, ir.ConstMD(m.Int(ir.I32, int64(math.Round(min(q.Of(stub), 1)*calls)))))
 	}
 	return m.Node(ir.Tuple, weights...)

@@ -57,13 +57,26 @@ inpad: %e = landingpad { ptr, i32 } cleanup
   br label %out
 out: ret void
 }`},
-	{name: "exception resumed outside alwaysinline", cause: extract.CauseUnwind, blamed: "landingpad", src: `
-define void @f() alwaysinline` + throws + ` {
+	{name: "exception resumed outside, with other values", cause: extract.CauseUnwind, blamed: "landingpad", src: `
+define void @f()` + throws + ` {
 entry: br label %in
-in: invoke void @work() to label %out unwind label %inpad
+in: %v = call i64 @give() nounwind
+  invoke void @work() to label %out unwind label %inpad
 inpad: %e = landingpad { ptr, i32 } cleanup
   br label %again
-again: resume { ptr, i32 } %e
+again: call void @take(i64 %v)
+  resume { ptr, i32 } %e
+out: ret void
+}`},
+	{name: "exception that would run cleanups that are not its own", cause: extract.CauseUnwind, blamed: "landingpad", src: `
+define void @f()` + throws + ` {
+entry: br label %in
+in: call void @work()
+  invoke void @work() to label %out unwind label %inpad
+inpad: %e = landingpad { ptr, i32 } cleanup
+  br label %again
+again: call void @take(i64 0)
+  resume { ptr, i32 } %e
 out: ret void
 }`},
 	{name: "address taken", cause: extract.CauseBlockAddress, blamed: "br", src: "@a = global ptr blockaddress(@f, %in)\n" + single("")},

@@ -54,13 +54,19 @@ func (r *registers) take(m *ir.Module, t ir.Type) bool {
 func (p *planner) assignRegisters() {
 	m := p.f.Module
 	free := resultRegisters(m.Triple)
-	if len(p.Exits) > 1 {
+	var returned []*Output
+	for n := range p.Outputs {
+		if !p.Outputs[n].Thrown {
+			returned = append(returned, &p.Outputs[n])
+		}
+	}
+	if len(p.returning()) > 1 {
 		free.integer--
-	} else if len(p.Outputs) == 1 && !m.IsAggregate(p.Outputs[0].Type) {
-		p.Outputs[0].InRegister = true
+	} else if len(returned) == 1 && !m.IsAggregate(returned[0].Type) {
+		returned[0].InRegister = true
 		return
 	}
-	for n := range p.Outputs {
-		p.Outputs[n].InRegister = free.take(m, p.Outputs[n].Type)
+	for _, out := range returned {
+		out.InRegister = free.take(m, out.Type)
 	}
 }

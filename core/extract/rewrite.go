@@ -41,6 +41,7 @@ const (
 	asParam way = iota // for an output, the parameter points to its slot
 	asField
 	asResult
+	asException
 )
 
 // Extract moves a region into a new internal function, which it returns, and leaves a call in the
@@ -111,13 +112,15 @@ func (r *rewriter) layOutInterface() {
 			r.inputs = append(r.inputs, add(&r.params, asParam, t))
 		}
 	}
-	if len(r.Exits) == 2 {
+	if len(r.returning()) == 2 {
 		r.results = append(r.results, ir.I1)
-	} else if len(r.Exits) > 2 {
+	} else if len(r.returning()) > 2 {
 		r.results = append(r.results, ir.I32)
 	}
 	for _, out := range r.Outputs {
 		switch {
+		case out.Thrown:
+			r.outputs = append(r.outputs, passage{way: asException})
 		case out.InRegister:
 			r.outputs = append(r.outputs, add(&r.results, asResult, out.Type))
 		case r.fitsStruct(out.Value, out.Type):
@@ -152,7 +155,7 @@ func (r *rewriter) declare() {
 	g := f.AddFunction(f.Name()+"."+suffix, m.FunctionType(result, r.params, false))
 	g.Linkage, g.Section, g.Partition, g.GC, g.Personality = ir.Internal, f.Section, f.Partition, f.GC, f.Personality
 	g.Attrs = m.AttrList(r.attrs, 0)
-	if len(r.Exits) == 0 {
+	if len(r.returning()) == 0 {
 		addFunctionAttrs(g, ir.AttrNoReturn)
 	}
 	for n, v := range r.Inputs {
@@ -160,9 +163,8 @@ func (r *rewriter) declare() {
 			g.Attrs = m.WithParamAttrs(g.Attrs, r.inputs[n].index, m.AddFlagAttrs(0, ir.AttrSwiftError))
 		}
 	}
-	if r.throwsOut {
-		// Inlining adds the clauses of the outer handler to the function's own pads, and would miss the one that moves.
-		f.UpdateHeader(func() { addFunctionAttrs(f, ir.AttrNoInline) })
+	if len(r.returning()) < len(r.Exits) {
+		g.Attrs = m.WithFunctionAttrs(g.Attrs, m.RemoveAttrs(m.FunctionAttrs(g.Attrs), ir.AttrNoUnwind))
 	}
 	r.callee = g
 }

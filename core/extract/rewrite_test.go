@@ -157,7 +157,7 @@ inpad: %e = landingpad { ptr, i32 } cleanup
   br label %again
 again: resume { ptr, i32 } %e
 out: ret void
-}`, want: []string{"; Function Attrs: noinline\ndefine void @f()", "call { i1, { ptr, i32 } } @f.in()"}},
+}`, want: []string{"invoke void @f.in()", "%e = landingpad", "resume { ptr, i32 } %e", callee, "landingpad", "resume { ptr, i32 } %e"}},
 	{name: "inside a funclet", src: `
 define void @f()` + throws + ` {
 entry: invoke void @work() to label %out unwind label %pad

@@ -23,4 +23,6 @@ var suites = []suite{
 	supportSuite,
 	linkSuite,
 	runSuite,
+	loopSuite,
+	coldSuite,
 }
