@@ -119,8 +119,8 @@ func (p *plan) fixedFields() []field {
 		case o.align > promised:
 			added.Size, added.Align, added.realignTo = o.size+o.align-promised, promised, o.align
 		}
-		if o.writtenSuspended && added.Live != nil {
-			added.Live = p.timeline.acrossAll(o.live)
+		if o.writtenSuspended {
+			added.Live = nil
 		}
 		if o.root.Inst() == 0 {
 			added.kind = ByValField
@@ -218,6 +218,9 @@ func (p *plan) spillField(s spill, maxAlign uint64) field {
 		kind = ArgumentField
 	}
 	live := p.timeline.valueRange(s.value, p.begin, s.readers, &p.scratch)
+	if def := s.value.Inst(); def != 0 && p.timeline.blocks[p.f.BlockOf(def)].afterReturn {
+		live = nil // its store may run while the coroutine is suspended
+	}
 	item := layout.Item{Size: p.m.Layout().StoreSize(t), Align: min(p.m.Layout().Align(t), maxAlign), Live: live}
 	return field{Item: item, kind: kind, value: s.value, readers: s.readers}
 }

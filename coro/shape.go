@@ -35,6 +35,8 @@ type site struct {
 	branch ir.Inst
 	// resume and destroy have the branch as their only predecessor. Either is 0 if it cannot happen.
 	resume, destroy ir.Block
+	// exit is where the way to the caller parts from the others, if they share a block first and that is known.
+	exit ir.Block
 	// result stands at the top of resume for what a retcon or async suspend returns.
 	result ir.Value
 	// transfer is the call that gives the coroutine to resume next, or that resumes it.

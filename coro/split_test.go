@@ -141,6 +141,25 @@ EXITS
 }
 DRAIN @f(i64 2)`, "1 2", 40},
 
+	{"a value that is defined between a suspend and its branch spares what is suspended", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  BEGIN
+  %first = call i8 @llvm.coro.suspend(token none, i1 false)
+  %v = call i64 @opaque(i64 %n)
+  %w = call i64 @opaque(i64 9)
+  call void @print(i64 %v)
+  switch i8 %first, label %out [i8 0, label %one i8 1, label %cleanup]
+one:
+  %x = call i64 @opaque(i64 3)
+  SUSPEND two
+  call void @print(i64 %w)
+  call void @print(i64 %x)
+  FINAL
+EXITS
+}
+DRAIN @f(i64 2)`, "2 2 9 3", 40},
+
 	{"phis that swap are spilled in parallel", `
 define ptr @f() presplitcoroutine {
 entry:

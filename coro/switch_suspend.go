@@ -64,6 +64,7 @@ func (s *shape) isolateSwitchSuspend(n int) {
 	var outcome ir.Inst
 	if !direct {
 		// The code after the suspend is shared by all three outcomes, so a phi tells them apart.
+		site.exit = targets[1+suspended]
 		landing := transform.SplitBlock(f, f.Next(site.suspend), "resume."+strconv.Itoa(n)+".landing")
 		outcome = f.Insert(f.Top(landing), ir.Info{Op: ir.OpPhi, Type: t})
 		f.ReplaceAllUses(site.suspend.Value(), outcome.Value())
@@ -132,19 +133,23 @@ func soleUser(f *ir.Function, i ir.Inst) ir.Inst {
 	return user
 }
 
-// outcomes returns where control goes for each result of a suspend, if the suspend only feeds the branch right after it.
+// outcomes returns where control goes for each result of a suspend, if that decides its block's
+// branch, and whether the suspend does no more than feed a branch right after it.
 func (s *shape) outcomes(suspend ir.Inst) (targets [3]ir.Block, direct bool) {
 	f := s.f
-	user := nextReal(f, suspend)
-	branch := user
-	if f.Op(user) == ir.OpICmp {
-		if branch = nextReal(f, user); soleUser(f, user) != branch {
-			return targets, false
-		}
-	}
-	if soleUser(f, suspend) != user || f.Op(branch) != ir.OpSwitch && f.Op(branch) != ir.OpBr || f.Operand(user, 0) != suspend.Value() {
+	branch := f.Last(f.BlockOf(suspend))
+	if f.Op(branch) != ir.OpSwitch && f.Op(branch) != ir.OpBr {
 		return targets, false
 	}
+	user := branch
+	direct = true
+	if compare := f.Operand(branch, 0).Inst(); f.Op(compare) == ir.OpICmp {
+		user, direct = compare, soleUser(f, compare) == branch && nextReal(f, compare) == branch
+	}
+	if f.Operand(user, 0) != suspend.Value() {
+		return targets, false
+	}
+	direct = direct && soleUser(f, suspend) == user && nextReal(f, suspend) == user
 	condition := f.Operand(branch, 0)
 	for n := range targets {
 		f.SetOperand(user, 0, s.m.Int(f.Info(suspend).Type, int64(n-1)))
@@ -155,7 +160,7 @@ func (s *shape) outcomes(suspend ir.Inst) (targets [3]ir.Block, direct bool) {
 	}
 	f.SetOperand(branch, 0, condition)
 	f.SetOperand(user, 0, suspend.Value())
-	return targets, !slices.Contains(targets[:], 0)
+	return targets, direct && !slices.Contains(targets[:], 0)
 }
 
 // hoistPastSuspend moves up the arithmetic that an optimiser left between a suspend and its branch.

@@ -100,7 +100,8 @@ func (s *shape) newTimeline() *timeline {
 	for _, site := range s.sites {
 		if s.declared.called(f, site.suspend) == coroSuspend {
 			target := f.Operand(site.branch, 1).Block()
-			t.blocks[f.BlockOf(site.branch)].returnsTo, returns = target, append(returns, target)
+			t.blocks[f.BlockOf(site.branch)].returnsTo, t.blocks[target].afterReturn = target, true
+			returns = append(returns, cmp.Or(site.exit, target))
 		}
 	}
 	for _, b := range transform.Reachable(f, nil, returns...) {
@@ -185,15 +186,6 @@ func (t *timeline) tidy(ranges []layout.Range) []layout.Range {
 		}
 	}
 	return append(make([]layout.Range, 0, len(merged)), merged...)
-}
-
-// acrossAll returns a live range with the start of every site's blocks added.
-func (t *timeline) acrossAll(live []layout.Range) []layout.Range {
-	live = slices.Clone(live)
-	for _, entry := range t.entries {
-		live = append(live, layout.Range{Start: entry.point, End: entry.point + 1})
-	}
-	return t.tidy(live)
 }
 
 // entriesIn returns the sites' blocks that start in a range.
