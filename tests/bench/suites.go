@@ -25,4 +25,9 @@ var suites = []suite{
 	runSuite,
 	loopSuite,
 	coldSuite,
+	cliMatrix,
+	goMatrix,
+	wazeroMatrix,
+	wasmtimeMatrix,
+	npmMatrix,
 }
