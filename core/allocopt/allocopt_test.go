@@ -114,7 +114,7 @@ var juliaCases = []rewriteCase{
 	{"holder still being initialised", "%a = NEW(8); %h = NEW(16); br i1 %c, label %rare, label %done; rare: store OBJ %a, OBJ %h; " + done + "call void @keep(OBJ %h)", "heap heap", nil},
 	{"start of a catch block", "%a = NEW(8); %e = call i32 @julia.except_enter(); " + rarely + "store OBJ %a, ptr %out; call void @ijl_pop_handler(i32 1); " + done, "heap", nil},
 	{"escapes on every path", "%a = NEW(8); br i1 %c, label %x, label %y; x: call void @keep(OBJ %a); ret void; y: call void @keep(OBJ %a)", "heap", []string{"passed to `keep`"}},
-	{"unreachable code", "%a = NEW(8); store i64 1, OBJ %a; ret void; dead: %p = phi OBJ [%p, %dead], [%a, %dead2]; call void @keep(OBJ %p); br label %dead; dead2: br label %dead; end: ", "sunk", nil},
+	{"unreachable code", "%a = NEW(8); store i64 1, OBJ %a; ret void; dead: %p = phi OBJ [%p, %dead], [%a, %dead2]; call void @keep(OBJ %p); br label %dead; dead2: br label %dead; end: ", "sunk", []string{"ret void"}},
 }
 
 var heapCases = []rewriteCase{
@@ -163,7 +163,10 @@ func TestRewrites(t *testing.T) {
 				t.Errorf("the verdicts are %q, not %q\n%s", got, c.verdicts, shown)
 			}
 			spelled := strings.NewReplacer("OBJ", `ptr addrspace\(10\)`)
-			for _, pattern := range append(c.patterns, "!poison") {
+			if c.name != "unreachable code" {
+				c.patterns = append(c.patterns, "!poison|undef")
+			}
+			for _, pattern := range c.patterns {
 				pattern, unwanted := strings.CutPrefix(pattern, "!")
 				if regexp.MustCompile(spelled.Replace(pattern)).MatchString(shown) == unwanted {
 					t.Errorf("%q: unwanted is %v in\n%s", pattern, unwanted, shown)

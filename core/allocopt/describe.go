@@ -166,9 +166,9 @@ func (d *describer) outcome(o *optimizer, s *site, r refusal, escape *event) {
 		d.walker.Classify = o.runtime.classify
 		d.trace(f, s, d.walker.Walk(f, s.call.Value()), escape.Use, escape.why, holder)
 		if s.verdict == Sunk {
-			s.reason = "some paths never let it escape; on the others it is " + s.reason
+			s.reason = "on some paths it is " + s.reason
 			if escape.why != escapes {
-				s.reason = "some paths need no real object; on the others: " + obstacleText(f, escape.why, escape.User)
+				s.reason = "on some paths: " + obstacleText(f, escape.why, escape.User)
 			}
 		}
 	case s.verdict == Heap:
@@ -215,6 +215,8 @@ func (d *describer) trace(f *ir.Function, s *site, flow *analysis.PointerFlow, e
 		s.reason = action + atFrame(frames, 0) + ", which may free it"
 	case why != escapes:
 		s.reason = obstacleText(f, why, escape.User)
+	case f.Op(escape.User) == ir.OpRet:
+		s.reason = action + atFrame(frames, 0)
 	case shared >= len(frames) || frames[shared].Function == "macro expansion" || action == "passed to `"+frames[shared].Function+"`":
 		s.reason = action + atFrame(frames, min(shared, max(len(frames), 1))-1)
 	default:

@@ -28,8 +28,8 @@ type optimizer struct {
 	roots              []ir.Value
 	origins            []origin
 	originAt           []int32 // by Inst: one more than the position of its origin
-	events             []event
-	derived            []ir.Inst
+	eventPool          []event
+	pointerPool        []ir.Inst
 	cellStores         map[ir.Inst]bool
 	claimed            []bool // by Inst
 	region             region

@@ -307,8 +307,8 @@ func (o *optimizer) reserve(flow *analysis.PointerFlow, webs []web) {
 			w.uses++
 		}
 	}
-	o.events, o.derived = slices.Grow(o.events[:0], len(flow.Uses)+spare*len(o.origins)), slices.Grow(o.derived[:0], len(flow.Pointers))
-	events, derived := o.events[:cap(o.events)], o.derived[:cap(o.derived)]
+	o.eventPool, o.pointerPool = slices.Grow(o.eventPool[:0], len(flow.Uses)+spare*len(o.origins)), slices.Grow(o.pointerPool[:0], len(flow.Pointers))
+	events, derived := o.eventPool[:cap(o.eventPool)], o.pointerPool[:cap(o.pointerPool)]
 	for n := range webs {
 		w := &webs[n]
 		room := w.uses + spare*len(w.names)

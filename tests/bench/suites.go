@@ -21,6 +21,7 @@ var suites = []suite{
 	bitcodeSuite,
 	coroSuite,
 	supportSuite,
+	allocSuite,
 	linkSuite,
 	runSuite,
 	loopSuite,
