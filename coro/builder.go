@@ -218,6 +218,8 @@ func (b *Builder) Return() {
 		b.scopes[i].cleanup()
 	}
 	b.Br(b.final)
+	// Suspends are numbered in the order of the text, where the final one belongs last.
+	b.F.MoveBlock(b.final, b.F.LastBlock())
 }
 
 // Start calls the coroutine from the function that another builder writes.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/coro"
@@ -97,6 +98,18 @@ func TestBuilderWritesWhatLLVMLowers(t *testing.T) {
 		for _, level := range []string{"-O0", "-O2"} {
 			t.Run(fmt.Sprint(version, level), func(t *testing.T) { runBuiltProgram(t, builtProgram(version), version, level) })
 		}
+	}
+}
+
+func TestBuilderWritesWhatTenonLowers(t *testing.T) {
+	for _, version := range []int{16, 22} {
+		t.Run(strconv.Itoa(version), func(t *testing.T) {
+			m := builtProgram(version)
+			if _, err := tenon.Opt(m, "coro", tenon.OptOptions{}); err != nil {
+				t.Fatal(err)
+			}
+			runBuiltProgram(t, m, version, "-O0")
+		})
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -44,18 +43,7 @@ func TestGuidesCommandsPrintWhatItShows(t *testing.T) {
 		t.Skip("skipped: sprig run needs Linux")
 	}
 	testenv.Need(t, "clang-22")
-	scratch := t.TempDir()
-	for _, block := range blocks(t, "docs/guide-language.md", "console") {
-		for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
-			command, want, _ := strings.Cut(step, "\n")
-			cmd := exec.CommandContext(t.Context(), testenv.Need(t, "bash"), "-o", "pipefail", "-c", command)
-			var stderr strings.Builder
-			cmd.Dir, cmd.Env, cmd.Stderr = root, append(os.Environ(), "TMPDIR="+scratch), &stderr
-			if got, err := cmd.Output(); err != nil || strings.TrimSpace(string(got)) != strings.TrimSpace(want) {
-				t.Errorf("%s: %v\n%s%s\nwant\n%s", command, err, got, &stderr, want)
-			}
-		}
-	}
+	testenv.RunGuide(t, filepath.Join(root, "docs/guide-language.md"), root, "TMPDIR="+t.TempDir())
 }
 
 func TestCodeInTheDocsComesFromTestedPrograms(t *testing.T) {

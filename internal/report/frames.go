@@ -57,6 +57,18 @@ func frameCell(s string, width int) string {
 	return s
 }
 
+// frameType drops what clang adds to the name of a class in the IR.
+func frameType(name string) string {
+	bare := strings.Trim(name, `%"`)
+	for _, kind := range []string{"class.", "struct.", "union."} {
+		if rest, ok := strings.CutPrefix(bare, kind); ok {
+			rest, _, _ = strings.Cut(rest, ".")
+			return rest
+		}
+	}
+	return name
+}
+
 // framePlace returns a line of the source program, or else of the IR.
 func framePlace(at diag.Position, irLine int) string {
 	switch {
@@ -156,8 +168,8 @@ func frameFields(w io.Writer, f *tenon.Frame) {
 		if shares && field.Size > 0 {
 			mark = "*"
 		}
-		fmt.Fprintf(table, "  %6d%s\t%6d\t%s\t%s\t%s\t%s\t%s\n", field.Offset, mark, field.Size, frameChart(field, columns, perColumn),
-			frameCell(field.Name, widestType), frameCell(field.Type, widestType), framePlace(field.Location, field.Line), frameCell(field.Reason, 0))
+		fmt.Fprintf(table, "  %6d%s\t%6d\t%s\t%s\t%s\t%s\t%s\n", field.Offset, mark, field.Size, frameChart(field, len(f.Suspends), perColumn),
+			frameCell(field.Name, widestType), frameCell(frameType(field.Type), widestType), framePlace(field.Location, field.Line), frameCell(field.Reason, 0))
 		covered = max(covered, field.Offset+field.Size)
 	}
 	gap(f.Size)
@@ -173,7 +185,8 @@ func frameFields(w io.Writer, f *tenon.Frame) {
 	fmt.Fprintln(w, legend)
 }
 
-func frameChart(field *coro.Field, columns, perColumn int) []byte {
+func frameChart(field *coro.Field, suspends, perColumn int) []byte {
+	columns := (suspends + perColumn - 1) / perColumn
 	chart, counts := make([]byte, columns), make([]int, columns)
 	for _, suspend := range field.LiveAcross {
 		counts[suspend/perColumn]++
@@ -182,7 +195,7 @@ func frameChart(field *coro.Field, columns, perColumn int) []byte {
 		switch count {
 		case 0:
 			chart[c] = '.'
-		case perColumn:
+		case min(perColumn, suspends-c*perColumn):
 			chart[c] = '#'
 		default:
 			chart[c] = '+'
