@@ -197,7 +197,7 @@ func (c *cursor) room(first int, n, width uint64) []uint64 {
 	require(n < 1<<40 && c.pos+n*width <= c.end, "a record counts more operands than its block can hold")
 	size := first + int(n)
 	if size+maxAbbreviation > len(c.store) {
-		c.store = append(make([]uint64, 0, size+size/2+maxAbbreviation), c.store[:first]...)
+		c.store = append(make([]uint64, 0, max(size, min(2*size, 1<<12))+maxAbbreviation), c.store[:first]...)
 		c.store = c.store[:cap(c.store)]
 	}
 	return c.store[first:size]

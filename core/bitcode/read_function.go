@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 const noSuchBlock = malformed("a record names a block that is not defined")
@@ -130,9 +131,9 @@ func (d *decoder) appendInstruction() {
 	require(len(d.bundles) == 0, "an operand bundle belongs to no call")
 	i := d.loader.Append(&d.info, d.operands, -1)
 	d.inBlock = !d.info.Op.IsTerminator()
-	d.insts = append(d.insts, i)
+	d.insts = append(grow.Room(d.insts, 1), i)
 	if d.info.Type != ir.Void {
-		d.values, d.valueTypes = append(d.values, i.Value()), append(d.valueTypes, d.info.Type)
+		d.values, d.valueTypes = append(grow.Room(d.values, 1), i.Value()), append(grow.Room(d.valueTypes, 1), d.info.Type)
 	}
 }
 

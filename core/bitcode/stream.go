@@ -149,7 +149,7 @@ func (s *stream) entry(n uint64) { s.put(n, blockFormats[s.block].width) }
 
 // push adds operands to the record being made.
 func (s *stream) push(ops ...uint64) {
-	for _, n := range ops {
+	for _, n := range ops { //nolint:staticcheck // for so few, a loop is faster than a call of memmove
 		s.ops = append(s.ops, n)
 	}
 }

@@ -27,7 +27,7 @@ type Loader struct {
 // NewLoader returns a loader that fills m.
 func NewLoader(m *Module) *Loader { return &Loader{m: m} }
 
-const recentIntBits = 9
+const recentIntBits = 10
 
 type recentInt struct {
 	n     int64

@@ -11,14 +11,15 @@ import (
 // A numbering gives numbers to what has no name, in the order that the module mentions it.
 // Handles play no part in that order, so the text does not depend on which core made what.
 type numbering struct {
-	m           *ir.Module
-	globals     map[*ir.Global]int
-	comdats     []*ir.Comdat
-	groups      []ir.AttrSet
-	groupNumber []uint32 // by AttrSet, plus 1
-	nodes       []ir.MD
-	nodeNumber  []uint32 // by node, plus 1
-	debugOps    [ir.NumOpcodes]bool
+	m            *ir.Module
+	globals      map[*ir.Global]int
+	comdats      []*ir.Comdat
+	groups       []ir.AttrSet
+	groupNumber  []uint32 // by AttrSet, plus 1
+	nodes        []ir.MD
+	nodeNumber   []uint32 // by node, plus 1
+	debugOps     [ir.NumOpcodes]bool
+	debugCallees [ir.NumOpcodes]ir.Type // the type of each debug intrinsic's address
 
 	weights []int // for each function and for the end, the weight of those before it
 	lead    int   // how much weight to number ahead of printing
@@ -41,6 +42,12 @@ func numberModule(m *ir.Module) *numbering {
 	n := &numbering{
 		m: m, globals: numberGlobals(m), groupNumber: make([]uint32, m.NumAttrSets()),
 		nodes: make([]ir.MD, 0, m.NumNodes()), nodeNumber: make([]uint32, m.NumNodes()),
+	}
+	for op := ir.OpDbgValue; op < ir.NumOpcodes; op++ {
+		n.debugCallees[op] = m.PointerType(m.Layout().ProgramAddrSpace)
+		if g := m.Lookup(op.DebugIntrinsic()); g != nil {
+			n.debugCallees[op] = m.ConstType(g.Value())
+		}
 	}
 	seen := make(map[*ir.Comdat]bool, len(m.Functions()))
 	for _, g := range m.Globals() {

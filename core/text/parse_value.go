@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // typedValue reads "type value".
@@ -178,8 +179,18 @@ func (p *parser) aggregate(t ir.Type, at int, fits bool, closer token) ir.Value 
 		p.failType(at, "this constant", t)
 	}
 	base := len(p.constStack)
+	var same uint64 // how many members have the type of the first
+	if p.m.Kind(t) != ir.KindStruct {
+		const shortestElement = len("i1 0,")
+		same = p.m.Len(t)
+		p.constStack = grow.Room(p.constStack, int(min(same, uint64((len(p.src)-at)/shortestElement))))
+	}
+	var want ir.Type
 	for n := uint64(0); p.more(n == 0, closer); n++ {
-		elemAt, want := p.start, p.m.Member(t, n)
+		elemAt := p.start
+		if n == 0 || n >= same {
+			want = p.m.Member(t, n)
+		}
 		if want == 0 {
 			p.fail("too many elements for type '%s'", p.show(t))
 		}
@@ -200,7 +211,8 @@ func (p *parser) ptrAuth() ir.Value {
 	for n := 0; p.more(n == 0, ')'); n++ {
 		elemAt, t := p.start, p.pushConstant()
 		isNumber := p.m.ConstKind(p.constStack[base+n]) == ir.ConstInt
-		if !(n == 1 && t == ir.I32 && isNumber || n == 2 && t == ir.I64 && isNumber || (n == 0 || n == 3 || n == 4) && p.m.IsPointer(t)) {
+		fits := n == 1 && t == ir.I32 && isNumber || n == 2 && t == ir.I64 && isNumber || (n == 0 || n == 3 || n == 4) && p.m.IsPointer(t)
+		if !fits {
 			p.failAt(elemAt, "ptrauth takes a pointer, an i32 key, then optionally an i64 and two pointers")
 		}
 	}

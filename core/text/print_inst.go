@@ -35,7 +35,7 @@ func (p *Printer) body(f *ir.Function) {
 			p.str(":\n")
 		}
 		for i := range f.Insts(b) {
-			p.makeRoom(lineRoom)
+			p.spill()
 			p.buf = append(p.buf, ' ', ' ')
 			p.instruction(i)
 			p.char('\n')
@@ -271,10 +271,7 @@ func (p *Printer) call(i ir.Inst, info *ir.Info, operands []ir.Value) {
 	m, f := p.m, p.f
 	p.callConv(info.CallConv)
 	p.attrs(m.ResultAttrs(info.Attrs))
-	if t, implied := f.TypeOf(operands[0]), m.Layout().ProgramAddrSpace; t != ir.Ptr || implied != 0 {
-		p.addrSpace("", m.AddrSpace(t), 1)
-		p.char(' ')
-	}
+	p.calleeAddrSpace(f.TypeOf(operands[0]))
 	if m.IsVariadic(info.Elem) {
 		p.typ(info.Elem)
 	} else {
@@ -313,6 +310,13 @@ func (p *Printer) call(i ir.Inst, info *ir.Info, operands []ir.Value) {
 		p.typedValue(destinations[1])
 	} else {
 		p.bracketed(" [", destinations[1:])
+	}
+}
+
+func (p *Printer) calleeAddrSpace(pointer ir.Type) {
+	if pointer != ir.Ptr || p.m.Layout().ProgramAddrSpace != 0 {
+		p.addrSpace("", p.m.AddrSpace(pointer), 1)
+		p.char(' ')
 	}
 }
 
@@ -363,7 +367,11 @@ func (p *Printer) debugRecord(info *ir.Info, operands []ir.Value) {
 }
 
 func (p *Printer) debugIntrinsic(info *ir.Info, operands []ir.Value) {
-	p.str("call void @")
+	p.str("call ")
+	if p.numbering != nil {
+		p.calleeAddrSpace(p.numbering.debugCallees[info.Op])
+	}
+	p.str("void @")
 	p.str(info.Op.DebugIntrinsic())
 	p.debugOperands(info, operands, "metadata ")
 	p.char(')')

@@ -7,17 +7,19 @@ import (
 
 func (p *Printer) typedValue(v ir.Value) {
 	if v.IsConst() {
-		p.typ(p.m.ConstType(v))
-	} else {
-		p.typ(p.f.TypeOf(v))
+		t := p.m.ConstType(v)
+		p.typ(t)
+		p.char(' ')
+		p.constantOf(t, v)
+		return
 	}
+	p.typ(p.f.TypeOf(v))
 	p.char(' ')
 	p.value(v)
 }
 
 func (p *Printer) typedValues(values []ir.Value) {
 	for n, v := range values {
-		p.makeRoom(lineRoom)
 		p.comma(n)
 		p.typedValue(v)
 	}
@@ -67,9 +69,11 @@ func (p *Printer) globalName(g *ir.Global) {
 	}
 }
 
-func (p *Printer) constant(v ir.Value) {
+func (p *Printer) constant(v ir.Value) { p.constantOf(p.m.ConstType(v), v) }
+
+func (p *Printer) constantOf(t ir.Type, v ir.Value) {
 	m := p.m
-	switch t := m.ConstType(v); m.ConstKind(v) {
+	switch m.ConstKind(v) {
 	case ir.ConstInt:
 		if t == ir.I1 {
 			p.boolean(!m.IsZero(v))
@@ -151,7 +155,14 @@ func (p *Printer) aggregate(t ir.Type, elems []ir.Value) {
 		brackets = "<>"
 	}
 	p.char(brackets[0])
-	p.typedValues(elems)
+	elemType := p.m.Elem(t)
+	for n, v := range elems {
+		p.spill()
+		p.comma(n)
+		p.typ(elemType)
+		p.char(' ')
+		p.constantOf(elemType, v)
+	}
 	p.char(brackets[1])
 }
 

@@ -2,7 +2,6 @@ package text
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"strconv"
 
 	"github.com/tenon/tenon/core/ir"
@@ -17,6 +16,8 @@ type Printer struct {
 	m         *ir.Module
 	numbering *numbering // nil unless the whole module is being written
 	buf       []byte
+	out       *orderedWriter // with numbering
+	part      int
 
 	f      *ir.Function
 	locals ir.Numbers
@@ -105,7 +106,7 @@ func (p *Printer) char(c byte)  { p.buf = append(p.buf, c) }
 
 // A shortText is kept at a fixed size, as copying that takes no call.
 type shortText struct {
-	bytes  [39]byte
+	bytes  [32]byte
 	length uint8
 }
 
@@ -124,21 +125,29 @@ var fieldLabels, opcodeWords = func() (fields [ir.NumFields]shortText, opcodes [
 	return fields, opcodes
 }()
 
+var typeKeywords = func() (keywords [ir.Ptr + 1]shortText) {
+	for t := range ir.Ptr + 1 {
+		keywords[t] = shortened(t.Keyword())
+	}
+	return keywords
+}()
+
 func (p *Printer) short(text *shortText) {
 	n := len(p.buf)
-	p.makeRoom(len(text.bytes))
+	if cap(p.buf)-n < len(text.bytes) {
+		p.buf = append(p.buf, text.bytes[:]...)
+	}
 	*(*[len(text.bytes)]byte)(p.buf[n : n+len(text.bytes)]) = text.bytes
 	p.buf = p.buf[:n+int(text.length)]
 }
 
-func (p *Printer) makeRoom(n int) {
-	if cap(p.buf)-len(p.buf) < n {
-		p.buf = grow.Room(p.buf, n)
+// spill passes on a buffer that is nearly full, so that a huge function or constant is neither copied nor held whole.
+func (p *Printer) spill() {
+	const lineRoom = 2 << 10
+	if cap(p.buf)-len(p.buf) < lineRoom && p.out != nil {
+		p.buf = p.out.exchange(p.part, p.buf, false)
 	}
 }
-
-// lineRoom is more than most lines take.
-const lineRoom = 1 << 10
 
 // word writes a word and a space, or nothing for "".
 func (p *Printer) word(s string) {
@@ -161,21 +170,27 @@ func (p *Printer) comma(n int) {
 	}
 }
 
+// smallNumbers holds the three digits of each number below 1000, and in the top byte how many are leading zeros.
+var smallNumbers = func() (table [1000]uint32) {
+	for n := range uint32(len(table)) {
+		zeros := 2 - min(n/10, 1) - min(n/100, 1)
+		table[n] = '0' + n/100 | ('0'+n/10%10)<<8 | ('0'+n%10)<<16 | zeros<<24
+	}
+	return table
+}()
+
 func (p *Printer) uint(n uint64) {
-	if n >= 1e8 {
+	if n >= 1e6 {
 		p.buf = strconv.AppendUint(p.buf, n, 10)
 		return
 	}
-	// Split the eight digits into bytes side by side, then drop the leading zeros.
-	halves := n/1e4 | n%1e4<<32
-	hundreds := halves * 10486 >> 20 & 0x7f_0000007f
-	pairs := hundreds | (halves-100*hundreds)<<16
-	tens := pairs * 103 >> 10 & 0xf_000f_000f_000f
-	digits := tens | (pairs-10*tens)<<8
-	skip := bits.TrailingZeros64(digits|1<<56) &^ 7
-	digits = (digits | 0x30303030_30303030) >> (skip & 63)
-	p.buf = binary.LittleEndian.AppendUint64(p.buf, digits)
-	p.buf = p.buf[:len(p.buf)-skip/8]
+	high, low := uint64(smallNumbers[uint32(n)/1000%1000]), uint64(smallNumbers[uint32(n)%1000])
+	zeros := high >> 24
+	if n < 1000 {
+		zeros = 3 + low>>24
+	}
+	p.buf = binary.LittleEndian.AppendUint64(p.buf, (high&0xffffff|low<<24)>>(8*zeros&63))
+	p.buf = p.buf[:len(p.buf)-2-int(zeros)]
 }
 
 func (p *Printer) int(n int64) {
@@ -231,14 +246,9 @@ func (p *Printer) cached(table *[]string, index int, print func()) {
 }
 
 func (p *Printer) typ(t ir.Type) {
-	switch t {
-	case ir.Ptr:
-		p.buf = append(p.buf, "ptr"...)
-	case ir.I64:
-		p.buf = append(p.buf, "i64"...)
-	case ir.I32:
-		p.buf = append(p.buf, "i32"...)
-	default:
+	if t <= ir.Ptr {
+		p.short(&typeKeywords[t])
+	} else {
 		p.cached(&p.types, int(t), func() { p.spellType(t) })
 	}
 }
@@ -284,8 +294,6 @@ func (p *Printer) spellType(t ir.Type) {
 			p.uint(uint64(n))
 		}
 		p.char(')')
-	default:
-		p.str(t.Keyword())
 	}
 }
 

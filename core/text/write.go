@@ -4,6 +4,7 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/par"
@@ -15,17 +16,17 @@ func Write(w io.Writer, m *ir.Module, options Options) error {
 	parts := n.globalParts()
 	printers := make([]*Printer, par.Workers(options.Jobs, (len(parts)+m.NumNodes()/nodesPerPart)/4))
 	n.lead = 2 * instsPerPart * (len(printers) - 1)
-	out := orderedWriter{w: w}
+	out := &orderedWriter{w: w, bufferSize: min(len(parts), 16) << 13}
 	write := func(parts []part) {
-		out.waiting, out.next = make([][]byte, len(parts)), 0
+		out.parts, out.next = make([]waitingPart, len(parts)), 0
 		par.For(len(printers), len(parts), func(worker, i int) {
 			if printers[worker] == nil {
-				printers[worker] = &Printer{m: m, numbering: n}
+				printers[worker] = &Printer{m: m, numbering: n, out: out, buf: make([]byte, 0, out.bufferSize)}
 			}
-			p := printers[worker]
-			if p.buf = out.buffer(); p.buf != nil {
+			if p := printers[worker]; !out.failed.Load() {
+				p.part = i
 				parts[i](p)
-				out.submit(i, p.buf)
+				p.buf = out.exchange(i, p.buf, true)
 			}
 		})
 	}
@@ -68,6 +69,7 @@ func (n *numbering) globalParts() []part {
 		parts = append(parts, func(p *Printer) {
 			n.reach(end)
 			for _, f := range m.Functions()[start:end] {
+				p.spill()
 				p.function(f)
 			}
 		})
@@ -83,6 +85,7 @@ func appendParts[T any](parts []part, items []T, limit int, print func(*Printer,
 				p.char('\n')
 			}
 			for _, item := range items[start:min(start+limit, len(items))] {
+				p.spill()
 				print(p, item)
 			}
 		})
@@ -90,46 +93,67 @@ func appendParts[T any](parts []part, items []T, limit int, print func(*Printer,
 	return parts
 }
 
-// An orderedWriter writes numbered buffers in order, whichever order they arrive in, and then reuses them.
+// An orderedWriter writes the buffers of numbered parts in order, whichever order they arrive in, and then reuses them.
 type orderedWriter struct {
-	w       io.Writer
-	lock    sync.Mutex
-	waiting [][]byte
+	w          io.Writer
+	bufferSize int
+	failed     atomic.Bool
+
+	lock    sync.Mutex // guards the rest
+	parts   []waitingPart
 	next    int
 	writing bool
 	free    [][]byte
 	err     error
 }
 
-// buffer returns nil once a write has failed.
-func (o *orderedWriter) buffer() []byte {
-	o.lock.Lock()
-	defer o.lock.Unlock()
-	if o.err != nil {
-		return nil
-	}
-	if len(o.free) == 0 {
-		return make([]byte, 0, min(len(o.waiting), 16)<<13)
-	}
-	b := o.free[len(o.free)-1]
-	o.free = o.free[:len(o.free)-1]
-	return b
+type waitingPart struct {
+	buffers [][]byte
+	whole   bool
 }
 
-func (o *orderedWriter) submit(i int, b []byte) {
+// exchange takes a part's next buffer, and returns an empty one.
+func (o *orderedWriter) exchange(part int, full []byte, last bool) []byte {
 	o.lock.Lock()
 	defer o.lock.Unlock()
-	o.waiting[i] = b
-	if o.writing {
+	o.parts[part] = waitingPart{append(o.parts[part].buffers, full), last}
+	if !o.writing {
+		o.writing = true
+		o.writeWhatIsReady()
+		o.writing = false
+	}
+	if len(o.free) == 0 {
+		return make([]byte, 0, o.bufferSize)
+	}
+	empty := o.free[len(o.free)-1]
+	o.free = o.free[:len(o.free)-1]
+	return empty
+}
+
+func (o *orderedWriter) writeWhatIsReady() {
+	for o.next < len(o.parts) {
+		switch part := &o.parts[o.next]; {
+		case len(part.buffers) > 0:
+			b := part.buffers[0]
+			part.buffers = part.buffers[1:]
+			o.write(b)
+			o.free = append(o.free, b[:0])
+		case part.whole:
+			o.next++
+		default:
+			return
+		}
+	}
+}
+
+// write lets go of the lock meanwhile, so that other cores can hand in their buffers.
+func (o *orderedWriter) write(b []byte) {
+	if o.err != nil {
 		return
 	}
-	o.writing = true
-	for ; o.err == nil && o.next < len(o.waiting) && o.waiting[o.next] != nil; o.next++ {
-		b = o.waiting[o.next]
-		o.lock.Unlock()
-		_, err := o.w.Write(b)
-		o.lock.Lock()
-		o.err, o.free = err, append(o.free, b[:0])
-	}
-	o.writing = false
+	o.lock.Unlock()
+	_, err := o.w.Write(b)
+	o.lock.Lock()
+	o.err = err
+	o.failed.Store(err != nil)
 }
