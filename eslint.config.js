@@ -7,7 +7,7 @@ export default defineConfig(
   globalIgnores(["**/dist/", "build/"]),
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
-  { files: ["**/*.ts"], extends: [typescript.configs.recommended] },
+  { files: ["**/*.{ts,tsx}"], extends: [typescript.configs.recommended] },
   {
     files: ["jsglue/src/**/*.ts"],
     extends: [typescript.configs.strictTypeChecked],

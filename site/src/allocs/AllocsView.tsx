@@ -1,0 +1,121 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Alloc, AllocStep } from "tenon/worker";
+import { Highlighted } from "../editor/Code";
+import { command, count, fileArgument, number, place } from "../format";
+import { showView } from "../session/examples";
+import { applySettings } from "../session/settings";
+import { marks, module } from "../session/state";
+import { Button, CopyCommand, Search, Segments, Sentence } from "../ui/controls";
+import { Empty, Result } from "../ui/Result";
+import { type Column, Table } from "../ui/Table";
+import { type Input, useModuleJob, useProblems } from "../ui/useJob";
+import type { Job } from "../work";
+
+type Entry = Alloc & { within: string; status: keyof typeof statuses };
+
+const statuses = {
+  removed: "Removed",
+  split: "Split into values",
+  stack: "Moved to the stack",
+  sunk: "Sunk to its escape",
+  heap: "Stays on the heap",
+  unknown: "May allocate",
+};
+
+const explain =
+  ({ text, name }: Input): Job<Entry[]> =>
+  async (tenon) => {
+    const { allocs, calls } = await tenon.explainAllocs(text, { name });
+    // As in the command's report, a call on the way to an exception is not worth a suspicion.
+    const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
+    const names = await tenon.demangle(all.map((alloc) => alloc.function));
+    return all.map((alloc, i) => ({ ...alloc, within: names[i] ?? alloc.function, status: alloc.verdict || "unknown" }));
+  };
+
+const Verdict = ({ entry }: { entry: Entry }) => <span class={`verdict ${entry.status}`}>{statuses[entry.status]}</span>;
+
+const objectOf = ({ type, callee }: Alloc) => type || callee || "indirect call";
+
+const columns: Column<Entry>[] = [
+  { title: "Verdict", width: "164px", value: (entry) => Object.keys(statuses).indexOf(entry.status), show: (entry) => <Verdict entry={entry} /> },
+  { title: "Object", width: "minmax(100px, 1fr)", value: objectOf, style: "mono" },
+  { title: "Bytes", width: "64px", value: (entry) => entry.size, show: (entry) => (entry.size < 0 ? "?" : number(entry.size)), style: "number" },
+  { title: "Where", width: "120px", value: (entry) => entry.line, show: place },
+  { title: "Function", width: "minmax(130px, 1.4fr)", value: (entry) => entry.within, style: "mono" },
+  { title: "Why", width: "minmax(220px, 2.4fr)", value: (entry) => entry.reason.replaceAll("`", ""), style: "muted" },
+];
+
+function point(entry: Entry, { line, location }: Pick<AllocStep, "line" | "location">): void {
+  marks.value = { main: line, others: entry.path.map((step) => step.line), location };
+}
+
+function Trace({ entry }: { entry: Entry }) {
+  const escapes = entry.status === "heap" || entry.status === "sunk";
+  const steps = entry.path.length > 0 ? entry.path : [{ ...entry, note: "called" }];
+  return (
+    <section class="trace" aria-label="Path">
+      <h2>
+        <code>{objectOf(entry)}</code> <Verdict entry={entry} /> {entry.throwing && <small>only on the way to an exception</small>}
+      </h2>
+      <p aria-live="polite"><Sentence text={entry.reason} /></p>
+      <ol class={escapes && steps.length > 1 ? "escapes" : ""}>
+        {steps.map((step) => (
+          <li>
+            <button type="button" onClick={() => point(entry, step)}>
+              <b>{step.note.replaceAll("`", "")}</b>{" "}
+              <small>{[place(step), ...step.inlining.slice(1).map((frame) => `${frame.function} (${place({ location: frame })})`)].join(" → ")}</small>
+              <code class="instruction"><Highlighted line={step.instruction} /></code>
+            </button>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Allocations({ entries }: { entries: Entry[] }) {
+  const [filter, setFilter] = useState("all");
+  const [query, setQuery] = useState("");
+  const [at, setAt] = useState<number>();
+  const groups = useMemo(() => {
+    const where = (...wanted: Entry["status"][]) => entries.filter((entry) => wanted.includes(entry.status));
+    return { all: entries, avoided: where("removed", "split", "stack", "sunk"), staying: where("heap"), unknown: where("unknown") };
+  }, [entries]);
+  const rows = useMemo(
+    () => groups[filter as keyof typeof groups].filter((entry) => `${entry.within} ${objectOf(entry)} ${place(entry)}`.toLowerCase().includes(query.toLowerCase())),
+    [groups, filter, query],
+  );
+  if (entries.length === 0) return <Empty title="No allocations in this module">Tenon looks for Julia’s allocations, and for calls of malloc, operator new and their like.</Empty>;
+
+  // An allocation that stays has the most to tell.
+  const chosen = rows.find((entry) => entry === entries[at ?? -1]) ?? rows.find((entry) => entry.status === "heap" && !entry.throwing) ?? rows[0];
+  const choose = (entry: Entry) => {
+    setAt(entries.indexOf(entry));
+    point(entry, entry);
+  };
+  const showRewrite = () => {
+    applySettings({ passes: entries.some((entry) => entry.callee.startsWith("julia.")) ? "alloc-opt" : "heap-to-stack", step: 0, compared: "" });
+    return showView("workbench");
+  };
+  const titles = { all: "All", avoided: "Avoided", staying: "On the heap", unknown: "Unknown" };
+  const filters = (Object.keys(titles) as (keyof typeof titles)[]).filter((name) => groups[name].length > 0 || name === filter);
+  return (
+    <>
+      <div class="toolbar">
+        <Segments label="Verdicts" options={filters.map((name) => [name, <>{titles[name]} <small>{number(groups[name].length)}</small></>])} value={filter} onChange={setFilter} />
+        <Search label="Search" value={query} onInput={setQuery} />
+        <span class="grow" />
+        <Button disabled={groups.avoided.length === 0} onClick={showRewrite}>Show the rewrite</Button>
+        <CopyCommand command={command("tenon", "explain", "allocs", fileArgument(module.value.name))} />
+      </div>
+      <Table label="Allocations" columns={columns} rows={rows} chosen={chosen} onChoose={choose} empty={`None of the ${count(entries.length, "allocation")} matches.`} />
+      {chosen && <Trace entry={chosen} />}
+    </>
+  );
+}
+
+export function AllocsView() {
+  const entries = useModuleJob("Tracing allocations", explain, []);
+  useProblems(entries);
+  return <Result of={entries}>{(value) => <Allocations entries={value} />}</Result>;
+}

@@ -1,0 +1,5 @@
+/** Made by vite.config.ts. */
+declare module "virtual:first-frames" {
+  const firstFrames: { example: string; report: import("tenon/worker").FrameReport };
+  export default firstFrames;
+}

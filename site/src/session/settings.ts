@@ -1,0 +1,65 @@
+// What the user has chosen. Share links store these by name, so a name must keep its meaning.
+
+import { batch, type Signal, signal } from "@preact/signals";
+
+const choices = {
+  view: ["frames", "workbench", "regions", "allocs", "link"],
+  display: ["diff", "split", "result"],
+  format: ["elf", "bin"],
+} as const;
+
+export type View = (typeof choices.view)[number];
+
+export const defaults = {
+  view: "frames" as View,
+
+  passes: "coro",
+  /** The pass that is shown, from 1, or 0 for all. */
+  step: 0,
+  display: "split" as (typeof choices.display)[number],
+  compared: "",
+  hideDebug: true,
+  hideUnchanged: true,
+  demangle: true,
+
+  coroutine: "",
+  toScale: false,
+
+  function: "",
+  blocks: [] as string[],
+  aggregateArgs: false,
+
+  base: "",
+  entry: "",
+  define: "",
+  format: "elf" as (typeof choices.format)[number],
+};
+
+export type Settings = typeof defaults;
+
+const names = Object.keys(defaults) as (keyof Settings)[];
+
+export const settings = Object.fromEntries(names.map((name) => [name, signal(defaults[name])])) as {
+  [K in keyof Settings]: Signal<Settings[K]>;
+};
+
+export const currentSettings = () => Object.fromEntries(names.map((name) => [name, settings[name].value])) as Settings;
+
+export function applySettings(chosen: Partial<Settings>): void {
+  batch(() => {
+    for (const name of names) if (chosen[name] !== undefined) settings[name].value = chosen[name];
+  });
+}
+
+function fits(name: keyof Settings, value: unknown): boolean {
+  if (name in choices) return (choices[name as keyof typeof choices] as readonly unknown[]).includes(value);
+  if (name === "blocks") return Array.isArray(value) && value.every((block) => typeof block === "string");
+  if (name === "step") return Number.isInteger(value) && (value as number) >= 0;
+  return typeof value === typeof defaults[name];
+}
+
+/** Reads stored settings. One that is missing or makes no sense takes its default. */
+export function readSettings(stored: unknown): Settings {
+  const given = Object(stored) as Record<string, unknown>;
+  return Object.fromEntries(names.map((name) => [name, fits(name, given[name]) ? given[name] : defaults[name]])) as Settings;
+}
