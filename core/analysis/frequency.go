@@ -49,7 +49,9 @@ const (
 	exitWeight  = 1 << 15
 	rareWeight  = 1
 
-	endlessTrips = 4096  // of a loop with no way out
+	endlessTrips = 4096 // of a loop with no way out
+	// A loop nested deeper than this hands on only so many of its likeliest exits, or each might pass through every level.
+	exactDepth   = 64
 	maxFrequency = 1e100 // keeps deep nests finite
 )
 
@@ -173,6 +175,10 @@ func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
 		} else {
 			merged = append(merged, share{exit.to, exit.mass / left})
 		}
+	}
+	if loop.Depth > exactDepth && len(merged) > exactDepth {
+		slices.SortStableFunc(merged, func(a, b share) int { return cmp.Compare(b.mass, a.mass) })
+		merged = merged[:exactDepth]
 	}
 	exits[loop] = merged
 }

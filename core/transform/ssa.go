@@ -72,7 +72,7 @@ func (u *SSAUpdater) Rewrite(t ir.Type, name string, defs []Definition, uses []i
 			f.SetOperand(use.User, use.Operand, u.valueOf(u.reaching(use)))
 		}
 	}
-	for n := 0; n < len(u.phis); n++ {
+	for n := 0; n < len(u.phis); n++ { //nolint:intrange // filling one phi may add others
 		u.operands = u.operands[:0]
 		for _, pred := range u.dom.CFG.Preds(f.BlockOf(u.phis[n])) {
 			u.operands = append(u.operands, u.valueOf(u.atEnd(pred)), pred.Value())
