@@ -63,7 +63,7 @@ type numbering struct {
 	undeclared   []ir.Opcode
 }
 
-func numberModule(m *ir.Module) *numbering {
+func numberModule(m *ir.Module, jobs int) *numbering {
 	n := &numbering{
 		m: m, globals: m.Globals(), addressedBlock: map[*ir.Function][]uint32{},
 		seenConstants: make([]bool, m.NumConsts()), seenAttached: make([]bool, m.NumAttachments()),
@@ -80,7 +80,7 @@ func numberModule(m *ir.Module) *numbering {
 			n.addMetadata(md)
 		}
 	}
-	n.finishMetadata()
+	n.finishMetadata(jobs)
 	n.numberValues()
 	return n
 }
@@ -169,8 +169,9 @@ func (n *numbering) addInstruction(f *ir.Function, i ir.Inst) {
 	}
 	switch {
 	case info.Op.IsDebug() && !n.m.Dialect.DebugIntrinsics:
-		n.addMetadata(info.Loc)
-		return
+		if n.m.IsDistinct(info.Loc) {
+			n.addMetadata(info.Loc)
+		}
 	case info.Op.IsDebug() && n.debugTypes[info.Op] == 0:
 		n.debugTypes[info.Op] = debugIntrinsicType(n.m, info.Op)
 		n.addType(n.debugTypes[info.Op])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
+	"github.com/tenon/tenon/internal/par"
 )
 
 // metadataNumbering puts strings first, then constants, distinct nodes, and the other nodes each
@@ -19,8 +20,8 @@ type metadataNumbering struct {
 	// Numbers from 1, by the Index of each kind of metadata.
 	stringNumbers, constantNumbers, nodeNumbers []uint32
 
-	stringSlots []uint64 // an open hash table: hash<<32 | number
-	walked      int      // how many distinct nodes have had their operands added
+	metStrings  []ir.MD // of which some may be equal
+	walked      int     // how many distinct nodes have had their operands added
 	stack       []visit
 	numMetadata uint32
 }
@@ -34,11 +35,10 @@ type visit struct {
 func (n *numbering) beginMetadata() {
 	strings, nodes := n.m.NumStrings(), n.m.NumNodes()
 	n.stringNumbers, n.nodeNumbers = make([]uint32, strings), make([]uint32, nodes)
-	n.stringSlots = make([]uint64, 2<<bits.Len(uint(strings)))
-	n.strings, n.uniqued = make([]string, 0, strings), make([]ir.MD, 0, nodes)
+	n.metStrings, n.uniqued = make([]ir.MD, 0, strings), make([]ir.MD, 0, nodes)
 }
 
-// addLocation adds what an instruction's location refers to. The location itself is written with the instruction.
+// addLocation adds what an instruction's location refers to. The location itself is written in its function.
 func (n *numbering) addLocation(location ir.MD) {
 	key := (*locationKey)(n.m.NodeOperands(location))
 	if n.nodeNumbers[key[locationScope]] == 0 {
@@ -89,7 +89,7 @@ func (n *numbering) meet(md ir.MD) {
 	switch md.Kind() {
 	case ir.MDString:
 		if n.stringNumbers[md.Index()] == 0 {
-			n.stringNumbers[md.Index()] = n.addString(n.m.StringOf(md))
+			n.stringNumbers[md.Index()], n.metStrings = 1, append(n.metStrings, md)
 		}
 	case ir.MDConst:
 		if n.constantNumbers = grow.Cover(n.constantNumbers, md.Index()); n.constantNumbers[md.Index()] == 0 {
@@ -135,22 +135,35 @@ func numberAsMetadata(m *ir.Module, kind ir.NodeKind, number ir.MD) ir.MD {
 	return ir.ConstMD(m.Int(ir.I64, int64(m.NumberOf(number))))
 }
 
-// addString returns the number of a string. Those that were read as text are not interned.
-func (n *numbering) addString(s string) uint32 {
-	hash := maphash.String(nameSeed, s) >> 32
-	for i := hash; ; i++ {
-		slot := &n.stringSlots[i&uint64(len(n.stringSlots)-1)]
-		if *slot == 0 {
-			n.strings = append(n.strings, s)
-			*slot = hash<<32 | uint64(len(n.strings))
+// numberStrings gives equal strings one number. Those that were read as text are not interned.
+func (n *numbering) numberStrings(jobs int) {
+	const perTask = 1 << 12
+	hashes := make([]uint32, len(n.metStrings))
+	par.For(jobs, (len(hashes)+perTask-1)/perTask, func(_, task int) {
+		for i := task * perTask; i < min((task+1)*perTask, len(hashes)); i++ {
+			hashes[i] = uint32(maphash.String(nameSeed, n.m.StringOf(n.metStrings[i])))
 		}
-		if *slot>>32 == hash && n.strings[uint32(*slot)-1] == s {
-			return uint32(*slot)
+	})
+	n.strings = make([]string, 0, len(hashes))
+	slots := make([]struct{ hash, number uint32 }, 2<<bits.Len(uint(len(hashes))))
+	for i, md := range n.metStrings {
+		s := n.m.StringOf(md)
+		for at := int(hashes[i] >> 1); ; at++ {
+			slot := &slots[at&(len(slots)-1)]
+			if slot.number == 0 {
+				n.strings = append(n.strings, s)
+				slot.hash, slot.number = hashes[i], uint32(len(n.strings))
+			}
+			if slot.hash == hashes[i] && n.strings[slot.number-1] == s {
+				n.stringNumbers[md.Index()] = slot.number
+				break
+			}
 		}
 	}
 }
 
-func (n *numbering) finishMetadata() {
+func (n *numbering) finishMetadata(jobs int) {
+	n.numberStrings(jobs)
 	n.numMetadata = uint32(len(n.strings) + len(n.mdConstants))
 	for _, nodes := range [...][]ir.MD{n.distinct, n.uniqued} {
 		for _, md := range nodes {

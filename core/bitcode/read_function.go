@@ -219,7 +219,7 @@ func (d *decoder) readBundle() {
 // readDebugRecord reads a record, which the file puts after the instruction that it comes before.
 func (d *decoder) readDebugRecord(op ir.Opcode) {
 	d.sawDebugRecord = true
-	d.info, d.operands = ir.Info{Op: op, Type: ir.Void, Loc: d.recordLocation(d.take())}, d.operands[:0]
+	d.info, d.operands = ir.Info{Op: op, Type: ir.Void, Loc: d.node(d.take())}, d.operands[:0]
 	d.operands = append(d.operands, d.node(d.take()).Value())
 	switch {
 	case op == ir.OpDbgLabel:

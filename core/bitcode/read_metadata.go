@@ -272,7 +272,7 @@ func (d *decoder) readNode(kind ir.NodeKind) {
 	}
 	d.loader.DefineNode(*slot, kind, distinct, operands, -1)
 	if kind == ir.DILocation && !distinct && d.function != nil {
-		d.locations.remember(locationKey(operands), *slot)
+		d.locations.find((*locationKey)(operands)).md = *slot
 	}
 }
 

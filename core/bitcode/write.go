@@ -49,7 +49,7 @@ func write(w io.Writer, m *ir.Module, jobs int) (err error) {
 			panic(r)
 		}
 	}()
-	n := numberModule(m)
+	n := numberModule(m, jobs)
 	p := n.plan()
 	var all []*part
 	for _, parts := range [...][]part{p.head, p.metadata, p.functions} {

@@ -15,6 +15,7 @@ type functionState struct {
 	// wrappers is the function's block of metadata, which the instructions add to and must come after.
 	wrappers    stream
 	numWrappers uint32
+	locations   locationSet // each with its number in the file, plus 1, in place of a node
 	spare       stream
 	location    ir.MD // the last that was written
 	attached    []attachedInst
@@ -38,6 +39,7 @@ func (e *encoder) writeFunction(f *ir.Function) {
 
 	e.wrappers.begin(blockMetadata)
 	e.numWrappers = 0
+	e.locations.reset()
 	e.stream, e.spare = e.spare, e.stream
 	e.begin(blockFunction)
 	e.writeInstructions()
@@ -181,8 +183,24 @@ func (e *encoder) newWrapper() uint64 {
 	return uint64(e.numMetadata + e.numWrappers - 1)
 }
 
-// wrapLocations returns the metadata number of what a debug record says its variable is.
-func (e *encoder) wrapLocations(info *ir.Info, operands []ir.Value) uint64 {
+// wrapLocation returns the metadata number of a debug record's place in the source, which it
+// adds to the function's metadata unless it is distinct.
+func (e *encoder) wrapLocation(location ir.MD) uint64 {
+	if e.m.IsDistinct(location) {
+		return e.metadataID(location)
+	}
+	known := e.locations.find((*locationKey)(e.m.NodeOperands(location)))
+	if known.md == 0 {
+		e.stream, e.wrappers = e.wrappers, e.stream
+		e.writeNode(location)
+		e.stream, e.wrappers = e.wrappers, e.stream
+		known.md = ir.MD(e.newWrapper() + 1)
+	}
+	return uint64(known.md - 1)
+}
+
+// wrapValues returns the metadata number of what a debug record says its variable is.
+func (e *encoder) wrapValues(info *ir.Info, operands []ir.Value) uint64 {
 	locations := operands[info.Op.FirstLocation():]
 	if info.Flags&ir.ArgList == 0 {
 		return e.wrap(locations[0])
@@ -197,7 +215,7 @@ func (e *encoder) wrapLocations(info *ir.Info, operands []ir.Value) uint64 {
 
 func (e *encoder) writeDebugRecord(info *ir.Info, operands []ir.Value) {
 	code := debugRecordCodes[info.Op]
-	e.push(e.metadataID(info.Loc), e.wrap(operands[ir.DbgVariable]))
+	e.push(e.wrapLocation(info.Loc), e.wrap(operands[ir.DbgVariable]))
 	if info.Op == ir.OpDbgLabel {
 		e.emit(code)
 		return
@@ -209,7 +227,7 @@ func (e *encoder) writeDebugRecord(info *ir.Info, operands []ir.Value) {
 		e.emit(instDbgPlainValue)
 		return
 	}
-	e.push(e.wrapLocations(info, operands))
+	e.push(e.wrapValues(info, operands))
 	if info.Op == ir.OpDbgAssign {
 		e.push(e.wrap(operands[ir.DbgAssignID]), e.wrap(operands[ir.DbgAddressExpression]), e.wrap(operands[ir.DbgAddress]))
 	}
@@ -220,7 +238,7 @@ func (e *encoder) writeDebugRecord(info *ir.Info, operands []ir.Value) {
 func (e *encoder) pushDebugCall(info *ir.Info, operands []ir.Value) {
 	e.push(e.attrListID(info.Attrs), callMarks(info), e.typeID(e.debugTypes[info.Op]), uint64(e.next-e.debugCallees[info.Op]))
 	if info.Op != ir.OpDbgLabel {
-		e.pushMetadata(e.wrapLocations(info, operands))
+		e.pushMetadata(e.wrapValues(info, operands))
 	}
 	order := [...]int{ir.DbgVariable, ir.DbgExpression, ir.DbgAssignID, ir.DbgAddress, ir.DbgAddressExpression}
 	for _, slot := range order[:info.Op.FirstLocation()] {
