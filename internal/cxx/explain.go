@@ -88,7 +88,7 @@ func ExplainFile(ctx context.Context, path string, flags []string, options tenon
 	if source.IsHeader(path) {
 		args = append(args, "-x", "c++")
 	}
-	found, err := explain(ctx, Command{Args: append(args, "-c", path)}, options)
+	found, err := explain(ctx, Command{Args: append(args, "-c", path)}, false, options)
 	if errors.Is(err, errNotClang) {
 		err = fmt.Errorf("%s is not clang, which alone writes LLVM IR for C++; set CXX to a clang++", compiler[0])
 	}
@@ -96,7 +96,8 @@ func ExplainFile(ctx context.Context, path string, flags []string, options tenon
 }
 
 // explain returns the frames of what a command compiles, and writes none of its outputs.
-func explain(ctx context.Context, command Command, options tenon.Options) (found Findings, err error) {
+// With skim, a file that cannot have coroutines is not compiled, and its errors go unseen.
+func explain(ctx context.Context, command Command, skim bool, options tenon.Options) (found Findings, err error) {
 	scratch, err := makeScratch()
 	if err != nil {
 		return found, err
@@ -112,6 +113,13 @@ func explain(ctx context.Context, command Command, options tenon.Options) (found
 			continue
 		}
 		u := &unit{job: j, version: p.version, dir: command.Dir, scratch: scratch, options: options}
+		// CMake names a precompiled header's source too, so one that has not been built yet can be left out.
+		if header := j.value("-include-pch"); header != "" && !isRegular(from(u.dir, header)) {
+			u.job = j.without("-include-pch ")
+		}
+		if skim && !u.mayHaveCoroutines(ctx) {
+			continue
+		}
 		if err := u.explain(ctx, &found); err != nil {
 			return found, err
 		}
@@ -120,9 +128,6 @@ func explain(ctx context.Context, command Command, options tenon.Options) (found
 }
 
 func (u *unit) explain(ctx context.Context, found *Findings) error {
-	if !u.mayHaveCoroutines(ctx) {
-		return nil
-	}
 	warn := func(format string, args ...any) {
 		found.Warnings = append(found.Warnings, &diag.Diagnostic{Severity: diag.Warning, Message: fmt.Sprintf(format, args...)})
 	}

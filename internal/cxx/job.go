@@ -115,7 +115,11 @@ var codeActions = []string{"-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"}
 
 // compilesCXX reports whether the job turns C++ into code.
 func (j job) compilesCXX() bool {
-	return len(j) > 1 && j[1] == "-cc1" && strings.HasPrefix(j.value("-x"), "c++") && slices.ContainsFunc(codeActions, j.has)
+	// -Xclang can add an action, which wins.
+	if slices.ContainsFunc([]string{"-ast-", "-emit-pch", "-emit-module", "-fsyntax-only", "-dump-"}, func(p string) bool { return j.prefixed(p) != "" }) {
+		return false
+	}
+	return len(j) > 1 && j[1] == "-cc1" && !j.has("-plugin") && strings.HasPrefix(j.value("-x"), "c++") && slices.ContainsFunc(codeActions, j.has)
 }
 
 // allowsCoroutines reports whether the job's language has them, in a release of clang.

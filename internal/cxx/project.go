@@ -95,7 +95,7 @@ func ExplainProject(ctx context.Context, compiles []Compile, flags []string, job
 			return
 		}
 		c := compiles[i]
-		found, err := explain(ctx, c.with(flags...), tenon.Options{Jobs: 1})
+		found, err := explain(ctx, c.with(flags...), true, tenon.Options{Jobs: 1})
 		if errors.Is(err, errNotClang) {
 			found, err = explainWithStandIn(ctx, c.with(flags...), standIn)
 		}
@@ -128,14 +128,14 @@ func explainWithStandIn(ctx context.Context, command Command, standIn func() ([]
 	}
 	original := command.Args[0]
 	command.Args = slices.Concat(compiler, command.Args[1:])
-	found, err := explain(ctx, command, tenon.Options{Jobs: 1})
+	found, err := explain(ctx, command, true, tenon.Options{Jobs: 1})
 	if err != nil {
 		unknown := regexp.MustCompile(`unknown argument:? '([^']+)'`).FindAllStringSubmatch(err.Error(), -1)
 		for _, match := range unknown {
 			command.Args = job(command.Args).without(match[1])
 		}
 		if unknown != nil {
-			found, err = explain(ctx, command, tenon.Options{Jobs: 1})
+			found, err = explain(ctx, command, true, tenon.Options{Jobs: 1})
 		}
 	}
 	if len(found.Frames) > 0 {

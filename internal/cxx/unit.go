@@ -29,12 +29,7 @@ func (u *unit) run(ctx context.Context, j job) (transcript, error) { return Comm
 func (u *unit) file(name string) string { return filepath.Join(u.scratch, name) }
 
 // source returns the path of the job's input from the current folder.
-func (u *unit) source() string {
-	if path := u.job.input(); !filepath.IsAbs(path) {
-		return filepath.Join(u.dir, path)
-	}
-	return u.job.input()
-}
+func (u *unit) source() string { return from(u.dir, u.job.input()) }
 
 // mayHaveCoroutines looks for their keywords, which takes a fraction of the time of a compile.
 func (u *unit) mayHaveCoroutines(ctx context.Context) bool {
@@ -73,11 +68,8 @@ var obstacles = []struct {
 	{"-fembed-bitcode", []string{"-fembed-bitcode=all", "-fembed-bitcode=bitcode"}},
 	{"offloading", []string{"-fopenmp-targets", "--offload-targets", "-fsycl"}},
 	// These count or weigh the blocks of the program as they are before it is optimised.
-	{"gcov coverage", []string{"-coverage-notes-file", "-coverage-data-file", "-fprofile-arcs", "-ftest-coverage"}},
-	{"profile-guided optimisation", []string{
-		"-fprofile-instrument=llvm", "-fprofile-instrument=csllvm", "-fprofile-instrument-use", "-fprofile-sample-use",
-		"-fmemory-profile-use", "-fpseudo-probe",
-	}},
+	{"coverage", []string{"-coverage-notes-file", "-coverage-data-file", "-fprofile-arcs", "-ftest-coverage", "-fcoverage-mapping"}},
+	{"profile-guided optimisation", []string{"-fprofile-instrument", "-fprofile-sample-use", "-fmemory-profile-use", "-fpseudo-probe"}},
 }
 
 const (

@@ -288,3 +288,36 @@ func TestCCWithOtherPrograms(t *testing.T) {
 		}
 	}
 }
+
+// Each object has its own layout of one inline coroutine, and the linker keeps one of the ramps.
+func TestCCObjectsLinkWithOtherCompilers(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "g++")
+	dir := t.TempDir()
+	writeFile(t, dir, "shared.h", taskHeader+`
+inline Task count(int n) {
+  { char a[40]; __builtin_sprintf(a, "%d", n); co_await std::suspend_always{}; __builtin_printf("%s ", a); }
+  { char b[20]; __builtin_sprintf(b, "%d", -n); co_await std::suspend_always{}; __builtin_printf("%s ", b); }
+}
+`)
+	writeFile(t, dir, "ours.cpp", "#include \"shared.h\"\nTask inlined() { return count(1); }\nTask (*shared)(int) = count;\n")
+	writeFile(t, dir, "main.cpp", `#include "shared.h"
+Task inlined();
+extern Task (*shared)(int);
+int main() {
+  Task tasks[] = {inlined(), shared(2), count(3)};
+  for (Task t : tasks) {
+    while (!t.h.done()) t.h.resume();
+    t.h.destroy();
+  }
+}
+`)
+	quietly(t, dir, "tenon cc clang++-22 -std=c++20 -O2 -g -c ours.cpp")
+	for _, other := range []string{"clang++-22 -O0", "g++ -O2"} {
+		quietly(t, dir, other+" -std=c++20 -c main.cpp")
+		for _, order := range []string{"ours.o main.o", "main.o ours.o"} {
+			quietly(t, dir, "clang++-22 "+order)
+			expect(t, "1 -1 2 -2 3 -3 ", filepath.Join(dir, "a.out"))
+		}
+	}
+}

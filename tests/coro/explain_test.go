@@ -35,6 +35,7 @@ func TestExplainASourceFile(t *testing.T) {
 		{"--max-size 4k serve.cpp", "", 2, "expected a number of bytes"},
 		{"--function serv serve.cpp", "", 1, "no coroutine is called serv; those with the largest frames are serve"},
 		{"bad.cpp", "", 1, "bad.cpp:12:21: error: use of undeclared identifier 'missing'"},
+		{"serve.cpp -- -std=c++17", "", 1, "serve.cpp:1:"},
 		{"absent.cpp", "", 1, "absent.cpp: no such file"},
 		{"serve.cpp -- --no-such-flag", "", 1, "--no-such-flag"},
 		{"serve.cpp -- -O2 -flto", "", 0, "tenon cc would pass this compile through"},
@@ -63,7 +64,7 @@ func TestExplainAProject(t *testing.T) {
 	writeFile(t, dir, "src/broken.cpp", "#include \"generated.h\"\n")
 	build := filepath.Join(dir, "build")
 	entries := []map[string]any{
-		{"directory": build, "file": "../src/one.cpp", "command": `clang++-22 -std=c++20 -DSIZE=100 -I"../my include" -MD -o one.o -c ../src/one.cpp`},
+		{"directory": build, "file": "../src/one.cpp", "command": `clang++-22 -std=c++20 -DSIZE=100 -I"../my include" -Xclang -include-pch -Xclang unbuilt.pch -MD -o one.o -c ../src/one.cpp`},
 		{"directory": build, "file": "../src/two.cpp", "arguments": []string{
 			"g++", "-std=c++20", "-fconcepts-diagnostics-depth=2", "-DSIZE=200", "-I../my include", "-c", "../src/two.cpp",
 		}},
