@@ -81,9 +81,6 @@ var (
 	low12By8  = graph.Field{Size: 4, Bits: 12, Shift: 3, Aligned: true, Put: putImm12}
 	low12By16 = graph.Field{Size: 4, Bits: 12, Shift: 4, Aligned: true, Put: putImm12}
 	only12By1 = graph.Field{Size: 4, Check: graph.Unsigned, Bits: 12, Put: putImm12}
-	only12By2 = graph.Field{Size: 4, Check: graph.Unsigned, Bits: 12, Shift: 1, Aligned: true, Put: putImm12}
-	only12By4 = graph.Field{Size: 4, Check: graph.Unsigned, Bits: 12, Shift: 2, Aligned: true, Put: putImm12}
-	only12By8 = graph.Field{Size: 4, Check: graph.Unsigned, Bits: 12, Shift: 3, Aligned: true, Put: putImm12}
 	high12    = graph.Field{Size: 4, Check: graph.Unsigned, Bits: 24, Shift: 12, Put: putImm12}
 	only15By8 = graph.Field{Size: 4, Check: graph.Unsigned, Bits: 15, Shift: 3, Aligned: true, Put: putImm12}
 
@@ -165,13 +162,9 @@ var relocations = [...]graph.Relocation{
 	549: {Name: "R_AARCH64_TLSLE_ADD_TPREL_HI12", Value: graph.ThreadOffset, Field: &high12},
 	550: {Name: "R_AARCH64_TLSLE_ADD_TPREL_LO12", Value: graph.ThreadOffset, Field: &only12By1},
 	551: {Name: "R_AARCH64_TLSLE_ADD_TPREL_LO12_NC", Value: graph.ThreadOffset, Field: &low12By1},
-	552: {Name: "R_AARCH64_TLSLE_LDST8_TPREL_LO12", Value: graph.ThreadOffset, Field: &only12By1},
 	553: {Name: "R_AARCH64_TLSLE_LDST8_TPREL_LO12_NC", Value: graph.ThreadOffset, Field: &low12By1},
-	554: {Name: "R_AARCH64_TLSLE_LDST16_TPREL_LO12", Value: graph.ThreadOffset, Field: &only12By2},
 	555: {Name: "R_AARCH64_TLSLE_LDST16_TPREL_LO12_NC", Value: graph.ThreadOffset, Field: &low12By2},
-	556: {Name: "R_AARCH64_TLSLE_LDST32_TPREL_LO12", Value: graph.ThreadOffset, Field: &only12By4},
 	557: {Name: "R_AARCH64_TLSLE_LDST32_TPREL_LO12_NC", Value: graph.ThreadOffset, Field: &low12By4},
-	558: {Name: "R_AARCH64_TLSLE_LDST64_TPREL_LO12", Value: graph.ThreadOffset, Field: &only12By8},
 	559: {Name: "R_AARCH64_TLSLE_LDST64_TPREL_LO12_NC", Value: graph.ThreadOffset, Field: &low12By8},
 	560: {Name: "R_AARCH64_TLSDESC_LD_PREL19", Value: graph.DescriptorSlot, Base: graph.Place, Field: &offset19},
 	561: {Name: "R_AARCH64_TLSDESC_ADR_PREL21", Value: graph.DescriptorSlot, Base: graph.Place, Field: &adr},

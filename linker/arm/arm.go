@@ -80,10 +80,8 @@ var (
 )
 
 var (
-	word     = graph.Field{Size: 4}
-	either16 = graph.Field{Size: 2, Check: graph.EitherSign, Bits: 16}
-	either8  = graph.Field{Size: 1, Check: graph.EitherSign, Bits: 8}
-	prel31   = graph.Field{Size: 4, Check: graph.Signed, Bits: 31, Put: putPrel31, Get: getPrel31}
+	word   = graph.Field{Size: 4}
+	prel31 = graph.Field{Size: 4, Check: graph.Signed, Bits: 31, Put: putPrel31, Get: getPrel31}
 
 	armBranch = graph.Field{Size: 4, Check: graph.Signed, Bits: 26, Shift: 2, Put: putBranch, Get: getBranch}
 	armLow    = graph.Field{Size: 4, Put: putMove, Get: getMove}
@@ -102,8 +100,6 @@ var relocations = [...]graph.Relocation{
 	1:   {Name: "R_ARM_PC24", Base: graph.Place, Field: &armBranch, Branch: &armJumps},
 	2:   {Name: "R_ARM_ABS32", Field: &word},
 	3:   {Name: "R_ARM_REL32", Base: graph.Place, Field: &word},
-	5:   {Name: "R_ARM_ABS16", Field: &either16},
-	8:   {Name: "R_ARM_ABS8", Field: &either8},
 	10:  {Name: "R_ARM_THM_CALL", Base: graph.Place, Field: &thumbBranch, Branch: &thumbCalls, Adjust: chooseThumbCall},
 	24:  {Name: "R_ARM_GOTOFF32", Base: graph.Table, Field: &word},
 	25:  {Name: "R_ARM_BASE_PREL", Value: graph.TableStart, Base: graph.Place, Field: &word},

@@ -145,7 +145,7 @@ func (l *link) valueOf(v Value, target *Symbol) uint64 {
 	case v == ThreadOffset:
 		return uint64(x.variable.ThreadOffset)
 	case v == ModuleOffset:
-		return x.variable.ModuleOffset
+		return x.variable.localOffset
 	case x.slots[v-GOTSlot] == 0:
 		return 0
 	}

@@ -151,7 +151,7 @@ func (l *link) fillTable() {
 			case VariableSlot:
 				words = [2]uint64{v.Module, v.ModuleOffset}
 			case ModuleSlot:
-				words[0] = v.Module
+				words[0] = v.localModule
 			default:
 				words = l.descriptorOf(v)
 			}

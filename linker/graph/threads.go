@@ -3,6 +3,7 @@ package graph
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -26,7 +27,8 @@ type ThreadVariable struct {
 	// Descriptor is the two words of a TLS descriptor. Left zero, the linker makes one from ThreadOffset.
 	Descriptor [2]uint64
 
-	sharesModule bool // it is accessed as an offset from the start of this graph's module
+	localDynamic             bool
+	localModule, localOffset uint64 // what that model uses
 }
 
 func (l *link) noteThreadAccess(s *Symbol, access Value) {
@@ -39,7 +41,7 @@ func (l *link) noteThreadAccess(s *Symbol, access Value) {
 	case ThreadOffset, ThreadSlot:
 		x.variable.NeedsThreadOffset = true
 	case ModuleOffset, ModuleSlot:
-		x.variable.sharesModule = true
+		x.variable.localDynamic = true
 	case DescriptorSlot:
 		x.variable.NeedsDescriptor = true
 		l.helper(l.Arch.StaticDescriptor)
@@ -80,18 +82,35 @@ func (l *link) bindThreadVariables() error {
 		case v.Storage == nil && (v.Symbol.marks&markFailed != 0 || v.Symbol.Linkage == Weak && v.Address == 0):
 		case v.Storage == nil:
 			errs = append(errs, fmt.Errorf("%s refers to %s as thread-local, but it is not", l.Name, v.Symbol))
-		case v.sharesModule && v.Symbol.Kind != Defined:
-			errs = append(errs, fmt.Errorf("%s reaches %s by the local-dynamic model, so it must be linked together with the object that defines it", l.Name, v.Symbol))
 		default:
 			present = append(present, v)
 		}
 	}
-	if len(errs) == 0 && len(present) > 0 {
-		if err := l.Threads.Bind(present); err != nil {
-			return fmt.Errorf("%s: %w", l.Name, err)
+	if len(errs) > 0 || len(present) == 0 {
+		return errors.Join(errs...)
+	}
+	return l.bind(present)
+}
+
+// bind asks the storage about each variable. Local-dynamic code adds all its offsets to the start of
+// one module. If another graph has some of its variables, that works only at fixed distances, so all become static.
+func (l *link) bind(variables []*ThreadVariable) error {
+	spread := slices.ContainsFunc(variables, func(v *ThreadVariable) bool { return v.localDynamic && v.Symbol.Kind != Defined })
+	anchor := variables[0]
+	for _, v := range variables {
+		if v.NeedsThreadOffset = v.NeedsThreadOffset || spread; v.Symbol.Kind == Defined {
+			anchor = v
 		}
 	}
-	return errors.Join(errs...)
+	if err := l.Threads.Bind(variables); err != nil {
+		return fmt.Errorf("%s: %w", l.Name, err)
+	}
+	for _, v := range variables {
+		if v.localModule, v.localOffset = v.Module, v.ModuleOffset; spread {
+			v.localModule, v.localOffset = anchor.Module, anchor.ModuleOffset+uint64(v.ThreadOffset-anchor.ThreadOffset)
+		}
+	}
+	return nil
 }
 
 func (l *link) descriptorOf(v *ThreadVariable) [2]uint64 {

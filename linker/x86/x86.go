@@ -106,6 +106,9 @@ func relaxable(code []byte, offset uint32, addend int64) bool {
 		return false
 	}
 	op, mod := code[offset-2], code[offset-1]
+	if offset >= 4 && code[offset-4] == 0x66 && code[offset-3] == 0x48 {
+		return false // the padding before a call to __tls_get_addr would make a direct call 16-bit
+	}
 	return op == opLoad || op == opIndirect && (mod == modCall || mod == modJump)
 }
 

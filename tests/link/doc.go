@@ -1,0 +1,2 @@
+// Package link tests the linker from outside: against ld.lld, by running what it writes, and on real libraries.
+package link
