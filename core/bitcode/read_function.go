@@ -208,6 +208,7 @@ func (d *decoder) readBundle() {
 		if d.ops[0] == bundleMetadata {
 			d.take()
 			d.singleMetadataOperand(uint64(d.relative()))
+			require(d.operands[len(d.operands)-1].Kind() == ir.ValueMetadata, "an operand bundle holds a value as metadata, which Tenon does not read")
 		} else {
 			d.typedOperand()
 		}

@@ -202,6 +202,8 @@ func (e *encoder) writeBytes(s string) {
 
 func (e *encoder) writeAggregate(v ir.Value, elems []ir.Value) {
 	switch {
+	case len(elems) == 0 && e.m.Kind(e.m.ConstType(v)) == ir.KindArray:
+		e.emit(constPoison) // as LLVM reads "[]"
 	case len(elems) == 0:
 		e.emit(constZero)
 	case !isData(e.m, v):

@@ -47,26 +47,35 @@ func describeFailure(source diag.Source, failure *syntaxError) *diag.Diagnostic 
 	return source.At(failure.offset, failure.message+hint(src, failure))
 }
 
+const (
+	newerLLVM        = "Tenon reads LLVM 14 to 22"
+	compilerExplorer = "if it is from Compiler Explorer, untick Demangle under Output and every box under Filter, " +
+		"or run clang -S -emit-llvm yourself"
+)
+
 func hint(src string, failure *syntaxError) string {
-	if version := clangVersion(src); version > ir.NewestVersion {
-		return fmt.Sprintf("\nnote: this IR is from LLVM %d, and Tenon reads LLVM 14 to %d", version, ir.NewestVersion)
+	version := clangVersion(src)
+	if version > ir.NewestVersion {
+		return fmt.Sprintf("\nnote: this IR is from LLVM %d, and %s", version, newerLLVM)
 	}
-	isJulia := strings.Contains(src, "@julia_") || strings.Contains(src, "@japi1_")
-	hasDeclarations := strings.Contains(src, "\ndeclare ") || strings.HasPrefix(src, "declare ")
+	line := src[strings.LastIndexByte(src[:failure.offset], '\n')+1:]
+	line, _, _ = strings.Cut(strings.TrimLeft(line, " \t"), "\n")
 	hasTarget := strings.Contains(src, "target datalayout") || strings.Contains(src, "target triple")
 	switch {
-	case isJulia && !hasDeclarations:
+	case isJuliaFunction(src):
 		return "\nnote: this is one function without its declarations; get the whole module with " +
 			"code_llvm(f, types; raw=true, dump_module=true)"
 	case failure.missing && !hasTarget:
-		return "\nnote: the module is not whole; if it is from Compiler Explorer, untick every box under Filter, " +
-			"or run clang -S -emit-llvm yourself"
+		return "\nnote: the module is not whole; " + compilerExplorer
 	case failure.missing && !strings.Contains(src, "\n!llvm."):
 		return "\nnote: the file may have been cut short"
-	case hasTarget || strings.Contains(src[:failure.offset], "define "):
+	case !failure.missing && hasDemangledName(line):
+		return "\nnote: its names have been demangled; " + compilerExplorer
+	case hasTarget && failure.unknownWord && version == 0:
+		return "\nnote: if a compiler wrote this, its LLVM may be too new: " + newerLLVM
+	case hasTarget || strings.Contains(src[:failure.offset], "\ndefine ") || strings.HasPrefix(src, "define "):
 		return ""
 	}
-	line := strings.TrimLeft(src[strings.LastIndexByte(src[:failure.offset], '\n')+1:], " \t")
 	for _, language := range sourceLanguages {
 		for _, start := range language.starts {
 			if strings.HasPrefix(line, start) {
@@ -75,4 +84,20 @@ func hint(src string, failure *syntaxError) string {
 		}
 	}
 	return ""
+}
+
+func isJuliaFunction(src string) bool {
+	hasDeclarations := strings.HasPrefix(src, "declare ") || strings.Contains(src, "\ndeclare ")
+	return !hasDeclarations && (strings.Contains(src, "@julia_") || strings.Contains(src, `@"julia_`) || strings.Contains(src, "@japi1_"))
+}
+
+// hasDemangledName reports whether a line has a name such as @square(int), @std::cout or @vtable for T.
+func hasDemangledName(line string) bool {
+	_, name, found := strings.Cut(line, "@")
+	if !found || strings.HasPrefix(name, `"`) {
+		return false
+	}
+	after := name[skipName(name, 0):]
+	return strings.HasPrefix(after, "::") || strings.HasPrefix(after, "<") || strings.HasPrefix(after, " for ") ||
+		strings.Contains(after, ")(") || strings.Contains(after, ") const(")
 }

@@ -55,13 +55,16 @@ type lexer struct {
 type syntaxError struct {
 	offset  int
 	message string
+	// unknownWord says that the error is at a word or a name that a later LLVM may have given a meaning.
+	unknownWord bool
 	// unordered says that the error may come only of reading the input in pieces.
 	unordered bool
 	missing   bool // something is used and never defined
 }
 
 func (l *lexer) failAt(offset int, format string, args ...any) {
-	panic(&syntaxError{offset: offset, message: fmt.Sprintf(format, args...)})
+	unknown := offset == l.start && (l.tok == tokWord && l.row == 0 || l.tok == tokMeta || l.tok == tokLabel || l.tok == tokRecord)
+	panic(&syntaxError{offset: offset, message: fmt.Sprintf(format, args...), unknownWord: unknown})
 }
 
 func (l *lexer) fail(format string, args ...any) { l.failAt(l.start, format, args...) }

@@ -104,10 +104,25 @@ func (p *parser) argument(t ir.Type) {
 	}
 }
 
+const valueAsExtraMetadata = "a value can be passed as metadata only to a parameter of that type"
+
+// extraArgument reads an operand whose type no parameter gives. The IR could not tell a value passed as metadata there from the value itself.
+func (p *parser) extraArgument() {
+	at, t := p.start, p.typ()
+	if p.argument(t); t == ir.Metadata && p.operands[len(p.operands)-1].Kind() != ir.ValueMetadata {
+		p.failAt(at, valueAsExtraMetadata)
+	}
+}
+
 func (p *parser) checkArguments(function ir.Type, at int) {
 	params := p.m.Params(function)
 	if len(p.argTypes) < len(params) || len(p.argTypes) > len(params) && !p.m.IsVariadic(function) {
 		p.failAt(at, "the call has %d arguments, but its type takes %d", len(p.argTypes), len(params))
+	}
+	for n := len(params); n < len(p.argTypes); n++ {
+		if p.argTypes[n] == ir.Metadata && (1+n >= len(p.operands) || p.operands[1+n].Kind() != ir.ValueMetadata) {
+			p.failAt(at, valueAsExtraMetadata)
+		}
 	}
 	for n, param := range params {
 		if p.argTypes[n] != param {
@@ -123,7 +138,7 @@ func (p *parser) callSuffix(info *ir.Info) {
 		for len(shapes) == 0 || p.more(false, ']') {
 			shape := ir.BundleShape{Tag: p.expectString()}
 			for p.expect('('); p.more(shape.Operands == 0, ')'); shape.Operands++ {
-				p.argument(p.typ())
+				p.extraArgument()
 			}
 			shapes = append(shapes, shape)
 		}

@@ -368,7 +368,7 @@ func (p *parser) exceptionHandling(info *ir.Info) {
 		p.operandOf(ir.Token)
 		p.expect('[')
 		for first := true; p.more(first, ']'); first = false {
-			p.argument(p.typ())
+			p.extraArgument()
 		}
 	case ir.OpCatchSwitch:
 		info.Type = ir.Token

@@ -131,7 +131,8 @@ func (p *Printer) callConv(conv ir.CallConv) {
 		return
 	}
 	const vectorLengths = 12
-	if name := ir.CallConvs.Name(uint64(conv)); name != "" {
+	const webKit, versionWithoutWebKit = 12, 18
+	if name := ir.CallConvs.Name(uint64(conv)); name != "" && (conv != webKit || p.m.Dialect.Version < versionWithoutWebKit) {
 		p.str(name)
 	} else if conv-ir.CallRISCVVLS < vectorLengths {
 		p.str("riscv_vls_cc(")

@@ -104,3 +104,12 @@ func TestTypeNamesThatDoubleAreRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAValueAsMetadataIsNeverTakenForTheValue(t *testing.T) {
+	for _, call := range []string{`void @g() ["a"(metadata i32 %x)]`, "void (...) @g(metadata i32 1)"} {
+		_, err := ParseString("declare void @g(...)\ndefine void @f(i32 %x) {\n  call " + call + "\n  ret void\n}")
+		if err == nil || !strings.Contains(err.Error(), valueAsExtraMetadata) {
+			t.Errorf("%s: got %v", call, err)
+		}
+	}
+}

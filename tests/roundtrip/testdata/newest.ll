@@ -37,6 +37,7 @@ declare void @takes(target("spirv.Image", void, i8, 1, 0), <vscale x 2 x i32>)
 declare i32 @__CxxFrameHandler3(...)
 declare i32 @__gxx_personality_v0(...)
 declare void @risky()
+declare cc 12 void @retired()
 declare i64 @llvm.read_register.i64(metadata)
 
 define <2 x float> @arithmetic(i32 %a, i32 %0, <2 x float> %"x y", ptr %p, target("spirv.Image", void, i8, 1, 0) %image) section "hot" align 64 gc "shadow-stack" {
@@ -60,7 +61,7 @@ define <2 x float> @arithmetic(i32 %a, i32 %0, <2 x float> %"x y", ptr %p, targe
   %19 = getelementptr nuw %pair, ptr %p, <2 x i64> <i64 0, i64 1>, i32 1
   %20 = va_arg ptr %p, i32
   %21 = call i64 @llvm.read_register.i64(metadata !5)
-  call void @takes(target("spirv.Image", void, i8, 1, 0) %image, <vscale x 2 x i32> splat (i32 7)) [ "deopt"(i32 %20, ptr null), "empty"() ]
+  call void @takes(target("spirv.Image", void, i8, 1, 0) %image, <vscale x 2 x i32> splat (i32 7)) [ "deopt"(i32 %20, ptr null), "empty"(), "described"(metadata !"text") ]
   %22 = notail call preserve_mostcc i128 (ptr, ptr, float, i32, ...) @attributed(ptr byval(%pair) align 8 %p, ptr %p, float %13, i32 0, double inreg %15) #2
   ret <2 x float> %14
 }
