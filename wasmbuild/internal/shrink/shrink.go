@@ -1,44 +1,48 @@
-// Package shrink makes a module that Go built compress better, and leaves its code as it is.
+// Package shrink makes a module that Go built compress better.
 package shrink
 
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+	"go/version"
 	"slices"
 )
 
+// knownRelease is the Go whose code and tables this package knows the shape of.
+const knownRelease = "go1.26"
+
 const (
 	headerSize  = 8
+	codeSection = 10
 	dataSection = 11
-	opI32Const  = 0x41
-	opEnd       = 0x0b
 	// A shorter run of zeros compresses better than the start of a new segment.
 	shortestGap = 256
 )
 
-// Module drops what only a traceback's file names and lines need, and joins the data segments.
-// Tracebacks still name the functions that were not inlined. goVersion is that of the toolchain,
-// such as "go1.26.1": the tables of a release that this package does not know are kept whole.
+// Module makes branches direct, drops what only a traceback's file names and lines need, and joins
+// the data segments. Tracebacks still name the functions that were not inlined. goVersion is that of
+// the toolchain, such as "go1.26.1": a module from a release that this package does not know stays as it is.
 func Module(module []byte, goVersion string) ([]byte, error) {
-	r := reader(module[headerSize:])
-	for len(r) > 0 {
-		before := module[:len(module)-len(r)]
+	if version.Lang(goVersion) != knownRelease {
+		return module, nil
+	}
+	out := slices.Clone(module[:headerSize])
+	for r := reader(module[headerSize:]); len(r) > 0; {
 		id := r.take(1)[0]
 		content := r.take(r.unsigned())
-		if id != dataSection {
-			continue
-		}
-		memory := decodeData(content)
-		if knowsTablesOf(goVersion) {
+		switch id {
+		case codeSection:
+			content = rewriteCode(content)
+		case dataSection:
+			memory := decodeData(content)
 			if err := dropLineTables(memory); err != nil {
 				return nil, err
 			}
+			content = encodeData(memory)
 		}
-		content = encodeData(memory)
-		return slices.Concat(before, binary.AppendUvarint([]byte{id}, uint64(len(content))), content, r), nil
+		out = append(binary.AppendUvarint(append(out, id), uint64(len(content))), content...)
 	}
-	return nil, errors.New("the module has no data section")
+	return out, nil
 }
 
 type reader []byte

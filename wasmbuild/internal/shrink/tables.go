@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"go/version"
 )
 
 // The layouts here are those of pcHeader, moduledata, _func and inlinedCall in Go's runtime.
-func knowsTablesOf(goVersion string) bool { return version.Lang(goVersion) == "go1.26" }
-
 const (
 	headerMagic = "\xf1\xff\xff\xff\x00\x00\x01\x08"
 
@@ -23,19 +20,26 @@ const (
 	moduleFuncData = 40
 
 	// Bytes of _func, which the offsets of its PC tables and then of its data follow.
-	funcName         = 4
-	funcStackTable   = 16
-	funcFileTable    = 20
-	funcLineTable    = 24
-	funcNumTables    = 28
-	funcUnit         = 32
-	funcStartLine    = 36
-	funcKind         = 40
-	funcNumData      = 43
-	funcSize         = 44
-	kindWrapper      = 23
-	inlineIndexTable = 2
-	inlineTreeData   = 3
+	funcName       = 4
+	funcStackTable = 16
+	funcFileTable  = 20
+	funcLineTable  = 24
+	funcNumTables  = 28
+	funcUnit       = 32
+	funcStartLine  = 36
+	funcKind       = 40
+	funcNumData    = 43
+	funcSize       = 44
+	kindWrapper    = 23
+
+	// A function's PC tables and data, by number.
+	preemptionTable     = 0 // WebAssembly has no signals to preempt with
+	inlineIndexTable    = 2
+	liveArgumentTable   = 3
+	inlineTreeData      = 3
+	argumentLayoutData  = 5
+	liveArgumentData    = 6
+	wrappedFunctionData = 7
 
 	inlinedCallName = 4
 	inlinedCallSize = 16
@@ -50,7 +54,7 @@ type tables struct {
 	newNames, newPCTables pool
 }
 
-// dropLineTables empties the tables of files, lines and inlined calls. The collector and the
+// dropLineTables empties the tables of files, lines, arguments and inlined calls. The collector and the
 // unwinder use none of them, but for recover, which asks what is inlined into a wrapper: that stays.
 func dropLineTables(memory []byte) error {
 	module := findModuleData(memory)
@@ -123,6 +127,17 @@ func (t *tables) trimFunction(f []byte, trees map[uint32]tree) {
 			le.PutUint32(indexField, 0)
 		}
 		trees[offset] = known
+	}
+
+	for _, n := range []int{argumentLayoutData, liveArgumentData, wrappedFunctionData} {
+		if n < int(f[funcNumData]) {
+			le.PutUint32(data[4*n:], noData)
+		}
+	}
+	for _, n := range []int{preemptionTable, liveArgumentTable} {
+		if n < numTables {
+			le.PutUint32(f[funcSize+4*n:], 0)
+		}
 	}
 
 	name := t.names[le.Uint32(f[funcName:]):]
