@@ -55,7 +55,7 @@ func (b *bench) moduleJob(f feature, input string) job {
 	}
 	if f.output != "" {
 		j.method, j.options = "opt", map[string]any{"passes": f.passes, "output": f.output}
-		j.args, j.peer = []string{"opt", "-passes=" + f.passes, "-o", b.output("tenon")}, []string{peerOpt, input, "-o", b.output("peer")}
+		j.args, j.peer = []string{"opt", "-passes=" + f.passes, "-o", b.output("ours")}, []string{peerOpt, input, "-o", b.output("peer")}
 	}
 	if f.output == "text" {
 		j.args, j.peer = append(j.args, "-S"), append(j.peer, "-S")
@@ -72,7 +72,7 @@ func (b *bench) linkJob(archive, entry string) (job, error) {
 	input := "/usr/lib/x86_64-linux-gnu/" + archive
 	j := job{
 		name: "link, " + label(input), input: input, method: "link",
-		args: []string{"link", "--entry", entry, "-o", b.output("tenon")},
+		args: []string{"link", "--entry", entry, "-o", b.output("ours")},
 		peer: []string{"ld.lld-22", "-static", "--gc-sections", "-e", entry, "-o", b.output("peer"), input},
 	}
 	symbols := func(which string) ([]string, error) {

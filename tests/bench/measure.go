@@ -32,7 +32,7 @@ func timeProcess(args []string, selfTimed bool) (cost, error) {
 	err := cmd.Run()
 	wall := time.Since(start)
 	if err != nil {
-		return cost{}, fmt.Errorf("%s: %w\n%.2000s", cmd, err, &stderr)
+		return cost{}, fmt.Errorf("%.300s: %w\n%.2000s", cmd, err, &stderr)
 	}
 	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if selfTimed {
