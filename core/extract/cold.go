@@ -41,6 +41,8 @@ type thermometer struct {
 	f           *ir.Function
 	cfg         *analysis.CFG
 	cold        []Coldness
+	dom         *analysis.DomTree // storage for forest
+	forest      *analysis.LoopForest
 	frequencies *analysis.Frequencies
 	weights     []uint64
 	byTarget    []uint64
@@ -49,11 +51,11 @@ type thermometer struct {
 }
 
 // ColdBlocks returns the coldness of each block of a function. Unreachable blocks are not cold.
-func ColdBlocks(cfg *analysis.CFG) []Coldness { return measure(cfg).cold }
+func ColdBlocks(cfg *analysis.CFG) []Coldness { return measure(cfg, new(analysis.DomTree)).cold }
 
-func measure(cfg *analysis.CFG) *thermometer {
+func measure(cfg *analysis.CFG, dom *analysis.DomTree) *thermometer {
 	f, order := cfg.F, cfg.ReversePostorder()
-	t := &thermometer{f: f, cfg: cfg, cold: make([]Coldness, cfg.NumBlocks())}
+	t := &thermometer{f: f, cfg: cfg, dom: dom, cold: make([]Coldness, cfg.NumBlocks())}
 	t.markDoomed()
 	counted := t.applyProfile()
 	t.allCold = !slices.ContainsFunc(order, func(b ir.Block) bool { return t.cold[b] == NotCold && f.Pad(b) == 0 })
@@ -68,24 +70,36 @@ func measure(cfg *analysis.CFG) *thermometer {
 	return t
 }
 
-// evidence returns what a block's own instructions say.
-func evidence(f *ir.Function, b ir.Block) Coldness {
+// evidence returns what a block's own instructions say, and whether they rule out what its successors say.
+func evidence(f *ir.Function, b ir.Block) (why Coldness, final bool) {
+	m := f.Module
 	for i := range f.Insts(b) {
 		switch op := f.Op(i); {
 		case op == ir.OpResume:
-			return ColdByException
+			return ColdByException, true
 		case op == ir.OpUnreachable:
-			return ColdByUnreachable
-		case !op.IsCall():
-		case f.CallHasAttr(i, ir.AttrCold) && f.Attached(i, ir.AttachNoSanitize) == 0:
-			return ColdByCall
-		case exitsWell(f, i) || f.Attached(i, ir.AttachNoSanitize) != 0 && f.Op(f.Last(b)) == ir.OpUnreachable:
-			return NotCold
-		case f.CallHasAttr(i, ir.AttrNoReturn):
-			return ColdByNoReturn
+			return ColdByUnreachable, true
+		case op.IsCall():
+			site, own, callee := m.FunctionAttrs(f.Info(i).Attrs), ir.AttrSet(0), f.CalledFunction(i)
+			if callee != nil {
+				own = m.FunctionAttrs(callee.Attrs)
+			}
+			switch {
+			case m.HasAttr(site, ir.AttrCold) || m.HasAttr(own, ir.AttrCold):
+				why = ColdByCall
+			case m.HasAttr(site, ir.AttrNoReturn) || m.HasAttr(own, ir.AttrNoReturn) || f.Op(f.Next(i)) == ir.OpUnreachable:
+				why = ColdByNoReturn
+			default:
+				continue
+			}
+			// A sanitizer's report needs the frame of the function that it is about.
+			if f.Attached(i, ir.AttachNoSanitize) != 0 || exitsWell(f, i) {
+				return NotCold, true
+			}
+			return why, true
 		}
 	}
-	return NotCold
+	return NotCold, false
 }
 
 // exitsWell reports whether a call ends the program or a thread in what may be the ordinary way.
@@ -107,14 +121,11 @@ func exitsWell(f *ir.Function, call ir.Inst) bool {
 func (t *thermometer) markDoomed() {
 	f := t.f
 	for _, b := range slices.Backward(t.cfg.ReversePostorder()) {
-		if t.cold[b] = evidence(f, b); t.cold[b] != NotCold {
+		if why, final := evidence(f, b); final {
+			t.cold[b] = why
 			continue
 		}
-		last := f.Last(b)
-		if f.Op(last) == ir.OpInvoke && exitsWell(f, last) {
-			continue
-		}
-		unwind := f.UnwindDest(last)
+		unwind := f.UnwindDest(f.Last(b))
 		for _, next := range t.cfg.Succs(b) {
 			if next != unwind {
 				if t.cold[b] = t.cold[next]; t.cold[b] == NotCold {
@@ -168,9 +179,17 @@ func coldCount(m *ir.Module) uint64 {
 
 func (t *thermometer) frequency() *analysis.Frequencies {
 	if t.frequencies == nil {
-		t.frequencies = analysis.NewFrequencies(analysis.NewLoopForest(analysis.NewDomTree(t.cfg)))
+		t.frequencies = analysis.NewFrequencies(t.loops())
 	}
 	return t.frequencies
+}
+
+func (t *thermometer) loops() *analysis.LoopForest {
+	if t.forest == nil {
+		t.dom.Compute(t.cfg)
+		t.forest = analysis.NewLoopForest(t.dom)
+	}
+	return t.forest
 }
 
 // spread makes cold every block that control reaches only through a cold block or edge. It
@@ -229,11 +248,11 @@ func (t *thermometer) unlikelyEdges(b ir.Block) func(to ir.Block) bool {
 		if t.byTarget[to] > heaviest/unlikelyRatio {
 			return false
 		}
-		q := t.frequency()
-		loop := q.Loops.LoopOf(b)
-		if loop == nil || q.Loops.Contains(loop, to) {
+		loop := t.loops().LoopOf(b)
+		if loop == nil || t.forest.Contains(loop, to) {
 			return true
 		}
+		q := t.frequency()
 		return q.Of(b)*float64(t.byTarget[to])/float64(total) <= coldExitShare*q.Entries(loop)
 	}
 }

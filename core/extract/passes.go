@@ -53,12 +53,11 @@ func extractLoops(c *pass.Context) error {
 
 func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
 	f := u.Function
-	s.cfg.Compute(f)
-	s.dom.Compute(&s.cfg)
-	forest := analysis.NewLoopForest(&s.dom)
-	if len(forest.Loops) == 0 {
+	if s.cfg.Compute(f); !hasCycle(&s.cfg) {
 		return false
 	}
+	s.dom.Compute(&s.cfg)
+	forest := analysis.NewLoopForest(&s.dom)
 	s.workspace.Open(f)
 	defer s.workspace.Close()
 	depth, x := extractionDepth(forest), newExtractor(&s.cfg, &s.tables)
@@ -85,6 +84,17 @@ func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
 	return changed
 }
 
+func hasCycle(cfg *analysis.CFG) bool {
+	for rank, b := range cfg.ReversePostorder() {
+		for _, next := range cfg.Succs(b) {
+			if cfg.Rank(next) <= rank {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func splitColdCode(c *pass.Context) error {
 	workers := make([]scratch, c.Workers())
 	functions := slices.DeleteFunc(c.Module.Definitions(), func(f *ir.Function) bool { return whyNotSplit(f) != "" })
@@ -92,7 +102,7 @@ func splitColdCode(c *pass.Context) error {
 	err := c.EachFunction(functions, func(u *pass.Unit) error {
 		f, cfg := u.Function, &workers[u.Worker].cfg
 		cfg.Compute(f)
-		switch t := measure(cfg); {
+		switch t := measure(cfg, &workers[u.Worker].dom); {
 		case t.allCold && canBeCold(f):
 			f.UpdateHeader(func() { markCold(f) })
 			u.Changed()

@@ -79,7 +79,7 @@ func extractionDepth(forest *analysis.LoopForest) int {
 // ColdRegions returns each cold region of a function that holds any code, as hotcoldsplit sees it. It changes nothing.
 func ColdRegions(f *ir.Function) []Region {
 	cfg := analysis.NewCFG(f.Scratch())
-	t := measure(cfg)
+	t := measure(cfg, new(analysis.DomTree))
 	if t.allCold {
 		blocks := cfg.ReversePostorder()
 		whole := Region{Blocks: blocks, Coldness: t.cold[blocks[0]], Skipped: "all of the function is cold"}
