@@ -100,7 +100,7 @@ func (k *knot) follow() bool {
 			kind, _ := k.kindOf(&use)
 			_, _, known := use.Range()
 			stored := f.Op(use.User) == ir.OpStore || k.runtime.roleOf(f, use.User) == roleBarrier
-			if !(kind.isAccess() && known && !use.Volatile || kind == evCompare || kind == evTypeof || stored && !kind.isAccess()) {
+			if kind.isAccess() && (!known || use.Volatile) || !kind.isAccess() && kind != evCompare && kind != evTypeof && !stored {
 				return false
 			}
 		}

@@ -133,6 +133,15 @@ func (x *facts) mayPrecedeHandlerExit(i ir.Inst) bool {
 	if !x.survey().resumable {
 		return false
 	}
+	for next, n := i, 0; next != 0 && n < lookahead; next = f.Next(next) {
+		if x.runtime.roleOf(f, next) == roleNewObject {
+			return false // the function allocates here anyway
+		} else if x.runtime.isSafepoint(f, next) {
+			break
+		} else if !f.Op(next).IsDebug() {
+			n++
+		}
+	}
 	if call := x.placeOf(i).lastCall; call != 0 {
 		return returnsTwice(f, call)
 	}

@@ -29,7 +29,7 @@ func (o *optimizer) exposure(w *web, e *event) obstacle {
 	case e.volatile || e.offset < 0 || e.offset+e.size > size:
 		return unsupported
 	}
-	ok := true
+	var ok bool
 	switch e.kind {
 	case evFill:
 		ok = m.ConstKind(f.Args(e.User)[1]) == ir.ConstInt
@@ -153,7 +153,8 @@ func (o *optimizer) addBuilds(w *web) refusal {
 // those have no write barriers, and the collector must not see the object before them.
 func (o *optimizer) buildPoint(w *web, e *event) (ir.Inst, bool) {
 	f := o.f
-	if o.cellStores[e.User] {
+	// The operands of a bundle move when a jl_roots before it grows.
+	if o.cellStores[e.User] || f.Op(e.User).IsCall() && e.Operand > len(f.Args(e.User)) {
 		return 0, false
 	}
 	if o.runtime.isSafepoint(f, e.User) {
@@ -177,6 +178,9 @@ func (o *optimizer) buildPoint(w *web, e *event) (ir.Inst, bool) {
 	switch f.Op(use.User) {
 	case ir.OpNone, ir.OpPhi, ir.OpSelect, ir.OpExtractValue, ir.OpFreeze:
 		return 0, false
+	case ir.OpCall:
+		copiesOut := isMemoryIntrinsic(f.Intrinsic(use.User)) && use.Operand == 2
+		return e.User, !copiesOut || !isManaged(f.Module, f.TypeOf(f.Operand(use.User, 1)))
 	case ir.OpStore:
 		// A barrier shows that the front end does not take the parent for a new object.
 		parent, _, _ := analysis.StripOffsets(f, f.Operand(use.User, 1))

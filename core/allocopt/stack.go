@@ -45,6 +45,11 @@ func (o *optimizer) moveToStack(p *plan) {
 func (o *optimizer) dropCall(call ir.Inst) {
 	if f := o.f; f.Op(call) == ir.OpInvoke {
 		transform.RemovePhiEntries(f, f.BlockOf(call), f.UnwindDest(call))
+		for phi := range f.Phis(f.UnwindDest(call)) {
+			if len(f.Operands(phi)) == 0 {
+				o.doomed = append(o.doomed, phi)
+			}
+		}
 		b := ir.Builder{F: f, At: f.End(f.BlockOf(call)), Loc: f.Info(call).Loc}
 		b.Br(f.NormalDest(call))
 	}

@@ -149,7 +149,7 @@ func (w *PointerWalker) Walk(f *ir.Function, roots ...ir.Value) *PointerFlow {
 			w.add(DerivedPointer{Value: root, From: -1, KnownOffset: true})
 		}
 	}
-	for n := 0; n < len(w.nodes); n++ {
+	for n := 0; n != len(w.nodes); n++ { // visits add nodes
 		w.nodes[n].firstEdge = int32(len(w.edges))
 		for use := range f.Uses(w.flow.Pointers[n].Value) {
 			w.visit(n, use)

@@ -32,6 +32,7 @@ func Allocs(w io.Writer, report tenon.AllocReport) {
 
 func functionAllocs(function string, allocs []*tenon.Alloc) string {
 	var ordinary, unknown, throwing strings.Builder
+	listed := map[string]bool{}
 	for _, a := range allocs {
 		switch {
 		case a.Kind != allocopt.UnknownCall && a.Throwing:
@@ -39,7 +40,10 @@ func functionAllocs(function string, allocs []*tenon.Alloc) string {
 		case a.Kind != allocopt.UnknownCall:
 			writeAlloc(&ordinary, a, "  ")
 		case !a.Throwing:
-			fmt.Fprintf(&unknown, "    %s: %s\n", allocPlace(a), a.Reason)
+			if line := "    " + allocPlace(a) + ": " + a.Reason + "\n"; !listed[line] {
+				listed[line] = true
+				unknown.WriteString(line)
+			}
 		}
 	}
 	text := ordinary.String()

@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	if scratch, err = os.MkdirTemp("", "tenon-julia"); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }()
 	m.Run()
 }
 
