@@ -3,7 +3,6 @@ package bitcode
 import (
 	"hash/maphash"
 	"math/bits"
-	"strings"
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
@@ -275,8 +274,7 @@ func (d *decoder) readNames() {
 		default:
 			unknown("record of names", d.code)
 		}
-		name := d.text(d.ops)
-		require(strings.IndexByte(name, 0) < 0, "a name holds a zero byte")
+		name := checkedName(d.text(d.ops))
 		d.loader.SetName(v, name)
 		d.names = append(d.names, name)
 	}

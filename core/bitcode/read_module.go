@@ -90,8 +90,9 @@ func (d *decoder) tableString() string {
 	return d.strings[offset : offset+size]
 }
 
-func (d *decoder) globalName() string {
-	name := d.tableString()
+func (d *decoder) globalName() string { return checkedName(d.tableString()) }
+
+func checkedName(name string) string {
 	require(strings.IndexByte(name, 0) < 0, "a name holds a zero byte")
 	return name
 }

@@ -88,7 +88,7 @@ func (d *decoder) declareStructs() {
 			name = d.text(d.ops)
 			continue
 		case typeNamedStruct, typeOpaque:
-			t, name = d.m.NewStruct(name), ""
+			t, name = d.m.NewStruct(checkedName(name)), ""
 		case typeTarget:
 			name = ""
 		}

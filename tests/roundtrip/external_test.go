@@ -1,8 +1,6 @@
 package roundtrip
 
 import (
-	"bytes"
-	"encoding/csv"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -23,12 +21,6 @@ func unpack(t *testing.T, archive string) string {
 func TestLLVMsOwnTests(t *testing.T) {
 	corpus := testenv.External(t, "llvm-tests")
 	folder := unpack(t, filepath.Join(corpus, "tests.tar.xz"))
-	table := csv.NewReader(bytes.NewReader(readFile(t, filepath.Join(corpus, "verdicts.tsv"))))
-	table.Comma, table.LazyQuotes = '\t', true
-	rows, err := table.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
 	var tried, refused atomic.Int64
 	t.Cleanup(func() {
 		t.Logf("%d files tried, %d refused", tried.Load(), refused.Load())
@@ -36,9 +28,9 @@ func TestLLVMsOwnTests(t *testing.T) {
 			t.Error("more than 3% are refused")
 		}
 	})
-	for _, row := range rows {
-		path, verdict := row[0], row[1]
-		if verdict != "accepts" || !sampled(path, 12) {
+	for row := range strings.Lines(string(readFile(t, filepath.Join(corpus, "verdicts.tsv")))) {
+		path, verdict, _ := strings.Cut(row, "\t")
+		if !strings.HasPrefix(verdict, "accepts") || !sampled(path, 12) {
 			continue
 		}
 		t.Run(strings.TrimPrefix(path, "llvm/test/"), func(t *testing.T) {
