@@ -104,12 +104,14 @@ type Host struct {
 }
 
 // NewHost returns a host with no modules.
-func NewHost(options Options) (*Host, error) {
+func NewHost(options Options) (*Host, error) { return newHost(options, false) }
+
+func newHost(options Options, wholeProgram bool) (*Host, error) {
 	if libc("gnu_get_libc_version") == 0 {
 		return nil, errors.New("native code can be loaded only into a process that uses glibc")
 	}
 	h := &Host{
-		options: options, modules: map[*Module]struct{}{}, owners: map[*linker.Tracker]*Module{},
+		options: options, wholeProgram: wholeProgram, modules: map[*Module]struct{}{}, owners: map[*linker.Tracker]*Module{},
 		units: map[*linker.Job]*unit{}, users: map[*linker.Job]int{},
 	}
 	h.gate.open()

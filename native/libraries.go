@@ -53,6 +53,11 @@ func (h *Host) openLibrary(name string) error {
 		return fmt.Errorf("cannot load the shared library %s: %w", name, err)
 	}
 	h.libraries = append(h.libraries, sharedLibrary{name, handle})
+	if name == cxxLibrary && !h.wholeProgram {
+		// Once a thread has used them it is too late to make libstdc++'s few variables static, which a
+		// later module needs if it has std::call_once and no -fPIC. That module reports any failure.
+		_, _ = (&shim{needs: []string{name}, questions: []question{{kind: relocThread, symbol: "_ZSt11__once_call"}}}).ask()
+	}
 	if name != mathLibrary {
 		if err := startUnwinder(); err != nil {
 			return err

@@ -39,11 +39,10 @@ const maskerSymbol = "signal masker"
 // have the process's first thread, call runtime.LockOSThread in an init function and Run from main.
 func Run(ctx context.Context, p Program) error {
 	restarted()
-	h, err := NewHost(p.Options)
+	h, err := newHost(p.Options, true)
 	if err != nil {
 		return err
 	}
-	h.wholeProgram = true
 	h.lock.lock()
 	entry := cmp.Or(p.Entry, "main")
 	found, err := h.linkProgram(ctx, p.Inputs, entry)

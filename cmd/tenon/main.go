@@ -141,7 +141,7 @@ func (c *command) parse(flags *flag.FlagSet, args []string, in *invocation) erro
 		args, in.rest = args[:i], args[i+1:]
 	}
 	if !c.verbatim {
-		args = splitJobs(args)
+		args = splitAttached(flags, splitJobs(args))
 	}
 	for {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"flag"
+	"strings"
 )
 
 var runCommand = &command{
@@ -33,4 +34,17 @@ func setupRun(flags *flag.FlagSet) func(*invocation) error {
 	flags.BoolVar(&r.gdb, "gdb", false, "show gdb the program's symbols")
 	flags.BoolVar(&r.perf, "perf", false, "list the program's functions for perf, in /tmp/perf-PID.map")
 	return r.run
+}
+
+// splitAttached lets -lm stand for -l m and -O2 for -O 2, as they do for a compiler, where a command has those flags.
+func splitAttached(flags *flag.FlagSet, args []string) []string {
+	for i, arg := range args {
+		if len(arg) < 3 || arg[:2] != "-l" && arg[:2] != "-O" || flags.Lookup(arg[1:2]) == nil {
+			continue
+		}
+		if name, _, _ := strings.Cut(arg[1:], "="); flags.Lookup(name) == nil {
+			args[i] = arg[:2] + "=" + arg[2:]
+		}
+	}
+	return args
 }

@@ -1,0 +1,123 @@
+//go:build linux && amd64
+
+package native
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tenon/tenon/internal/testenv"
+)
+
+const headers = `#define _GNU_SOURCE 1
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+`
+
+func TestProgramsBehaveAsNativeOnes(t *testing.T) {
+	for _, c := range []struct {
+		name, source, stdout string
+		status               int
+		onlyHere             bool
+	}{
+		{name: "arguments.c", status: 7, stdout: "3 [two words] [-l] input yes 1 arguments.c.o\n", source: `
+			int main(int argc, char **argv, char **envp) {
+				char line[9]; while (strncmp(*envp, "MARK=", 5)) envp++;
+				printf("%d [%s] [%s] %s %s %d %s\n", argc, argv[1], argv[2], fgets(line, 9, stdin), *envp + 5, gettid() == getpid(), program_invocation_short_name);
+				exit(7);
+			}`},
+		{name: "fault.c", status: -int(syscall.SIGSEGV), source: `int main(void) { return *(volatile int *)0; }`},
+		{name: "abort.c", status: -int(syscall.SIGABRT), source: `int main(void) { abort(); }`},
+		{name: "pipe.c", status: -int(syscall.SIGPIPE), source: `int main(void) { int p[2]; return pipe(p) + close(p[0]) + write(p[1], "x", 1); }`},
+		{name: "user.c", status: -int(syscall.SIGUSR1), source: `int main(void) { kill(getpid(), SIGUSR1); sleep(60); }`},
+		{name: "constant.c", status: -int(syscall.SIGSEGV), source: `const char *const table[] = {"a"}; int main(void) { *(const char *volatile *)table = 0; }`},
+		{name: "wait.c", stdout: "100 handled 1\n", source: `
+			static volatile int handled; static void handle(int s) { handled = gettid() == getpid(); }
+			int main(void) {
+				sigset_t set, none; sigemptyset(&none); sigemptyset(&set); sigaddset(&set, SIGTERM); sigaddset(&set, SIGINT); sigprocmask(SIG_BLOCK, &set, 0);
+				int got = 0, s;
+				for (int i = 0; i < 100; i++) { kill(getpid(), SIGTERM); usleep(300); got += !sigwait(&set, &s) && s == SIGTERM; }
+				signal(SIGINT, handle); kill(getpid(), SIGINT); usleep(1000); sigsuspend(&none);
+				printf("%d handled %d\n", got, handled);
+			}`},
+		{name: "fork.c", stdout: "child\nparent 3\n", source: `
+			int main(void) { int s; if (!fork()) { puts("child"); exit(3); } wait(&s); printf("parent %d\n", WEXITSTATUS(s)); }`},
+		{name: "threads.c", stdout: "outlived main\n", source: `
+			static void *work(void *first) { pthread_join((pthread_t)first, 0); puts("outlived main"); return 0; }
+			int main(void) { pthread_t t; pthread_create(&t, 0, work, (void *)pthread_self()); pthread_exit(0); }`},
+		{name: "deep.c", stdout: "6000\n", source: `
+			static int down(int n) { volatile char page[1000]; page[0] = 1; return n ? down(n - 1) + page[0] : 0; }
+			int main(void) { printf("%d\n", down(6000)); }`},
+		{name: "allocator.cpp", stdout: "1\n", source: `#include <sstream>
+			static int calls; static char arena[1 << 16], *next = arena;
+			void *operator new(size_t n) { calls++; void *p = next; next += (n + 15) & ~15; return p; }
+			void operator delete(void *) noexcept {} void operator delete(void *, size_t) noexcept {}
+			int main() { std::ostringstream out; for (int i = 0; i < 99; i++) out << i; printf("%d\n", calls > 0); }`},
+		// An emulator cannot start itself again.
+		{name: "large_tls.c", onlyHere: true, stdout: "1 2 0 clean input\n", source: `
+			static __thread volatile char big[1 << 20] __attribute__((aligned(256))) = {1};
+			static void *work(void *unused) { return (void *)(intptr_t)big[0]++; }
+			int main(void) {
+				pthread_t t; void *theirs; char line[9], *volatile p = (char *)big;
+				big[0]++; pthread_create(&t, 0, work, 0); pthread_join(t, &theirs);
+				printf("%d %d %d %s %s\n", (int)(intptr_t)theirs, big[0], (int)((uintptr_t)p % 256), getenv("GLIBC_TUNABLES") || getenv("LD_PRELOAD") ? "dirty" : "clean", fgets(line, 9, stdin));
+			}`},
+	} {
+		for _, m := range machines {
+			if c.onlyHere && m != here {
+				continue
+			}
+			t.Run(m.name+"/"+c.name, func(t *testing.T) {
+				t.Parallel()
+				cmd := m.run(t, m.compile(t, c.name, headers+c.source), "--", "two words", "-l")
+				cmd.Stdin, cmd.Env = strings.NewReader("input"), []string{"MARK=yes"}
+				finish(t, cmd).want(t, c.status, c.stdout)
+			})
+		}
+	}
+}
+
+func TestNothingRunsAfterAnError(t *testing.T) {
+	const noisy = `int puts(const char *); __attribute__((constructor)) static void start(void) { puts("ran"); } `
+	main, library := here.compile(t, "main.c", noisy+"int main(void) { return 0; }"), here.compile(t, "library.c", noisy+"int other(void) { return 5; }")
+	finish(t, here.run(t, main, machines[1].compile(t, "foreign.c", ""))).want(t, 1, "", "foreign.c.o: this object is for aarch64", "x86-64")
+	finish(t, here.run(t, main, "-l", "libabsent.so.1")).want(t, 1, "", "cannot load the shared library libabsent.so.1")
+	finish(t, here.run(t, library)).want(t, 1, "", "no input defines a function main")
+	finish(t, here.run(t, here.compile(t, "needy.cpp", "int gone(long); int main() { return gone(1); }"), library)).want(t, 1, "", "undefined symbol: gone(long)", "main in")
+	finish(t, here.run(t)).want(t, 2, "", "usage")
+	finish(t, here.run(t, main, "--link-only", "-lm")).want(t, 0, "")
+	finish(t, here.run(t, library, "--entry", "other")).want(t, 5, "ran\n")
+}
+
+func TestASharedLibraryAsAnInput(t *testing.T) {
+	library := here.compile(t, "library.c", "__thread int per_thread = 4; int shared = 30; int get(void) { return shared; }", "-fPIC")
+	testenv.Run(t, nil, here.triple+"-gcc", "-shared", library, "-o", library+".so")
+	for _, model := range []string{"-fPIC", "-fPIE", "-fno-pic"} {
+		main := here.compile(t, "main.c", "extern __thread int per_thread; extern int shared; int get(void), *volatile p; int main(void) { p = &shared; ++*p; return get() + per_thread; }", model)
+		finish(t, here.run(t, main, library+".so")).want(t, 35, "")
+	}
+}
+
+func TestGDBSeesLoadedCode(t *testing.T) {
+	tenon, err := here.tenon()
+	must(t, err)
+	main := here.compile(t, "main.c", "__attribute__((noipa)) int innermost(int *p) { return *p; } int main(void) { return innermost(0) + 1; }")
+	cmd := here.command(t, testenv.Need(t, "gdb"), "-nx", "-batch", "-ex", "run", "-ex", "backtrace", "--args", tenon, "run", "--gdb", main)
+	cmd.Env = append(os.Environ(), "DEBUGINFOD_URLS=")
+	got := finish(t, cmd)
+	if strings.Contains(got.stderr, "ptrace") {
+		t.Skip("skipped: gdb may not trace processes here")
+	}
+	if !strings.Contains(got.stdout, "in innermost ()\n#1 ") || !strings.Contains(got.stdout, "in main ()") {
+		t.Errorf("gdb printed:\n%s%s", got.stdout, got.stderr)
+	}
+}
