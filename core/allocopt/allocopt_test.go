@@ -103,6 +103,7 @@ var juliaCases = []rewriteCase{
 	{"parts of a field", "%a = NEW(8); call void @llvm.memset.p10.i64(OBJ %a, i8 1, i64 8, i1 false); store i32 7, OBJ %a; %v = load double, OBJ %a; store double %v, ptr %out", "split",
 		[]string{"zext i32 16843009 to i64", "shl i64 .*, 32", "bitcast i64 .* to double"}},
 	{"data read as a reference", "%a = NEW(8); store i64 %n, OBJ %a; %v = load OBJ, OBJ %a; call void @keep(OBJ %v)", "heap", []string{"both a reference and data"}},
+	{"data read as a reference in vain", "%a = NEW(8); store i64 %n, OBJ %a; %v = load OBJ, OBJ %a", "split", []string{"!load"}},
 	{"copied bytes may be references", "%a = NEW(16); call void @llvm.memcpy.p10.p10.i64(OBJ %a, OBJ %other, i64 16, i1 false); call void @collect(); " + rarely + "call void @keep(OBJ %a); " + done, "heap", []string{"may hold references"}},
 	{"a copied word may be a reference", "%a = NEW(8); %w = load i64, OBJ %other; store i64 %w, OBJ %a; " + preserveA + "call void @collect(); " + endRegion, "heap", []string{"may hold references"}},
 	{"copy between two objects", "%a = NEW(8); %b = NEW(8); store i64 %n, OBJ %a; call void @llvm.memcpy.p10.p10.i64(OBJ %b, OBJ %a, i64 8, i1 false); %v = load i64, OBJ %b; store i64 %v, ptr %out", "split split", []string{"store i64 %n, ptr %out"}},

@@ -204,7 +204,7 @@ func (o *optimizer) spansOf(w *web) []span {
 		switch s := w.names[e.name].site; {
 		case e.kind == evDefine && s != nil && s.callee.box != nil:
 			spans = append(spans, span{field: field{0, s.size, s.callee.box.payload}, writes: true, proves: true, event: e})
-		case !e.kind.isAccess():
+		case !e.kind.isAccess() || e.unused:
 		case e.kind == evCopyIn:
 			var known bool
 			o.leaves, known = o.copiedReferences(e)

@@ -414,6 +414,9 @@ func (s *splitter) onLocal(e *event) ir.Value {
 	case evTypeof:
 		return s.get(e.name, partTag)
 	case evLoad:
+		if e.unused {
+			return 0
+		}
 		return s.read(e.name, e.offset, f.Info(e.User).Type)
 	case evUpdate:
 		return s.update(e)

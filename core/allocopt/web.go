@@ -96,6 +96,7 @@ type event struct {
 	offset, size int64
 	known        bool
 	volatile     bool
+	unused       bool // of an evLoad
 	mayWrite     bool // of an evArgument
 	// why says what makes an evEscape one.
 	why obstacle
@@ -332,6 +333,7 @@ func (o *optimizer) gatherEvents(flow *analysis.PointerFlow, webs []web) {
 			e.offset, _, e.known = use.Range()
 			e.size, e.mayWrite = use.Size, use.Access&ir.Writes != 0
 			e.kind, e.why = o.kindOf(use)
+			e.unused = e.kind == evLoad && !o.f.HasUses(e.User.Value())
 			from.web.events = append(from.web.events, e)
 		}
 	}
