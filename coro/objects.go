@@ -76,6 +76,7 @@ func (p *plan) findObjects() error {
 		events = p.eventsOf(o, events[:0])
 		p.judge(o, events)
 	}
+	p.keepAwaitLocalsOnStack()
 	for _, o := range p.objects {
 		p.checkHolders(o, byRoot)
 		switch {

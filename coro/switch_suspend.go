@@ -249,7 +249,7 @@ func (s *shape) findTransfer(site *site) {
 // isOldTransfer reports whether an instruction is how clang 18 and older resume the result of await_suspend.
 func (s *shape) isOldTransfer(i ir.Inst, site *site) bool {
 	f := s.f
-	if s.m.Dialect.Version >= 19 || f.Op(i) != ir.OpCall || f.Info(i).Elem != subfunctionType(s.m) {
+	if s.m.Dialect.Version >= versionAwaitWrappers || f.Op(i) != ir.OpCall || f.Info(i).Elem != subfunctionType(s.m) {
 		return false
 	}
 	if address := f.Callee(i).Inst(); s.declared.called(f, address) != coroSubfnAddr || constantArg(f, address, 1) != resumeSlot {

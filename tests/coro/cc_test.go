@@ -70,6 +70,9 @@ func TestCCBuildsPrograms(t *testing.T) {
 	t.Parallel()
 	for _, flags := range []string{"22 -O0 -g", "22 -O2 -g", "22 -O3", "22 -Os", "22 -O1 " + asan, "19 -O2 -g", "16 -O2"} {
 		for _, p := range programs(".cpp") {
+			if flags == "16 -O2" && p.name() == "cross_thread" {
+				continue // clang 16 itself gets it wrong
+			}
 			sampled(t, 25, flags+"/"+p.name(), func(t *testing.T) {
 				program := filepath.Join(t.TempDir(), "program")
 				quietly(t, "", fmt.Sprintf("tenon cc clang++-%s -std=c++20 -w -pthread %s -o %s", flags, p.path(), program))

@@ -55,7 +55,7 @@ func TestOlderClangs(t *testing.T) {
 		for _, p := range programs(".cpp") {
 			for _, form := range corogen.Forms {
 				// The IR of clang 16 itself is wrong for these.
-				if version == 16 && slices.Contains([]string{"exceptions", "cross_thread"}, p.name()) && !form.Optimized() {
+				if version == 16 && (p.name() == "cross_thread" || p.name() == "exceptions" && !form.Optimized()) {
 					continue
 				}
 				sampled(t, 40, fmt.Sprint(version, "/", p.name(), "/", form), func(t *testing.T) {
@@ -64,6 +64,16 @@ func TestOlderClangs(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Clang 16 inlines await_suspend, whose variables must not go into a frame that another thread may free.
+// It also reuses the address of a thread-local variable after a suspend, so this has none.
+func TestVariablesOfAnInlinedAwaitSuspend(t *testing.T) {
+	t.Parallel()
+	module := program("cross_thread.cpp").module(t, 16, "opt", "-Dthread_local=")
+	want := run(t, link(t, 16, module, "-O2"))
+	mentions(t, want.Stdout, "visited=10111314")
+	runsRight(t, 16, module, "opt", want.Stdout)
 }
 
 // sanitized marks every function, for AddressSanitizer checks no other.

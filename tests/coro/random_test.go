@@ -97,6 +97,18 @@ func TestRandomCXX(t *testing.T) {
 	})
 }
 
+// TestRandomCXXOfOlderClangs takes its reference from clang 22, as the others' own lowering is not always right.
+func TestRandomCXXOfOlderClangs(t *testing.T) {
+	t.Parallel()
+	eachBatch(t, 4, 25, func(t *testing.T, first, count int) {
+		source := writeFile(t, t.TempDir(), "random.cpp", corogen.RandomCXX(first, count))
+		want := reference(t, lowerByLLVM(t, compile(t, 22, "O0", source, includeRandom), "O0"), count)
+		for _, version := range []int{16, 19} {
+			agrees(t, want, fmt.Sprint("clang ", version), lower(t, version, compile(t, version, "opt", source, includeRandom), "coro"), "-O0")
+		}
+	})
+}
+
 // TestRandomCXXThroughCC meets ramps that were split and then inlined into other coroutines.
 func TestRandomCXXThroughCC(t *testing.T) {
 	t.Parallel()
