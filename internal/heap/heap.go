@@ -1,4 +1,4 @@
-// Package heap tunes the Go runtime for a process whose one job is to build a module and write it.
+// Package heap tunes the Go runtime for a program that builds modules and then drops them whole.
 package heap
 
 import (
@@ -17,10 +17,10 @@ const (
 	// firstCollection is the size of heap at which the runtime first collects when GOGC is 100.
 	firstCollection = 4 << 20
 
-	// Huge pages repay the collection that they cost from this much text on.
-	hugeFrom     = 3 << 20
-	hugeMultiple = 3
-	hugeMost     = 512 << 20
+	// Reserving the heap repays the collection that it costs from this much text on.
+	reserveFrom     = 3 << 20
+	reserveMultiple = 3
+	reserveMost     = 512 << 20
 )
 
 var once sync.Once
@@ -36,8 +36,8 @@ func Prepare(size int, bitcode bool) {
 		if os.Getenv("GOGC") != "" {
 			return
 		}
-		if text >= hugeFrom {
-			reserveHuge(int(min(hugeMultiple*text, hugeMost)))
+		if text >= reserveFrom {
+			reserve(int(min(reserveMultiple*text, reserveMost)))
 		}
 		usual := debug.SetGCPercent(int((quietBase + quietMultiple*text) * 100 / firstCollection))
 		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)

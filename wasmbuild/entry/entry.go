@@ -11,15 +11,18 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/tenon/tenon/internal/heap"
 	"github.com/tenon/tenon/wasmbuild/internal/service"
 )
 
 // reserved keeps the host's buffer from the collector between the two calls.
 var reserved []byte
 
+var room heap.Room
+
 //go:wasmexport reserve
 func reserve(size uint32) unsafe.Pointer {
-	reserved = make([]byte, size)
+	reserved = room.Buffer(int(size))
 	return unsafe.Pointer(unsafe.SliceData(reserved))
 }
 

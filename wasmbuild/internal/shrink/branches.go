@@ -6,77 +6,6 @@ import (
 	"slices"
 )
 
-const (
-	opBlock        = 0x02
-	opLoop         = 0x03
-	opIf           = 0x04
-	opEnd          = 0x0b
-	opBr           = 0x0c
-	opBrIf         = 0x0d
-	opBrTable      = 0x0e
-	opReturn       = 0x0f
-	opCall         = 0x10
-	opCallIndirect = 0x11
-	opLocalGet     = 0x20
-	opLocalSet     = 0x21
-	opGlobalSet    = 0x24
-	opFirstLoad    = 0x28
-	opLastStore    = 0x3e
-	opMemorySize   = 0x3f
-	opI32Const     = 0x41
-	opI64Const     = 0x42
-	opF32Const     = 0x43
-	opF64Const     = 0x44
-	opPrefix       = 0xfc
-
-	memoryCopy = 10
-	memoryFill = 11
-	noResult   = 0x40
-)
-
-// An instruction is an opcode and its immediates, as bytes.
-type instruction []byte
-
-func (i instruction) immediate() int {
-	r := reader(i[1:])
-	return r.unsigned()
-}
-
-// instruction reads one of those that Go's compiler writes.
-func (r *reader) instruction() instruction {
-	start := *r
-	numbers := 0
-	switch op := r.take(1)[0]; {
-	case op >= opBlock && op <= opIf, op == opBr, op == opBrIf, op == opCall,
-		op >= opLocalGet && op <= opGlobalSet, op >= opMemorySize && op <= opI64Const:
-		numbers = 1
-	case op == opCallIndirect, op >= opFirstLoad && op <= opLastStore:
-		numbers = 2
-	case op == opBrTable:
-		numbers = r.unsigned() + 1
-	case op == opF32Const:
-		r.take(4)
-	case op == opF64Const:
-		r.take(8)
-	case op == opPrefix:
-		numbers = map[int]int{memoryCopy: 2, memoryFill: 1}[r.unsigned()]
-	}
-	for range numbers {
-		r.take(1 + slices.IndexFunc(*r, func(b byte) bool { return b < 0x80 }))
-	}
-	return instruction(start[:len(start)-len(*r)])
-}
-
-func rewriteCode(r reader) []byte {
-	count := r.unsigned()
-	out := binary.AppendUvarint(nil, uint64(count))
-	for range count {
-		body := rewriteBranches(r.take(r.unsigned()))
-		out = append(binary.AppendUvarint(out, uint64(len(body))), body...)
-	}
-	return out
-}
-
 // A dispatcher is the frame that Go puts around a function, so that it can resume at any block:
 //
 //	block            if the function calls: a branch here returns 1, to unwind
@@ -118,22 +47,7 @@ func findDispatcher(code []instruction) (d dispatcher) {
 // rewriteBranches makes a jump forward go straight to its block, and a call return on the spot to
 // unwind. Go spells both with a depth that differs each time, which compresses badly, and its jump
 // is also an indirect one.
-func rewriteBranches(body reader) []byte {
-	r := body
-	for range r.unsigned() {
-		r.unsigned()
-		r.take(1)
-	}
-	out := slices.Clone(body[:len(body)-len(r)])
-	var code []instruction
-	for len(r) > 0 {
-		code = append(code, r.instruction())
-	}
-	d := findDispatcher(code)
-	if d.levels == nil {
-		return body
-	}
-
+func (d dispatcher) rewriteBranches(out []byte, code []instruction) []byte {
 	depth := 0
 	open := slices.Max(d.levels) // the innermost of the dispatcher's blocks that has not ended
 	// forward returns the level that a jump at the start of code leads to, if its block is still open.

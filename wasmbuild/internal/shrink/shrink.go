@@ -19,7 +19,7 @@ const (
 	shortestGap = 256
 )
 
-// Module makes branches direct, drops what only a traceback's file names and lines need, and joins
+// Module makes branches direct and calls alike, drops what only a traceback's file names and lines need, and joins
 // the data segments. Tracebacks still name the functions that were not inlined. goVersion is that of
 // the toolchain, such as "go1.26.1": a module from a release that this package does not know stays as it is.
 func Module(module []byte, goVersion string) ([]byte, error) {

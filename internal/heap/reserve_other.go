@@ -1,0 +1,5 @@
+//go:build !linux && !wasm
+
+package heap
+
+func reserve(int) {}

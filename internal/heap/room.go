@@ -1,0 +1,39 @@
+package heap
+
+import (
+	"runtime"
+	"runtime/debug"
+)
+
+const (
+	// largeJob is the size of input from which two collections of an empty heap cost little.
+	largeJob = 256 << 10
+	// softLimit keeps a heap that may grow severalfold between collections inside WebAssembly's 4 GiB.
+	softLimit = 3 << 30
+)
+
+// A Room is the heap of a WebAssembly instance that does one job after another.
+type Room struct {
+	last, largest int // sizes of input
+}
+
+// Buffer returns memory for the next job's input. The collector runs now, when nothing is live,
+// and not during the job, unless that needs several times its input.
+func (r *Room) Buffer(size int) []byte {
+	if r.largest == 0 {
+		debug.SetGCPercent(100 * quietMultiple)
+		debug.SetMemoryLimit(softLimit)
+	}
+	if max(size, r.last) >= largeJob {
+		runtime.GC()
+	}
+	if size >= largeJob && size > r.largest+r.largest/4 {
+		reserve(min((1+reserveMultiple)*size, reserveMost))
+	}
+	r.last, r.largest = size, max(size, r.largest)
+	buffer := make([]byte, size)
+	if size >= largeJob {
+		runtime.GC() // the next is due at a multiple of what this one finds
+	}
+	return buffer
+}
