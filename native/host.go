@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tenon/tenon/internal/mapfile"
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/elf"
 )
@@ -36,38 +35,29 @@ type Input struct {
 	onDisk bool
 }
 
-// File returns the input at a path. An archive stays mapped until its module is unloaded, so put a
-// new one in its place by renaming, as ar does, and do not write to it.
+// File returns the input at a path.
 func File(path string) Input { return Input{name: path, onDisk: true} }
 
 // Bytes returns an input that errors call name. The data must not change until its module is unloaded.
 func Bytes(name string, data []byte) Input { return Input{name: name, data: data} }
 
-// files are inputs that have been read.
-type files struct {
-	inputs   []*elf.Input
-	releases []func()
-}
-
-func (f *files) open(inputs ...Input) (err error) {
-	for _, in := range inputs {
+// readObjects reads inputs that this process can run, and also returns those that are archives.
+// Files are copied, not mapped: a build may overwrite them while their module is loaded.
+func readObjects(inputs []Input, options elf.Options) (objects *elf.Objects, archives []*elf.Input, err error) {
+	files := make([]*elf.Input, len(inputs))
+	for i, in := range inputs {
 		if in.onDisk {
-			var release func()
-			if in.data, release, err = mapfile.Open(in.name); err != nil {
-				return err
+			if in.data, err = os.ReadFile(in.name); err != nil {
+				return nil, nil, err
 			}
-			f.releases = append(f.releases, release)
 		}
-		f.inputs = append(f.inputs, &elf.Input{Name: in.name, Data: in.data})
+		if files[i] = (&elf.Input{Name: in.name, Data: in.data}); files[i].IsArchive() {
+			archives = append(archives, files[i])
+		}
 	}
-	return nil
-}
-
-func (f *files) close() {
-	for _, release := range f.releases {
-		release()
-	}
-	*f = files{}
+	options.Arch = hostArch
+	objects, err = elf.Load(files, options)
+	return objects, archives, err
 }
 
 // A Host is one namespace of native symbols, like that of a statically linked program. Hosts are
@@ -80,22 +70,19 @@ type Host struct {
 	main, shared *linker.Library
 	gate         gate // for bound functions that belong to no module
 
-	lock      threadLock // guards the next fields; generators run while its holder waits for them
-	closed    bool
-	modules   map[*Module]struct{}
-	archived  []*Module // those with archives
-	owners    map[*linker.Tracker]*Module
-	generated []*linker.Tracker // for archive members, during the present lookup
-	ownUnits  []*unit
-	started   int
-	serial    int
-	libraries []sharedLibrary
-	callbacks []*callback
-	argv      uintptr
-	support   struct {
-		files
-		searched bool
-	}
+	lock        threadLock // guards the next fields; generators run while its holder waits for them
+	closed      bool
+	modules     map[*Module]struct{}
+	archived    []*Module // those with archives
+	owners      map[*linker.Tracker]*Module
+	generated   []*linker.Tracker // for archive members, during the present lookup
+	ownUnits    []*unit
+	started     int
+	serial      int
+	libraries   []sharedLibrary
+	usesSignals bool // some code may block or handle them
+	callbacks   []*callback
+	argv        uintptr
 
 	mu      sync.Mutex // guards what plugins change
 	units   map[*linker.Job]*unit
@@ -159,7 +146,7 @@ func (h *Host) definedElsewhere(name string) bool { return supplied(name) || h.m
 // generateMembers is the generator for the members of the modules' archives.
 func (h *Host) generateMembers(_ context.Context, _ *linker.Library, wanted []linker.Reference) error {
 	for _, m := range h.archived {
-		u, err := linker.ArchiveUnit(m.inputs, wanted, h.definedElsewhere)
+		u, err := linker.ArchiveUnit(m.archives, wanted, h.definedElsewhere)
 		if err != nil {
 			return err
 		}
@@ -199,6 +186,20 @@ func (h *Host) link(ctx context.Context, references ...linker.Reference) (map[st
 		errs = append(errs, h.owners[t].removeTracker(t))
 	}
 	return nil, errors.Join(append(errs, sweep())...)
+}
+
+// dropDangling removes the lazy units that got linked to a module which then failed to load.
+func (h *Host) dropDangling() (err error) {
+	for again := true; again; {
+		again = false
+		for _, u := range h.pending {
+			gone := func(used *linker.Job) bool { return used.Tracker().Removed() }
+			if t := u.job.Tracker(); h.owners[t] != nil && slices.ContainsFunc(u.uses, gone) {
+				err, again = errors.Join(err, h.owners[t].removeTracker(t)), true
+			}
+		}
+	}
+	return err
 }
 
 // resolve links and initialises a symbol, and returns it with the gate that guards its use.
@@ -259,10 +260,6 @@ func (h *Host) Close() error {
 	finalise(units)
 	flushStreams()
 	err := errors.Join(h.session.Close(), sweep())
-	for m := range h.modules {
-		m.close()
-	}
-	h.support.close()
 	releaseCallbacks(h.callbacks)
 	h.modules, h.archived, h.ownUnits, h.callbacks = nil, nil, nil, nil
 	return err

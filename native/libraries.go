@@ -8,10 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ebitengine/purego"
 
+	"github.com/tenon/tenon/internal/mapfile"
 	"github.com/tenon/tenon/linker"
+	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -53,6 +56,7 @@ func (h *Host) openLibrary(name string) error {
 		return fmt.Errorf("cannot load the shared library %s: %w", name, err)
 	}
 	h.libraries = append(h.libraries, sharedLibrary{name, handle})
+	h.usesSignals = h.usesSignals || name != mathLibrary && name != unwindLibrary && name != cxxLibrary
 	if name == cxxLibrary && !h.wholeProgram {
 		// Once a thread has used them it is too late to make libstdc++'s few variables static, which a
 		// later module needs if it has std::call_once and no -fPIC. That module reports any failure.
@@ -118,6 +122,7 @@ func (h *Host) generateShared(_ context.Context, library *linker.Library, wanted
 				continue
 			}
 			found = append(found, linker.Absolute{Name: r.Name, Flags: linker.Flags{ThreadLocal: r.ThreadLocal}, Definition: definition})
+			h.usesSignals = h.usesSignals || touchesSignals(r.Name)
 			if unwinds(r.Name) {
 				if err := startUnwinder(); err != nil {
 					return err
@@ -130,38 +135,51 @@ func (h *Host) generateShared(_ context.Context, library *linker.Library, wanted
 			return err
 		}
 	}
-	return h.generateSupport(library, missing)
+	return generateSupport(library, missing)
 }
 
 // generateSupport loads what only the compiler's static archives have, if those are installed.
-func (h *Host) generateSupport(library *linker.Library, missing []linker.Reference) error {
+func generateSupport(library *linker.Library, missing []linker.Reference) error {
 	if !slices.ContainsFunc(missing, func(r linker.Reference) bool { return !r.Weak }) {
 		return nil
 	}
-	if !h.support.searched {
-		h.support.searched = true
-		arch, _, _ := strings.Cut(gnuTriple, "-")
-		for _, patterns := range [][]string{
-			{"/usr/lib/gcc/" + arch + "*/*/libgcc.a", "/usr/lib64/gcc/" + arch + "*/*/libgcc.a", "/usr/lib/gcc-cross/" + gnuTriple + "/*/libgcc.a"},
-			{"/usr/lib/" + gnuTriple + "/libc_nonshared.a", "/usr/lib64/libc_nonshared.a", "/usr/lib/libc_nonshared.a"},
-		} {
-			for _, pattern := range patterns {
-				if paths, _ := filepath.Glob(pattern); paths != nil && h.support.open(File(paths[len(paths)-1])) == nil {
-					break
-				}
-			}
-		}
-	}
-	u, err := linker.ArchiveUnit(h.support.inputs, missing, func(name string) bool { return library.Defines(name) || supplied(name) })
+	u, err := linker.ArchiveUnit(supportArchives(), missing, func(name string) bool { return library.Defines(name) || supplied(name) })
 	if u == nil {
 		return err
 	}
 	return library.Add(u)
 }
 
+var support struct {
+	once     sync.Once
+	archives []*elf.Input
+}
+
+func supportArchives() []*elf.Input {
+	support.once.Do(func() {
+		arch, _, _ := strings.Cut(gnuTriple, "-")
+		for _, patterns := range [][]string{
+			{"/usr/lib/gcc/" + arch + "*/*/libgcc.a", "/usr/lib64/gcc/" + arch + "*/*/libgcc.a", "/usr/lib/gcc-cross/" + gnuTriple + "/*/libgcc.a"},
+			{"/usr/lib/" + gnuTriple + "/libc_nonshared.a", "/usr/lib64/libc_nonshared.a", "/usr/lib/libc_nonshared.a"},
+		} {
+			for _, pattern := range patterns {
+				paths, _ := filepath.Glob(pattern) // the patterns are well-formed
+				if paths == nil {
+					continue
+				}
+				if data, _, err := mapfile.Open(paths[len(paths)-1]); err == nil {
+					support.archives = append(support.archives, &elf.Input{Name: paths[len(paths)-1], Data: data})
+					break
+				}
+			}
+		}
+	})
+	return support.archives
+}
+
 // advise says, in each report of an undefined symbol that a compiler's archive has, which one that is.
 func advise(err error) error {
-	switch e := err.(type) { //nolint:errorlint // this is the walk through the tree
+	switch e := err.(type) {
 	case interface{ Unwrap() []error }:
 		for _, inner := range e.Unwrap() {
 			_ = advise(inner)

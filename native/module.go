@@ -15,10 +15,10 @@ import (
 
 // A Module is objects and archives that were loaded together, and are unloaded together.
 type Module struct {
-	host *Host
-	name string
-	gate gate
-	files
+	host     *Host
+	name     string
+	gate     gate
+	archives []*elf.Input
 	trackers []*linker.Tracker
 	units    []*unit // that have been initialised
 }
@@ -64,28 +64,19 @@ func (h *Host) newModule(inputs []Input) (*Module, error) {
 	return m, nil
 }
 
-// readObjects reads inputs that this process can run.
-func readObjects(f *files, inputs []Input, options elf.Options) (*elf.Objects, error) {
-	if err := f.open(inputs...); err != nil {
-		return nil, err
-	}
-	options.Arch = hostArch
-	return elf.Load(f.inputs, options)
-}
-
 // add makes a module, and returns references to all that its objects define.
 func (h *Host) add(inputs []Input) (m *Module, promised []linker.Reference, err error) {
 	if m, err = h.newModule(inputs); err != nil {
 		return nil, nil, err
 	}
-	objects, err := readObjects(&m.files, inputs, elf.Options{Elsewhere: h.definedElsewhere})
+	objects, archives, err := readObjects(inputs, elf.Options{Elsewhere: h.definedElsewhere})
 	if err == nil && len(objects.Graph.Files) > 0 {
 		promised, err = m.addUnit(m.newTracker(), linker.LoadedUnit(objects))
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, m.remove())
 	}
-	if slices.ContainsFunc(m.inputs, (*elf.Input).IsArchive) {
+	if m.archives = archives; archives != nil {
 		h.archived = append(h.archived, m)
 	}
 	return m, promised, nil
@@ -122,11 +113,10 @@ func (m *Module) remove() error {
 		delete(h.owners, t)
 		errs = append(errs, t.Remove())
 	}
-	m.trackers, m.units = nil, nil
-	m.close()
+	m.trackers, m.units, m.archives = nil, nil, nil
 	delete(h.modules, m)
 	h.archived = slices.DeleteFunc(h.archived, func(other *Module) bool { return other == m })
-	return errors.Join(append(errs, sweep())...)
+	return errors.Join(append(errs, h.dropDangling(), sweep())...)
 }
 
 // Unload is [Host.Unload] for this module alone.

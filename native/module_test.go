@@ -185,6 +185,15 @@ func TestReplace(t *testing.T) {
 	equal(t, notes(), "end of 3")
 }
 
+func TestALazyModuleIsNotLeftLinkedToAFailedOne(t *testing.T) {
+	h := newHost(t)
+	must(t, second(h.LoadLazily(compile(t, "lazy.c", "int good(void); int lazy(void) { return good(); }"))))
+	must(t, second(h.LoadLazily(compile(t, "broken.c", "int gone(void); int broken(void) { return gone(); }"))))
+	wantError(t, second(h.Load(t.Context(), compile(t, "a.c", `int lazy(void), broken(void);
+		int good(void) { return 1; } int uses(void) { return lazy(); } int bad(void) { return broken(); }`, "-ffunction-sections"))), "gone")
+	wantError(t, second(h.Address("lazy")), "undefined symbol: lazy")
+}
+
 // A footprint is what a leak would grow.
 type footprint struct{ executable, mappings, descriptors, residentKiB int }
 

@@ -54,9 +54,7 @@ func (r *Replaceable) Replace(ctx context.Context, inputs ...Input) error {
 	if _, loaded := h.modules[r.Module]; !loaded {
 		return ErrUnloaded
 	}
-	var f files
-	defer f.close()
-	objects, err := readObjects(&f, inputs, elf.Options{Elsewhere: h.definedElsewhere})
+	objects, _, err := readObjects(inputs, elf.Options{Elsewhere: h.definedElsewhere})
 	if err == nil {
 		err = objects.ReadRelocations()
 	}
@@ -91,7 +89,7 @@ func (r *Replaceable) Replace(ctx context.Context, inputs ...Input) error {
 		for _, t := range trackers {
 			err = errors.Join(err, r.removeTracker(t))
 		}
-		return errors.Join(err, sweep())
+		return errors.Join(err, h.dropDangling(), sweep())
 	}
 
 	point := func(name string) {
@@ -133,10 +131,11 @@ func privatise(g *graph.Graph, suffix string) (functions []string) {
 		}
 		if s.Callable && s.Linkage == graph.Strong && s.Scope == graph.Exported {
 			functions, stubs[s] = append(functions, strings.Clone(s.Name)), g.AddExternal(s.Name)
-			s.Name += suffix
-		} else {
-			s.Scope = graph.Local
+			entry := g.AddExternal(s.Name + suffix)
+			entry.MoveTo(s)
+			entry.Size = 0 // so that errors and profiles use the plain name
 		}
+		s.Scope = graph.Local
 	}
 	for b := range g.Blocks() {
 		if b.Keep || b.Section.Name == graph.EHFrame || b.Section.Name == graph.UnwindIndex {

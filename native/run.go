@@ -7,13 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
-	"strconv"
 	"strings"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/elf"
@@ -63,7 +58,7 @@ func Run(ctx context.Context, p Program) error {
 		}
 	}
 	argc, argv := h.arguments()
-	becomeProgram(argv, uintptr(found[maskerSymbol].Address))
+	h.becomeProgram(argv, uintptr(found[maskerSymbol].Address))
 	h.startReady()
 	// Going through libc's own start-up code lets main end with pthread_exit.
 	call(libc("__libc_start_main"), uintptr(found[entry].Address), argc, argv, 0, 0, 0, 0)
@@ -79,7 +74,7 @@ func (h *Host) linkProgram(ctx context.Context, inputs []Input, entry string) (m
 	if err != nil {
 		return nil, err
 	}
-	objects, err := readObjects(&m.files, inputs, elf.Options{Needed: []string{entry}, Elsewhere: supplied})
+	objects, _, err := readObjects(inputs, elf.Options{Needed: []string{entry}, Elsewhere: supplied})
 	if err != nil {
 		return nil, err
 	}
@@ -102,8 +97,7 @@ func (h *Host) linkProgram(ctx context.Context, inputs []Input, entry string) (m
 }
 
 // becomeProgram undoes what the Go runtime has done to the process, as far as a C program can tell.
-func becomeProgram(argv, masker uintptr) {
-	debug.SetGCPercent(-1) // a collection would need the signals that are about to go
+func (h *Host) becomeProgram(argv, masker uintptr) {
 	if name := *at[uintptr](argv); name != 0 {
 		*at[uintptr](movedTo(libc("program_invocation_name"))) = name
 		*at[uintptr](movedTo(libc("program_invocation_short_name"))) = name + uintptr(strings.LastIndexByte(goString(name), '/')+1)
@@ -112,58 +106,9 @@ func becomeProgram(argv, masker uintptr) {
 	if threads := find(everywhere, "__nptl_nthreads@GLIBC_PRIVATE"); threads != 0 {
 		*at[uint32](threads) = 1
 	}
+	if h.usesSignals {
+		debug.SetGCPercent(-1) // a collection could start a thread that is not masked
+		maskOtherThreads(masker)
+	}
 	resetSignals()
-	maskOtherThreads(masker)
-}
-
-// resetSignals gives each signal that Go handles its default action.
-func resetSignals() {
-	const (
-		ignore, last      = 1, 64
-		firstOwn, lastOwn = 32, 33 // glibc's
-	)
-	var standard, old [8]uintptr // the kernel's struct sigaction starts with the handler
-	for signal := uintptr(1); signal <= last; signal++ {
-		if signal >= firstOwn && signal <= lastOwn {
-			continue
-		}
-		_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, signal, uintptr(unsafe.Pointer(&standard)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
-		if errno == 0 && old[0] == ignore {
-			_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, signal, uintptr(unsafe.Pointer(&old)), 0, 8, 0, 0)
-		}
-	}
-}
-
-// maskOtherThreads keeps signals from Go's threads. Otherwise one that the program blocks, to wait
-// for it, would be delivered to them. A thread can change only its own mask, so each is sent a
-// signal that Linux has no use for, whose handler does that.
-func maskOtherThreads(handler uintptr) {
-	const sigInfo, onStack, restart = 4, 0x08000000, 0x10000000
-	action := struct { // glibc's struct sigaction
-		handler  uintptr
-		mask     [32]uint32
-		flags    uint32
-		restorer uintptr
-	}{handler: handler, flags: sigInfo | onStack | restart}
-	action.mask[0], action.mask[1] = ^uint32(0), ^uint32(0)
-	call(libc("sigaction"), uintptr(unix.SIGSTKFLT), uintptr(unsafe.Pointer(&action)), 0)
-
-	folder, err := unix.Open("/proc/self/task", unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return // without /proc the threads cannot be found
-	}
-	defer func() { _ = unix.Close(folder) }()
-	process, self, buffer := os.Getpid(), unix.Gettid(), make([]byte, 4096)
-	for {
-		n, err := unix.ReadDirent(folder, buffer)
-		if n <= 0 || err != nil {
-			return
-		}
-		_, _, names := unix.ParseDirent(buffer[:n], -1, nil)
-		for _, name := range names {
-			if thread, err := strconv.Atoi(name); err == nil && thread != self {
-				_ = unix.Tgkill(process, thread, unix.SIGSTKFLT) // it may have ended
-			}
-		}
-	}
 }

@@ -33,7 +33,7 @@ func startUnwinder() error {
 	}
 	library, err := dlopen(unwindLibrary, purego.RTLD_LAZY)
 	if err != nil {
-		return nil //nolint:nilerr // with no unwinder installed, nothing can unwind
+		return nil // with no unwinder installed, nothing can unwind
 	}
 	unwinder.started = true
 	if runtime.GOARCH == "arm" {

@@ -29,6 +29,12 @@ func Compile(ctx context.Context, name string, m *ir.Module, options Options) (n
 	if _, err := tenon.Opt(m, pipeline, tenon.OptOptions{}); err != nil {
 		return native.Input{}, err
 	}
+	// Nothing inlines here, and a library need not have a copy of what its headers always inline.
+	for _, f := range m.Definitions() {
+		if f.Linkage == ir.AvailableExternally && f.HasAttr(ir.AttrAlwaysInline) {
+			f.Linkage, f.Visibility, f.DLLStorage = ir.Internal, 0, 0
+		}
+	}
 	var text bytes.Buffer
 	if err := tenon.Write(&text, m, tenon.Text, tenon.Options{}); err != nil {
 		return native.Input{}, err

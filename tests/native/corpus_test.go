@@ -89,7 +89,7 @@ func TestPassesAndBitcode(t *testing.T) {
 		__attribute__((noinline)) static int inside(void *function) { return __builtin_frame_address(1) == function; }
 		int main(int argc, char **argv) {
 			int same = 0; void *frame = __builtin_frame_address(0);
-			for (int i = 0; i < argc + 2; i++) same += inside(frame);
+			if (argc) for (int i = 0; i < argc + 2; i++) same += inside(frame);
 			printf("%ld %d\n", other(), same);
 		}`
 	bitcode := write(t, "main.bc", testenv.Run(t, []byte(source), "clang-22", "-w", "-O0", "-Xclang", "-disable-O0-optnone", "-c", "-emit-llvm", "-x", "c", "-", "-o", "-"))
