@@ -70,7 +70,7 @@ func (d *decoder) simpleConstant(t ir.Type) ir.Value {
 	case constUndef:
 		return m.Undef(t)
 	case constPoison:
-		return m.Poison(t)
+		return m.Compound(ir.ConstPoison, t)
 	case constInt, constWideInt, constFloat:
 		scalar := m.Scalar(t)
 		v := d.number(scalar)

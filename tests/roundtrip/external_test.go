@@ -43,22 +43,19 @@ func TestLLVMsOwnTests(t *testing.T) {
 				t.Logf("refused: %v", err)
 				return
 			}
-			if _, err := normalForm(t, source); err != nil {
-				t.Logf("LLVM does not read its own text of this file: %v", err)
+			want, err := printed(t, source)
+			if err != nil {
+				t.Logf("there is nothing to compare with, as LLVM accepts this file only while it merges debug types: %v", err)
 				return
 			}
-			j := newJudge(t, source, ir.NewestVersion)
+			j := &judge{t: t, release: ir.NewestVersion, want: want}
 			j.check("text to text", got.text)
 			j.check("text to bitcode to text", mustConvert(t, got.bitcode).text)
 
 			// LLVM itself upgrades some things only in bitcode, and loses others there.
 			theirs, err := llvm(t, source, "opt-22", "-disable-debug-info-type-map", "-f")
-			if err == nil {
-				_, err = normalForm(t, theirs)
-			}
 			if err != nil {
-				t.Logf("LLVM does not read its own bitcode of this file: %v", err)
-				return
+				t.Fatal(err)
 			}
 			j = newJudge(t, theirs, ir.NewestVersion)
 			j.check("text to bitcode", got.bitcode)

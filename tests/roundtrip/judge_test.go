@@ -92,16 +92,27 @@ func llvm(t *testing.T, input []byte, program string, args ...string) ([]byte, e
 
 var intrinsicDeclaration = regexp.MustCompile(`^declare [^@]*@llvm\.`)
 
-// normalForm returns LLVM 22's normal form of a module: two are the same if theirs are.
+// printed returns LLVM 22's text of a module.
+func printed(t *testing.T, module []byte, flags ...string) ([]byte, error) {
+	t.Helper()
+	out, err := llvm(t, module, "opt-22", append(flags, "-S", "-disable-debug-info-type-map")...)
+	// The order within a "preds" comment is the order of a use list.
+	kept := make([]byte, 0, len(out))
+	for line := range bytes.Lines(out) {
+		if label, _, found := bytes.Cut(line, []byte("; preds = ")); found && line[0] != ' ' && bytes.HasSuffix(bytes.TrimSpace(label), []byte(":")) {
+			line = append(bytes.TrimRight(label, " "), '\n')
+		}
+		kept = append(kept, line...)
+	}
+	return kept, err
+}
+
+// normalForm takes what printed returns. Two modules are the same if their normal forms are.
 func normalForm(t *testing.T, module []byte) ([]byte, error) {
 	t.Helper()
-	printed, err := llvm(t, module, "opt-22", "-S", "-disable-debug-info-type-map")
-	if err != nil {
-		return nil, err
-	}
 	// Upgrading an old intrinsic moves its declaration, so these go last, in order of name.
 	var lines, intrinsics [][]byte
-	for line := range bytes.Lines(printed) {
+	for line := range bytes.Lines(module) {
 		if line[0] == 'd' && intrinsicDeclaration.Match(line) {
 			intrinsics = append(intrinsics, line)
 		} else {
@@ -110,17 +121,7 @@ func normalForm(t *testing.T, module []byte) ([]byte, error) {
 	}
 	name := func(line []byte) []byte { return line[bytes.IndexByte(line, '@'):] }
 	slices.SortFunc(intrinsics, func(a, b []byte) int { return bytes.Compare(name(a), name(b)) })
-	printed, err = llvm(t, bytes.Join(append(lines, intrinsics...), nil), "opt-22", "-S", "-disable-debug-info-type-map", "-disable-verify")
-
-	// The order within a "preds" comment is the order of a use list.
-	normal := make([]byte, 0, len(printed))
-	for line := range bytes.Lines(printed) {
-		if label, _, found := bytes.Cut(line, []byte("; preds = ")); found && line[0] != ' ' {
-			line = append(bytes.TrimRight(label, " "), '\n')
-		}
-		normal = append(normal, line...)
-	}
-	return normal, err
+	return printed(t, bytes.Join(append(lines, intrinsics...), nil), "-disable-verify")
 }
 
 func firstDifference(got, want []byte) error {
@@ -146,7 +147,7 @@ type judge struct {
 
 func newJudge(t *testing.T, reference []byte, release int) *judge {
 	t.Helper()
-	want, err := normalForm(t, reference)
+	want, err := printed(t, reference)
 	if err != nil {
 		t.Fatalf("LLVM does not read the reference: %v", err)
 	}
@@ -177,11 +178,18 @@ func (j *judge) compare(module []byte) (err error) {
 	if err != nil {
 		return err
 	}
-	got, err := normalForm(j.t, module)
+	got, err := printed(j.t, module)
+	if err != nil || bytes.Equal(got, j.want) {
+		return err
+	}
+	if got, err = normalForm(j.t, got); err != nil {
+		return err
+	}
+	want, err := normalForm(j.t, j.want)
 	if err != nil {
 		return err
 	}
-	return firstDifference(got, j.want)
+	return firstDifference(got, want)
 }
 
 // checkAllDirections takes the two forms that one release of LLVM wrote of a module.
