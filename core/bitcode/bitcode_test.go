@@ -139,7 +139,7 @@ func sums(n uint64, operand func(i uint64) uint64) func(*stream) {
 	})
 }
 
-func TestWhatWouldTakeAllMemoryOrTimeIsRefused(t *testing.T) {
+func TestCraftedFilesAreRefused(t *testing.T) {
 	nested := func(code, first uint64, parts int) func(*stream) {
 		return func(s *stream) {
 			for last := uint64(craftedI64); last < 5000; last = max(last+1, craftedFunction+1) {
@@ -155,6 +155,10 @@ func TestWhatWouldTakeAllMemoryOrTimeIsRefused(t *testing.T) {
 		{"deep type", "more than 1000 deep", nested(typeArray, 1, 1), nil},
 		{"doubling type", "more than 2^30 parts", nested(typeLiteralStruct, 0, 2), nil},
 		{"circular type", "contains itself", func(s *stream) { s.record(typeNamedStruct, 0, 3) }, nil},
+		{"unspellable type", "zero byte", func(s *stream) {
+			s.record(typeName, 'a', 0)
+			s.record(typeOpaque)
+		}, nil},
 		{"doubling constant", "more than 2^30 parts", nil, sums(100, func(i uint64) uint64 { return i - 1 })},
 		{"deep constant", "more than 1000 deep", nil, sums(100000, func(i uint64) uint64 { return i + 1 })},
 		{"circular constant", "a part of itself", nil, sums(1, func(i uint64) uint64 { return i })},

@@ -207,7 +207,7 @@ func guessNodeCount(src string) uint64 {
 	const shortestNode = len("!0=!{}")
 	for end := len(src); end > 0; {
 		start := strings.LastIndexByte(src[:end], '\n') + 1
-		if line := src[start:end]; startsNode(line) {
+		if line := src[start:end]; startsNode(line) && strings.Contains(line, "=") {
 			n, _ := scanDigits(line, 1)
 			return min(n+1, uint64(len(src)/shortestNode))
 		} else if strings.HasPrefix(line, "}") {

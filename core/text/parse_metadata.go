@@ -40,13 +40,13 @@ func (p *parser) markDefined(n uint64) bool {
 }
 
 func (p *parser) nodeDefinition() {
-	at, md := p.start, p.node(p.number)
-	if !p.markDefined(p.number) {
-		p.needWholeInput()
-		p.fail("redefinition of metadata '!%d'", p.number)
-	}
+	at, n, md := p.start, p.number, p.node(p.number)
 	p.next()
 	p.expect('=')
+	if !p.markDefined(n) {
+		p.needWholeInput()
+		p.failAt(at, "redefinition of metadata '!%d'", n)
+	}
 	distinct := p.acceptWord("distinct")
 	kind, operands := p.nodeBody(distinct)
 	p.load.DefineNode(md, kind, distinct, operands, at)

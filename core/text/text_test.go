@@ -113,3 +113,20 @@ func TestAValueAsMetadataIsNeverTakenForTheValue(t *testing.T) {
 		}
 	}
 }
+
+func TestADebugIntrinsicKeepsItsAddressSpace(t *testing.T) {
+	const call = "call addrspace(1) void @llvm.dbg.label(metadata !0)"
+	m, err := ParseString("declare void @llvm.dbg.label(metadata) addrspace(1)\ndefine void @f() {\n" + call + "\nret void\n}\n!0 = !{}")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := String(m); !strings.Contains(got, call) {
+		t.Errorf("the call is changed:\n%s", got)
+	}
+}
+
+func TestACutInANodesNumberIsNotARedefinition(t *testing.T) {
+	if _, err := ParseString("!1 = !{}\n!1"); err == nil || !strings.Contains(err.Error(), "the end of the file") {
+		t.Errorf("got %v", err)
+	}
+}
