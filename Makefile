@@ -2,6 +2,7 @@
 # make test      runs the tests; one that needs a missing program skips and says so
 # make lint      runs the formatters' checks, the linters and tsc
 # make bench     times Tenon beside LLVM; BENCH='-suite coro' passes flags
+# make bench-page times the web page
 # make wasm      builds and weighs the WebAssembly files, in build/wasm
 # make npm       builds the npm module, in jsglue/dist
 # make site      serves the web page; make site-build writes it to site/dist
@@ -12,12 +13,12 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 DIST ?= dist
 VERSION = $(shell node -p 'require("./package.json").version')
 
-.PHONY: build test test-go test-js test-race test-wasi test-install lint bench wasm npm site site-build dist clean
+.PHONY: build test test-go test-js test-page test-race test-wasi test-install lint bench bench-page wasm npm site site-build dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/tenon
 
-test: test-go test-js
+test: test-go test-js test-page
 
 # Many tests build and run programs, which Go's cache of results does not see.
 test-go: node_modules tests/hosts/node_modules
@@ -25,6 +26,9 @@ test-go: node_modules tests/hosts/node_modules
 
 test-js: npm tests/hosts/node_modules
 	node --test jsglue/test/*.test.js tests/hosts/*.test.js
+
+test-page: build site-build tests/browser/node_modules
+	cd tests/browser && npm test
 
 test-race:
 	go test -race -short . ./core/... ./coro/... ./linker/...
@@ -38,13 +42,17 @@ test-wasi:
 test-install: node_modules tests/hosts/node_modules
 	go test -count=1 -timeout 20m ./tests/install -install
 
-lint: npm
+lint: npm site/node_modules
 	$(GOLANGCI_LINT) run
 	GOOS=wasip1 GOARCH=wasm go vet ./cmd/... ./wasmbuild/entry
 	npx eslint .
+	cd site && npm run check
 
 bench: node_modules
 	go run ./tests/bench $(BENCH)
+
+bench-page: site-build tests/browser/node_modules
+	cd tests/browser && npm run bench
 
 wasm:
 	go run ./wasmbuild
@@ -52,8 +60,8 @@ wasm:
 npm: node_modules
 	npm run build
 
-site: npm site/node_modules
-	cd site && npm run dev
+site: site-build
+	cd site && npm run serve
 
 site-build: npm site/node_modules
 	cd site && npm run build

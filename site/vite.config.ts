@@ -36,13 +36,24 @@ function firstFrames(): Plugin {
   };
 }
 
+/** The typefaces' licence asks to travel with them, and Vite lists only the licences of scripts. */
+function fontLicenses(): Plugin {
+  return {
+    name: "font-licenses",
+    async generateBundle() {
+      const texts = ["inter", "jetbrains-mono"].map((font) => readFile(path(`node_modules/@fontsource-variable/${font}/LICENSE`), "utf8"));
+      this.emitFile({ type: "asset", fileName: "font-licenses.txt", source: (await Promise.all(texts)).join("\n") });
+    },
+  };
+}
+
 export default defineConfig({
   base: "./",
   appType: "mpa",
   resolve: { alias: { "tenon/worker": path("../jsglue/dist/worker.js") } },
   server: { fs: { allow: [path("..")] } },
   worker: { format: "es" },
-  plugins: [firstFrames(), offlineFiles()],
+  plugins: [firstFrames(), fontLicenses(), offlineFiles()],
   build: {
     target: ["chrome131", "firefox133", "safari18"],
     // The content security policy allows no data: URL.

@@ -20,9 +20,6 @@ export type Job<T> = (tenon: TenonWorker, pause: Pause) => Promise<T>;
 
 export const running = signal<{ label: string; since: number; cancel(): void }>();
 
-/** How long the last job took, in milliseconds. */
-export const lastDuration = signal<number>();
-
 export const isCancellation = (error: unknown) => error instanceof DOMException && error.name === "AbortError";
 
 // Stopping a call costs a new worker, so a call that may be about to end gets this long to do so.
@@ -51,13 +48,11 @@ async function perform<T>(label: string, job: Job<T>, replaced?: AbortSignal): P
     running.value = { label: "Loading Tenon", since: performance.now(), cancel };
     const aborted = new Promise<never>((_, reject) => unwanted.addEventListener("abort", () => reject(unwanted.reason as Error), over));
     const tenon = await Promise.race([tenonReady(), aborted]);
-    const since = performance.now();
-    running.value = { label, since, cancel };
+    running.value = { label, since: performance.now(), cancel };
     cancelled.signal.addEventListener("abort", () => tenon.cancel(), over);
     replaced?.addEventListener("abort", () => (timer = window.setTimeout(() => tenon.cancel(), graceMs)), over);
     const result = await job(tenon, pauser(unwanted));
     unwanted.throwIfAborted();
-    lastDuration.value = performance.now() - since;
     return result;
   } finally {
     over.abort();

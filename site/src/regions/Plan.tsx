@@ -27,7 +27,7 @@ function Values({ title, values }: { title: string; values: string[] }) {
 async function extract({ function: from, blocks }: Region): Promise<void> {
   const { name, doc, source } = module.value;
   const options = { name, function: from, blocks, aggregateArgs: settings.aggregateArgs.value };
-  const { text, regions } = await run("Extracting", (tenon) => tenon.extract<"text">(textOf(doc), options));
+  const { text, regions } = await run("Extracting", (tenon) => tenon.extract(textOf(doc), options));
   if (module.value.doc !== doc) throw new Error("The text was edited meanwhile, so nothing was extracted.");
   const made = regions[0]?.newFunction ?? "";
   replace({ module: { name, source, doc: docOf(text) }, settings: { function: made, blocks: [] } }, `Extracted ${count(blocks.length, "block")} into @${made}.`, true);

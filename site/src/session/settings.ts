@@ -16,7 +16,7 @@ export const defaults = {
   passes: "coro",
   /** The pass that is shown, from 1, or 0 for all. */
   step: 0,
-  display: "split" as (typeof choices.display)[number],
+  display: (matchMedia("(width < 860px)").matches ? "diff" : "split") as (typeof choices.display)[number],
   compared: "",
   hideDebug: true,
   hideUnchanged: true,

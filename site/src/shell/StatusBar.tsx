@@ -1,10 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
-import { milliseconds } from "../format";
 import { settings, type View } from "../session/settings";
 import { notice } from "../session/state";
 import { Button, Segments, Snippet } from "../ui/controls";
 import { ExplorerSteps } from "../ui/ExplorerAdvice";
-import { lastDuration, running } from "../work";
+import { running } from "../work";
 
 const julia = "code_llvm(f, types; raw=true, dump_module=true, optimize=false)";
 const rustc = "rustc --crate-type=lib -O -C debuginfo=line-tables-only --emit=llvm-ir file.rs";
@@ -60,8 +59,7 @@ function Progress() {
       </div>
     );
   }
-  const took = lastDuration.value;
-  return <div class="progress muted">{took === undefined ? "Runs in this tab" : `Ran in this tab, in ${milliseconds(took)}`}. Nothing is uploaded.</div>;
+  return <div class="progress muted">Runs in this tab. Nothing is uploaded.</div>;
 }
 
 export function StatusBar() {

@@ -69,7 +69,8 @@ export const listChanges =
     for (const change of changes) {
       for (const pane of left ? [left, right] : [right]) {
         if (pane.texts.length > 0) pane.add("same", [""]);
-        pane.add("title", [`; ${(options.demangle ? change.demangled : change.function).replace(/\s/g, " ")}: ${change.status}`]);
+        const name = (options.demangle ? change.demangled : change.function).replace(/\s/g, " ");
+        pane.add("title", [pane !== left ? `; ${name}: ${change.status}` : change.status === "new" ? "" : `; ${name}: before`]);
       }
       const after = await split(change.after);
       if (options.display === "result") {

@@ -1,0 +1,50 @@
+// The page's advice is followed to the letter, with a real compiler in place of Compiler Explorer.
+
+import { examples, expect, need, test } from "./fixtures.js";
+
+/** What the site's filters leave of a compiler's output. */
+const filters = {
+  directives: (ir) => ir.replace(/^(!|target |source_filename).*\n/gm, "").replace(/,? !(?!dbg)[\w.]+ !\d+/g, ""),
+  attributes: (ir) => ir.replace(/^(!|target |source_filename|attributes ).*\n/gm, "").replace(/,? (![\w.]+ !|#)\d+/g, ""),
+  demangling: (ir) => ir.replaceAll("@_Z5serveP6Socket", "@serve(Socket*)"),
+  length: (ir) => `${ir.split("\n").slice(0, 300).join("\n")}\n[truncated; too many lines]`,
+};
+
+test("filtered, cut and split IR each lead to flags that work", async ({ site, page, shell }) => {
+  // The site adds -g and -S before the user's flags.
+  const compile = (flags) => shell.run(`'${need("clang++-22")}' -g -S -o - ${flags} '${examples}/sources/server.cpp'`).toString();
+  await site.paste(compile("-std=c++20 -O2 -emit-llvm"));
+  await expect(site.alert).toContainText("The coroutines in this IR are already split");
+  await site.alert.getByRole("button", { name: "Copy the flags" }).click();
+  await expect(site.notice).toContainText("Copied");
+  const flags = await page.evaluate(() => navigator.clipboard.readText());
+
+  const whole = compile(flags);
+  for (const [name, filter] of Object.entries(filters)) {
+    await site.paste(filter(whole));
+    await expect(page.locator(".view .advice"), name).toContainText(name === "length" ? "cut this output short" : "This IR looks filtered");
+    await expect(page.locator(".view .advice")).toContainText("untick");
+  }
+
+  for (const text of [whole, compile(`${flags} -g0`)]) {
+    shell.write("pasted.ll", text);
+    await site.paste(text);
+    await expect(site.alert).toHaveCount(0);
+    await expect(page.locator(".figures")).toContainText(`Frame${shell.json("tenon explain frames pasted.ll").frames[0].size} B`);
+  }
+});
+
+test("each view's line for clang gives input that the view takes", async ({ site, page, shell }) => {
+  const sources = { Frames: "server.cpp", Workbench: "checksum.c", Regions: "checksum.c", Allocations: "buffers.c" };
+  const shows = { Frames: ".picture .field", Workbench: ".line-removed", Regions: ".block.loop", Allocations: ".verdict.stack" };
+  need("clang-22");
+  for (const [view, source] of Object.entries(sources)) {
+    await site.show(view);
+    if (view === "Workbench") await page.getByLabel("Passes").fill("mem2reg");
+    if (view !== "Frames") await page.getByRole("radio", { name: "clang" }).check();
+    const command = await site.copied("Copy the compiler's command");
+    await site.paste(shell.run(`${command.replace(" ", "-22 ").replace(/file\.\w+/, `'${examples}/sources/${source}'`)} -o -`).toString());
+    await expect(page.locator(shows[view]).first()).toBeVisible();
+    await expect(site.alert).toHaveCount(0);
+  }
+});

@@ -1,0 +1,41 @@
+import { example, expect, test } from "./fixtures.js";
+
+test("objects of each architecture link as on the command line", async ({ site, page, shell }) => {
+  for (const folder of ["x86_64", "aarch64", "armv7a"]) {
+    await site.drop({ "greet.o": example(`${folder}/greet.o`), "libtiny.a": example(`${folder}/libtiny.a`) });
+    const map = shell.json(`cd ${folder} && tenon link -o a.out greet.o libtiny.a`);
+    await expect(page.locator(".figures")).toContainText(`Architecture${map.arch}In`);
+    expect(await site.downloaded("Download")).toEqual(shell.read(`${folder}/a.out`));
+    await expect(page.locator(".memory-map .section > code")).toHaveText(map.sections.flatMap(({ address, name, rights }) => [address, name, rights]));
+    const tables = {
+      Symbols: map.symbols.map((s) => [s.address, `${s.size}`, s.demangled, s.scope, s.section, s.origin]),
+      Relocations: map.relocations.map((r) => [r.address, r.type, r.symbol, `${r.addend}`, r.target, r.value, r.origin]),
+      Members: map.members.map((m) => [m.name, m.symbol, m.neededBy]),
+    };
+    for (const [name, rows] of Object.entries(tables)) {
+      await page.getByRole("radio", { name }).check();
+      expect(rows.length).toBeGreaterThan(2);
+      expect(await site.rows(name)).toEqual(rows);
+    }
+  }
+
+  await test.step("an input's colour searches for it", async () => {
+    await page.getByRole("radio", { name: "Symbols" }).check();
+    await page.getByRole("button", { name: /^libtiny.a\(print.o\)/ }).click();
+    expect((await site.rows("Symbols")).map((row) => row[2])).toEqual(["print", "bytes_printed"]);
+  });
+
+  await test.step("options reach the image and the command", async () => {
+    await site.button("Remove libtiny.a").click();
+    await expect(site.alert).toContainText("print_number");
+    await page.getByLabel("Fixed symbols").fill("print");
+    await expect(site.alert).toContainText("NAME=ADDRESS");
+    await page.getByLabel("Fixed symbols").fill("print = 0x9000, print_number=0x9100 leave=0x9200");
+    await page.getByLabel("Base address").fill("0x8000");
+    await page.getByRole("radio", { name: "Flat image" }).check();
+    await site.idle();
+    shell.run(`cd armv7a && ${await site.copied("Copy command")}`);
+    await expect(page.locator(".figures")).toContainText("Base0x8000");
+    expect(await site.downloaded("Download")).toEqual(shell.read("armv7a/image.bin"));
+  });
+});
