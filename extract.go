@@ -19,7 +19,7 @@ type RegionChoice struct {
 
 // ParseRegionChoice reads llvm-extract's "FUNCTION:BLOCK;BLOCK...".
 func ParseRegionChoice(spec string) (RegionChoice, error) {
-	// A function's name may hold colons, and so may a block's, between quotes.
+	// A function's name may hold colons. Between quotes, a block's may hold them too, and semicolons.
 	colon, quoted := -1, false
 	for n := range len(spec) {
 		if spec[n] == '"' {
@@ -29,10 +29,15 @@ func ParseRegionChoice(spec string) (RegionChoice, error) {
 		}
 	}
 	choice := RegionChoice{Function: strings.TrimSpace(spec[:max(colon, 0)])}
-	for block := range strings.SplitSeq(spec[colon+1:], ";") {
-		if block = strings.TrimSpace(block); block != "" {
+	open := "" // the start of a name whose quote is not closed yet
+	for piece := range strings.SplitAfterSeq(spec[colon+1:], ";") {
+		if open += piece; strings.Count(open, `"`)%2 == 1 && strings.HasSuffix(piece, ";") {
+			continue
+		}
+		if block := strings.TrimSpace(strings.TrimSuffix(open, ";")); block != "" {
 			choice.Blocks = append(choice.Blocks, block)
 		}
+		open = ""
 	}
 	if choice.Function == "" || len(choice.Blocks) == 0 {
 		return RegionChoice{}, fmt.Errorf("expected FUNCTION:BLOCK;BLOCK..., and got %q", spec)

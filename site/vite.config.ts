@@ -41,7 +41,9 @@ function fontLicenses(): Plugin {
   return {
     name: "font-licenses",
     async generateBundle() {
-      const texts = ["inter", "jetbrains-mono"].map((font) => readFile(path(`node_modules/@fontsource-variable/${font}/LICENSE`), "utf8"));
+      const texts = ["inter", "jetbrains-mono"].map((font) =>
+        readFile(path(`node_modules/@fontsource-variable/${font}/LICENSE`), "utf8"),
+      );
       this.emitFile({ type: "asset", fileName: "font-licenses.txt", source: (await Promise.all(texts)).join("\n") });
     },
   };
@@ -61,6 +63,7 @@ export default defineConfig({
     modulePreload: false,
     license: { fileName: "licenses.md" },
     rolldownOptions: {
+      checks: { bundlerTimings: false },
       input: { index: path("index.html"), offline: path("src/offline.ts") },
       output: { entryFileNames: ({ name }) => (name === "offline" ? "offline.js" : "assets/[name]-[hash].js") },
     },

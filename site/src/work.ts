@@ -26,11 +26,18 @@ export const isCancellation = (error: unknown) => error instanceof DOMException 
 const graceMs = 200;
 const sliceMs = 15;
 
+/** Unlike a timer, a message is not slowed when it repeats or when the tab is hidden. */
+export function nextTask(): Promise<unknown> {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  return new Promise((resolve) => (port1.onmessage = resolve)).finally(() => port1.close());
+}
+
 function pauser(unwanted: AbortSignal): Pause {
   let resumed = performance.now();
   return async () => {
     if (performance.now() - resumed > sliceMs) {
-      await new Promise((resolve) => setTimeout(resolve));
+      await nextTask();
       resumed = performance.now();
     }
     unwanted.throwIfAborted();
@@ -46,7 +53,9 @@ async function perform<T>(label: string, job: Job<T>, replaced?: AbortSignal): P
   const over = new AbortController();
   try {
     running.value = { label: "Loading Tenon", since: performance.now(), cancel };
-    const aborted = new Promise<never>((_, reject) => unwanted.addEventListener("abort", () => reject(unwanted.reason as Error), over));
+    const aborted = new Promise<never>((_, reject) =>
+      unwanted.addEventListener("abort", () => reject(unwanted.reason as Error), over),
+    );
     const tenon = await Promise.race([tenonReady(), aborted]);
     running.value = { label, since: performance.now(), cancel };
     cancelled.signal.addEventListener("abort", () => tenon.cancel(), over);

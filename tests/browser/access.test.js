@@ -8,7 +8,14 @@ import { coroutine } from "./inputs.js";
 async function expectNoViolation(page, what, only) {
   const axe = new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"], ...(only && { runOnly: only }) });
   const serious = (await axe.analyze()).violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect.soft(serious.flatMap(({ id, nodes }) => nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 120)}: ${node.failureSummary}`)), what).toEqual([]);
+  expect
+    .soft(
+      serious.flatMap(({ id, nodes }) =>
+        nodes.slice(0, 3).map((node) => `${id}: ${node.html.slice(0, 120)}: ${node.failureSummary}`),
+      ),
+      what,
+    )
+    .toEqual([]);
 }
 
 test("axe finds nothing serious in any view or theme, and a narrow screen does not scroll sideways", async ({ site, page }) => {
@@ -32,7 +39,8 @@ test("axe finds nothing serious in any view or theme, and a narrow screen does n
 
 test("the keyboard alone chooses a field, extracts a region and changes the theme", async ({ site, page }) => {
   const tabTo = async (locator, key = "Tab") => {
-    for (let i = 0; i < 40 && !(await locator.evaluate((element) => element === document.activeElement)); i++) await page.keyboard.press(key);
+    for (let i = 0; i < 40 && !(await locator.evaluate((element) => element === document.activeElement)); i++)
+      await page.keyboard.press(key);
     await expect(locator).toBeFocused();
   };
   const press = async (...keys) => {
@@ -92,7 +100,8 @@ test("markup in names shows as text, and in a command stays one word", async ({ 
   });
 
   await test.step("a symbol", async () => {
-    const renamed = (name) => Buffer.from(example(`x86_64/${name}`).toString("latin1").replaceAll("print_number", "<img src=x >"), "latin1");
+    const renamed = (name) =>
+      Buffer.from(example(`x86_64/${name}`).toString("latin1").replaceAll("print_number", "<img src=x >"), "latin1");
     await site.open({ "greet.o": renamed("greet.o"), [`${markup}.a`]: renamed("libtiny.a") });
     await expect(page.getByRole("cell", { name: "<img src=x >", exact: true })).toBeVisible();
     await expectText(".memory-map");

@@ -1,8 +1,17 @@
 import { expect, test } from "./fixtures.js";
 
-const verdicts = { removed: "Removed", split: "Split into values", stack: "Moved to the stack", sunk: "Sunk to its escape", heap: "Stays on the heap" };
+const verdicts = {
+  removed: "Removed",
+  split: "Split into values",
+  stack: "Moved to the stack",
+  sunk: "Sunk to its escape",
+  heap: "Stays on the heap",
+};
 
-for (const [title, file] of [["Julia mutable structs", "particles.ll"], ["C malloc and free", "buffers.ll"]]) {
+for (const [title, file] of [
+  ["Julia mutable structs", "particles.ll"],
+  ["C malloc and free", "buffers.ll"],
+]) {
   test(`${title}: verdicts and paths are the command's`, async ({ site, page, shell }) => {
     await site.example(title);
     await expect(page.getByRole("grid", { name: "Allocations" })).toBeVisible();

@@ -22,7 +22,9 @@ test("filtered, cut and split IR each lead to flags that work", async ({ site, p
   const whole = compile(flags);
   for (const [name, filter] of Object.entries(filters)) {
     await site.paste(filter(whole));
-    await expect(page.locator(".view .advice"), name).toContainText(name === "length" ? "cut this output short" : "This IR looks filtered");
+    await expect(page.locator(".view .advice"), name).toContainText(
+      name === "length" ? "cut this output short" : "This IR looks filtered",
+    );
     await expect(page.locator(".view .advice")).toContainText("untick");
   }
 
@@ -40,10 +42,12 @@ test("each view's line for clang gives input that the view takes", async ({ site
   need("clang-22");
   for (const [view, source] of Object.entries(sources)) {
     await site.show(view);
-    if (view === "Workbench") await page.getByLabel("Passes").fill("mem2reg");
+    if (view === "Workbench") await site.passes.fill("mem2reg");
     if (view !== "Frames") await page.getByRole("radio", { name: "clang" }).check();
     const command = await site.copied("Copy the compiler's command");
-    await site.paste(shell.run(`${command.replace(" ", "-22 ").replace(/file\.\w+/, `'${examples}/sources/${source}'`)} -o -`).toString());
+    await site.paste(
+      shell.run(`${command.replace(" ", "-22 ").replace(/file\.\w+/, `'${examples}/sources/${source}'`)} -o -`).toString(),
+    );
     await expect(page.locator(shows[view]).first()).toBeVisible();
     await expect(site.alert).toHaveCount(0);
   }

@@ -24,6 +24,7 @@ class Site {
   constructor(page, url) {
     Object.assign(this, { page, url });
     this.editor = page.getByRole("textbox", { name: "LLVM IR" });
+    this.passes = page.getByRole("textbox", { name: "Passes" });
     this.notice = page.getByRole("status");
     this.alert = page.getByRole("alert");
   }
@@ -45,15 +46,22 @@ class Site {
   /** Opens files, given as { name: content }, through the file dialog. */
   async open(files) {
     const [dialog] = await Promise.all([this.page.waitForEvent("filechooser"), this.button("Open files").click()]);
-    await dialog.setFiles(typeof files === "string" ? files : Object.entries(files).map(([name, content]) => ({ name, mimeType: "", buffer: Buffer.from(content) })));
+    await dialog.setFiles(
+      typeof files === "string"
+        ? files
+        : Object.entries(files).map(([name, content]) => ({ name, mimeType: "", buffer: Buffer.from(content) })),
+    );
   }
 
   async drop(files) {
-    const dataTransfer = await this.page.evaluateHandle((entries) => {
-      const transfer = new DataTransfer();
-      for (const [name, bytes] of entries) transfer.items.add(new File([new Uint8Array(bytes)], name));
-      return transfer;
-    }, Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]]));
+    const dataTransfer = await this.page.evaluateHandle(
+      (entries) => {
+        const transfer = new DataTransfer();
+        for (const [name, bytes] of entries) transfer.items.add(new File([new Uint8Array(bytes)], name));
+        return transfer;
+      },
+      Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]]),
+    );
     await this.page.locator(".cm-content:visible, .drop-target").last().dispatchEvent("drop", { dataTransfer });
   }
 
@@ -99,7 +107,8 @@ class Site {
       for (let top = 0; top < table.scrollHeight; top += table.clientHeight) {
         table.scrollTop = top;
         await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-        for (const row of table.querySelectorAll("[role=rowgroup] > [aria-rowindex]")) rows[row.ariaRowIndex - 2] = [...row.children].map((cell) => cell.textContent);
+        for (const row of table.querySelectorAll("[role=rowgroup] > [aria-rowindex]"))
+          rows[row.ariaRowIndex - 2] = [...row.children].map((cell) => cell.textContent);
       }
       return rows;
     });
@@ -112,7 +121,13 @@ class Shell {
     cpSync(join(examples, "generated"), folder, { recursive: true });
   }
 
-  run = (command) => execFileSync("sh", ["-c", command], { cwd: this.folder, env: { ...process.env, PATH: `${join(root, "bin")}:${process.env.PATH}` }, stdio: "pipe", maxBuffer: 2 ** 28 });
+  run = (command) =>
+    execFileSync("sh", ["-c", command], {
+      cwd: this.folder,
+      env: { ...process.env, PATH: `${join(root, "bin")}:${process.env.PATH}` },
+      stdio: "pipe",
+      maxBuffer: 2 ** 28,
+    });
   json = (command) => JSON.parse(this.run(`${command} --json`));
   read = (name) => readFileSync(join(this.folder, name));
   write = (name, content) => writeFileSync(join(this.folder, name), content);
@@ -131,7 +146,10 @@ export const test = base.extend({
   shell: async ({}, use, info) => use(new Shell(info.outputPath("files"))),
   site: async ({ page, context, host }, use) => {
     const faults = [];
-    context.on("request", (request) => new URL(request.url()).origin === new URL(host.url).origin || faults.push(`asked for ${request.url()}`));
+    context.on(
+      "request",
+      (request) => new URL(request.url()).origin === new URL(host.url).origin || faults.push(`asked for ${request.url()}`),
+    );
     context.on("weberror", (event) => faults.push(event.error().stack));
     context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
     const site = new Site(page, host.url);

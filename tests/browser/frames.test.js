@@ -14,7 +14,10 @@ test("the first view is the frame that the command explains", async ({ site, pag
     await page.getByLabel("Bytes to scale").check();
     const ground = await page.locator(".picture .ground").boundingBox();
     for (const field of frame.fields.filter(({ size }) => size >= 64)) {
-      const box = await page.locator(".picture .field", { hasText: `${field.name}:` }).locator("rect").boundingBox();
+      const box = await page
+        .locator(".picture .field", { hasText: `${field.name}:` })
+        .locator("rect")
+        .boundingBox();
       const inSuspends = (x) => Math.round(((x - ground.x) / ground.width) * frame.suspends.length);
       const inWords = (y) => 8 * Math.round((((y - ground.y) / ground.height) * frame.size) / 8);
       expect([inSuspends(box.x), inSuspends(box.x + box.width) - 1]).toEqual([field.liveAcross[0], field.liveAcross.at(-1)]);
@@ -40,13 +43,17 @@ test("the first view is the frame that the command explains", async ({ site, pag
   await test.step("the table sorts", async () => {
     await site.button("Size").click();
     await site.button("Size").click();
-    expect((await site.rows("Fields")).map((row) => Number(row[1]))).toEqual(frame.fields.map(({ size }) => size).sort((a, b) => b - a));
+    expect((await site.rows("Fields")).map((row) => Number(row[1]))).toEqual(
+      frame.fields.map(({ size }) => size).sort((a, b) => b - a),
+    );
   });
 
   await test.step("the frame follows the text", async () => {
     shell.write("edited.ll", shell.read("server.ll").toString().replace("alloca [256 x i8]", "alloca [1024 x i8]"));
     await site.paste(shell.read("edited.ll").toString());
-    await expect(page.locator(".figures")).toContainText(`Frame${shell.json("tenon explain frames edited.ll").frames[0].size.toLocaleString("en")} B`);
+    await expect(page.locator(".figures")).toContainText(
+      `Frame${shell.json("tenon explain frames edited.ll").frames[0].size.toLocaleString("en")} B`,
+    );
     await expect(page.getByRole("textbox", { name: "Source" })).toHaveCount(0);
   });
 
@@ -54,11 +61,17 @@ test("the first view is the frame that the command explains", async ({ site, pag
     await site.example("C++ generators");
     await expect(page.getByText("1 of 2, by size")).toBeVisible();
     await site.pick("Coroutine", "fib");
-    expect((await site.rows("Fields")).map(shownFacts)).toEqual(shell.json("tenon explain frames --function fibonacci generator.ll").frames[0].fields.map(facts));
+    expect((await site.rows("Fields")).map(shownFacts)).toEqual(
+      shell.json("tenon explain frames --function fibonacci generator.ll").frames[0].fields.map(facts),
+    );
   });
 });
 
-test("the first frame is drawn before the WebAssembly module arrives, and a failed download can be tried again", async ({ page, host, shell }) => {
+test("the first frame is drawn before the WebAssembly module arrives, and a failed download can be tried again", async ({
+  page,
+  host,
+  shell,
+}) => {
   await page.route("**/*.wasm", (route) => route.abort());
   await page.goto(host.url);
   await expect(page.locator(".picture .field")).toHaveCount(shell.json("tenon explain frames server.ll").frames[0].fields.length);

@@ -37,7 +37,7 @@ test("a share link holds the input and the settings, in the documented form", as
 test("links of version 1 open", async ({ site, page }) => {
   await page.goto("about:blank");
   await site.visit(site.url + frozen("v1-module.link"));
-  await expect(page.getByLabel("Passes")).toHaveValue("mem2reg,dce");
+  await expect(site.passes).toHaveValue("mem2reg,dce");
   await expect(page.getByRole("radio", { name: /^dce/ })).toBeChecked();
   await expect(page.getByLabel("Demangle")).not.toBeChecked();
   await expect(page.locator(".line-title")).toHaveText(["; _Z5twicei: changed"]);
@@ -72,8 +72,16 @@ test("a broken link gets a plain message, and the text is kept", async ({ site, 
   expect(await site.text()).toBe(mine);
 
   await test.step("settings that make no sense take their defaults", async () => {
-    await site.visit(site.url + linkOf(JSON.stringify({ settings: { view: "workbench", passes: 7, display: "3d", later: true }, module: { name: "b.ll", text: mine } })));
-    await expect(page.getByLabel("Passes")).toHaveValue("coro");
+    await site.visit(
+      site.url +
+        linkOf(
+          JSON.stringify({
+            settings: { view: "workbench", passes: 7, display: "3d", later: true },
+            module: { name: "b.ll", text: mine },
+          }),
+        ),
+    );
+    await expect(site.passes).toHaveValue("coro");
   });
 
   await test.step("an input too large for a link says so", async () => {
@@ -89,7 +97,7 @@ test("a reload loses nothing, in either of two tabs", async ({ site, page }) => 
   await page.getByLabel("Base address").fill("0x7000");
   await site.show("Workbench");
   await site.paste(mine);
-  await page.getByLabel("Passes").fill("dce");
+  await site.passes.fill("dce");
 
   const other = await anotherTab(site);
   await other.visit();
@@ -101,7 +109,7 @@ test("a reload loses nothing, in either of two tabs", async ({ site, page }) => 
   await page.keyboard.type("; last");
   await page.reload();
   expect(await site.text()).toBe(`${mine}; last`);
-  await expect(page.getByLabel("Passes")).toHaveValue("dce");
+  await expect(site.passes).toHaveValue("dce");
   await site.show("Regions");
   await expect(page.getByRole("combobox", { name: "Function" })).toHaveValue("mine");
   await site.show("Link");

@@ -10,11 +10,23 @@ export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const dist = join(root, "site/dist");
 
 /** Returns a program's path, or undefined. */
-export const find = (program) => process.env.PATH.split(delimiter).map((folder) => join(folder, program)).find(existsSync);
+export const find = (program) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find(existsSync);
 
-export const launchOptions = { executablePath: process.env.CHROMIUM ?? find("chromium"), args: ["--disable-gpu", "--disable-quic"] };
+export const launchOptions = {
+  executablePath: process.env.CHROMIUM ?? find("chromium"),
+  args: ["--disable-gpu", "--disable-quic"],
+};
 
-const types = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".wasm": "application/wasm" };
+const types = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
 
 // Under a sub-path, so that an absolute URL in the build fails.
 const prefix = "/some/where/";
@@ -37,7 +49,8 @@ export async function serve() {
 }
 
 /** Waits until a view is shown and has no work left. */
-export const idle = (page) => page.waitForFunction(() => document.querySelector(".result") && !document.querySelector('[aria-busy="true"]'));
+export const idle = (page) =>
+  page.waitForFunction(() => document.querySelector(".result") && !document.querySelector('[aria-busy="true"]'));
 
 export async function showView(page, name) {
   await page.getByRole("navigation").getByRole("button", { name }).click();

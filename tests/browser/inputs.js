@@ -11,10 +11,13 @@ entry:
   %memory = call ptr @malloc(i64 %size)
   %handle = call ptr @llvm.coro.begin(token %id, ptr %memory)
   br label %step0
-${lines(n, (i) => `step${i}:
+${lines(
+  n,
+  (i) => `step${i}:
   %value${i} = call i64 @next(i64 ${i < 8 ? 0 : `%value${i - 8}`})
   %state${i} = call i8 @llvm.coro.suspend(token none, i1 false)
-  switch i8 %state${i}, label %end [ i8 0, label %step${i + 1} i8 1, label %step${n} ]`)}
+  switch i8 %state${i}, label %end [ i8 0, label %step${i + 1} i8 1, label %step${n} ]`,
+)}
 step${n}:
   %freed = call ptr @llvm.coro.free(token %id, ptr %handle)
   call void @free(ptr %freed)
@@ -39,7 +42,9 @@ export const branches = (n) => `
 define void @branches(i64 %n) {
 entry:
   br label %head0
-${lines(n / 4, (i) => `head${i}:
+${lines(
+  n / 4,
+  (i) => `head${i}:
   %a${i} = call i1 @test(i64 ${i})
   br i1 %a${i}, label %left${i}, label %right${i}
 left${i}:
@@ -49,7 +54,8 @@ right${i}:
   br label %latch${i}
 latch${i}:
   %c${i} = call i1 @test(i64 %n)
-  br i1 %c${i}, label %head${i}, label %head${i + 1}`)}
+  br i1 %c${i}, label %head${i}, label %head${i + 1}`,
+)}
 head${n / 4}:
   br label %exit
 exit:

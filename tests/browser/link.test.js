@@ -4,9 +4,11 @@ test("objects of each architecture link as on the command line", async ({ site, 
   for (const folder of ["x86_64", "aarch64", "armv7a"]) {
     await site.drop({ "greet.o": example(`${folder}/greet.o`), "libtiny.a": example(`${folder}/libtiny.a`) });
     const map = shell.json(`cd ${folder} && tenon link -o a.out greet.o libtiny.a`);
-    await expect(page.locator(".figures")).toContainText(`Architecture${map.arch}In`);
+    await expect(page.locator(".figures")).toContainText(`Architecture${map.arch} `);
     expect(await site.downloaded("Download")).toEqual(shell.read(`${folder}/a.out`));
-    await expect(page.locator(".memory-map .section > code")).toHaveText(map.sections.flatMap(({ address, name, rights }) => [address, name, rights]));
+    await expect(page.locator(".memory-map .section > code")).toHaveText(
+      map.sections.flatMap(({ address, name, rights }) => [address, name, rights]),
+    );
     const tables = {
       Symbols: map.symbols.map((s) => [s.address, `${s.size}`, s.demangled, s.scope, s.section, s.origin]),
       Relocations: map.relocations.map((r) => [r.address, r.type, r.symbol, `${r.addend}`, r.target, r.value, r.origin]),

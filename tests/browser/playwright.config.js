@@ -9,6 +9,12 @@ export default defineConfig({
   reporter: "list",
   // No test measures time, so these only end a hang.
   timeout: 180_000,
-  expect: { timeout: 15_000 },
-  use: { launchOptions, actionTimeout: 15_000, viewport: { width: 1440, height: 900 }, permissions: ["clipboard-read", "clipboard-write"], serviceWorkers: "block" },
+  expect: { timeout: 45_000 },
+  use: {
+    launchOptions,
+    actionTimeout: 45_000,
+    viewport: { width: 1440, height: 900 },
+    permissions: ["clipboard-read", "clipboard-write"],
+    serviceWorkers: "block",
+  },
 });

@@ -1,19 +1,23 @@
 import { expect, test } from "./fixtures.js";
 import { branches, cases } from "./inputs.js";
 
-const block = (page, name) => page.getByRole("listbox", { name: "Blocks" }).getByRole("option", { name: new RegExp(`^%${name}(,|$)`) });
+const block = (page, name) =>
+  page.getByRole("listbox", { name: "Blocks" }).getByRole("option", { name: new RegExp(`^%${name}(,|$)`) });
 
 test("a region is chosen, explained and extracted as on the command line", async ({ site, page, shell }) => {
   await site.show("Regions");
   const { regions } = shell.json("tenon explain regions checksum.ll");
   const [loop, cold] = ["loop", "cold"].map((kind) => regions.find((region) => region.kind === kind));
-  const namesOf = async (role) => (await page.locator(`.block.${role} .name`).allTextContents()).map((name) => name.slice(1)).sort();
+  const namesOf = async (role) =>
+    (await page.locator(`.block.${role} .name`).allTextContents()).map((name) => name.slice(1)).sort();
   expect(await namesOf("loop")).toEqual(loop.blocks.toSorted());
   expect(await namesOf("cold")).toEqual(cold.blocks);
   await expect(page.locator(".edge.back")).toHaveCount(1);
 
   await test.step("no two blocks overlap", async () => {
-    const boxes = await page.locator(".block .body").evaluateAll((all) => all.map((body) => body.getBoundingClientRect().toJSON()));
+    const boxes = await page
+      .locator(".block .body")
+      .evaluateAll((all) => all.map((body) => body.getBoundingClientRect().toJSON()));
     const overlap = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     expect(boxes.filter((a) => boxes.some((b) => overlap(a, b)))).toEqual([]);
   });
@@ -35,7 +39,9 @@ test("a region is chosen, explained and extracted as on the command line", async
     await block(page, "if.then6").click();
     await expect(page.locator(".editor .line-main")).toContainText("if.then6:");
     await block(page, "if.else").click();
-    const [, reason] = /cannot extract the region at \S+ (.*)/.exec(shell.run("tenon extract --bb 'checksum:if.then6;if.else' -S checksum.ll 2>&1 || true"));
+    const [, reason] = /cannot extract the region at \S+ (.*)/.exec(
+      shell.run("tenon extract --bb 'checksum:if.then6;if.else' -S checksum.ll 2>&1 || true"),
+    );
     await expect(page.locator(".plan")).toContainText(`Cannot move${reason}`, { ignoreCase: true });
   });
 
@@ -58,7 +64,10 @@ test("a region is chosen, explained and extracted as on the command line", async
 
 test("functions with 5,000 blocks can be searched and cut", async ({ site, page }) => {
   await site.show("Regions");
-  for (const [name, text, wanted] of [["branches", branches(5000), "latch1200"], ["cases", cases(5000), "case4321"]]) {
+  for (const [name, text, wanted] of [
+    ["branches", branches(5000), "latch1200"],
+    ["cases", cases(5000), "case4321"],
+  ]) {
     await site.open({ [`${name}.ll`]: text });
     await expect(page.getByRole("combobox", { name: "Function" })).toHaveValue(name);
     await site.pick("Go to a block", wanted);

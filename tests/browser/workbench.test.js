@@ -38,7 +38,10 @@ test("the result, its downloads and its command agree with the command line", as
     await page.getByRole("radio", { name: /coro-split/ }).check();
     await site.pick("Function", "serve(Socket*) _Z5serveP6Socket");
     const shown = async (pane) => (await site.text(pane)).split("\n").filter(Boolean).slice(1);
-    const after = (passes) => bodyOf(shell.run(`tenon opt -S -passes=${passes} server.ll`).toString(), "_Z5serveP6Socket").split("\n").filter(Boolean);
+    const after = (passes) =>
+      bodyOf(shell.run(`tenon opt -S -passes=${passes} server.ll`).toString(), "_Z5serveP6Socket")
+        .split("\n")
+        .filter(Boolean);
     expect(await shown("Before")).toEqual(after("coro-early"));
     expect(await shown("After")).toEqual(after("coro-early,coro-split"));
   });
@@ -58,7 +61,7 @@ test("the diff follows the passes and the text, and errors are marked on their l
   await site.show("Workbench");
   await site.paste(small);
   await expect(page.getByText("Nothing changed")).toBeVisible();
-  await page.getByLabel("Passes").fill("");
+  await site.passes.fill("");
   await site.button("Add a pass").click();
   await page.getByRole("button", { name: /^mem2reg/ }).click();
   await page.getByRole("radio", { name: "Diff" }).check();
@@ -66,7 +69,7 @@ test("the diff follows the passes and the text, and errors are marked on their l
   await expect(page.locator(".line-removed")).toHaveText([/%slot = alloca/, /store/, /load/]);
   await expect(page.locator(".line-added")).toHaveCount(0);
 
-  await page.getByLabel("Passes").fill("mem2reg,dce");
+  await site.passes.fill("mem2reg,dce");
   await page.getByRole("radio", { name: /^dce/ }).check();
   await expect(page.locator(".line-removed")).toHaveText([/%dead/]);
   await page.getByLabel("Hide unchanged").uncheck();
@@ -77,7 +80,9 @@ test("the diff follows the passes and the text, and errors are marked on their l
   await page.keyboard.press("End");
   await page.keyboard.type("yz");
   shell.write("input.ll", small.replace("ret i32 %x\n", "ret i32 %xyz\n"));
-  const [, line, column, message] = /:(\d+):(\d+): error: (?:in function \S+ )?(.*)/.exec(shell.run("tenon verify input.ll 2>&1 || true"));
+  const [, line, column, message] = /:(\d+):(\d+): error: (?:in function \S+ )?(.*)/.exec(
+    shell.run("tenon verify input.ll 2>&1 || true"),
+  );
   await expect(site.alert).toContainText(`Line ${line}, column ${column}`);
   await expect(site.alert).toContainText(message);
   await expect(page.locator(".line-error")).toHaveText("  ret i32 %xyz");
@@ -87,7 +92,13 @@ test("the diff follows the passes and the text, and errors are marked on their l
   await page.keyboard.press("Backspace");
   await expect(page.locator(".line-error, .failure")).toHaveCount(0);
 
-  await page.getByLabel("Passes").fill("instcombine");
+  await test.step("typed pointers are no change", async () => {
+    await site.paste(small.replaceAll("ptr %slot", "i32* %slot"));
+    await site.passes.fill("dce");
+    await expect(page.locator(".line-removed")).toHaveText([/%dead/, /%y = load/]);
+  });
+
+  await site.passes.fill("instcombine");
   await expect(site.alert).toContainText("instcombine");
 });
 
@@ -106,7 +117,10 @@ test("files open by what they hold, and one that cannot leaves the text alone", 
   }
 
   const refusals = [
-    [{ "photo.png": Buffer.from("89504e470d0a1a0a0000000d49484452", "hex") }, "photo.png was not opened: it is not LLVM IR, bitcode, an ELF object or an archive."],
+    [
+      { "photo.png": Buffer.from("89504e470d0a1a0a0000000d49484452", "hex") },
+      "photo.png was not opened: it is not LLVM IR, bitcode, an ELF object or an archive.",
+    ],
     [{ "main.cpp": "#include <vector>\nint main() {}\n" }, "this looks like C or C++ source"],
     [{ "main.obj": Buffer.from("6486030000000000", "hex") }, "a COFF object file"],
     [{ "cut.bc": shell.read("checksum.bc").subarray(0, 200) }, "cut.bc was not opened"],
@@ -127,7 +141,7 @@ test("a job shows its progress, can be cancelled, and runs again", async ({ site
   await site.show("Workbench");
   // The worker is held up, so that the job lasts for as long as the test needs.
   await page.workers()[0].evaluate(() => (self.postMessage = () => undefined));
-  await page.getByLabel("Passes").fill("coro-early");
+  await site.passes.fill("coro-early");
   await expect(page.getByRole("progressbar", { name: "Running passes" })).toBeVisible();
   await site.button("Cancel").click();
   await expect(site.alert).toContainText("Cancelled");
@@ -136,10 +150,13 @@ test("a job shows its progress, can be cancelled, and runs again", async ({ site
 
   await test.step("an edit replaces a job that is stuck", async () => {
     await site.idle();
-    await page.workers().at(-1).evaluate(() => (self.postMessage = () => undefined));
-    await page.getByLabel("Passes").fill("verify");
+    await page
+      .workers()
+      .at(-1)
+      .evaluate(() => (self.postMessage = () => undefined));
+    await site.passes.fill("verify");
     await expect(page.getByRole("progressbar")).toBeVisible();
-    await page.getByLabel("Passes").fill("coro");
+    await site.passes.fill("coro");
     await expect(page.getByText(/^4 of \d+ functions changed/)).toBeVisible();
   });
 });

@@ -37,9 +37,20 @@ const Verdict = ({ entry }: { entry: Entry }) => <span class={`verdict ${entry.s
 const objectOf = ({ type, callee }: Alloc) => type || callee || "indirect call";
 
 const columns: Column<Entry>[] = [
-  { title: "Verdict", width: "164px", value: (entry) => Object.keys(statuses).indexOf(entry.status), show: (entry) => <Verdict entry={entry} /> },
+  {
+    title: "Verdict",
+    width: "164px",
+    value: (entry) => Object.keys(statuses).indexOf(entry.status),
+    show: (entry) => <Verdict entry={entry} />,
+  },
   { title: "Object", width: "minmax(100px, 1fr)", value: objectOf, style: "mono" },
-  { title: "Bytes", width: "64px", value: (entry) => entry.size, show: (entry) => (entry.size < 0 ? "?" : number(entry.size)), style: "number" },
+  {
+    title: "Bytes",
+    width: "64px",
+    value: (entry) => entry.size,
+    show: (entry) => (entry.size < 0 ? "?" : number(entry.size)),
+    style: "number",
+  },
   { title: "Where", width: "120px", value: (entry) => entry.line, show: place },
   { title: "Function", width: "minmax(130px, 1.4fr)", value: (entry) => entry.within, style: "mono" },
   { title: "Why", width: "minmax(220px, 2.4fr)", value: (entry) => entry.reason.replaceAll("`", ""), style: "muted" },
@@ -55,16 +66,26 @@ function Trace({ entry }: { entry: Entry }) {
   return (
     <section class="trace" aria-label="Path">
       <h2>
-        <code>{objectOf(entry)}</code> <Verdict entry={entry} /> {entry.throwing && <small>only on the way to an exception</small>}
+        <code>{objectOf(entry)}</code> <Verdict entry={entry} />{" "}
+        {entry.throwing && <small>only on the way to an exception</small>}
       </h2>
-      <p aria-live="polite"><Sentence text={entry.reason} /></p>
+      <p aria-live="polite">
+        <Sentence text={entry.reason} />
+      </p>
       <ol class={escapes && steps.length > 1 ? "escapes" : ""}>
         {steps.map((step) => (
           <li>
             <button type="button" onClick={() => point(entry, step)}>
               <b>{step.note.replaceAll("`", "")}</b>{" "}
-              <small>{[place(step), ...step.inlining.slice(1).map((frame) => `${frame.function} (${place({ location: frame })})`)].join(" → ")}</small>
-              <code class="instruction"><Highlighted line={step.instruction} /></code>
+              <small>
+                {[
+                  place(step),
+                  ...step.inlining.slice(1).map((frame) => `${frame.function} (${place({ location: frame })})`),
+                ].join(" → ")}
+              </small>
+              <code class="instruction">
+                <Highlighted line={step.instruction} />
+              </code>
             </button>
           </li>
         ))}
@@ -79,22 +100,42 @@ function Allocations({ entries }: { entries: Entry[] }) {
   const [at, setAt] = useState<number>();
   const groups = useMemo(() => {
     const where = (...wanted: Entry["status"][]) => entries.filter((entry) => wanted.includes(entry.status));
-    return { all: entries, avoided: where("removed", "split", "stack", "sunk"), staying: where("heap"), unknown: where("unknown") };
+    return {
+      all: entries,
+      avoided: where("removed", "split", "stack", "sunk"),
+      staying: where("heap"),
+      unknown: where("unknown"),
+    };
   }, [entries]);
   const rows = useMemo(
-    () => groups[filter as keyof typeof groups].filter((entry) => `${entry.within} ${objectOf(entry)} ${place(entry)}`.toLowerCase().includes(query.toLowerCase())),
+    () =>
+      groups[filter as keyof typeof groups].filter((entry) =>
+        `${entry.within} ${objectOf(entry)} ${place(entry)}`.toLowerCase().includes(query.toLowerCase()),
+      ),
     [groups, filter, query],
   );
-  if (entries.length === 0) return <Empty title="No allocations in this module">Tenon looks for Julia’s allocations, and for calls of malloc, operator new and their like.</Empty>;
+  if (entries.length === 0)
+    return (
+      <Empty title="No allocations in this module">
+        Tenon looks for Julia’s allocations, and for calls of malloc, operator new and their like.
+      </Empty>
+    );
 
   // An allocation that stays has the most to tell.
-  const chosen = rows.find((entry) => entry === entries[at ?? -1]) ?? rows.find((entry) => entry.status === "heap" && !entry.throwing) ?? rows[0];
+  const chosen =
+    rows.find((entry) => entry === entries[at ?? -1]) ??
+    rows.find((entry) => entry.status === "heap" && !entry.throwing) ??
+    rows[0];
   const choose = (entry: Entry) => {
     setAt(entries.indexOf(entry));
     point(entry, entry);
   };
   const showRewrite = () => {
-    applySettings({ passes: entries.some((entry) => entry.callee.startsWith("julia.")) ? "alloc-opt" : "heap-to-stack", step: 0, compared: "" });
+    applySettings({
+      passes: entries.some((entry) => entry.callee.startsWith("julia.")) ? "alloc-opt" : "heap-to-stack",
+      step: 0,
+      compared: "",
+    });
     return showView("workbench");
   };
   const titles = { all: "All", avoided: "Avoided", staying: "On the heap", unknown: "Unknown" };
@@ -102,13 +143,32 @@ function Allocations({ entries }: { entries: Entry[] }) {
   return (
     <>
       <div class="toolbar">
-        <Segments label="Verdicts" options={filters.map((name) => [name, <>{titles[name]} <small>{number(groups[name].length)}</small></>])} value={filter} onChange={setFilter} />
+        <Segments
+          label="Verdicts"
+          options={filters.map((name) => [
+            name,
+            <>
+              {titles[name]} <small>{number(groups[name].length)}</small>
+            </>,
+          ])}
+          value={filter}
+          onChange={setFilter}
+        />
         <Search label="Search" value={query} onInput={setQuery} />
         <span class="grow" />
-        <Button disabled={groups.avoided.length === 0} onClick={showRewrite}>Show the rewrite</Button>
+        <Button disabled={groups.avoided.length === 0} onClick={showRewrite}>
+          Show the rewrite
+        </Button>
         <CopyCommand command={command("tenon", "explain", "allocs", fileArgument(module.value.name))} />
       </div>
-      <Table label="Allocations" columns={columns} rows={rows} chosen={chosen} onChoose={choose} empty={`None of the ${count(entries.length, "allocation")} matches.`} />
+      <Table
+        label="Allocations"
+        columns={columns}
+        rows={rows}
+        chosen={chosen}
+        onChoose={choose}
+        empty={`None of the ${count(entries.length, "allocation")} matches.`}
+      />
       {chosen && <Trace entry={chosen} />}
     </>
   );

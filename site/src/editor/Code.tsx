@@ -45,7 +45,10 @@ export function Code({ label, doc, language = "ir", classOf, margin, focusLine }
 /** One line of IR, in colour, as HTML or as SVG. */
 export function Highlighted({ line, as: Tag = "span" }: { line: string; as?: "span" | "tspan" }) {
   let at = 0;
-  const pieces = tokenize(line, "ir").flatMap(({ from, to, kind }) => [line.slice(at, from), <Tag class={kind}>{line.slice(from, (at = to))}</Tag>]);
+  const pieces = tokenize(line, "ir").flatMap(({ from, to, kind }) => [
+    line.slice(at, from),
+    <Tag class={kind}>{line.slice(from, (at = to))}</Tag>,
+  ]);
   return (
     <>
       {pieces}

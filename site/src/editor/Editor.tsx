@@ -7,7 +7,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Diagnostic } from "tenon/worker";
 import { mebibytes } from "../format";
 import { applySettings } from "../session/settings";
-import { complain, marks, maxModuleSize, module, noChoices, opened, problems } from "../session/state";
+import { complain, marks, maxModuleSize, module, noChoices, notice, opened, problems, textOf } from "../session/state";
 import { common, lineClass, markClass, reveal } from "./extensions";
 
 /** Set this to put the cursor at a diagnostic. */
@@ -18,7 +18,12 @@ function lintOf(doc: Text, { line, column, severity, message }: Diagnostic): Lin
   // Columns count bytes.
   const before = new TextDecoder().decode(new TextEncoder().encode(text).subarray(0, Math.max(0, column - 1))).length;
   const word = /^[^\s,()]*/.exec(text.slice(before))?.[0] ?? "";
-  return { from: from + before, to: word ? from + before + word.length : to, message, severity: severity === "error" ? "error" : "warning" };
+  return {
+    from: from + before,
+    to: word ? from + before + word.length : to,
+    message,
+    severity: severity === "error" ? "error" : "warning",
+  };
 }
 
 function onEdit(update: ViewUpdate): void {
@@ -28,6 +33,7 @@ function onEdit(update: ViewUpdate): void {
   const { name, source } = module.peek();
   batch(() => {
     marks.value = undefined;
+    if (notice.value?.undo) notice.value = undefined; // undoing that would now lose this edit
     // Text that replaces everything has nothing to do with the old source, name and choices.
     if (removed > 0 && removed === update.startState.doc.length) {
       module.value = { name: "input.ll", doc: update.state.doc };
@@ -70,10 +76,12 @@ const stateOf = (doc: Text) =>
 /** Keeps a view in step with the session, until the returned functions are called. */
 function follow(view: EditorView): (() => void)[] {
   return [
-    module.subscribe(({ doc }) => {
+    module.subscribe(({ doc, example }) => {
       if (doc === view.state.doc) return;
       view.setState(stateOf(doc));
       view.scrollDOM.scrollTo(0, 0);
+      // An example opens at its code, and not at its preamble.
+      if (example) reveal(view, doc.lineAt(textOf(doc).indexOf("\ndefine ") + 1).number);
     }),
     marks.subscribe((shown) => {
       view.dispatch({ effects: marked.reconfigure(lineClass.of(markClass(shown))) });
@@ -82,9 +90,15 @@ function follow(view: EditorView): (() => void)[] {
     problems.subscribe((all) => {
       const placed = all.filter((problem) => problem.line > 0);
       const lines = new Set(placed.filter((problem) => problem.severity === "error").map((problem) => problem.line));
-      view.dispatch(setDiagnostics(view.state, placed.map((problem) => lintOf(view.state.doc, problem))), {
-        effects: faulty.reconfigure(lineClass.of((line) => (lines.has(line) ? "line-error" : undefined))),
-      });
+      view.dispatch(
+        setDiagnostics(
+          view.state,
+          placed.map((problem) => lintOf(view.state.doc, problem)),
+        ),
+        {
+          effects: faulty.reconfigure(lineClass.of((line) => (lines.has(line) ? "line-error" : undefined))),
+        },
+      );
     }),
     effect(() => {
       if (!cursorRequest.value) return;
@@ -98,7 +112,7 @@ function follow(view: EditorView): (() => void)[] {
 export function Editor() {
   const parent = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const view = new EditorView({ state: stateOf(module.peek().doc), parent: parent.current as HTMLElement });
+    const view = new EditorView({ parent: parent.current as HTMLElement });
     const stops = follow(view);
     return () => {
       for (const stop of stops) stop();

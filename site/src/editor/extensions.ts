@@ -37,7 +37,12 @@ export function common(language: Language, label: string): Extension {
     }),
     { decorations: (plugin) => plugin.decorations },
   );
-  return [highlighter, search({ top: true }), keymap.of(searchKeymap), EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" })];
+  return [
+    highlighter,
+    search({ top: true }),
+    keymap.of(searchKeymap),
+    EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+  ];
 }
 
 export function markClass(marks?: Marks): LineClass {

@@ -30,14 +30,21 @@ const rules: Record<Language, Record<string, string>> = {
     comment: "//.*",
     string: String.raw`"(?:[^"\\]|\\.)*"|<\w+\.h>`,
     meta: String.raw`^#\w+|^#\[.*|@\w+`,
-    keyword: words("co_await co_yield co_return return if else for while do in struct mutable function end const static sizeof pub fn let mut as global"),
+    keyword: words(
+      "co_await co_yield co_return return if else for while do in struct mutable function end const static sizeof pub fn let mut as global",
+    ),
     type: words(String.raw`void char int long unsigned double usize u\d+ [A-Z]\w*`),
     number: String.raw`\b\d[\w.]*`,
   },
 };
 
 const compile = (language: Language) =>
-  new RegExp(Object.entries(rules[language]).map(([kind, pattern]) => `(?<${kind}>${pattern})`).join("|"), "g");
+  new RegExp(
+    Object.entries(rules[language])
+      .map(([kind, pattern]) => `(?<${kind}>${pattern})`)
+      .join("|"),
+    "g",
+  );
 
 const patterns = { ir: compile("ir"), source: compile("source") };
 
@@ -60,7 +67,9 @@ export function tokenize(line: string, language: Language): Token[] {
 /** The name that IR spells after its sigil, without quotes and escapes. */
 export function unquote(spelled: string): string {
   if (!spelled.startsWith('"')) return spelled;
-  const escaped = spelled.slice(1, -1).replace(/\\\\|\\([0-9a-f]{2})|%/gi, (all, hex?: string) => (hex ? `%${hex}` : encodeURIComponent(all[0] ?? "")));
+  const escaped = spelled
+    .slice(1, -1)
+    .replace(/\\\\|\\([0-9a-f]{2})|%/gi, (all, hex?: string) => (hex ? `%${hex}` : encodeURIComponent(all[0] ?? "")));
   try {
     return decodeURIComponent(escaped);
   } catch {

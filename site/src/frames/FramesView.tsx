@@ -40,7 +40,9 @@ function Legend({ frame }: { frame: Frame }) {
   const present = (Object.keys(kinds) as FieldKind[]).filter((kind) => frame.fields.some((field) => field.kind === kind));
   return (
     <div class="legend">
-      {present.map((kind) => <Kind kind={kind} />)}
+      {present.map((kind) => (
+        <Kind kind={kind} />
+      ))}
       <span class="swatch hatched">padding</span>
       <span class="swatch stripe">shared bytes</span>
       <span class="swatch dashed">cache line</span>
@@ -49,7 +51,12 @@ function Legend({ frame }: { frame: Frame }) {
 }
 
 function Reason({ frame, chosen }: { frame: Frame; chosen?: Field | Suspend }) {
-  if (!chosen) return <p class="muted">Each box is a field, drawn over the suspends that it must survive. Choose one to see why it is in the frame.</p>;
+  if (!chosen)
+    return (
+      <p class="muted">
+        Each box is a field, drawn over the suspends that it must survive. Choose one to see why it is in the frame.
+      </p>
+    );
   if ("index" in chosen) {
     const live = frame.fields.filter((field) => field.liveAcross.includes(chosen.index)).sort((a, b) => b.size - a.size);
     return (
@@ -60,20 +67,26 @@ function Reason({ frame, chosen }: { frame: Frame; chosen?: Field | Suspend }) {
       </p>
     );
   }
-  const sharers = frame.fields.filter((other) => other !== chosen && other.offset < chosen.offset + chosen.size && chosen.offset < other.offset + other.size);
-  const facts = [chosen.type, `${count(chosen.size, "byte")} at offset ${number(chosen.offset)}`, `aligned to ${chosen.align}`, place(chosen)];
+  const sharers = frame.fields.filter(
+    (other) => other !== chosen && other.offset < chosen.offset + chosen.size && chosen.offset < other.offset + other.size,
+  );
+  const facts = [
+    chosen.type,
+    `${count(chosen.size, "byte")} at offset ${number(chosen.offset)}`,
+    `aligned to ${chosen.align}`,
+    place(chosen),
+  ];
   return (
     <p>
       <b class="mono">{chosen.name}</b> <span class="muted">{facts.filter(Boolean).join(" · ")}</span>
       <br />
       <Sentence text={chosen.reason} />
-      {sharers.length > 0 && <span class="muted"> Shares bytes with {clip(sharers.map((other) => other.name).join(", "), 120)}.</span>}
+      {sharers.length > 0 && (
+        <span class="muted"> Shares bytes with {clip(sharers.map((other) => other.name).join(", "), 120)}.</span>
+      )}
     </p>
   );
 }
-
-// More suspends than this may need more than the width of the page.
-const fewSuspends = 12;
 
 function FrameDetails({ frame, picker }: { frame: Frame; picker: ComponentChildren }) {
   // Each edit brings new objects, so the choice is kept by name.
@@ -90,13 +103,21 @@ function FrameDetails({ frame, picker }: { frame: Frame; picker: ComponentChildr
     <>
       <div class="toolbar">
         {picker}
-        {frame.suspends.length > fewSuspends && (
-          <label class="toggle">
-            Zoom <input type="range" min={0} max={1} step={0.1} value={zoom} onInput={(event) => setZoom(event.currentTarget.valueAsNumber)} />
-          </label>
-        )}
+        <label class="toggle">
+          Zoom{" "}
+          <input
+            type="range"
+            min={0}
+            max={1}
+            step={0.1}
+            value={zoom}
+            onInput={(event) => setZoom(event.currentTarget.valueAsNumber)}
+          />
+        </label>
         <Toggle value={settings.toScale}>Bytes to scale</Toggle>
-        <CopyCommand command={command("tenon", "explain", "frames", "--function", frame.function, fileArgument(module.value.name))} />
+        <CopyCommand
+          command={command("tenon", "explain", "frames", "--function", frame.function, fileArgument(module.value.name))}
+        />
       </div>
       <Figures
         figures={[
@@ -113,7 +134,14 @@ function FrameDetails({ frame, picker }: { frame: Frame; picker: ComponentChildr
       <div class="reason" aria-live="polite" tabIndex={0}>
         <Reason frame={frame} chosen={chosen} />
       </div>
-      <Table label="Fields" columns={columns} rows={frame.fields} chosen={chosen && "kind" in chosen ? chosen : undefined} onChoose={choose} empty="The frame is empty." />
+      <Table
+        label="Fields"
+        columns={columns}
+        rows={frame.fields}
+        chosen={chosen && "kind" in chosen ? chosen : undefined}
+        onChoose={choose}
+        empty="The frame is empty."
+      />
     </>
   );
 }
@@ -133,20 +161,25 @@ function Frames({ report: { frames, alreadySplit = [] } }: { report: FrameReport
     const { line, location } = frames.find((each) => each.function === name) ?? frame;
     marks.value = { main: line, location };
   };
+  const rank = frames.length > 1 ? `${frames.indexOf(frame) + 1} of ${number(frames.length)}, by size` : "";
+  const split = alreadySplit.length > 0 ? ` (${number(alreadySplit.length)} more already split)` : "";
   const picker = (
     <>
       <Picker label="Coroutine" choices={choices} value={frame.function} onChange={choose} />
-      <span class="muted grow">
-        {frames.length > 1 && `${frames.indexOf(frame) + 1} of ${number(frames.length)}, by size`}
-        {alreadySplit.length > 0 && ` (${number(alreadySplit.length)} more already split)`}
-      </span>
+      <span class="muted grow">{rank + split || undefined}</span>
     </>
   );
   return <FrameDetails frame={frame} picker={picker} />;
 }
 
 export function FramesView() {
-  const report = useModuleJob("Laying out frames", ({ text, name }) => (tenon) => tenon.explainFrames(text, { name }), []);
+  const report = useModuleJob(
+    "Laying out frames",
+    ({ text, name }) =>
+      (tenon) =>
+        tenon.explainFrames(text, { name }),
+    [],
+  );
   useProblems(report);
   const early = module.value.example === firstFrames.example ? firstFrames.report : undefined;
   return <Result of={{ ...report, value: report.value ?? early }}>{(value) => <Frames report={value} />}</Result>;

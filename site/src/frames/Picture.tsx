@@ -4,18 +4,19 @@ import { useMemo, useState } from "preact/hooks";
 import type { Field, Frame, Suspend } from "tenon/worker";
 import { clip, count, number, place } from "../format";
 import { useSize } from "../ui/useSize";
-import { type Band, bandsOf, cacheLinesOf, heightOf, type Run, runsOf, spellRuns } from "./geometry";
+import { type Band, bandsOf, cacheLinesOf, heightOf, readableHeight, type Run, runsOf, spellRuns } from "./geometry";
 
 const axisWidth = 62;
 const headHeight = 74;
 const margin = 10;
 const letterWidth = 7;
 const labelHeight = 13;
+const leastBar = 5;
 
 interface Props {
   frame: Frame;
   toScale: boolean;
-  /** 0 fits all suspends in the width, and 1 gives each room for its labels. */
+  /** 0 fits the whole frame, and 1 gives every suspend and field room for its labels. */
   zoom: number;
   chosen?: Field | Suspend;
   onChoose: (chosen: Field | Suspend) => void;
@@ -31,24 +32,56 @@ interface Sight {
 
 const roomyColumn = 84;
 
-function SuspendHeads({ frame, column, sight, chosen, onChoose }: Omit<Props, "toScale" | "zoom"> & { column: number; sight: Sight }) {
+function SuspendHeads({
+  frame,
+  column,
+  sight,
+  chosen,
+  onChoose,
+}: Omit<Props, "toScale" | "zoom"> & { column: number; sight: Sight }) {
   const barHeight = 22;
   const every = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000].find((step) => step * column >= 30) ?? 10_000;
   const gap = column > 8 ? 3 : 0;
-  return frame.suspends.slice(Math.max(0, Math.floor(sight.left / column)), Math.ceil(sight.right / column)).map((suspend) => {
+  // Suspends that are too narrow to point at share a bar, which is that of the widest.
+  const group = Math.ceil(leastBar / column);
+  const width = group * column;
+  const first = Math.max(0, Math.floor(sight.left / width));
+  const last = Math.min(Math.ceil(frame.suspends.length / group), Math.ceil(sight.right / width));
+  return Array.from({ length: Math.max(0, last - first) }, (_, i) => {
+    const start = (first + i) * group;
+    const suspend = frame.suspends
+      .slice(start, start + group)
+      .reduce((most, next) => (next.liveBytes > most.liveBytes ? next : most));
+    const labelled = Math.ceil(start / every) * every;
     const { index, liveBytes, location, final } = suspend;
-    const [x, middle] = [index * column, (index + 0.5) * column];
+    const [x, middle] = [start * column, (index + 0.5) * column];
     const isWidest = index === frame.widest;
     const height = Math.max(1, (barHeight * liveBytes) / (frame.suspends[frame.widest]?.liveBytes || 1));
     const where = final ? "final" : location.line > 0 ? `line ${location.line}` : "";
     return (
-      <g key={index} class={`suspend ${isWidest ? "widest" : ""} ${suspend === chosen ? "chosen" : ""}`} onClick={() => onChoose(suspend)}>
+      <g
+        key={index}
+        class={`suspend ${isWidest ? "widest" : ""} ${suspend === chosen ? "chosen" : ""}`}
+        onClick={() => onChoose(suspend)}
+      >
         <title>{`Suspend ${index} ${place(suspend)}: ${count(liveBytes, "byte")} live`}</title>
-        <rect class="target" x={x} width={column} height={headHeight} />
-        <rect class="bar" x={x + gap} y={18 + barHeight - height} width={Math.max(column - 2 * gap, isWidest ? 2 : 0)} height={height} rx={gap && 2} />
-        {column >= 30 && <text class="bytes" x={middle} y={14 + barHeight - height}>{number(liveBytes) + (isWidest && column > 76 ? " widest" : "")}</text>}
-        {index % every === 0 && <text class="index" x={Math.max(middle, 5)} y={55}>{index}</text>}
-        {column >= 50 && <text x={middle} y={68}>{where}</text>}
+        <rect class="target" x={x} width={width} height={headHeight} />
+        <rect class="bar" x={x + gap} y={18 + barHeight - height} width={width - 2 * gap} height={height} rx={gap && 2} />
+        {column >= 30 && (
+          <text class="bytes" x={middle} y={14 + barHeight - height}>
+            {number(liveBytes) + (isWidest && column > 76 ? " widest" : "")}
+          </text>
+        )}
+        {labelled < Math.min(start + group, frame.suspends.length) && (
+          <text class="index" x={Math.max((labelled + 0.5) * column, 5)} y={55}>
+            {labelled}
+          </text>
+        )}
+        {column >= 50 && (
+          <text x={middle} y={68}>
+            {where}
+          </text>
+        )}
       </g>
     );
   });
@@ -59,15 +92,22 @@ function Axis({ bands, sight }: { bands: Band[]; sight: Sight }) {
   const end = last ? last.top + last.height : 0;
   const spaced: Band[] = [];
   for (const band of bands) {
-    if (band.isStart && band.top - (spaced.at(-1)?.top ?? -Infinity) >= labelHeight && end - band.top >= labelHeight) spaced.push(band);
+    if (band.isStart && band.top - (spaced.at(-1)?.top ?? -Infinity) >= labelHeight && end - band.top >= labelHeight)
+      spaced.push(band);
   }
   const labels = spaced.filter((band) => band.top >= sight.top && band.top <= sight.bottom);
   const shared = bands.filter((band) => band.fields > 1).map((band) => `M${axisWidth - 8} ${band.top}v${band.height}`);
   return (
     <g transform={`translate(0 ${margin})`}>
       <path class="shared" d={shared.join("")} />
-      {labels.map((band) => <text x={axisWidth - 16} y={band.top + 4}>{number(band.from)}</text>)}
-      <text class="index" x={axisWidth - 16} y={end + 4}>{number(last?.to ?? 0)}</text>
+      {labels.map((band) => (
+        <text x={axisWidth - 16} y={band.top + 4}>
+          {number(band.from)}
+        </text>
+      ))}
+      <text class="index" x={axisWidth - 16} y={end + 4}>
+        {number(last?.to ?? 0)}
+      </text>
     </g>
   );
 }
@@ -86,7 +126,10 @@ function FieldBox({ field, runs, column, top, height, isChosen, onClick }: BoxPr
   const gap = column > 8 ? 1.5 : 0;
   const inset = height > 6 ? 1 : 0;
   return (
-    <g class={`field kind-${field.kind} ${isChosen ? "chosen" : ""} ${field.liveAcross.length === 0 ? "idle" : ""}`} onClick={onClick}>
+    <g
+      class={`field kind-${field.kind} ${isChosen ? "chosen" : ""} ${field.liveAcross.length === 0 ? "idle" : ""}`}
+      onClick={onClick}
+    >
       <title>{`${field.name}: ${count(field.size, "byte")} at ${field.offset}, live across ${clip(spellRuns(field), 60)}`}</title>
       {runs.map(([first, last]) => {
         const [x, width] = [first * column + gap, Math.max(1, (last - first + 1) * column - 2 * gap)];
@@ -100,7 +143,13 @@ function FieldBox({ field, runs, column, top, height, isChosen, onClick }: BoxPr
             {height >= 14 && letters >= 3 && (
               <text x={x + 7} y={top + Math.min(height / 2 + 4, 17)}>
                 {clip(field.name, letters)}
-                {isTall ? <tspan x={x + 7} dy={15}>{fitting}</tspan> : <tspan dx={letterWidth}>{fitting}</tspan>}
+                {isTall ? (
+                  <tspan x={x + 7} dy={15}>
+                    {fitting}
+                  </tspan>
+                ) : (
+                  <tspan dx={letterWidth}>{fitting}</tspan>
+                )}
               </text>
             )}
           </>
@@ -113,7 +162,9 @@ function FieldBox({ field, runs, column, top, height, isChosen, onClick }: BoxPr
 export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
   const [ref, size] = useSize<HTMLDivElement>();
   const [scroll, setScroll] = useState({ left: 0, top: 0 });
-  const room = Math.max(120, size.height - headHeight - 2 * margin - 1);
+  const fittedRoom = Math.max(120, size.height - headHeight - 2 * margin - 1);
+  const offsets = useMemo(() => new Set(frame.fields.map((field) => field.offset)).size, [frame]);
+  const room = fittedRoom * Math.max(2, (2 * offsets * readableHeight) / fittedRoom) ** zoom;
   const bands = useMemo(() => bandsOf(frame, room, toScale), [frame, room, toScale]);
   const runs = useMemo(() => frame.fields.map(runsOf), [frame]);
 
@@ -125,7 +176,12 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
   const column = fitted * Math.max(1, roomyColumn / fitted) ** zoom;
   const width = column * columns;
   const height = heightOf(bands, bands.at(-1)?.to ?? 0);
-  const sight = { left: scroll.left - 100, right: scroll.left + size.width + 100, top: scroll.top - 100, bottom: scroll.top + size.height + 100 };
+  const sight = {
+    left: scroll.left - 100,
+    right: scroll.left + size.width + 100,
+    top: scroll.top - 100,
+    bottom: scroll.top + size.height + 100,
+  };
   const isInSight = (top: number, bottom: number) => bottom >= sight.top && top <= sight.bottom;
   const onScroll = () => setScroll({ left: ref.current?.scrollLeft ?? 0, top: ref.current?.scrollTop ?? 0 });
   const summary = `${count(frame.fields.length, "field")} across ${count(frame.suspends.length, "suspend")}. The table has the same facts.`;
@@ -133,12 +189,20 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
   return (
     <div class="picture" ref={ref} role="img" aria-label={`Picture of the frame: ${summary}`} tabIndex={0} onScroll={onScroll}>
       <svg class="corner" width={axisWidth} height={headHeight}>
-        <text x={axisWidth - 8} y={38}>live</text>
-        <text x={axisWidth - 8} y={55}>suspend</text>
+        <text x={axisWidth - 8} y={38}>
+          live
+        </text>
+        <text x={axisWidth - 8} y={55}>
+          suspend
+        </text>
       </svg>
       <svg class="heads" width={width} height={headHeight}>
         <SuspendHeads frame={frame} column={column} sight={sight} chosen={chosen} onChoose={onChoose} />
-        {hasIdle && column >= 30 && <text x={(idle + 0.5) * column} y={55}>none</text>}
+        {hasIdle && column >= 30 && (
+          <text x={(idle + 0.5) * column} y={55}>
+            none
+          </text>
+        )}
       </svg>
       <svg class="axis" width={axisWidth} height={height + 2 * margin}>
         <Axis bands={bands} sight={sight} />
@@ -149,21 +213,51 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
         </pattern>
         <g transform={`translate(0 ${margin})`}>
           <rect class="ground" width={width} height={height} rx={4} />
-          {frame.widest >= 0 && <rect class="widest" x={frame.widest * column} y={-margin} width={Math.max(2, column)} height={height + 2 * margin} />}
-          {chosen && "index" in chosen && <rect class="at-suspend" x={chosen.index * column} y={-margin} width={Math.max(2, column)} height={height + 2 * margin} />}
-          {bands.filter((band) => band.fields === 0 && isInSight(band.top, band.top + band.height)).map((band) => (
-            <g class="padding">
-              <rect y={band.top} width={width} height={band.height} />
-              {band.height >= 14 && <text x={8} y={band.top + band.height / 2 + 4}>{`padding, ${number(band.to - band.from)} B`}</text>}
-            </g>
-          ))}
-          <path class="cache-lines" d={cacheLinesOf(bands).map((offset) => `M0 ${Math.round(heightOf(bands, offset)) + 0.5}h${width}`).join("")} />
+          {frame.widest >= 0 && (
+            <rect class="widest" x={frame.widest * column} y={-margin} width={Math.max(2, column)} height={height + 2 * margin} />
+          )}
+          {chosen && "index" in chosen && (
+            <rect
+              class="at-suspend"
+              x={chosen.index * column}
+              y={-margin}
+              width={Math.max(2, column)}
+              height={height + 2 * margin}
+            />
+          )}
+          {bands
+            .filter((band) => band.fields === 0 && isInSight(band.top, band.top + band.height))
+            .map((band) => (
+              <g class="padding">
+                <rect y={band.top} width={width} height={band.height} />
+                {band.height >= 14 && (
+                  <text x={8} y={band.top + band.height / 2 + 4}>{`padding, ${number(band.to - band.from)} B`}</text>
+                )}
+              </g>
+            ))}
+          <path
+            class="cache-lines"
+            d={cacheLinesOf(bands)
+              .map((offset) => `M0 ${Math.round(heightOf(bands, offset)) + 0.5}h${width}`)
+              .join("")}
+          />
           {frame.fields.map((field, i) => {
             const [top, bottom] = [heightOf(bands, field.offset), heightOf(bands, field.offset + field.size)];
             const all: Run[] = runs[i]?.length ? runs[i] : [[idle, idle]];
             const own = all.filter(([first, last]) => (last + 1) * column >= sight.left && first * column <= sight.right);
             if (own.length === 0 || !isInSight(top, bottom)) return null;
-            return <FieldBox key={i} field={field} runs={own} column={column} top={top} height={bottom - top} isChosen={field === chosen} onClick={() => onChoose(field)} />;
+            return (
+              <FieldBox
+                key={i}
+                field={field}
+                runs={own}
+                column={column}
+                top={top}
+                height={bottom - top}
+                isChosen={field === chosen}
+                onClick={() => onChoose(field)}
+              />
+            );
           })}
         </g>
       </svg>

@@ -16,34 +16,58 @@ export interface Band {
   height: number;
 }
 
-const readableHeight = 19;
+export const readableHeight = 19;
 
-/**
- * Cuts a frame wherever a field starts or ends. Unless `toScale`, every band is high enough for a
- * label, and only the room that is left goes by size, since a flag may stand beside a 4 kB buffer.
- */
-export function bandsOf({ fields, size }: Frame, room: number, toScale: boolean): Band[] {
+/** The share of the height that always goes by size. */
+const leastToScale = 0.22;
+
+/** Cuts a frame wherever a field starts or ends. */
+function cut({ fields, size }: Frame): Band[] {
   const changes = new Map([0, size].map((edge) => [edge, 0]));
   for (const field of fields) {
     changes.set(field.offset, (changes.get(field.offset) ?? 0) + 1);
     changes.set(field.offset + field.size, (changes.get(field.offset + field.size) ?? 0) - 1);
   }
   const edges = [...changes.keys()].sort((a, b) => a - b);
-  const whole = new Set(fields.map((field) => `${field.offset} ${field.offset + field.size}`));
   const starts = new Set(fields.map((field) => field.offset));
   let covering = 0;
-  const bands = edges.slice(1).map((to, i): Band => {
+  return edges.slice(1).map((to, i) => {
     const from = edges[i] ?? 0;
     covering += changes.get(from) ?? 0;
-    const needsLabel = covering === 0 || whole.has(`${from} ${to}`);
-    const height = toScale ? 0 : needsLabel ? readableHeight : readableHeight / 4;
-    return { from, to, fields: covering, isStart: covering === 0 || starts.has(from), top: 0, height };
+    return { from, to, fields: covering, isStart: covering === 0 || starts.has(from), top: 0, height: 0 };
   });
-  const spare = Math.max(room - bands.reduce((sum, band) => sum + band.height, 0), room / 5);
+}
+
+/** Spends height on making fields tall enough for their labels, the most costly fields first, and returns what is left. */
+function makeReadable(bands: Band[], { fields }: Frame, budget: number, perByte: number): number {
+  const visible = Math.min(3, budget / 4 / bands.length);
+  for (const band of bands) band.height = visible;
+  let left = budget - visible * bands.length;
+  const startingAt = new Map(bands.map((band, i) => [band.from, i]));
+  const cost = (field: Field) => field.size * field.liveAcross.length;
+  const padding = bands.filter((band) => band.fields === 0).map(({ from, to }) => ({ offset: from, size: to - from }));
+  for (const { offset, size } of [...fields.toSorted((a, b) => cost(b) - cost(a)), ...padding]) {
+    if (size === 0 || size * perByte >= readableHeight) continue;
+    const own = bands.slice(startingAt.get(offset), startingAt.get(offset + size));
+    const lack = readableHeight - own.reduce((sum, band) => sum + band.height, size * perByte);
+    if (lack > left) break;
+    if (lack <= 0) continue;
+    for (const band of own) band.height += lack / own.length;
+    left -= lack;
+  }
+  return left;
+}
+
+/** Fits a frame in a height. Unless `toScale`, small fields get more than their share, since a flag may stand beside a 4 kB buffer. */
+export function bandsOf(frame: Frame, room: number, toScale: boolean): Band[] {
+  const bands = cut(frame);
+  const size = bands.at(-1)?.to ?? 1;
+  const reserved = room * leastToScale;
+  const bySize = toScale ? room : reserved + makeReadable(bands, frame, room - reserved, reserved / size);
   let top = 0;
   for (const band of bands) {
     band.top = top;
-    band.height += (spare * (band.to - band.from)) / (edges.at(-1) ?? 1);
+    band.height += (bySize * (band.to - band.from)) / size;
     top += band.height;
   }
   return bands;
@@ -84,4 +108,6 @@ export function runsOf({ liveAcross }: Field): Run[] {
 }
 
 export const spellRuns = (field: Field) =>
-  runsOf(field).map(([first, last]) => (first === last ? first : `${first}–${last}`)).join(", ") || "none";
+  runsOf(field)
+    .map(([first, last]) => (first === last ? first : `${first}–${last}`))
+    .join(", ") || "none";

@@ -9,7 +9,14 @@ function Entry({ label, placeholder, value }: { label: string; placeholder: stri
   return (
     <label class="entry">
       {label}
-      <input class="mono" spellcheck={false} autocomplete="off" placeholder={placeholder} value={value.value} onInput={(event) => (value.value = event.currentTarget.value)} />
+      <input
+        class="mono"
+        spellcheck={false}
+        autocomplete="off"
+        placeholder={placeholder}
+        value={value.value}
+        onInput={(event) => (value.value = event.currentTarget.value)}
+      />
     </label>
   );
 }
@@ -31,7 +38,12 @@ export function LinkInputs() {
               <code title={file.name}>{file.name}</code>
               <small>{number(file.bytes.length)} B</small>
               <Button icon="up" kind="quiet" label={`Move ${file.name} up`} disabled={i === 0} onClick={() => moveUp(file, i)} />
-              <Button icon="close" kind="quiet" label={`Remove ${file.name}`} onClick={() => keep(files.toSpliced(i, 1), `Removed ${file.name}.`)} />
+              <Button
+                icon="close"
+                kind="quiet"
+                label={`Remove ${file.name}`}
+                onClick={() => keep(files.toSpliced(i, 1), `Removed ${file.name}.`)}
+              />
             </li>
           ))}
         </ul>
@@ -39,13 +51,25 @@ export function LinkInputs() {
           <b>Drop .o and .a files here, or choose them</b>
           <small>x86-64, AArch64 or ARM</small>
         </button>
-        {files.length > 1 && <button type="button" class="link" onClick={() => keep([], "Removed all files.")}>Remove all</button>}
+        {files.length > 1 && (
+          <button type="button" class="link" onClick={() => keep([], "Removed all files.")}>
+            Remove all
+          </button>
+        )}
         <Entry label="Base address" placeholder="0x400000" value={settings.base} />
         <Entry label="Entry symbol" placeholder="_start" value={settings.entry} />
         <Entry label="Fixed symbols" placeholder="puts=0x1000, exit=0x2000" value={settings.define} />
         <div class="entry">
           Format
-          <Segments label="Format" options={[["elf", "ELF executable"], ["bin", "Flat image"]]} value={settings.format.value} onChange={(next) => (settings.format.value = next)} />
+          <Segments
+            label="Format"
+            options={[
+              ["elf", "ELF executable"],
+              ["bin", "Flat image"],
+            ]}
+            value={settings.format.value}
+            onChange={(next) => (settings.format.value = next)}
+          />
         </div>
       </div>
     </section>

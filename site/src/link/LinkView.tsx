@@ -11,9 +11,20 @@ import { useJob } from "../ui/useJob";
 import type { Job } from "../work";
 import { MemoryMap } from "./MemoryMap";
 
-const address = <Row,>(title: string, of: (row: Row) => string): Column<Row> => ({ title, width: "112px", value: (row) => BigInt(of(row)), show: of, style: "mono" });
+const address = <Row,>(title: string, of: (row: Row) => string): Column<Row> => ({
+  title,
+  width: "112px",
+  value: (row) => BigInt(of(row)),
+  show: of,
+  style: "mono",
+});
 const size: Column<{ size: number }> = { title: "Size", width: "72px", value: (row) => row.size, style: "number" };
-const origin: Column<{ origin: string }> = { title: "From", width: "minmax(170px, 1fr)", value: (row) => row.origin, style: "mono" };
+const origin: Column<{ origin: string }> = {
+  title: "From",
+  width: "minmax(170px, 1fr)",
+  value: (row) => row.origin,
+  style: "mono",
+};
 
 const symbols: Column<LinkSymbol>[] = [
   address("Address", (row) => row.address),
@@ -47,12 +58,29 @@ const parts: Column<LinkPart>[] = [
   origin,
 ];
 
-function Searched<Row extends object>({ label, columns, rows, query }: { label: string; columns: Column<Row>[]; rows: Row[]; query: string }) {
+function Searched<Row extends object>({
+  label,
+  columns,
+  rows,
+  query,
+}: {
+  label: string;
+  columns: Column<Row>[];
+  rows: Row[];
+  query: string;
+}) {
   const found = useMemo(() => {
     const wanted = query.trim().toLowerCase();
     return wanted === "" ? rows : rows.filter((row) => Object.values(row).join(" ").toLowerCase().includes(wanted));
   }, [rows, query]);
-  return <Table label={label} columns={columns} rows={found} empty={rows.length > 0 ? "Nothing matches the search." : "There are none."} />;
+  return (
+    <Table
+      label={label}
+      columns={columns}
+      rows={found}
+      empty={rows.length > 0 ? "Nothing matches the search." : "There are none."}
+    />
+  );
 }
 
 function Linked({ result, commandLine }: { result: LinkOutput; commandLine: string }) {
@@ -64,13 +92,32 @@ function Linked({ result, commandLine }: { result: LinkOutput; commandLine: stri
   return (
     <>
       <div class="toolbar">
-        <Figures figures={[["Architecture", result.arch], ["In memory", `${number(result.size)} B`], ["Base", result.base], ["Entry", result.entry]]} />
-        <Button icon="download" kind="primary" onClick={() => download(outputName(result.format), result.image)}>Download</Button>
+        <Figures
+          figures={[
+            ["Architecture", result.arch],
+            ["In memory", `${number(result.size)} B`],
+            ["Base", result.base],
+            ["Entry", result.entry],
+          ]}
+        />
+        <Button icon="download" kind="primary" onClick={() => download(outputName(result.format), result.image)}>
+          Download
+        </Button>
         <CopyCommand command={commandLine} />
       </div>
       {map}
       <div class="toolbar">
-        <Segments label="Table" options={Object.entries(counts).map(([name, rows]) => [name, <>{name} <small>{number(rows.length)}</small></>])} value={topic} onChange={setTopic} />
+        <Segments
+          label="Table"
+          options={Object.entries(counts).map(([name, rows]) => [
+            name,
+            <>
+              {name} <small>{number(rows.length)}</small>
+            </>,
+          ])}
+          value={topic}
+          onChange={setTopic}
+        />
         <span class="grow" />
         <Search label="Search" value={query} onInput={setQuery} />
       </div>
@@ -93,12 +140,38 @@ function readDefinition(text: string): [symbol: string, address: string] {
 export function LinkView() {
   const { files } = objects.value;
   const [base, entry, format] = [settings.base.value.trim(), settings.entry.value.trim(), settings.format.value];
-  const definitions = settings.define.value.replace(/\s*=\s*/g, "=").split(/[\s,]+/).filter(Boolean);
+  const definitions = settings.define.value
+    .replace(/\s*=\s*/g, "=")
+    .split(/[\s,]+/)
+    .filter(Boolean);
   const link: Job<LinkOutput> = (tenon) =>
-    tenon.link(files, { base: base || undefined, entry: entry || undefined, format, define: Object.fromEntries(definitions.map(readDefinition)) });
+    tenon.link(files, {
+      base: base || undefined,
+      entry: entry || undefined,
+      format,
+      define: Object.fromEntries(definitions.map(readDefinition)),
+    });
   const linked = useJob("Linking", files.length > 0 ? link : undefined, [base, entry, format, definitions.join()], files);
-  const flags = [base && `--base=${base}`, entry && `--entry=${entry}`, ...definitions.map((each) => `--define=${each}`), format === "bin" ? "--format=bin" : ""];
-  const commandLine = command("tenon", "link", ...flags.filter(Boolean), "-o", outputName(format), ...files.map((file) => fileArgument(file.name)));
-  const empty = <Empty title="Nothing to link yet">Drop ELF objects and archives for x86-64, AArch64 or ARM anywhere on the page.</Empty>;
-  return <Result of={linked} empty={empty}>{(result) => <Linked result={result} commandLine={commandLine} />}</Result>;
+  const flags = [
+    base && `--base=${base}`,
+    entry && `--entry=${entry}`,
+    ...definitions.map((each) => `--define=${each}`),
+    format === "bin" ? "--format=bin" : "",
+  ];
+  const commandLine = command(
+    "tenon",
+    "link",
+    ...flags.filter(Boolean),
+    "-o",
+    outputName(format),
+    ...files.map((file) => fileArgument(file.name)),
+  );
+  const empty = (
+    <Empty title="Nothing to link yet">Drop ELF objects and archives for x86-64, AArch64 or ARM anywhere on the page.</Empty>
+  );
+  return (
+    <Result of={linked} empty={empty}>
+      {(result) => <Linked result={result} commandLine={commandLine} />}
+    </Result>
+  );
 }

@@ -39,24 +39,31 @@ export function MemoryMap({ sections, onChoose }: { sections: LinkSection[]; onC
       {sections.slice(0, mostSections).map((section) => (
         <div class="section">
           <code class="muted">{section.address}</code>
-          <code title={section.name}><b>{section.name}</b></code>
+          <code title={section.name}>
+            <b>{section.name}</b>
+          </code>
           <code class="muted">{section.rights}</code>
           <span class="number">{number(section.size)} B</span>
           <div class="bar" style={{ width: `${Math.max(2, (100 * section.size) / largest)}%` }}>
-            {piecesOf(section).map(({ parts: [first, ...rest], size }) => first && (
-              <span
-                class={colourOf.get(first.origin)}
-                style={{ flexGrow: size }}
-                title={`${first.origin}: ${first.name}${rest.length > 0 ? ` and ${rest.length} more` : ""}, ${count(size, "byte")} at ${first.address}`}
-                onClick={() => onChoose(first.origin)}
-              >
-                {size > largest / 16 && memberOf(first.origin)}
-              </span>
-            ))}
+            {piecesOf(section).map(
+              ({ parts: [first, ...rest], size }) =>
+                first && (
+                  <span
+                    class={colourOf.get(first.origin)}
+                    style={{ flexGrow: size }}
+                    title={`${first.origin}: ${first.name}${rest.length > 0 ? ` and ${rest.length} more` : ""}, ${count(size, "byte")} at ${first.address}`}
+                    onClick={() => onChoose(first.origin)}
+                  >
+                    {size > largest / 16 && memberOf(first.origin)}
+                  </span>
+                ),
+            )}
           </div>
         </div>
       ))}
-      {sections.length > mostSections && <p class="muted">The table of sections has {number(sections.length - mostSections)} more.</p>}
+      {sections.length > mostSections && (
+        <p class="muted">The table of sections has {number(sections.length - mostSections)} more.</p>
+      )}
       <div class="legend">
         {origins.slice(0, mostOrigins).map(([origin, size]) => (
           <button type="button" class={`swatch ${colourOf.get(origin) ?? ""}`} onClick={() => onChoose(origin)}>

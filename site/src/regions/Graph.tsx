@@ -33,11 +33,16 @@ function BlockText({ block }: { block: FlowBlock }) {
   const role = roleOf(block);
   const hidden = instructions.length - mostLines;
   // The last instruction says where the edges come from, and so always shows.
-  const lines = hidden > 1 ? [...instructions.slice(0, mostLines - 1), `; ${hidden} more`, ...instructions.slice(-1)] : instructions;
+  const lines =
+    hidden > 1 ? [...instructions.slice(0, mostLines - 1), `; ${hidden} more`, ...instructions.slice(-1)] : instructions;
   return (
     <>
-      <text class="name" x={10} y={18}>{clip(`%${name}`, 27 - role.length)}</text>
-      <text class="role" x={blockWidth - 10} y={17}>{role}</text>
+      <text class="name" x={10} y={18}>
+        {clip(`%${name}`, 27 - role.length)}
+      </text>
+      <text class="role" x={blockWidth - 10} y={17}>
+        {role}
+      </text>
       {lines.map((line, i) => (
         <text x={10} y={titleHeight + 10 + i * lineHeight}>
           <Highlighted as="tspan" line={clip(line.replace(/,? !\w.*/, "").replace(/\s+/g, " "), lettersInLine)} />
@@ -51,8 +56,16 @@ function Edge({ route: { edge, path, start, isStub }, isLabelled }: { route: Rou
   return (
     <g class={`edge ${edge.back ? "back" : ""} ${edge.label === "unwind" ? "unwind" : ""}`}>
       <path d={path} marker-end="url(#arrow)" />
-      {isLabelled && edge.label && <text x={start.x + 6} y={start.y + 12}>{clip(edge.label, 10)}</text>}
-      {isLabelled && isStub && <text x={start.x} y={start.y + 34} text-anchor="middle">{clip(`to %${edge.to}`, 18)}</text>}
+      {isLabelled && edge.label && (
+        <text x={start.x + 6} y={start.y + 12}>
+          {clip(edge.label, 10)}
+        </text>
+      )}
+      {isLabelled && isStub && (
+        <text x={start.x} y={start.y + 34} text-anchor="middle">
+          {clip(`to %${edge.to}`, 18)}
+        </text>
+      )}
     </g>
   );
 }
@@ -76,7 +89,8 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
     const box = boxes[index];
     if (!box) return;
     setActive(index);
-    const isWhole = box.x >= sight.left && box.x + blockWidth <= sight.right && box.y >= sight.top && box.y + box.height <= sight.bottom;
+    const isWhole =
+      box.x >= sight.left && box.x + blockWidth <= sight.right && box.y >= sight.top && box.y + box.height <= sight.bottom;
     if (!isWhole) setCamera({ scale, x: width / 2 - (box.x + blockWidth / 2) * scale, y: height / 3 - box.y * scale });
   };
   useLayoutEffect(() => target && visit(boxes.findIndex((box) => box.block.name === target.name)), [target]);
@@ -86,9 +100,17 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
     const arrow = (dx: number, dy: number) => () => (event.shiftKey ? pan(-80 * dx, -80 * dy) : visit(active + dx + dy));
     const toggle = () => boxes[active] && onToggle(boxes[active].block);
     const actions: Record<string, () => unknown> = {
-      ArrowDown: arrow(0, 1), ArrowUp: arrow(0, -1), ArrowRight: arrow(1, 0), ArrowLeft: arrow(-1, 0),
-      Home: () => visit(0), End: () => visit(boxes.length - 1), " ": toggle, Enter: toggle,
-      "+": () => zoomBy(1.3), "=": () => zoomBy(1.3), "-": () => zoomBy(1 / 1.3),
+      ArrowDown: arrow(0, 1),
+      ArrowUp: arrow(0, -1),
+      ArrowRight: arrow(1, 0),
+      ArrowLeft: arrow(-1, 0),
+      Home: () => visit(0),
+      End: () => visit(boxes.length - 1),
+      " ": toggle,
+      Enter: toggle,
+      "+": () => zoomBy(1.3),
+      "=": () => zoomBy(1.3),
+      "-": () => zoomBy(1 / 1.3),
     };
     const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : actions[event.key];
     if (!action) return;
@@ -96,7 +118,8 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
     action();
   };
 
-  const isSeen = (left: number, top: number, right: number, bottom: number) => right >= sight.left && left <= sight.right && bottom >= sight.top && top <= sight.bottom;
+  const isSeen = (left: number, top: number, right: number, bottom: number) =>
+    right >= sight.left && left <= sight.right && bottom >= sight.top && top <= sight.bottom;
   const drawBox = ({ block, x: left, y: top, height: own }: Box, i: number) => {
     if (i !== active && !isSeen(left, top, left + blockWidth, top + own)) return [];
     const role = roleOf(block);
@@ -115,10 +138,23 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
         transform={`translate(${left} ${top})`}
         onClick={onClick}
       >
-        <title>{[`%${block.name}: ${count(block.instructions.length, "instruction")}`, block.loop && `in the loop at %${block.loop}, depth ${block.loopDepth}`, block.cold && `cold: ${block.cold}`].filter(Boolean).join("\n")}</title>
+        <title>
+          {[
+            `%${block.name}: ${count(block.instructions.length, "instruction")}`,
+            block.loop && `in the loop at %${block.loop}, depth ${block.loopDepth}`,
+            block.cold && `cold: ${block.cold}`,
+          ]
+            .filter(Boolean)
+            .join("\n")}
+        </title>
         <rect class="ring" x={-5} y={-5} width={blockWidth + 10} height={own + 10} rx={11} />
         <rect class="body" width={blockWidth} height={own} rx={7} />
         {scale >= legibleScale && <BlockText block={block} />}
+        {scale < legibleScale && scale >= legibleScale / 2 && (
+          <text class="name far" x={blockWidth / 2} y={own / 2 + 10}>
+            {clip(`%${block.name}`, 11)}
+          </text>
+        )}
       </g>
     );
   };
@@ -128,13 +164,32 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
 
   return (
     <div class="graph" ref={ref}>
-      <svg role="listbox" aria-label="Blocks" aria-multiselectable="true" aria-activedescendant={boxes[active] && `block-${active}`} tabindex={0} onKeyDown={onKeyDown} {...handlers}>
-        <marker id="arrow" viewBox="0 0 8 8" refX="2" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto">
+      <svg
+        role="listbox"
+        aria-label="Blocks"
+        aria-multiselectable="true"
+        aria-activedescendant={boxes[active] && `block-${active}`}
+        tabindex={0}
+        onKeyDown={onKeyDown}
+        {...handlers}
+      >
+        <marker
+          id="arrow"
+          viewBox="0 0 8 8"
+          refX="2"
+          refY="4"
+          markerWidth="8"
+          markerHeight="8"
+          markerUnits="userSpaceOnUse"
+          orient="auto"
+        >
           <path d="M0 0l8 4-8 4z" />
         </marker>
         <g transform={`translate(${x} ${y}) scale(${scale})`}>
           <g aria-hidden="true">
-            {seenRoutes.flatMap((route, i) => (i % stride === 0 ? <Edge route={route} isLabelled={scale >= legibleScale && stride === 1} /> : []))}
+            {seenRoutes.flatMap((route, i) =>
+              i % stride === 0 ? <Edge route={route} isLabelled={scale >= legibleScale && stride === 1} /> : [],
+            )}
           </g>
           {boxes.flatMap(drawBox)}
         </g>

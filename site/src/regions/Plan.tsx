@@ -16,7 +16,9 @@ function Values({ title, values }: { title: string; values: string[] }) {
     <div>
       <dt>{title}</dt>
       <dd>
-        {values.slice(0, mostValues).map((value) => <code>{value}</code>)}
+        {values.slice(0, mostValues).map((value) => (
+          <code>{value}</code>
+        ))}
         {values.length > mostValues && <span class="muted">and {number(values.length - mostValues)} more</span>}
         {values.length === 0 && <span class="muted">none</span>}
       </dd>
@@ -30,10 +32,14 @@ async function extract({ function: from, blocks }: Region): Promise<void> {
   const { text, regions } = await run("Extracting", (tenon) => tenon.extract(textOf(doc), options));
   if (module.value.doc !== doc) throw new Error("The text was edited meanwhile, so nothing was extracted.");
   const made = regions[0]?.newFunction ?? "";
-  replace({ module: { name, source, doc: docOf(text) }, settings: { function: made, blocks: [] } }, `Extracted ${count(blocks.length, "block")} into @${made}.`, true);
+  replace(
+    { module: { name, source, doc: docOf(text) }, settings: { function: made, blocks: [] } },
+    `Extracted ${count(blocks.length, "block")} into @${made}.`,
+    true,
+  );
 }
 
-/** As --bb takes it, where a semicolon or a colon would end a name. */
+/** As --bb takes it, where a bare semicolon or a colon would end a name. */
 const spellBlock = (name: string) => (/[:;]/.test(name) ? `"${name}"` : name);
 
 export function Plan({ region, isCurrent }: { region: Region; isCurrent: boolean }) {
@@ -44,15 +50,23 @@ export function Plan({ region, isCurrent }: { region: Region; isCurrent: boolean
     return (
       <>
         <p class="verdict refused">Cannot move</p>
-        <p><Sentence text={region.reason} /></p>
-        {region.refusal?.instruction && <pre class="instruction"><Highlighted line={region.refusal.instruction} /></pre>}
+        <p>
+          <Sentence text={region.reason} />
+        </p>
+        {region.refusal?.instruction && (
+          <pre class="instruction">
+            <Highlighted line={region.refusal.instruction} />
+          </pre>
+        )}
       </>
     );
   }
   return (
     <>
       <p class="verdict allowed">Can move</p>
-      <p class="muted">About {number(region.cost.size)} B, for a call of {region.cost.call} B.</p>
+      <p class="muted">
+        About {number(region.cost.size)} B, for a call of {region.cost.call} B.
+      </p>
       <dl class="values">
         <Values title="Inputs" values={region.inputs} />
         <Values title="Outputs" values={region.outputs} />
@@ -60,8 +74,22 @@ export function Plan({ region, isCurrent }: { region: Region; isCurrent: boolean
       </dl>
       <Toggle value={settings.aggregateArgs}>Pass inputs in a struct</Toggle>
       <div class="actions">
-        <Button kind="primary" disabled={!isCurrent} onClick={() => reporting(() => extract(region))}>Extract</Button>
-        <CopyCommand command={command("tenon", "extract", "--bb", spec, aggregate, "-S", fileArgument(name), "-o", fileArgument(`${stem(name)}.out.ll`))} />
+        <Button kind="primary" disabled={!isCurrent} onClick={() => reporting(() => extract(region))}>
+          Extract
+        </Button>
+        <CopyCommand
+          command={command(
+            "tenon",
+            "extract",
+            "--bb",
+            spec,
+            aggregate,
+            "-S",
+            fileArgument(name),
+            "-o",
+            fileArgument(`${stem(name)}.out.ll`),
+          )}
+        />
       </div>
     </>
   );

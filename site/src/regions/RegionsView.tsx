@@ -2,7 +2,7 @@ import type { Text } from "@codemirror/state";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { FlowBlock, FunctionSummary, Region } from "tenon/worker";
 import { labelName, unquote } from "../editor/syntax";
-import { count, messageOf, number, place } from "../format";
+import { clip, count, messageOf, number, place } from "../format";
 import { applySettings, settings } from "../session/settings";
 import { marks, module } from "../session/state";
 import { Button } from "../ui/controls";
@@ -59,7 +59,9 @@ function Candidates({ regions, onChoose }: { regions: Region[]; onChoose: (regio
       {regions.length === 0 && <p class="muted">This function has none.</p>}
       {regions.slice(0, mostCandidates).map((region) => (
         <button type="button" class="candidate" title={region.reason} onClick={() => onChoose(region)}>
-          <span class={`swatch ${region.kind}`}>{region.kind === "loop" ? "Loop" : "Cold"} at <code>%{region.blocks[0]}</code></span>
+          <span class={`swatch ${region.kind}`}>
+            {region.kind === "loop" ? "Loop" : "Cold"} at <code>%{clip(region.blocks[0] ?? "", 20)}</code>
+          </span>
           <small>{[count(region.blocks.length, "block"), place(region)].filter(Boolean).join(", ")}</small>
         </button>
       ))}
@@ -77,7 +79,11 @@ function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }:
   const options = { function: shown.function, blocks, aggregateArgs: settings.aggregateArgs.value };
   const plan = useModuleJob<Region>(
     "Planning the region",
-    blocks.length > 0 ? ({ text, name }) => (tenon) => tenon.planRegion(text, { name, ...options }) : undefined,
+    blocks.length > 0
+      ? ({ text, name }) =>
+          (tenon) =>
+            tenon.planRegion(text, { name, ...options })
+      : undefined,
     [blocks, options.aggregateArgs],
     shown.function,
   );
@@ -103,24 +109,45 @@ function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }:
     applySettings({ function: name, blocks: [] });
     marks.value = { main: functions.find((each) => each.function === name)?.line ?? 0 };
   };
-  const choices = functions.map((each) => ({ value: each.function, text: each.demangled || `@${each.function}`, note: count(each.blocks, "block") }));
+  const choices = functions.map((each) => ({
+    value: each.function,
+    text: each.demangled || `@${each.function}`,
+    note: count(each.blocks, "block"),
+  }));
 
   return (
     <>
       <div class="toolbar ruled">
         <Picker label="Function" choices={choices} value={shown.function} onChange={chooseFunction} />
-        <span class="muted grow">{count(shown.blocks, "block")}, {count(shown.instructions, "instruction")}</span>
+        <span class="muted grow">
+          {count(shown.blocks, "block")}, {count(shown.instructions, "instruction")}
+        </span>
         <Picker label="Go to a block" choices={blockChoices} onChange={goTo} />
       </div>
       <div class="regions">
-        <Graph key={shown.function} layout={layout} chosen={new Set(blocks)} blamed={plan.value?.refusal?.block} target={target} onToggle={toggle} />
+        <Graph
+          key={shown.function}
+          layout={layout}
+          chosen={new Set(blocks)}
+          blamed={plan.value?.refusal?.block}
+          target={target}
+          onToggle={toggle}
+        />
         <aside aria-label="Region" tabIndex={0}>
           <div class="aside-title">
             <h2>{blocks.length > 0 ? `${count(blocks.length, "block")} chosen` : "Choose a region"}</h2>
-            {blocks.length > 0 && <button type="button" class="link" onClick={() => choose([])}>Clear</button>}
+            {blocks.length > 0 && (
+              <button type="button" class="link" onClick={() => choose([])}>
+                Clear
+              </button>
+            )}
           </div>
           <div class="plan" aria-live="polite" aria-busy={plan.pending}>
-            {blocks.length === 0 && <p class="muted">Click blocks to see what it would take to make them a function. Drag to pan, and pinch or Ctrl+scroll to zoom.</p>}
+            {blocks.length === 0 && (
+              <p class="muted">
+                Click blocks to see what it would take to make them a function. Drag to pan, and pinch or Ctrl+scroll to zoom.
+              </p>
+            )}
             {plan.error !== undefined ? (
               <>
                 <p>{messageOf(plan.error)}</p>
@@ -149,7 +176,13 @@ export function RegionsView() {
   useProblems(drawn);
   return (
     <Result of={drawn}>
-      {(value) => (value ? <Regions drawn={value} isCurrent={!drawn.pending} /> : <Empty title="No functions in this module">It has only declarations and data.</Empty>)}
+      {(value) =>
+        value ? (
+          <Regions drawn={value} isCurrent={!drawn.pending} />
+        ) : (
+          <Empty title="No functions in this module">It has only declarations and data.</Empty>
+        )
+      }
     </Result>
   );
 }

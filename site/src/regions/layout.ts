@@ -118,17 +118,19 @@ function addLanes(arc: Arc, layers: Node[][]): void {
   arc.lanes = climbs ? lanes.reverse() : lanes;
 }
 
-const meanX = (nodes: Node[], otherwise: number) => (nodes.length > 0 ? nodes.reduce((sum, node) => sum + node.x, 0) / nodes.length : otherwise);
+const meanX = (nodes: Node[], otherwise: number) =>
+  nodes.length > 0 ? nodes.reduce((sum, node) => sum + node.x, 0) / nodes.length : otherwise;
 
 /** Puts a layer's nodes as near to where they want to be as their order and widths allow, by pooling those that collide. */
 function settle(layer: Node[], wish: (node: Node) => number): void {
   const pools: { sum: number; weight: number; members: { node: Node; offset: number }[] }[] = [];
   let edge = 0;
   for (const node of layer) {
-    const room = node.width + (node.width === laneWidth ? 0 : blockGap);
+    // Lanes give way to blocks, or else every loop would push the rest of the function aside.
+    const [room, weight] = node.width === laneWidth ? [laneWidth, 0.01] : [node.width + blockGap, 1];
     const offset = edge + room / 2;
     edge += room;
-    let pool = { sum: wish(node) - offset, weight: 1, members: [{ node, offset }] };
+    let pool = { sum: (wish(node) - offset) * weight, weight, members: [{ node, offset }] };
     for (let last = pools.at(-1); last && last.sum / last.weight > pool.sum / pool.weight; last = pools.at(-1)) {
       last.sum += pool.sum;
       last.weight += pool.weight;
@@ -171,11 +173,18 @@ function routeOf({ edge, from, to, climbs, lanes }: Arc, startX: number, rows: R
     const reach = layerGap / 2;
     path += `C${x} ${y + leaving * reach} ${nextX} ${nextY - arriving * reach} ${nextX} ${nextY}`;
     [x, y] = [nextX, nextY];
-    Object.assign(bounds, { left: Math.min(bounds.left, x), right: Math.max(bounds.right, x), top: Math.min(bounds.top, y - reach), bottom: Math.max(bounds.bottom, y) });
+    Object.assign(bounds, {
+      left: Math.min(bounds.left, x),
+      right: Math.max(bounds.right, x),
+      top: Math.min(bounds.top, y - reach),
+      bottom: Math.max(bounds.bottom, y),
+    });
   };
   let heading = 1;
   for (const lane of lanes) {
-    const [enter, leave] = climbs ? [rows.bottom(lane.layer), rows.top(lane.layer) - 6] : [rows.top(lane.layer), rows.bottom(lane.layer)];
+    const [enter, leave] = climbs
+      ? [rows.bottom(lane.layer), rows.top(lane.layer) - 6]
+      : [rows.top(lane.layer), rows.bottom(lane.layer)];
     curveTo(lane.x, enter, heading, (heading = climbs ? -1 : 1));
     path += `V${(y = leave)}`;
   }
@@ -205,7 +214,10 @@ export async function layOut({ blocks, edges }: FlowGraph, pause: () => Promise<
   }
   for (const node of nodes) for (const arc of node.exits) addLanes(arc, layers);
   await pause();
-  placeAcross(layers, new Map(nodes.flatMap((node) => [node.lanes.get(node.layer) ?? []].flat().map((lane) => [lane, node] as const))));
+  placeAcross(
+    layers,
+    new Map(nodes.flatMap((node) => [node.lanes.get(node.layer) ?? []].flat().map((lane) => [lane, node] as const))),
+  );
   await pause();
 
   const all = layers.flat();

@@ -44,7 +44,12 @@ export function useCamera() {
       travelled.current += Math.hypot(to.x - from.x, to.y - from.y);
       if (travelled.current > dragThreshold) (event.currentTarget as Element).setPointerCapture(event.pointerId);
       const other = [...pointers.values()].find((point) => point !== to);
-      if (other) zoom(Math.hypot(to.x - other.x, to.y - other.y) / (Math.hypot(from.x - other.x, from.y - other.y) || 1), other.x, other.y);
+      if (other)
+        zoom(
+          Math.hypot(to.x - other.x, to.y - other.y) / (Math.hypot(from.x - other.x, from.y - other.y) || 1),
+          other.x,
+          other.y,
+        );
       else pan(to.x - from.x, to.y - from.y);
     },
     onPointerUp: release,

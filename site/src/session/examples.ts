@@ -5,7 +5,11 @@ import { defaults, settings, type View } from "./settings";
 import { apply, complain, docOf, module, noChoices, objects, replace, type Session } from "./state";
 
 const urls = import.meta.glob<string>("../../../examples/page/generated/**", { eager: true, query: "?url", import: "default" });
-const sources = import.meta.glob<string>("../../../examples/page/sources/*.{c,cpp,rs,jl}", { eager: true, query: "?raw", import: "default" });
+const sources = import.meta.glob<string>("../../../examples/page/sources/*.{c,cpp,rs,jl}", {
+  eager: true,
+  query: "?raw",
+  import: "default",
+});
 
 export interface Example {
   /** The source file, or for the link view the folder of objects. */
@@ -35,14 +39,20 @@ async function fetchGenerated(path: string): Promise<Response> {
 
 async function sessionOf({ id, view, passes }: Example): Promise<Session> {
   if (view === "link") {
-    const read = async (path: string) => ({ name: baseName(path), bytes: new Uint8Array(await (await fetchGenerated(path)).arrayBuffer()) });
+    const read = async (path: string) => ({
+      name: baseName(path),
+      bytes: new Uint8Array(await (await fetchGenerated(path)).arrayBuffer()),
+    });
     const { base, entry, define, format } = defaults;
     const files = await Promise.all([read(`${id}/greet.o`), read(`${id}/libtiny.a`)]);
     return { objects: { files, example: id }, settings: { base, entry, define, format } };
   }
   const name = id.replace(/\.\w+$/, ".ll");
   const source = { name: id, text: sources[`../../../examples/page/sources/${id}`] ?? "" };
-  return { module: { name, doc: docOf(await (await fetchGenerated(name)).text()), source, example: id }, settings: { ...noChoices, passes } };
+  return {
+    module: { name, doc: docOf(await (await fetchGenerated(name)).text()), source, example: id },
+    settings: { ...noChoices, passes },
+  };
 }
 
 let latestRequest = 0;

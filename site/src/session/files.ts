@@ -2,9 +2,20 @@
 
 import { maxInputSize, TenonError } from "tenon/worker";
 import { mebibytes, messageOf, stem } from "../format";
-import { isCancellation, run } from "../work";
+import { isCancellation, nextTask, run } from "../work";
 import { settings } from "./settings";
-import { apply, complain, docOf, maxModuleSize, noChoices, notice, type ObjectFile, objects, ownsObjects, replace } from "./state";
+import {
+  apply,
+  complain,
+  docOf,
+  maxModuleSize,
+  noChoices,
+  notice,
+  type ObjectFile,
+  objects,
+  ownsObjects,
+  replace,
+} from "./state";
 
 async function isObject(file: File): Promise<boolean> {
   const start = await file.slice(0, 8).text();
@@ -14,11 +25,17 @@ async function isObject(file: File): Promise<boolean> {
 async function addObjects(files: File[]): Promise<void> {
   const kept = ownsObjects() ? objects.value.files : [];
   const isReplaced = (old: ObjectFile) => files.some((file) => file.name === old.name);
-  const size = files.reduce((sum, file) => sum + file.size, 0) + kept.reduce((sum, old) => sum + (isReplaced(old) ? 0 : old.bytes.length), 0);
+  const size =
+    files.reduce((sum, file) => sum + file.size, 0) +
+    kept.reduce((sum, old) => sum + (isReplaced(old) ? 0 : old.bytes.length), 0);
   if (size > maxInputSize) {
-    throw new Error(`These files come to ${mebibytes(size)}, and the page links at most ${mebibytes(maxInputSize)}. The tenon command takes more.`);
+    throw new Error(
+      `These files come to ${mebibytes(size)}, and the page links at most ${mebibytes(maxInputSize)}. The tenon command takes more.`,
+    );
   }
-  const added = await Promise.all(files.map(async (file) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) })));
+  const added = await Promise.all(
+    files.map(async (file) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) })),
+  );
   // A file that is opened again takes its old place in the order.
   const updated = kept.map((old) => added.find((file) => file.name === old.name) ?? old);
   apply({ objects: { files: [...updated, ...added.filter((file) => !updated.includes(file))] }, settings: { view: "link" } });
@@ -51,14 +68,16 @@ async function print(name: string, bytes: Uint8Array): Promise<string> {
 
 async function openModule(file: File): Promise<void> {
   const refuse = (size: number, form: string) =>
-    new Error(`${file.name} is ${mebibytes(size)}${form}, and the editor takes at most ${mebibytes(maxModuleSize)}. The tenon command takes more.`);
+    new Error(
+      `${file.name} is ${mebibytes(size)}${form}, and the editor takes at most ${mebibytes(maxModuleSize)}. The tenon command takes more.`,
+    );
   if (file.size > maxModuleSize) throw refuse(file.size, "");
   if (file.size === 0) throw new Error(`${file.name} was not opened: it is empty.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const own = asText(file.name, bytes);
   const text = own ?? (await print(file.name, bytes));
   if (text.length > maxModuleSize) throw refuse(text.length, " as text");
-  await new Promise((resolve) => setTimeout(resolve)); // decoding and splitting a large text should not hold the page together
+  await nextTask(); // decoding and splitting a large text should not hold the page together
   const view = settings.view.value === "link" ? "workbench" : settings.view.value;
   const name = own === undefined ? `${stem(file.name)}.ll` : file.name;
   replace({ module: { name, doc: docOf(text) }, settings: { ...noChoices, view } }, `Opened ${file.name}.`);
@@ -70,7 +89,10 @@ export async function openFiles(files: File[]): Promise<void> {
     const other = files[linkable.indexOf(false)];
     if (!other) await addObjects(files);
     else if (files.length === 1) await openModule(other);
-    else throw new Error(`Nothing was opened: ${other.name} is not an ELF object or an archive, and IR is opened one file at a time.`);
+    else
+      throw new Error(
+        `Nothing was opened: ${other.name} is not an ELF object or an archive, and IR is opened one file at a time.`,
+      );
   });
 }
 

@@ -10,7 +10,9 @@ const version = 1;
 const maxLinkLength = 1_000_000;
 
 function toBase64(bytes: Uint8Array): string {
-  const binary = Array.from({ length: Math.ceil(bytes.length / 8192) }, (_, i) => String.fromCharCode(...bytes.subarray(i * 8192, (i + 1) * 8192)));
+  const binary = Array.from({ length: Math.ceil(bytes.length / 8192) }, (_, i) =>
+    String.fromCharCode(...bytes.subarray(i * 8192, (i + 1) * 8192)),
+  );
   return btoa(binary.join("")).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
@@ -50,7 +52,10 @@ export async function encodeLink(settings: Settings, { name, doc, source }: Modu
     return `#v${version}.${toBase64(await transform(json, new CompressionStream("deflate"), (maxLinkLength * 3) / 4))}`;
   } catch (cause) {
     if (!(cause instanceof TooLarge)) throw cause;
-    throw new Error(`This input is too large for a link, which holds ${number(maxLinkLength)} characters. Send the file itself.`, { cause });
+    throw new Error(
+      `This input is too large for a link, which holds ${number(maxLinkLength)} characters. Send the file itself.`,
+      { cause },
+    );
   }
 }
 
@@ -71,7 +76,11 @@ function readVersion1({ settings, module, objects }: Version1): Session {
   if (!module && !objects) throw new TypeError("no input");
   return {
     settings: readSettings(settings),
-    module: module && { name: text(module.name), doc: docOf(text(module.text)), source: module.source && namedText(module.source) },
+    module: module && {
+      name: text(module.name),
+      doc: docOf(text(module.text)),
+      source: module.source && namedText(module.source),
+    },
     objects: objects && { files: objects.map((file) => ({ name: text(file.name), bytes: fromBase64(text(file.bytes)) })) },
   };
 }
@@ -79,13 +88,15 @@ function readVersion1({ settings, module, objects }: Version1): Session {
 /** Reads a fragment, or throws an error that says what is wrong with it. */
 export async function decodeLink(fragment: string): Promise<Session> {
   const [, given = "0", payload = ""] = /^#v(\d+)\.(.*)$/.exec(fragment) ?? [];
-  if (Number(given) > version) throw new Error("This link was made by a newer version of the page. Reload while online, and open it again.");
+  if (Number(given) > version)
+    throw new Error("This link was made by a newer version of the page. Reload while online, and open it again.");
   try {
     if (Number(given) !== 1) throw new TypeError("no version");
     const json = await transform(fromBase64(payload), new DecompressionStream("deflate"), maxModuleSize);
     return readVersion1(JSON.parse(new TextDecoder().decode(json)) as Version1);
   } catch (cause) {
-    if (cause instanceof TooLarge) throw new Error(`This link holds more than the ${mebibytes(maxModuleSize)} that the page takes.`, { cause });
+    if (cause instanceof TooLarge)
+      throw new Error(`This link holds more than the ${mebibytes(maxModuleSize)} that the page takes.`, { cause });
     throw new Error("This link is broken: it may have been cut short when it was copied.", { cause });
   }
 }

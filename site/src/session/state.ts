@@ -104,7 +104,11 @@ export function apply(session: Session): void {
 
 /** Applies a session, and offers to undo that if it replaces the user's own input, or if `always`. */
 export function replace(session: Session, what: string, always = false): void {
-  const before = { module: session.module && module.value, objects: session.objects && objects.value, settings: currentSettings() };
+  const before = {
+    module: session.module && module.value,
+    objects: session.objects && objects.value,
+    settings: currentSettings(),
+  };
   const loses = (session.module && ownsModule()) || (session.objects && ownsObjects());
   apply(session);
   if (loses || always) notice.value = { kind: "info", text: what, undo: () => apply(before) };

@@ -75,10 +75,20 @@ function changed(part: Part): void {
 /** Deletes the oldest sessions that no open tab holds, apart from the one that this tab came from. */
 async function forgetOldSessions(): Promise<void> {
   const { held = [] } = await navigator.locks.query();
-  const inUse = new Set([...held.map((lock) => lock.name), sessionStorage.getItem("tenon-session"), localStorage.getItem("tenon-session")]);
+  const inUse = new Set([
+    ...held.map((lock) => lock.name),
+    sessionStorage.getItem("tenon-session"),
+    localStorage.getItem("tenon-session"),
+  ]);
   const sessions = new Set((await keys<string>(store)).map((name) => name.replace(/ .*/, "")));
-  const old = [...sessions].filter((session) => !inUse.has(session)).sort().slice(0, -keptSessions);
-  await delMany(old.flatMap((session) => parts.map((part) => key(session, part))), store);
+  const old = [...sessions]
+    .filter((session) => !inUse.has(session))
+    .sort()
+    .slice(0, -keptSessions);
+  await delMany(
+    old.flatMap((session) => parts.map((part) => key(session, part))),
+    store,
+  );
 }
 
 export function keepSaving(): void {

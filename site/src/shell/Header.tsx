@@ -7,12 +7,21 @@ import { marks, module, objects } from "../session/state";
 import { Button, Icon } from "../ui/controls";
 import { toggleTheme } from "./theme";
 
-const titles: Record<View, string> = { frames: "Frames", workbench: "Workbench", regions: "Regions", allocs: "Allocations", link: "Link" };
+const titles: Record<View, string> = {
+  frames: "Frames",
+  workbench: "Workbench",
+  regions: "Regions",
+  allocs: "Allocations",
+  link: "Link",
+};
 const views = Object.keys(titles) as View[];
 
 function share(): Promise<void> {
   const fragment = encodeLink(currentSettings(), module.value, objects.value);
-  return copy("the link", fragment.then((made) => new URL(made, location.href).href));
+  return copy(
+    "the link",
+    fragment.then((made) => new URL(made, location.href).href),
+  );
 }
 
 function Examples() {

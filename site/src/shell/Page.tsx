@@ -57,7 +57,11 @@ function DropZone() {
   useEffect(() => {
     const listening = new AbortController();
     const on = (type: "dragover" | "dragleave" | "drop", handle: (event: DragEvent) => void) =>
-      addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && (event.preventDefault(), handle(event)), listening);
+      addEventListener(
+        type,
+        (event) => event.dataTransfer?.types.includes("Files") && (event.preventDefault(), handle(event)),
+        listening,
+      );
     on("dragover", () => setOver(true));
     on("dragleave", (event) => event.relatedTarget ?? setOver(false));
     on("drop", (event) => {

@@ -24,7 +24,9 @@ function Recipe({ view }: { view: View }) {
   return (
     <div class="recipe">
       <span>Bring your own:</span>
-      {compilers.length > 1 && <Segments label="Compiler" options={compilers.map((name) => [name, name])} value={compiler} onChange={setCompiler} />}
+      {compilers.length > 1 && (
+        <Segments label="Compiler" options={compilers.map((name) => [name, name])} value={compiler} onChange={setCompiler} />
+      )}
       <Snippet text={recipes[view][compiler] ?? ""} what="the compiler's command" />
       {view !== "link" && (
         <>
@@ -85,7 +87,9 @@ export function NoticeBar() {
       {shown && (
         <div class={`notice ${shown.kind}`}>
           <p>{shown.text}</p>
-          {shown.copy && <input readOnly aria-label="Text to copy" value={shown.copy} onFocus={(event) => event.currentTarget.select()} />}
+          {shown.copy && (
+            <input readOnly aria-label="Text to copy" value={shown.copy} onFocus={(event) => event.currentTarget.select()} />
+          )}
           {shown.undo && <Button onClick={shown.undo}>Undo</Button>}
           <Button icon="close" kind="quiet" label="Dismiss" onClick={dismiss} />
         </div>

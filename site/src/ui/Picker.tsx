@@ -25,7 +25,8 @@ export function Picker({ label, choices, value, onChange }: Props) {
   const [active, setActive] = useState(0);
   const current = choices.find((choice) => choice.value === value);
   const wanted = query?.trim().toLowerCase();
-  const found = wanted === undefined ? [] : choices.filter((choice) => `${choice.text} ${choice.value}`.toLowerCase().includes(wanted));
+  const found =
+    wanted === undefined ? [] : choices.filter((choice) => `${choice.text} ${choice.value}`.toLowerCase().includes(wanted));
   const listed = found.slice(0, mostListed);
   const isOpen = query !== undefined;
 

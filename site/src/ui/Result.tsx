@@ -99,7 +99,12 @@ export function Result<T>({ of: { value, error, pending, retry }, empty, childre
       )}
       {hasFailed && <Failure error={error} retry={retry} />}
       {value === undefined && !hasFailed && pending && <div class="waiting">Working…</div>}
-      {value === undefined && !hasFailed && !pending && (empty ?? <Empty title="No IR yet">Paste LLVM IR into the editor, or drop a .ll or .bc file anywhere on the page.</Empty>)}
+      {value === undefined &&
+        !hasFailed &&
+        !pending &&
+        (empty ?? (
+          <Empty title="No IR yet">Paste LLVM IR into the editor, or drop a .ll or .bc file anywhere on the page.</Empty>
+        ))}
     </div>
   );
 }

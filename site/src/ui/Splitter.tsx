@@ -17,7 +17,8 @@ export function Splitter({ label, share, stacked }: { label: string; share: Sign
       }}
       onPointerMove={({ currentTarget: bar, pointerId, clientX, clientY }) => {
         const box = bar.parentElement?.getBoundingClientRect();
-        if (box && bar.hasPointerCapture(pointerId)) move(100 * (stacked ? (clientY - box.top) / box.height : (clientX - box.left) / box.width));
+        if (box && bar.hasPointerCapture(pointerId))
+          move(100 * (stacked ? (clientY - box.top) / box.height : (clientX - box.left) / box.width));
       }}
       onKeyDown={({ key }) => move(share.value + ({ ArrowLeft: -2, ArrowUp: -2, ArrowRight: 2, ArrowDown: 2 }[key] ?? 0))}
     />

@@ -43,12 +43,15 @@ export function Table<Row>({ label, columns, rows, chosen, onChoose, empty }: Pr
   useLayoutEffect(() => {
     const pane = ref.current;
     // The header covers one row.
-    if (pane && at >= 0) pane.scrollTop = Math.min(Math.max(pane.scrollTop, (at + 2) * rowHeight - pane.clientHeight), at * rowHeight);
+    if (pane && at >= 0)
+      pane.scrollTop = Math.min(Math.max(pane.scrollTop, (at + 2) * rowHeight - pane.clientHeight), at * rowHeight);
   }, [at, height]);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const page = Math.floor(height / rowHeight);
-    const to = { ArrowDown: at + 1, ArrowUp: at - 1, PageDown: at + page, PageUp: at - page, Home: 0, End: shown.length }[event.key];
+    const to = { ArrowDown: at + 1, ArrowUp: at - 1, PageDown: at + page, PageUp: at - page, Home: 0, End: shown.length }[
+      event.key
+    ];
     const row = to === undefined ? undefined : shown[Math.max(0, Math.min(to, shown.length - 1))];
     if (!onChoose || row === undefined) return;
     event.preventDefault();
@@ -66,7 +69,11 @@ export function Table<Row>({ label, columns, rows, chosen, onChoose, empty }: Pr
       aria-label={label}
       aria-rowcount={shown.length + 1}
       aria-activedescendant={at >= first && at < first + visible.length ? `${id}-${at}` : undefined}
-      style={{ "--columns": columns.map((column) => column.width).join(" "), "--least-width": `${leastWidth}px`, "--row": `${rowHeight}px` }}
+      style={{
+        "--columns": columns.map((column) => column.width).join(" "),
+        "--least-width": `${leastWidth}px`,
+        "--row": `${rowHeight}px`,
+      }}
       onScroll={(event) => setTop(event.currentTarget.scrollTop)}
       onKeyDown={onKeyDown}
     >
@@ -74,7 +81,11 @@ export function Table<Row>({ label, columns, rows, chosen, onChoose, empty }: Pr
         {columns.map((column) => {
           const direction = order?.column === column ? order.direction : 0;
           return (
-            <div role="columnheader" class={column.style} aria-sort={direction ? (direction > 0 ? "ascending" : "descending") : undefined}>
+            <div
+              role="columnheader"
+              class={column.style}
+              aria-sort={direction ? (direction > 0 ? "ascending" : "descending") : undefined}
+            >
               <button type="button" onClick={() => setOrder({ column, direction: -direction || 1 })}>
                 {column.title}
               </button>

@@ -40,7 +40,14 @@ interface ButtonProps {
 
 export function Button({ icon, label, kind, disabled, onClick, children }: ButtonProps) {
   return (
-    <button type="button" class={`button ${kind ?? ""}`} aria-label={label} title={label} disabled={disabled} onClick={() => void onClick()}>
+    <button
+      type="button"
+      class={`button ${kind ?? ""}`}
+      aria-label={label}
+      title={label}
+      disabled={disabled}
+      onClick={() => void onClick()}
+    >
       {icon && <Icon name={icon} />}
       {children && <span>{children}</span>}
     </button>
@@ -82,7 +89,14 @@ export function Search({ label, value, onInput }: { label: string; value: string
   return (
     <div class="search">
       <Icon name="search" />
-      <input type="search" aria-label={label} placeholder={label} spellcheck={false} value={value} onInput={(event) => onInput(event.currentTarget.value)} />
+      <input
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        spellcheck={false}
+        value={value}
+        onInput={(event) => onInput(event.currentTarget.value)}
+      />
     </div>
   );
 }

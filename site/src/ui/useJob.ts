@@ -31,8 +31,13 @@ export function useJob<T>(label: string, job: Job<T> | undefined, given: unknown
   useLayoutEffect(() => {
     if (!job) return;
     const replaced = new AbortController();
-    const settle = (outcome: Partial<Settled<T>>) => replaced.signal.aborted || setSettled({ value: last?.value, ...outcome, inputs, subject });
-    const start = () => run(label, job, replaced.signal).then((value) => settle({ value }), (error: unknown) => settle({ error }));
+    const settle = (outcome: Partial<Settled<T>>) =>
+      replaced.signal.aborted || setSettled({ value: last?.value, ...outcome, inputs, subject });
+    const start = () =>
+      run(label, job, replaced.signal).then(
+        (value) => settle({ value }),
+        (error: unknown) => settle({ error }),
+      );
     const timer = last && delayMs > 0 ? setTimeout(() => void start(), delayMs) : void start();
     return () => {
       clearTimeout(timer);
@@ -50,7 +55,12 @@ export interface Input {
 }
 
 /** Runs a job on the editor's module, and has the editor mark the errors that it finds. */
-export function useModuleJob<T>(label: string, job: ((input: Input) => Job<T>) | undefined, inputs: unknown[], subject = ""): Outcome<T> {
+export function useModuleJob<T>(
+  label: string,
+  job: ((input: Input) => Job<T>) | undefined,
+  inputs: unknown[],
+  subject = "",
+): Outcome<T> {
   const { doc, name } = module.value;
   const bound: Job<T> | undefined =
     job &&

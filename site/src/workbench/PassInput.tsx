@@ -11,7 +11,11 @@ export function PassInput() {
   const [passes, setPasses] = useState(known);
   const load = () => {
     // The workbench's own job reports a failure to load, and the next click tries again.
-    if (known.length === 0) run("Listing passes", (tenon) => tenon.passes()).then((all) => setPasses((known = all)), () => undefined);
+    if (known.length === 0)
+      run("Listing passes", (tenon) => tenon.passes()).then(
+        (all) => setPasses((known = all)),
+        () => undefined,
+      );
   };
   useEffect(load, []);
   const set = (pipeline: string) => applySettings({ passes: pipeline, step: 0 });
@@ -20,7 +24,14 @@ export function PassInput() {
     <>
       <label class="entry grow">
         Passes
-        <input class="mono" spellcheck={false} autocomplete="off" placeholder="none" value={settings.passes.value} onInput={(event) => set(event.currentTarget.value)} />
+        <input
+          class="mono"
+          spellcheck={false}
+          autocomplete="off"
+          placeholder="none"
+          value={settings.passes.value}
+          onInput={(event) => set(event.currentTarget.value)}
+        />
       </label>
       <button type="button" class="button" popovertarget="passes" onClick={load}>
         <Icon name="plus" /> Add a pass

@@ -12,7 +12,13 @@ const statistics: Column<Statistic>[] = [
 ];
 
 const timings: Column<Timing>[] = [
-  { title: "Time", width: "90px", value: (row) => row.nanoseconds, show: (row) => milliseconds(row.nanoseconds / 1e6), style: "number" },
+  {
+    title: "Time",
+    width: "90px",
+    value: (row) => row.nanoseconds,
+    show: (row) => milliseconds(row.nanoseconds / 1e6),
+    style: "number",
+  },
   { title: "Step", width: "minmax(160px, 1fr)", value: (row) => row.name, style: "mono" },
 ];
 
@@ -28,7 +34,12 @@ export function Statistics({ report }: { report: OptReport }) {
   const [topic, setTopic] = useState("Statistics");
   const total = report.timings.reduce((sum, timing) => sum + timing.nanoseconds, 0) / 1e6;
   const topics = ["Statistics", "Timing", "Remarks", ...(report.warnings.length > 0 ? ["Warnings"] : [])];
-  const brief = [milliseconds(total), report.warnings.length > 0 && count(report.warnings.length, "warning"), count(report.statistics.length, "counter"), count(report.remarks.length, "remark")];
+  const brief = [
+    milliseconds(total),
+    report.warnings.length > 0 && count(report.warnings.length, "warning"),
+    count(report.statistics.length, "counter"),
+    count(report.remarks.length, "remark"),
+  ];
   return (
     <details class="statistics">
       <summary>
@@ -37,9 +48,13 @@ export function Statistics({ report }: { report: OptReport }) {
       <div class="toolbar">
         <Segments label="Report" options={topics.map((each) => [each, each])} value={topic} onChange={setTopic} />
       </div>
-      {topic === "Statistics" && <Table label="Statistics" columns={statistics} rows={report.statistics} empty="The passes counted nothing." />}
+      {topic === "Statistics" && (
+        <Table label="Statistics" columns={statistics} rows={report.statistics} empty="The passes counted nothing." />
+      )}
       {topic === "Timing" && <Table label="Timing" columns={timings} rows={report.timings} />}
-      {topic === "Remarks" && <Table label="Remarks" columns={remarks} rows={report.remarks} empty="The passes made no remarks." />}
+      {topic === "Remarks" && (
+        <Table label="Remarks" columns={remarks} rows={report.remarks} empty="The passes made no remarks." />
+      )}
       {topic === "Warnings" && <Problems problems={report.warnings} />}
     </details>
   );

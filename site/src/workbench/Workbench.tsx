@@ -45,32 +45,62 @@ function Changes({ comparison: { report, text, changes } }: { comparison: Compar
   const isWhole = compared.value === wholeModule;
   const options = { display: display.value, hideDebug: hideDebug.value, demangle: demangle.value };
   const job = isWhole ? listModule(text, options) : listChanges(one ? [one] : listed, options);
-  const listings = useJob("Comparing", job, [listed, ...Object.values(options)], `${opened.value} ${compared.value} ${step.value}`);
+  const listings = useJob(
+    "Comparing",
+    job,
+    [listed, ...Object.values(options)],
+    `${opened.value} ${compared.value} ${step.value}`,
+  );
 
   const choices = [
     { value: "", text: hideUnchanged.value ? "All changed functions" : "All functions", note: `${listed.length}` },
     { value: wholeModule, text: "The whole resulting module" },
-    ...(one && !listed.includes(one) ? [one] : []).concat(listed).map((change) => ({ value: change.function, text: change.demangled, note: change.status })),
+    ...(one && !listed.includes(one) ? [one] : [])
+      .concat(listed)
+      .map((change) => ({ value: change.function, text: change.demangled, note: change.status })),
   ];
-  const stepName = ({ pass, changed: names }: (typeof report.steps)[number]) => <>{pass} <small>{names.length}</small></>;
+  const stepName = ({ pass, changed: names }: (typeof report.steps)[number]) => (
+    <>
+      {pass} <small>{names.length}</small>
+    </>
+  );
   return (
     <>
       <div class="toolbar">
         {report.steps.length > 1 && (
           <Segments
             label="Pass"
-            options={[[0, "All passes"], ...report.steps.map((each, i): [number, ReturnType<typeof stepName>] => [i + 1, stepName(each)])]}
+            options={[
+              [0, "All passes"],
+              ...report.steps.map((each, i): [number, ReturnType<typeof stepName>] => [i + 1, stepName(each)]),
+            ]}
             value={step.value <= report.steps.length ? step.value : 0}
             onChange={(n) => (step.value = n)}
           />
         )}
-        <span class="muted grow">{changed.length} of {count(changes.length, "function")} changed</span>
+        <span class="muted grow">
+          {changed.length} of {count(changes.length, "function")} changed
+        </span>
         {!isWhole && (
-          <Segments label="Display" options={[["split", "Side by side"], ["diff", "Diff"], ["result", "Result"]]} value={display.value} onChange={(next) => (display.value = next)} />
+          <Segments
+            label="Display"
+            options={[
+              ["split", "Side by side"],
+              ["diff", "Diff"],
+              ["result", "Result"],
+            ]}
+            value={display.value}
+            onChange={(next) => (display.value = next)}
+          />
         )}
       </div>
       <div class="toolbar">
-        <Picker label="Function" choices={choices} value={one || isWhole ? compared.value : ""} onChange={(name) => (compared.value = name)} />
+        <Picker
+          label="Function"
+          choices={choices}
+          value={one || isWhole ? compared.value : ""}
+          onChange={(name) => (compared.value = name)}
+        />
         <span class="grow" />
         <Toggle value={hideUnchanged}>Hide unchanged</Toggle>
         <Toggle value={hideDebug}>Hide debug info</Toggle>
@@ -81,12 +111,17 @@ function Changes({ comparison: { report, text, changes } }: { comparison: Compar
           listed.length === 0 && !one && !isWhole ? (
             <div class="empty">
               <h2>Nothing changed</h2>
-              <p>{report.steps.length > 0 ? "No function was changed." : "The module is valid."} Add a pass above, or look at the module as it is.</p>
+              <p>
+                {report.steps.length > 0 ? "No function was changed." : "The module is valid."} Add a pass above, or look at the
+                module as it is.
+              </p>
               <Button onClick={() => (compared.value = wholeModule)}>Show the whole module</Button>
             </div>
           ) : (
             <div class="listings" onScrollCapture={scrollTogether}>
-              {panes.map((listing, i) => <Pane label={panes.length === 1 ? "Output" : i === 0 ? "Before" : "After"} listing={listing} />)}
+              {panes.map((listing, i) => (
+                <Pane label={panes.length === 1 ? "Output" : i === 0 ? "Before" : "After"} listing={listing} />
+              ))}
             </div>
           )
         }
@@ -113,13 +148,28 @@ export function Workbench() {
     <>
       <div class="toolbar ruled">
         <PassInput />
-        <Button icon="download" label="Download as text (.ll)" disabled={!result} onClick={() => download(`${output}.ll`, result?.report.text ?? "")}>
+        <Button
+          icon="download"
+          label="Download as text (.ll)"
+          disabled={!result}
+          onClick={() => download(`${output}.ll`, result?.report.text ?? "")}
+        >
           .ll
         </Button>
         <Button icon="download" label="Download as bitcode (.bc)" disabled={!result} onClick={downloadBitcode}>
           .bc
         </Button>
-        <CopyCommand command={command("tenon", "opt", passes !== "" && `-passes=${passes}`, "-S", fileArgument(name), "-o", fileArgument(`${output}.ll`))} />
+        <CopyCommand
+          command={command(
+            "tenon",
+            "opt",
+            passes !== "" && `-passes=${passes}`,
+            "-S",
+            fileArgument(name),
+            "-o",
+            fileArgument(`${output}.ll`),
+          )}
+        />
       </div>
       <Result of={comparison}>{(value) => <Changes comparison={value} />}</Result>
     </>

@@ -13,7 +13,10 @@ function matchesOf(before: string[], after: string[]): [number, number][] {
   const [left, right] = [withTwins(before, new Set(after)), withTwins(after, new Set(before))];
   const matches: [number, number][] = [];
   let [i, j] = [0, 0];
-  for (const { added, removed, count } of diffArrays(left, right, { comparator: (a, b) => a.key === b.key, timeout: patienceMs }) ?? []) {
+  for (const { added, removed, count } of diffArrays(left, right, {
+    comparator: (a, b) => a.key === b.key,
+    timeout: patienceMs,
+  }) ?? []) {
     for (let n = 0; !added && !removed && n < count; n++) matches.push([left[i + n]?.at ?? 0, right[j + n]?.at ?? 0]);
     if (!added) i += count;
     if (!removed) j += count;
@@ -36,7 +39,11 @@ export async function align(before: string[], after: string[], pause: () => Prom
   await pause();
   let [i, j] = [0, 0];
   const hunks = matchesOf(keysBefore, keysAfter).map(([left, right]): Hunk => {
-    const hunk = { removed: before.slice(i, left), added: after.slice(j, right), same: { before: before[left] ?? "", after: after[right] ?? "" } };
+    const hunk = {
+      removed: before.slice(i, left),
+      added: after.slice(j, right),
+      same: { before: before[left] ?? "", after: after[right] ?? "" },
+    };
     [i, j] = [left + 1, right + 1];
     return hunk;
   });

@@ -2,6 +2,7 @@
 
 import { Text } from "@codemirror/state";
 import type { TenonWorker } from "tenon/worker";
+import { count } from "../format";
 import type { Settings } from "../session/settings";
 import type { Job, Pause } from "../work";
 import { align } from "./align";
@@ -37,7 +38,9 @@ const pieceLength = 2 ** 17;
 function splitter(tenon: TenonWorker, pause: Pause, options: ListingOptions): (text: string) => Promise<string[]> {
   const known = new Map<string, string>();
   const demangle = async (text: string) => {
-    const names = [...new Set(Array.from(text.matchAll(mangledName), (match) => match[1] ?? match[2] ?? ""))].filter((name) => !known.has(name));
+    const names = [...new Set(Array.from(text.matchAll(mangledName), (match) => match[1] ?? match[2] ?? ""))].filter(
+      (name) => !known.has(name),
+    );
     if (names.length > 0) (await tenon.demangle(names)).forEach((spelled, i) => known.set(names[i] ?? "", spelled));
     return text.replace(mangledName, (_, bare?: string, quoted?: string) => `@"${known.get(bare ?? quoted ?? "") ?? ""}"`);
   };
@@ -60,14 +63,23 @@ export const listModule =
   (text: string, options: ListingOptions): Job<Listing[]> =>
   async (tenon, pause) => [finish(await splitter(tenon, pause, options)(text))];
 
+// Nobody scrolls through more, and comparing all of a large module would take seconds.
+const enoughLines = 10_000;
+
 export const listChanges =
   (changes: Change[], options: ListingOptions): Job<Listing[]> =>
   async (tenon, pause) => {
     const split = splitter(tenon, pause, options);
     const right = new Lines();
     const left = options.display === "split" ? new Lines() : undefined;
-    for (const change of changes) {
-      for (const pane of left ? [left, right] : [right]) {
+    const panes = left ? [left, right] : [right];
+    for (const [i, change] of changes.entries()) {
+      if (right.texts.length > enoughLines) {
+        for (const pane of panes)
+          pane.add("title", ["", `; and ${count(changes.length - i, "more function")}: choose one by its name`]);
+        break;
+      }
+      for (const pane of panes) {
         if (pane.texts.length > 0) pane.add("same", [""]);
         const name = (options.demangle ? change.demangled : change.function).replace(/\s/g, " ");
         pane.add("title", [pane !== left ? `; ${name}: ${change.status}` : change.status === "new" ? "" : `; ${name}: before`]);
@@ -87,5 +99,5 @@ export const listChanges =
         right.add("same", [same.after]);
       }
     }
-    return (left ? [left, right] : [right]).map((pane) => finish(pane.texts, pane.kinds));
+    return panes.map((pane) => finish(pane.texts, pane.kinds));
   };

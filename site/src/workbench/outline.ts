@@ -29,5 +29,4 @@ export const withoutDebugInfo = (lines: string[]) =>
   lines.filter((line) => !debugLine.test(line)).map((line) => (line.includes(" !") ? line.replace(debugAttachment, "$1") : line));
 
 /** What a line is compared by: no comment, no spacing, and none of the numbers that printing gives out anew. */
-export const essenceOf = (line: string) =>
-  line.replace(/("[^"]*")|;.*|([!#])\d+|\s+/g, "$1$2");
+export const essenceOf = (line: string) => line.replace(/("[^"]*")|;.*|([!#])\d+|\s+/g, "$1$2");

@@ -21,6 +21,10 @@ export interface Comparison {
   changes: Change[];
 }
 
+// The input is compared as Tenon prints it, so that typed pointers and odd layout do not show as changes.
+// That costs as much as the passes, and a larger module is from a compiler, which prints alike.
+const mostReprinted = 2 ** 20;
+
 /** Compares the module before and after one pass, counted from 1, or for 0 before and after all. */
 export const compare =
   ({ text: input, name }: Input, passes: string, step: number): Job<Comparison> =>
@@ -31,8 +35,17 @@ export const compare =
     const textAfter = async (n: number) => {
       await pause();
       if (n === steps.length) return report.text;
-      if (n === 0) return input;
-      return (await tenon.opt(input, { name, passes: steps.slice(0, n).map((each) => each.pass).join(), disableVerify: true })).text;
+      if (n === 0 && input.length > mostReprinted) return input;
+      return (
+        await tenon.opt(input, {
+          name,
+          passes: steps
+            .slice(0, n)
+            .map((each) => each.pass)
+            .join(),
+          disableVerify: true,
+        })
+      ).text;
     };
     const [from, to] = step > 0 && step <= steps.length ? [step - 1, step] : [0, steps.length];
     const before = definitionsOf(await textAfter(from));
@@ -47,7 +60,13 @@ export const compare =
       // A function with no name is known by its number in the text, and by "" to the passes.
       const isTouched = touched.has(each) || (touched.has("") && /^\d+$/.test(each));
       const status = !before.has(each) ? "new" : !after.has(each) ? "removed" : isTouched ? "changed" : "unchanged";
-      return { function: each, demangled: demangled[i] ?? each, status, before: before.get(each) ?? "", after: after.get(each) ?? "" };
+      return {
+        function: each,
+        demangled: demangled[i] ?? each,
+        status,
+        before: before.get(each) ?? "",
+        after: after.get(each) ?? "",
+      };
     });
     return { report, text, changes };
   };
