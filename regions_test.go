@@ -89,6 +89,7 @@ func FuzzParseRegionChoice(f *testing.F) {
 		"f:a;b":          {Function: "f", Blocks: []string{"a", "b"}},
 		" ns::f : %2 ; ": {Function: "ns::f", Blocks: []string{"%2"}},
 		`f:"a:b"`:        {Function: "f", Blocks: []string{`"a:b"`}},
+		`f:"a;b";c`:      {Function: "f", Blocks: []string{`"a;b"`, "c"}},
 		"f":              {},
 		":a":             {},
 	} {
