@@ -16,6 +16,9 @@ func (f *Function) NameOf(v Value) string {
 // HasNames reports whether any of the function's values may have a name.
 func (f *Function) HasNames() bool { return len(f.names) > 0 }
 
+// Names returns the names that the function's values have or have had, in no order.
+func (f *Function) Names() []string { return f.names[min(1, len(f.names)):] }
+
 func (f *body) nameSlot(v Value, grow bool) *uint32 {
 	switch v.Kind() {
 	case ValueInst:

@@ -40,10 +40,15 @@ func (p *Printer) value(v ir.Value) {
 func (p *Printer) localName(f *ir.Function, numbers *ir.Numbers, v ir.Value) {
 	if n := numbers.Of(v); n >= 0 {
 		p.uint(uint64(n))
-	} else if name := f.NameOf(v); name != "" {
-		p.name(name)
-	} else {
+		return
+	}
+	switch name := f.NameOf(v); {
+	case name == "":
 		p.str("<erased>")
+	case p.plainLocals && f == p.f:
+		p.str(name)
+	default:
+		p.name(name)
 	}
 }
 

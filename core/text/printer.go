@@ -2,6 +2,7 @@ package text
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 
 	"github.com/tenon/tenon/core/ir"
@@ -19,9 +20,10 @@ type Printer struct {
 	out       *orderedWriter // with numbering
 	part      int
 
-	f      *ir.Function
-	locals ir.Numbers
-	preds  predecessors
+	f           *ir.Function
+	locals      ir.Numbers
+	preds       predecessors
+	plainLocals bool // none of f's names needs quotes
 
 	// Spellings, made when first needed.
 	types         []string
@@ -98,6 +100,7 @@ func (p *Printer) enterFunction(f *ir.Function) {
 		p.f = f
 		f.MakeNamesUnique()
 		p.locals.Compute(f)
+		p.plainLocals = !slices.ContainsFunc(f.Names(), needsQuotes)
 	}
 }
 
@@ -222,6 +225,8 @@ func (p *Printer) quoted(s string) {
 func isPlainName(s string) bool {
 	return s != "" && !isDigit(s[0]) && skipName(s, 0) == len(s)
 }
+
+func needsQuotes(name string) bool { return !isPlainName(name) }
 
 func (p *Printer) name(s string) {
 	if isPlainName(s) {
