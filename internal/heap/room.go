@@ -8,6 +8,8 @@ import (
 const (
 	// largeJob is the size of input from which two collections of an empty heap cost little.
 	largeJob = 256 << 10
+	// growth is the percentage by which a job may outgrow its input before a collection.
+	growth = 600
 	// softLimit keeps a heap that may grow severalfold between collections inside WebAssembly's 4 GiB.
 	softLimit = 3 << 30
 )
@@ -21,7 +23,7 @@ type Room struct {
 // and not during the job, unless that needs several times its input.
 func (r *Room) Buffer(size int) []byte {
 	if r.largest == 0 {
-		debug.SetGCPercent(100 * quietMultiple)
+		debug.SetGCPercent(growth)
 		debug.SetMemoryLimit(softLimit)
 	}
 	if max(size, r.last) >= largeJob {
