@@ -111,6 +111,9 @@ func check(t *testing.T, julia, file string, tortured bool, options ...string) m
 			if results[cells[0]] = r; r["bytes_filter"] > r["bytes_in"] {
 				t.Errorf("%s allocates %d bytes after the pass, and %d before", cells[0], r["bytes_filter"], r["bytes_in"])
 			}
+			if r["bytes_filter_O2"] > r["bytes_plain"] {
+				t.Errorf("%s allocates %d bytes at -O2, and %d in plain Julia", cells[0], r["bytes_filter_O2"], r["bytes_plain"])
+			}
 		}
 	}
 	if len(results) == 0 {
@@ -125,11 +128,6 @@ func TestKernels(t *testing.T) {
 		loop_two_live try_catch error_path rare_escape box_int`)
 	eachJulia(t, func(t *testing.T, _, julia string) {
 		results := check(t, julia, "testdata/kernels.jl", false)
-		for name, r := range results {
-			if r["bytes_filter_O2"] > r["bytes_plain"] {
-				t.Errorf("%s allocates %d bytes, and %d in plain Julia", name, r["bytes_filter_O2"], r["bytes_plain"])
-			}
-		}
 		for _, name := range improved {
 			if r := results[name]; r["bytes_filter_O2"] >= r["bytes_plain"] {
 				t.Errorf("%s allocates %d bytes, no fewer than the %d of plain Julia", name, r["bytes_filter_O2"], r["bytes_plain"])
