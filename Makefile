@@ -13,10 +13,14 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 DIST ?= dist
 VERSION = $(shell node -p 'require("./package.json").version')
 
-.PHONY: build test test-go test-js test-page test-race test-wasi test-install lint bench bench-page wasm npm site site-build dist clean
+.PHONY: build build-arm test test-go test-js test-page test-race test-wasi test-install lint bench bench-page wasm npm site site-build dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/tenon
+
+# Go asks for the soft-float loader, which a hard-float system lacks.
+build-arm:
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm GOARM=7 go build -ldflags='-I /lib/ld-linux-armhf.so.3' -o bin/linux-arm/ ./cmd/tenon
 
 test: test-go test-js test-page
 

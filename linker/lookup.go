@@ -134,13 +134,15 @@ func (s *Session) awaitReady(ctx context.Context, entries []*entry) error {
 	for _, e := range entries {
 		visit(&e.node)
 	}
-	for i := 0; i < len(visited); i++ {
-		if e := visited[i].entry; e != nil {
+	for next := 0; next < len(visited); {
+		at := visited[next] // the list grows meanwhile
+		next++
+		if e := at.entry; e != nil {
 			if err := s.wait(ctx, e.job.done); err != nil {
 				return err
 			}
 		}
-		for _, n := range visited[i].needs {
+		for _, n := range at.needs {
 			visit(n)
 		}
 	}
@@ -169,12 +171,12 @@ func rootCauses(entries []*entry) error {
 	for _, e := range entries {
 		visit(&e.node)
 	}
-	for i := 0; i < len(failed); i++ {
-		if f := failed[i].failure; !seen[f] {
+	for ; len(failed) > 0; failed = failed[1:] {
+		if f := failed[0].failure; !seen[f] {
 			seen[f], f.claimed = true, true
 			errs = append(errs, f.err)
 		}
-		for _, n := range failed[i].needs {
+		for _, n := range failed[0].needs {
 			visit(n)
 		}
 	}

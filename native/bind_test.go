@@ -95,7 +95,7 @@ func TestSignaturesThatAreRefused(t *testing.T) {
 	h := newHost(t)
 	wantError(t, second(native.Bind[func(string, ...any) int32](h, "printf")), "cannot bind printf", "variadic")
 	wantError(t, second(native.Bind[func(func())](h, "puts")), "Host.Callback")
-	wantError(t, second(native.Bind[func(map[int]int)](h, "puts")), "C has no type for map[int]int")
+	wantError(t, second(native.Bind[func(map[int]int)](h, "puts")), "no C type for map[int]int")
 	wantError(t, second(native.Bind[func([]string)](h, "puts")), "[]string")
 	wantError(t, second(native.Bind[func() []byte](h, "puts")), "[]uint8")
 	wantError(t, second(native.Bind[func() (int, int)](h, "puts")), "one result")

@@ -47,7 +47,7 @@ func newCallback(signature reflect.Type) (*callback, error) {
 		case reflect.String:
 			parameters[i] = reflect.TypeFor[uintptr]()
 		case reflect.Slice, reflect.Struct:
-			return nil, fmt.Errorf("C cannot pass a %v to Go; take a pointer", t)
+			return nil, fmt.Errorf("a %v cannot come from C; take a pointer", t)
 		default:
 		}
 	}

@@ -29,8 +29,8 @@ var iteration struct {
 // eachSharedObject calls visit while the loader keeps objects from coming and going.
 func eachSharedObject(visit func(*sharedObject)) {
 	type info struct { // struct dl_phdr_info
-		bias, name, headers uintptr
-		count               uint16
+		bias, _, headers uintptr
+		count            uint16
 	}
 	iteration.Lock()
 	defer iteration.Unlock()

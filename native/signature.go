@@ -60,7 +60,7 @@ func checkType(t reflect.Type) error {
 	case t.Kind() == reflect.Func:
 		return errors.New("a function cannot be passed; pass the uintptr that Host.Callback returns")
 	case t.Kind() != reflect.Struct:
-		return fmt.Errorf("C has no type for %v", t)
+		return fmt.Errorf("there is no C type for %v", t)
 	case wordSize == 4:
 		return errors.New("on 32-bit ARM a struct cannot be passed by value; pass a pointer")
 	}
@@ -83,7 +83,7 @@ func checkFields(t reflect.Type) error {
 				return err
 			}
 		} else if !isScalar(element) {
-			return fmt.Errorf("C has no type for field %s of %v", f.Name, t)
+			return fmt.Errorf("there is no C type for field %s of %v", f.Name, t)
 		}
 	}
 	return nil

@@ -39,8 +39,11 @@ func wrapperIndex(name string) int {
 	return -1
 }
 
-// supplied reports whether every unit gets its own definition of a symbol, in place of an archive's.
-func supplied(name string) bool { return name == graph.DSOHandle || wrapperIndex(name) >= 0 }
+// supplied reports whether a symbol must not come from an archive: either every unit gets its own,
+// or it is part of the unwinder, of which only the shared one knows about loaded code.
+func supplied(name string) bool {
+	return name == graph.DSOHandle || wrapperIndex(name) >= 0 || hasPrefix(name, "_Unwind_", "__aeabi_unwind_cpp_pr", "__gnu_unwind_frame")
+}
 
 // supply defines the wrappers that a graph refers to.
 func (u *unit) supply(g *graph.Graph) error {

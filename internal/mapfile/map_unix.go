@@ -16,3 +16,12 @@ func mapWhole(file *os.File, size int) (data []byte, release func(), ok bool) {
 	// Unmapping a whole mapping once cannot fail.
 	return data, sync.OnceFunc(func() { _ = syscall.Munmap(data) }), true
 }
+
+// open is os.Open without the poller, which a file does not need, and which costs two descriptors to start.
+func open(path string) (*os.File, error) {
+	descriptor, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return os.Open(path) // for its error, and its retry after a signal
+	}
+	return os.NewFile(uintptr(descriptor), path), nil
+}

@@ -4,7 +4,6 @@ package mapfile
 
 import (
 	"bytes"
-	"os"
 )
 
 // mapFrom is the size from which a mapping and its page faults cost less than a copy.
@@ -13,7 +12,7 @@ const mapFrom = 64 << 10
 // Open returns the bytes of a file, which must not be changed, and a function that gives them back.
 // Nothing that points into the bytes may be used after release. A short-lived program need not call it.
 func Open(path string) (data []byte, release func(), err error) {
-	file, err := os.Open(path)
+	file, err := open(path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -64,7 +64,7 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 		if err := link(t, data); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		for size := range len(data) {
+		for size := range data {
 			if link(t, data[:size]) == nil {
 				t.Errorf("%s links when cut to %d bytes", name, size)
 			}

@@ -118,12 +118,14 @@ func (o *object) appendEdges(edges []graph.Edge, b *graph.Block, table *relocati
 		default:
 			target = o.symbols[r.symbol]
 		}
-		if target != nil {
-			edges = append(edges, graph.Edge{Target: target, Addend: r.addend, Offset: uint32(r.offset), Kind: graph.EdgeKind(r.kind)})
-		} else if !frames && row.Field != nil && b.Section.Name != ".gcc_except_table" {
-			// Only unwind tables may outlive the code that they describe.
-			return nil, fmt.Errorf("%s+%#x: %s refers to a section that is discarded or not loaded", b.Name, r.offset, row.Name)
+		if target == nil {
+			if frames || b.Section.Name == ".gcc_except_table" {
+				continue // unwind tables may outlive the code that they describe
+			}
+			// This is never resolved, which is an error only if the block turns out to be live.
+			target = &graph.Symbol{Name: "a section that is discarded or not loaded", Scope: graph.Local}
 		}
+		edges = append(edges, graph.Edge{Target: target, Addend: r.addend, Offset: uint32(r.offset), Kind: graph.EdgeKind(r.kind)})
 	}
 	return edges, nil
 }

@@ -78,7 +78,7 @@ func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
 		return ""
 	}
 	if target.Kind == External && !target.Resolved() {
-		return target.String() + " was never resolved"
+		return r.Name + " refers to " + target.String() + ", which has no address"
 	}
 	f.Offset, f.Place = e.Offset, b.Address+uint64(e.Offset)
 	f.Target, f.Addend, f.Callable = target.Address(), addend, target.Callable || target.Kind != Defined

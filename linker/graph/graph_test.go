@@ -125,7 +125,7 @@ func TestMalformedGraphs(t *testing.T) {
 		"lies outside its section":    func(_ *graph.Graph, b *graph.Block) { b.AddEdge(x86.Pointer64, 1, b.At(0), 0) },
 		"alignment 3":                 func(_ *graph.Graph, b *graph.Block) { b.Align = 3 },
 		"undefined symbol: gone":      func(g *graph.Graph, b *graph.Block) { b.AddEdge(x86.Pointer64, 0, g.AddExternal("gone"), 0) },
-		"was never resolved":          func(_ *graph.Graph, b *graph.Block) { b.AddEdge(x86.Pointer64, 0, &graph.Symbol{Name: "stray"}, 0) },
+		"stray, which has no address": func(_ *graph.Graph, b *graph.Block) { b.AddEdge(x86.Pointer64, 0, &graph.Symbol{Name: "stray"}, 0) },
 		"no ThreadStorage":            func(_ *graph.Graph, b *graph.Block) { b.Section.Use = graph.ThreadLocal },
 		"more than the limit":         func(_ *graph.Graph, b *graph.Block) { b.Section.AddZeros(graph.MaxSize, 1).Keep = true },
 	} {

@@ -37,6 +37,8 @@ func TestErrorsNameCauseAndPlace(t *testing.T) {
 		{request: tenon.LinkRequest{Define: map[string]tenon.Address{"odd": 0x400004}},
 			inputs: []tenon.LinkInput{assemble(t, aarch64Triple, "a.o", ".globl _start; _start: ldr x0, [x0, :lo12:odd]")},
 			want:   []string{"a.o:(.text+0x0): R_AARCH64_LDST64_ABS_LO12_NC needs a multiple of 8, but odd"}},
+		{inputs: []tenon.LinkInput{x86("a.o", `.section .info,""; 1: .byte 0; .text; .globl _start; _start: .quad 1b`)},
+			want: []string{"a.o:(.text+0x0): R_X86_64_64 refers to a section that is discarded or not loaded"}},
 		{inputs: []tenon.LinkInput{unknown}, want: []string{"unknown.o: .text+0x0: unknown relocation type 200 for x86-64"}},
 		{inputs: []tenon.LinkInput{x86("a.o", ".globl _start; _start: mov %fs:v@tpoff, %eax"), x86("b.o", ".data; .globl v; v: .long 0")},
 			want: []string{"R_X86_64_TPOFF32 cannot refer to v, which is not thread-local"}},

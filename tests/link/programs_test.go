@@ -120,6 +120,9 @@ func TestSymbolResolution(t *testing.T) {
 	t.Run("the first comdat group wins, though its symbol is strong", func(t *testing.T) {
 		wantStatus(t, 1, exitWith(t, "f"), returning(t, "f", 1, group), returning(t, "f", 2, group))
 	})
+	t.Run("a table that nothing uses may point into a discarded group", func(t *testing.T) {
+		wantStatus(t, 1, exitWith(t, "f"), returning(t, "f", 1, group), returning(t, "f", 2, `.section .table,"a"; .quad 1f; `+group+"; 1: nop"))
+	})
 	t.Run("versioned names", func(t *testing.T) {
 		versions := combine(t, "llvm-ar-22 rcs", "lib.a",
 			returning(t, "old", 1, ".symver old, f@V1"), returning(t, "new", 2, ".symver new, f@@V2"))

@@ -107,6 +107,17 @@ func TestASharedLibraryAsAnInput(t *testing.T) {
 	}
 }
 
+func TestTheStaticCXXLibrary(t *testing.T) {
+	for _, m := range machines {
+		inputs := []string{m.compile(t, "main.cpp", `#include <iostream>
+			int main() { try { std::string().at(1); } catch (std::out_of_range &) { std::cout << "caught" << std::endl; } }`)}
+		for _, name := range []string{"libstdc++.a", "libgcc_eh.a", "libgcc.a"} {
+			inputs = append(inputs, strings.TrimSpace(string(testenv.Run(t, nil, m.triple+"-g++", "-print-file-name="+name))))
+		}
+		finish(t, m.run(t, inputs...)).want(t, 0, "caught\n")
+	}
+}
+
 func TestGDBSeesLoadedCode(t *testing.T) {
 	tenon, err := here.tenon()
 	must(t, err)
