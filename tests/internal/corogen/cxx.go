@@ -14,10 +14,14 @@ func RandomCXX(first, count int) string {
 	out.line(`#include "prelude.h"`)
 	for seed := first; seed < first+count; seed++ {
 		g := &cxxWriter{dice: diceOf(seed), out: &out}
+		kinds := []string{"lazy", "rethrows", "eager"}
 		if g.oneIn(3) {
-			g.child = g.coroutine(fmt.Sprint("child", seed), pick(g.dice, "lazy", "lazy", "rethrows"), 6)
+			kind := pick(g.dice, "lazy", "lazy", "rethrows")
+			if g.child = g.coroutine(fmt.Sprint("child", seed), kind, 6); kind == "rethrows" {
+				kinds[2] = "lazy" // the child's exception would leave an eager ramp, where nothing catches it
+			}
 		}
-		call := g.coroutine(fmt.Sprint("case", seed), pick(g.dice, "lazy", "rethrows", "eager"), 8+g.IntN(24))
+		call := g.coroutine(fmt.Sprint("case", seed), pick(g.dice, kinds...), 8+g.IntN(24))
 		table.line(`  {"case%d", [] { drive(%s); }},`, seed, call("mix(1)"))
 	}
 	out.line("const Case cases[] = {\n%s  {}};", &table)
