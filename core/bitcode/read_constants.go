@@ -1,11 +1,11 @@
 package bitcode
 
 import (
-	"runtime"
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
+	"github.com/tenon/tenon/internal/hoststack"
 )
 
 const (
@@ -21,6 +21,7 @@ type constantState struct {
 	saved     []uint64   // their operands
 	parts     []ir.Value // a stack of the operands of those being made
 	nesting   int
+	stack     hoststack.Guard
 }
 
 type compound struct {
@@ -168,9 +169,8 @@ func (d *decoder) makeCompound(c *compound) {
 	require(!c.begun, "a constant is a part of itself")
 	require(d.nesting <= ir.MaxNesting, "a constant nests more than 1000 deep")
 	c.begun = true
-	if d.nesting++; d.nesting%128 == 0 {
-		runtime.Gosched() // in WebAssembly this empties the host's stack, which a Worker has little of
-	}
+	d.nesting++
+	d.stack.Step()
 	outer := d.ops
 	d.ops = d.saved[c.start:c.end]
 	b := compoundBuilder{decoder: d, t: d.valueTypes[c.value], base: len(d.parts)}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/hoststack"
 	"github.com/tenon/tenon/internal/par"
 )
 
@@ -93,6 +94,7 @@ type parser struct {
 	load     *ir.Loader
 	evidence evidence
 	depth    int
+	stack    hoststack.Guard
 	failed   bool
 	// aliasBytes counts what the names of types other than structs have stood for.
 	aliasBytes int
@@ -363,6 +365,7 @@ func (p *parser) skipUseListOrder() {
 
 // enter counts a level of nesting, so that recursion cannot overflow a WebAssembly host's stack.
 func (p *parser) enter() {
+	p.stack.Step()
 	if p.depth++; p.depth > ir.MaxNesting {
 		p.fail("this nests more than %d deep", ir.MaxNesting)
 	}

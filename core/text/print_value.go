@@ -77,6 +77,7 @@ func (p *Printer) globalName(g *ir.Global) {
 func (p *Printer) constant(v ir.Value) { p.constantOf(p.m.ConstType(v), v) }
 
 func (p *Printer) constantOf(t ir.Type, v ir.Value) {
+	p.stack.Step()
 	m := p.m
 	switch m.ConstKind(v) {
 	case ir.ConstInt:

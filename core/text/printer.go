@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
+	"github.com/tenon/tenon/internal/hoststack"
 )
 
 // A Printer spells parts of one module, for messages and reports. It keeps the numbers of the
@@ -19,6 +20,7 @@ type Printer struct {
 	buf       []byte
 	out       *orderedWriter // with numbering
 	part      int
+	stack     hoststack.Guard
 
 	f           *ir.Function
 	locals      ir.Numbers
@@ -243,6 +245,7 @@ func (p *Printer) cached(table *[]string, index int, print func()) {
 		return
 	}
 	start := len(p.buf)
+	p.stack.Step()
 	print()
 	if p.numbering != nil {
 		*table = grow.Cover(*table, index)
