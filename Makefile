@@ -1,5 +1,6 @@
 # make           builds bin/tenon
 # make test      runs the tests; one that needs a missing program skips and says so
+#                test-race, test-wasi and test-install run more
 # make lint      runs the formatters' checks, the linters and tsc
 # make bench     times Tenon beside LLVM; BENCH='-suite coro' passes flags
 # make bench-page times the web page
@@ -8,7 +9,7 @@
 # make site      serves the web page; make site-build writes it to site/dist
 # make dist      writes the archives and the npm tarball to dist
 
-GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 DIST ?= dist
 VERSION = $(shell node -p 'require("./package.json").version')
@@ -59,7 +60,7 @@ bench-page: site-build tests/browser/node_modules
 	cd tests/browser && npm run bench
 
 wasm:
-	go run ./wasmbuild
+	go run ./wasmbuild $(WASM)
 
 npm: node_modules
 	npm run build

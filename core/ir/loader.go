@@ -152,7 +152,7 @@ func (l *Loader) Append(info *Info, operands []Value, offset int) Inst {
 	in.start, in.count = uint32(len(s.operands)), uint32(len(operands))
 	in.block, in.prev, in.next, in.name, in.offset = s.last, b.last, 0, 0, uint32(offset+1)
 	s.operands = roomy(s.operands, len(operands))
-	for _, v := range operands {
+	for _, v := range operands { //nolint:staticcheck // a few stores cost less than a call to copy
 		s.operands = append(s.operands, v)
 	}
 	if b.last == 0 {

@@ -98,8 +98,8 @@ func TestASignalDuringAWriteLeavesNoTemporaryFile(t *testing.T) {
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
-		ended := make(chan error, 1)
-		go func() { ended <- cmd.Wait() }()
+		ended := make(chan bool, 1)
+		go func() { ended <- cmd.Wait() == nil }()
 		for len(ended) == 0 && temporaries() == nil {
 			continue
 		}
