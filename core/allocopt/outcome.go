@@ -105,9 +105,7 @@ func (o *optimizer) wait(w *web) {
 func (o *optimizer) decide(w *web, n int, verdict Verdict, r refusal) {
 	s := w.names[n].site
 	s.outcome = outcome{verdict: verdict, decidedIn: o.round}
-	// An object that escapes at once does so whatever becomes of the others.
-	s.settled = verdict != Heap || r.why == variableSize || !o.runtime.collected() ||
-		len(w.names) == 1 && r.why == noObstacle && w.holders == 0 && o.escapesAtOnce(w)
+	s.settled = verdict != Heap || !o.mayImprove(w, r.why)
 	if o.describe == nil {
 		return
 	}
@@ -116,6 +114,25 @@ func (o *optimizer) decide(w *web, n int, verdict Verdict, r refusal) {
 		escape = o.tellingEscape(w, n)
 	}
 	o.describe.outcome(o, s, r, escape)
+}
+
+// mayImprove reports whether rewriting other webs may remove what keeps a web on the heap.
+func (o *optimizer) mayImprove(w *web, why obstacle) bool {
+	switch {
+	case !o.runtime.collected() || why == variableSize || why == tooManyNames || why == tooComplex:
+		return false
+	case why != noObstacle && why != escapes:
+		return true
+	case len(w.names) == 1 && o.escapesAtOnce(w):
+		return false
+	}
+	for n := range w.events {
+		// An offset that is loaded from another object may become a constant.
+		if e := &w.events[n]; e.kind == evEscape && (e.why == variableIndex || o.mayVanish(e)) {
+			return true
+		}
+	}
+	return false
 }
 
 // tellingEscape returns the escape that best explains why a site's objects reach the heap, or nil.

@@ -64,6 +64,9 @@ func (o *optimizer) planSplit(p *plan, excluded nameSet) refusal {
 	if o.f.Personality != 0 && (len(w.names) > 1 || w.has(evEscape)) {
 		return refusal{why: unsupported}
 	}
+	if len(w.names) == 1 && w.has(evEscape) && o.isThrowing(o.f.BlockOf(w.names[0].inst)) {
+		return refusal{why: escapes}
+	}
 	if r := o.addBuilds(w); r.why != noObstacle {
 		return r
 	}
