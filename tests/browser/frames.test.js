@@ -85,7 +85,7 @@ test("a coroutine with 1,000 suspends can be zoomed and walked", async ({ site, 
   await site.open({ "long.ll": coroutine(1000) });
   await expect(page.getByRole("img", { name: /1,000 suspends/ })).toBeVisible();
   await page.getByLabel("Zoom").press("End");
-  await page.locator(".picture").evaluate((picture) => picture.scrollTo(picture.scrollWidth, 0));
+  await page.locator(".picture").evaluate((picture) => picture.scrollTo(picture.scrollWidth, picture.scrollHeight));
   await page.locator(".picture .field", { hasText: "%value991:" }).click();
   await expect(page.locator(".editor .line-main")).toContainText("%value991 =");
   expect(await page.locator(".picture .field").count()).toBeLessThan(100);

@@ -8,7 +8,7 @@ export default defineConfig({
   forbidOnly: true,
   reporter: "list",
   // No test measures time, so these only end a hang.
-  timeout: 180_000,
+  timeout: 300_000,
   expect: { timeout: 45_000 },
   use: {
     launchOptions,

@@ -19,7 +19,7 @@ export interface Example {
   passes?: string;
 }
 
-export const examples: Example[] = [
+export const examples: [Example, ...Example[]] = [
   { id: "server.cpp", title: "C++ request handler", view: "frames", passes: "coro" },
   { id: "generator.cpp", title: "C++ generators", view: "frames", passes: "coro" },
   { id: "checksum.c", title: "C loop and error path", view: "regions", passes: "hotcoldsplit,loop-extract" },
@@ -76,7 +76,7 @@ export async function openExample(example: Example): Promise<void> {
   if (session) replace({ ...session, settings: { ...session.settings, view } }, `Opened the example “${example.title}”.`);
 }
 
-export const firstExample = (view: View) => examples.find((example) => example.view === view) ?? (examples[0] as Example);
+export const firstExample = (view: View) => examples.find((example) => example.view === view) ?? examples[0];
 
 /** Says whether a view has nothing to show but an example that was made for another. */
 function needsExample(view: View): boolean {

@@ -52,3 +52,15 @@ test("each view's line for clang gives input that the view takes", async ({ site
     await expect(site.alert).toHaveCount(0);
   }
 });
+
+test("the line for Julia gives allocations, with typed pointers and without", async ({ site, page, shell }) => {
+  await site.show("Allocations");
+  const call = await site.copied("Copy the compiler's command");
+  shell.write("dump.jl", `using InteractiveUtils\ninclude(ARGS[1])\nf, types = simulate, (Float64, Float64, Int)\n${call}`);
+  for (const julia of ["julia-1.10", "julia-1.12"]) {
+    await site.paste(
+      shell.run(`'${need(julia)}' --startup-file=no --color=no dump.jl '${examples}/sources/particles.jl'`).toString(),
+    );
+    await expect(page.getByRole("row", { name: /Stays on the heap.*passed to record/ })).toBeVisible();
+  }
+});
