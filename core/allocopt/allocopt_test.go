@@ -110,6 +110,10 @@ var juliaCases = []rewriteCase{
 	{"roots bundle", "%a = NEW(16); store OBJ %other, OBJ %a; %b = NEW(8); call void @collect() [\"jl_roots\"(OBJ %a, OBJ %b, OBJ %tag)]", "removed removed", []string{`"jl_roots"\(OBJ %other, OBJ null, OBJ %tag\)`}},
 	{"struct passed by value", "%a = NEW(16); store OBJ %other, OBJ %a; %d = addrspacecast OBJ %a to DERIVED; call void @by_value(DERIVED %d)", "split",
 		[]string{`alloca <{ OBJ, \[8 x i8\] }>`, `preserve_begin\(OBJ %other\)\s+call void @by_value`}},
+	{"meets a variable that holds only heap objects", "%v = alloca OBJ; %w = alloca OBJ; store volatile OBJ %other, ptr %v; %o = load volatile OBJ, ptr %v; " +
+		"%a = NEW(8); store i64 1, OBJ %a; store volatile OBJ %a, ptr %w; %p = select i1 %c, OBJ %a, OBJ %o; %x = load i64, OBJ %p; store i64 %x, ptr %out", "split", []string{"%x = load i64, OBJ"}},
+	{"meets objects that stay", "%a = NEW(8); %b = NEW(8); call void @keep(OBJ %b); %o = select i1 %c, OBJ %b, OBJ %other; %d = NEW(8); call void @keep(OBJ %d); " +
+		"%q = select i1 %c, OBJ %o, OBJ %d; %p = select i1 %c, OBJ %a, OBJ %q; store i64 1, OBJ %p", "removed heap heap", []string{"store i64 1, OBJ"}},
 	{"box", "%a = call OBJ @ijl_box_int64(i64 %n); %v = load i64, OBJ %a; store i64 %v, ptr %out", "split", []string{"store i64 %n, ptr %out"}},
 	{"built before its new holder", "%a = NEW(8); store i64 %n, OBJ %a; " + rarely + "%h = NEW(16); store OBJ %a, OBJ %h; call void @keep(OBJ %h); " + done, "sunk heap", []string{`(?s)rare:.*i64 8,.*i64 16,`}},
 	{"holder still being initialised", "%a = NEW(8); %h = NEW(16); br i1 %c, label %rare, label %done; rare: store OBJ %a, OBJ %h; " + done + "call void @keep(OBJ %h)", "heap heap", nil},

@@ -81,6 +81,9 @@ func (o *optimizer) spread(w *web, excluded nameSet) {
 	var sources [maxNames]nameSet
 	for n := range w.names {
 		nm := &w.names[n]
+		if nm.dropped {
+			continue // its events are gone, so its state cannot be worked out again
+		}
 		nm.sites, nm.state = 0, 0
 		if excluded.has(n) {
 			nm.state = mayBeReal
@@ -121,7 +124,10 @@ func (o *optimizer) spread(w *web, excluded nameSet) {
 			}
 		}
 	}
-	w.events = slices.DeleteFunc(w.events, func(e event) bool { return w.names[e.name].sites == 0 })
+	for n := range w.names {
+		w.names[n].dropped = w.names[n].sites == 0
+	}
+	w.events = slices.DeleteFunc(w.events, func(e event) bool { return w.names[e.name].dropped })
 	var built nameSet
 	for n := range w.events {
 		if e := &w.events[n]; e.kind == evBuild {

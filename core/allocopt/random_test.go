@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -200,8 +201,13 @@ func (p *program) function(index int) {
 	p.emit("store i64 %%n, ptr %%total")
 	last := "%other"
 	for n := range 3 {
-		last = p.create(last)
+		if n > 0 || p.IntN(3) > 0 {
+			last = p.create(last)
+		}
 		p.emit("store OBJ %s, ptr %%o%d", last, n)
+		if p.escapes && p.IntN(6) == 0 {
+			p.emit("call void @keep(OBJ %s)", last)
+		}
 	}
 	p.emit("store DERIVED %s, ptr %%interior", p.field(last, 8))
 	p.block(0, 3+p.IntN(10))
@@ -226,8 +232,9 @@ func TestRandomFunctionsRunAsBefore(t *testing.T) {
 	}
 	for n, f := range m.Definitions() {
 		for i := range f.AllInsts() {
-			// One function in four keeps a variable on the stack.
-			if operands := f.Operands(i); n%4 == 0 && len(operands) > 0 && f.NameOf(operands[len(operands)-1]) == "o0" {
+			// Half of the functions keep some variables on the stack, as Julia does around a try.
+			operands, onStack := f.Operands(i), []string{"o0", "o1", "o2"}[:max(0, n%6-2)]
+			if len(operands) > 0 && slices.Contains(onStack, f.NameOf(operands[len(operands)-1])) {
 				f.Info(i).Flags = ir.Volatile
 			}
 		}

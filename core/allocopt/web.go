@@ -49,8 +49,9 @@ type name struct {
 	knownOffset bool
 	// sites holds the names of the sites whose objects the name may stand for. It is empty if
 	// all of those stay as they are, and the name is then no longer part of the plan.
-	sites nameSet
-	state state
+	sites   nameSet
+	dropped bool // sites has been found to be empty
+	state   state
 }
 
 // An eventKind is something that happens to the object behind a name.
