@@ -83,6 +83,9 @@ func settleInlinedRamps(ctx *pass.Context) error {
 				return own >= 0 && c == calls[own]
 			case coroAlloc, coroBegin, coroFree:
 				return own >= 0 && f.Args(c.inst)[0] == calls[own].inst.Value()
+			case coroSubfnAddr:
+				// As a load, the address of a resume can still be found by forwarding the ramp's store.
+				return constantArg(f, c.inst, 1) != resumeSlot
 			}
 			return true
 		})

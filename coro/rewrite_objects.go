@@ -39,9 +39,32 @@ func (p *plan) fenceBirths(f *ir.Function, o *object) {
 	scope, ok := p.m.SyncScope("singlethread")
 	for _, birth := range o.births {
 		if ok && p.timeline.points[birth] > p.timeline.born && f.Op(birth) != ir.OpNone {
-			f.BuildBefore(birth).Emit(ir.Info{Op: ir.OpFence, Ordering: ir.AcqRel, Scope: scope})
+			f.BuildBefore(p.earliestFence(f, o, birth)).Emit(ir.Info{Op: ir.OpFence, Ordering: ir.AcqRel, Scope: scope})
 		}
 	}
+}
+
+// earliestFence moves a fence up its block for as long as no other object has the bytes. It then
+// does not part an inlined ramp's stores from the transfer that loads them.
+func (p *plan) earliestFence(f *ir.Function, o *object, at ir.Inst) ir.Inst {
+	const mostFields, mostSteps = 64, 32
+	if len(p.fields) > mostFields {
+		return at
+	}
+	own, points := p.fieldOf[o.root], p.timeline.points
+	for i, steps := f.Prev(at), 0; i != 0 && steps < mostSteps; i = f.Prev(i) {
+		op := f.Op(i)
+		if op.IsDebug() {
+			continue
+		}
+		if op == ir.OpPhi || op.IsPad() || int(i) >= len(points) || points[i] <= p.timeline.born || slices.ContainsFunc(p.fields, func(other field) bool {
+			return other.object != nil && other.Offset < own.Offset+own.Size && own.Offset < other.Offset+other.Size && covers(other.Live, points[i])
+		}) {
+			break
+		}
+		at, steps = i, steps+1
+	}
+	return at
 }
 
 // objectAddress emits the address of an object in the frame, with the type of the original's.

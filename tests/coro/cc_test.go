@@ -324,3 +324,14 @@ int main() {
 		}
 	}
 }
+
+// Awaiting a small task costs no call, as with clang alone: no fence hides where the transfer goes.
+func TestCCInlinesATransferToAKnownTask(t *testing.T) {
+	t.Parallel()
+	for _, launcher := range []string{"", "tenon cc "} {
+		m := load(t, []byte(quietly(t, "", launcher+"clang++-22 -std=c++20 -O2 -S -emit-llvm -o - "+program("throughput.cpp").path())))
+		if m.LookupFunction("_ZL4pairj.resume") == nil || m.LookupFunction("_ZL4leafj.resume") != nil {
+			t.Errorf("%sclang++ does not inline leaf into pair", launcher)
+		}
+	}
+}
