@@ -10,5 +10,7 @@ import (
 // so the advice goes on a block that is never touched and is then freed for the job to fill.
 func reserve(size int) {
 	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // it is only advice
+	// On a busy machine the collection would spin, waiting for a sweeper on a thread that is not running.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	runtime.GC()
 }
