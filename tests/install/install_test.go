@@ -29,7 +29,7 @@ use_npm_module() {
 `
 
 // fromGit makes the module's URL lead to a clone of the checkout, and empties the module cache.
-const fromGit = `git init -q --bare origin && git -C origin fetch -q --update-shallow "$ROOT" HEAD:refs/heads/main
+const fromGit = `git init -q --bare -b main origin && git -C origin fetch -q --update-shallow "$ROOT" HEAD:refs/heads/main
 export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="url.file://$PWD/origin.insteadOf" GIT_CONFIG_VALUE_0="https://$MODULE"
 export GOPRIVATE=$MODULE GOMODCACHE=$PWD/cache GOFLAGS='-modcacherw -trimpath' CGO_ENABLED=0
 `
