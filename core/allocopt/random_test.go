@@ -64,6 +64,7 @@ type program struct {
 	*rand.Rand
 	strings.Builder
 	values                 int
+	fixed                  int // how many variables are never assigned again
 	links, escapes, memory bool
 }
 
@@ -113,7 +114,9 @@ func (p *program) create(child string) string {
 	return o
 }
 
-func (p *program) assign(object string) { p.emit("store OBJ %s, ptr %%o%d", object, p.IntN(3)) }
+func (p *program) assign(object string) {
+	p.emit("store OBJ %s, ptr %%o%d", object, p.fixed+p.IntN(3-p.fixed))
+}
 
 func (p *program) statement() {
 	part := p.pick("i8", "i16", "i32", "i64")
@@ -196,6 +199,7 @@ func (p *program) block(depth, statements int) {
 
 func (p *program) function(index int) {
 	p.links, p.escapes, p.memory = p.IntN(2) == 0, p.IntN(2) == 0, p.IntN(4) == 0
+	p.fixed = p.IntN(2)
 	p.emit("define i64 @f%d(ptr %%task, OBJ %%other, i64 %%n) {", index)
 	p.emit("%%total = alloca i64; %%i0 = alloca i64; %%i1 = alloca i64; %%interior = alloca DERIVED; %%o0 = alloca OBJ; %%o1 = alloca OBJ; %%o2 = alloca OBJ")
 	p.emit("store i64 %%n, ptr %%total")
@@ -210,6 +214,9 @@ func (p *program) function(index int) {
 		}
 	}
 	p.emit("store DERIVED %s, ptr %%interior", p.field(last, 8))
+	if p.IntN(3) == 0 {
+		p.emit("store OBJ %s, ptr %%o2", p.value("select i1 %s, OBJ %s, OBJ %s", p.condition(), p.object(), p.object()))
+	}
 	p.block(0, 3+p.IntN(10))
 	for range 3 {
 		p.mix(p.value("load i64, DERIVED %s", p.word()))
