@@ -29,12 +29,8 @@ func setContextSize(m *ir.Module, pointer *ir.Global, size uint64) {
 	pointer.Init = m.Aggregate(pointer.ValueType, fields...)
 }
 
-// updateAsyncPointer tells callers how large a context to allocate.
-func (p *plan) updateAsyncPointer() {
-	if p.abi == Async {
-		setContextSize(p.m, p.async.pointer, ir.AlignUp(p.asyncFrameOffset()+p.size, p.async.align))
-	}
-}
+// contextSize returns how much the caller of an async coroutine must allocate.
+func (p *plan) contextSize() uint64 { return ir.AlignUp(p.asyncFrameOffset()+p.size, p.async.align) }
 
 // asyncID is the arguments of llvm.coro.id.async.
 type asyncID struct {
@@ -224,8 +220,7 @@ func (l *asyncLowering) callOrInline(b *ir.Builder, callee *ir.Function, args []
 }
 
 func (l *asyncLowering) canInline(callee *ir.Function) bool {
-	// A coroutine's body may be changing on another core.
-	if l.coroutines[callee] != nil || callee.IsDeclaration() || callee.Entry() != callee.LastBlock() || l.m.IsVariadic(callee.ValueType) ||
+	if l.peers[callee] != nil || callee.IsDeclaration() || callee.Entry() != callee.LastBlock() || l.m.IsVariadic(callee.ValueType) ||
 		callee.Linkage == ir.WeakAny || callee.Linkage == ir.LinkOnce {
 		return false
 	}

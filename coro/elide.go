@@ -10,7 +10,22 @@ import (
 // An elidedCall starts a coroutine whose frame is an object of the caller's.
 type elidedCall struct {
 	call   ir.Inst
-	callee *plan
+	callee *calleeFrame
+}
+
+// A calleeFrame is what a caller needs to know to hold a coroutine's frame.
+type calleeFrame struct {
+	size, align uint64
+	noAllocType ir.Type
+	noAlloc     *ir.Function // nil unless the coroutine has been rewritten
+}
+
+// asCallee returns nil for a coroutine that cannot be handed its frame.
+func (p *plan) asCallee() *calleeFrame {
+	if !p.canBeElided() {
+		return nil
+	}
+	return &calleeFrame{p.size, p.align, p.noAllocType(), p.noAlloc}
 }
 
 // elisionSafeCalls returns the calls whose front end promises that the callee is destroyed before the caller is.
@@ -24,9 +39,9 @@ func elisionSafeCalls(f *ir.Function) []ir.Inst {
 	return calls
 }
 
-// canBeElided reports whether the coroutine, which may be nil, can be handed its frame.
+// canBeElided reports whether the coroutine can be handed its frame.
 func (p *plan) canBeElided() bool {
-	if p == nil || p.abi != Switch || len(p.sites) == 0 || len(p.calls[coroAlloc]) == 0 {
+	if p.abi != Switch || len(p.sites) == 0 || len(p.calls[coroAlloc]) == 0 {
 		return false
 	}
 	// Another module's definition may win, and then this one's must not run.
@@ -39,35 +54,23 @@ func (p *plan) noAllocType() ir.Type {
 }
 
 // reserveCalleeFrames passes an alloca as one more argument of each call that can be elided.
-func (p *plan) reserveCalleeFrames(planned map[*ir.Function]*plan) {
+func (p *plan) reserveCalleeFrames() {
 	f := p.f
 	for _, i := range elisionSafeCalls(f) {
-		callee := planned[f.CalledFunction(i)]
-		if !callee.canBeElided() || f.Info(i).Flags&ir.MustTail != 0 {
+		called := f.CalledFunction(i)
+		if p.peers[called] == nil || p.peers[called].frame == nil || f.Info(i).Flags&ir.MustTail != 0 {
 			continue
 		}
-		b := f.BuildAt(f.Top(f.Entry()))
-		frame := b.Named(callee.f.Name()+".frame", b.Alloca(p.m.ArrayType(callee.size, ir.I8), callee.align))
+		b, callee := f.BuildAt(f.Top(f.Entry())), p.peers[called].frame
+		frame := b.Named(called.Name()+".frame", b.Alloca(p.m.ArrayType(callee.size, ir.I8), callee.align))
 		f.SetOperands(i, slices.Insert(slices.Clone(f.Operands(i)), 1+len(f.Args(i)), frame)...)
 		info := f.Info(i)
-		info.Elem = callee.noAllocType()
+		info.Elem = callee.noAllocType
 		info.Attrs = p.m.WithFunctionAttrs(info.Attrs, p.m.RemoveAttrs(p.m.FunctionAttrs(info.Attrs), ir.AttrCoroElideSafe))
 		p.elided = append(p.elided, elidedCall{i, callee})
 	}
 	if len(p.elided) > 0 {
 		transform.ClearTailCalls(f)
-	}
-}
-
-// declareNoAllocRamps adds the functions that elided calls go to, before callers and callees are rewritten side by side.
-func declareNoAllocRamps(plans []*plan) {
-	for _, p := range plans {
-		if p.mayBeElided {
-			p.noAlloc = p.m.AddFunction(p.f.Name()+".noalloc", p.noAllocType())
-			p.inheritHeader(p.noAlloc)
-			p.noAlloc.CallConv = p.f.CallConv
-			p.noAlloc.Attrs = p.m.WithParamAttrs(p.rampAttrs(), p.f.NumParams(), p.frameParamAttrs(p.size, p.align))
-		}
 	}
 }
 
@@ -81,6 +84,8 @@ func (p *plan) redirectElidedCalls(f *ir.Function) {
 
 // defineNoAllocRamp copies the finished ramp.
 func (p *plan) defineNoAllocRamp() {
+	attrs := p.m.WithParamAttrs(p.rampAttrs(), p.f.NumParams(), p.frameParamAttrs(p.size, p.align))
+	p.noAlloc = p.addPart(".noalloc", p.noAllocType(), p.f.CallConv, attrs)
 	f := p.noAlloc
 	f.CopyBody(p.f, nil)
 	p.settleAllocation(f, false)
@@ -118,4 +123,5 @@ func (p *plan) finish(f *ir.Function) {
 	if p.f.Subprogram() != 0 {
 		transform.CloneDebugInfo(p.f, f).RemapBody(f)
 	}
+	f.Compact()
 }

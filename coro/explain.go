@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/core/text"
-	"github.com/tenon/tenon/internal/par"
 )
 
 // ExplainOptions choose what Explain describes.
@@ -25,19 +25,16 @@ type ExplainOptions struct {
 // Explain returns the frames that coro-split would give the unsplit coroutines of a valid module,
 // in the module's order. It changes nothing.
 func Explain(m *ir.Module, options ExplainOptions) ([]Frame, error) {
-	frames := []Frame{}
+	frames, lines := []Frame{}, sync.OnceValue(m.Source.Lines)
 	explain := func(ctx *pass.Context) error {
-		plans, err := planModule(ctx, planOptions{share: true, elide: options.Elide}, options.Function)
-		plans = slices.DeleteFunc(plans, func(p *plan) bool { return p.begin == 0 })
-		if len(plans) == 0 {
-			return err
-		}
-		lines := m.Source.Lines()
-		frames = make([]Frame, len(plans))
-		par.For(options.Jobs, len(plans), func(_, i int) {
-			frames[i] = (&explainer{plans[i], lines, text.NewPrinter(m)}).frame()
+		found, err := eachPlan(ctx, planOptions{share: true, elide: options.Elide}, options.Function, func(_ *pass.Unit, p *plan) []Frame {
+			if p.begin == 0 || options.Function != "" && p.f.Name() != options.Function {
+				return nil
+			}
+			return []Frame{(&explainer{p, lines(), text.NewPrinter(m)}).frame()}
 		})
-		return nil
+		frames = append(frames, slices.Concat(found...)...)
+		return err
 	}
 	steps := pass.Pipeline{{Pass: pass.Pass{Name: "explain frames", Run: explain, ReportsChanges: true}}}
 	_, err := steps.Run(m, pass.Options{Jobs: options.Jobs})

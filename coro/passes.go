@@ -51,18 +51,11 @@ func functionsOf(users []user) []*ir.Function {
 	return functions
 }
 
+// split changes no coroutine until all have their new bodies, so that a refusal has only additions to undo.
 func split(ctx *pass.Context) error {
-	plans, err := planModule(ctx, planOptions{share: ctx.Switch("reuse-storage", true), elide: ctx.Has("elide"), leaves: ctx.Has("leaves")}, "")
-	if err != nil {
-		return err
-	}
-	functions := make([]*ir.Function, len(plans))
-	for i, p := range plans {
-		functions[i] = p.original
-	}
-	declareNoAllocRamps(plans)
-	err = ctx.EachFunction(functions, func(u *pass.Unit) error {
-		p := plans[u.Index]
+	m, firstNew := ctx.Module, ctx.Module.NumConsts()
+	options := planOptions{share: ctx.Switch("reuse-storage", true), elide: ctx.Has("elide"), leaves: ctx.Has("leaves")}
+	ramps, err := eachPlan(ctx, options, "", func(u *pass.Unit, p *plan) ramp {
 		if p.begin != 0 {
 			u.Remark(pass.Passed, 0, "split with a frame of %d bytes, aligned to %d", p.size, p.align)
 			u.Count("coroutines split", 1)
@@ -73,16 +66,30 @@ func split(ctx *pass.Context) error {
 			u.Count("frames placed in their caller's", len(p.elided))
 		}
 		p.rewrite()
-		u.Changed()
-		return nil
+		p.f.Compact()
+		return ramp{p.original, p.f, p.rampAttrs(), p.async.pointer, p.contextSize()}
 	})
-	// Other functions read these, so they change only now.
-	for _, p := range plans {
-		p.original.Attrs = p.rampAttrs()
-		p.updateAsyncPointer()
-	}
-	if err != nil || !ctx.Has("elide") {
+	if err != nil {
+		m.RemoveGlobals(func(g *ir.Global) bool { return g.Value().Index() >= firstNew })
 		return err
 	}
+	for _, r := range ramps {
+		r.coroutine.Commit(r.body)
+		if r.coroutine.Attrs = r.attrs; r.asyncPointer != nil {
+			setContextSize(m, r.asyncPointer, r.contextSize)
+		}
+		ctx.Changed(r.coroutine)
+	}
+	if !options.elide {
+		return nil
+	}
 	return settleInlinedRamps(ctx)
+}
+
+// A ramp is what a coroutine becomes.
+type ramp struct {
+	coroutine, body *ir.Function
+	attrs           ir.AttrList
+	asyncPointer    *ir.Global
+	contextSize     uint64
 }

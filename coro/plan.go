@@ -32,11 +32,9 @@ type plan struct {
 	recomputed  map[ir.Value]bool
 	size, align uint64
 
-	coroutines map[*ir.Function]*plan // all of the module's
-	elided     []elidedCall
-	noAlloc    *ir.Function // a ramp that is handed its frame, if a caller could use one
-	// mayBeElided says that a call of this coroutine is marked coro_elide_safe.
-	mayBeElided bool
+	peers   peers
+	elided  []elidedCall
+	noAlloc *ir.Function // a ramp that is handed its frame, if a caller could use one
 	// capturedArgs are the pointer arguments that may outlive the ramp.
 	capturedArgs map[int]bool
 }
@@ -52,19 +50,18 @@ type field struct {
 	realignTo uint64
 }
 
-// makePlan takes the plans of the callees whose frames may go into this one's.
-func makePlan(f *ir.Function, declared declarations, options planOptions, callees map[*ir.Function]*plan) (*plan, error) {
+func makePlan(f *ir.Function, declared declarations, options planOptions, all peers) (*plan, error) {
 	s, err := findShape(f, declared)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{shape: s, options: options}
+	p := &plan{shape: s, options: options, peers: all}
 	if s.begin == 0 {
 		return p, nil
 	}
 	slices.Sort(s.calls[coroAwaitHandle])
 	if options.elide {
-		p.reserveCalleeFrames(callees)
+		p.reserveCalleeFrames()
 	}
 	if err := s.normalize(); err != nil {
 		return nil, err

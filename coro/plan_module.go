@@ -10,62 +10,72 @@ import (
 // maxElisionDepth bounds how many frames nest in one.
 const maxElisionDepth = 32
 
-// planModule plans each unsplit coroutine, or only the one with a name, in the module's order.
-func planModule(ctx *pass.Context, options planOptions, only string) ([]*plan, error) {
+// peers is what one coroutine's plan may know of the module's coroutines.
+type peers map[*ir.Function]*peer
+
+type peer struct {
+	position int // in the module's order
+	// elisionSafe says that some call of it is marked coro_elide_safe.
+	elisionSafe bool
+	callees     []*peer // of its own such calls
+	planned     bool
+	frame       *calleeFrame // once it is planned, if it can be handed its frame
+}
+
+// eachPlan plans each unsplit coroutine, or only the one with a name, and returns what use makes of
+// the plans, in the module's order. A plan is dropped once it is used, as it is many times the size of its coroutine.
+func eachPlan[T any](ctx *pass.Context, options planOptions, only string, use func(*pass.Unit, *plan) T) ([]T, error) {
 	declared, users, err := findUsers(ctx)
 	if err != nil {
 		return nil, err
 	}
-	coroutines := functionsOf(slices.DeleteFunc(users, func(u user) bool {
+	waiting := functionsOf(slices.DeleteFunc(users, func(u user) bool {
 		return !isUnsplit(u.f, u.calls) || only != "" && u.f.Name() != only && !options.elide
 	}))
 	if options.leaves {
-		coroutines = leavesOf(coroutines)
+		waiting = leavesOf(waiting)
 	}
-	planned, callees := make(map[*ir.Function]*plan, len(coroutines)), map[*ir.Function][]*ir.Function{}
-	for _, f := range coroutines {
-		planned[f], callees[f] = nil, nil
-		for _, i := range elisionSafeCalls(f) {
-			callees[f] = append(callees[f], f.CalledFunction(i))
-		}
-	}
+	all, results := peersOf(waiting), make([]T, len(waiting))
 	// A callee's frame needs its size before its caller's can hold it, so planning goes in waves.
-	waiting := slices.Clone(coroutines)
 	for depth := 0; len(waiting) > 0; depth++ {
 		wave := slices.DeleteFunc(slices.Clone(waiting), func(f *ir.Function) bool {
-			return options.elide && slices.ContainsFunc(callees[f], func(callee *ir.Function) bool {
-				p, isCoroutine := planned[callee]
-				return isCoroutine && p == nil && callee != f
-			})
+			return options.elide && slices.ContainsFunc(all[f].callees, func(callee *peer) bool { return !callee.planned && callee != all[f] })
 		})
 		if len(wave) == 0 || depth == maxElisionDepth {
 			wave = slices.Clone(waiting)
 		}
-		plans := make([]*plan, len(wave))
-		if err := ctx.EachFunction(wave, func(u *pass.Unit) (err error) {
-			plans[u.Index], err = makePlan(u.Function, declared, options, planned)
+		frames := make([]*calleeFrame, len(wave))
+		if err := ctx.EachFunction(wave, func(u *pass.Unit) error {
+			p, err := makePlan(u.Function, declared, options, all)
+			if err == nil {
+				results[all[u.Function].position] = use(u, p)
+				frames[u.Index] = p.asCallee()
+			}
 			return err
 		}); err != nil {
 			return nil, err
 		}
 		for i, f := range wave {
-			planned[f] = plans[i]
+			all[f].planned, all[f].frame = true, frames[i]
 		}
-		waiting = slices.DeleteFunc(waiting, func(f *ir.Function) bool { return planned[f] != nil })
+		waiting = slices.DeleteFunc(waiting, func(f *ir.Function) bool { return all[f].planned })
 	}
-	var plans []*plan
+	return results, nil
+}
+
+func peersOf(coroutines []*ir.Function) peers {
+	all := make(peers, len(coroutines))
+	for position, f := range coroutines {
+		all[f] = &peer{position: position}
+	}
 	for _, f := range coroutines {
-		planned[f].coroutines = planned
-		for _, callee := range callees[f] {
-			if p := planned[callee]; p.canBeElided() {
-				p.mayBeElided = true
+		for _, i := range elisionSafeCalls(f) {
+			if callee := all[f.CalledFunction(i)]; callee != nil {
+				callee.elisionSafe, all[f].callees = true, append(all[f].callees, callee)
 			}
 		}
-		if only == "" || f.Name() == only {
-			plans = append(plans, planned[f])
-		}
 	}
-	return plans, nil
+	return all
 }
 
 // leavesOf returns the coroutines that call no other that could be inlined. It returns all of

@@ -27,12 +27,11 @@ type body struct {
 	isRamp bool
 }
 
-// rewrite applies the plan. It cannot fail.
+// rewrite adds the coroutine's parts to the module, and turns the plan's copy into the ramp. It cannot fail.
 func (p *plan) rewrite() {
 	f := p.f
 	if p.begin == 0 {
 		p.dropIntrinsics()
-		p.original.Commit(f)
 		return
 	}
 	var abi abiLowering
@@ -165,10 +164,9 @@ func (p *plan) finishRamp(frame ir.Value) {
 		}
 	}
 	transform.RemoveDeadCode(f)
-	if p.noAlloc != nil {
+	if p.peers[p.original].elisionSafe && p.canBeElided() {
 		p.defineNoAllocRamp()
 	}
-	p.original.Commit(f)
 }
 
 // dropIntrinsics handles a coroutine that an optimiser has found never to begin.

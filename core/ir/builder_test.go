@@ -148,7 +148,7 @@ func described(version int) *ir.Module {
 	if err := m.SetTarget("x86_64-unknown-linux-gnu"); err != nil {
 		panic(err)
 	}
-	d := m.NewDebugBuilder(ir.DebugUnit{File: "list.src", Directory: "/work", Producer: "test"})
+	d := m.NewDebugBuilder(ir.DebugUnit{File: "list.src", Directory: "/src", Producer: "test"})
 	integer, digits := d.BasicType("int", ir.I32, ir.EncodingSigned), m.ArrayType(3, ir.I32)
 	stored := m.StructType(false, digits, ir.Ptr)
 	link := d.StructType("link", 1, stored)
@@ -183,7 +183,7 @@ func TestDebugInfoReachesTheObjectFile(t *testing.T) {
 			testenv.Run(t, nil, "llvm-dwarfdump-22", "--verify", object)
 			dump := strings.Join(strings.Fields(string(testenv.Run(t, nil, "llvm-dwarfdump-22", object))), " ")
 			for _, want := range []string{
-				`("/work/list.src")`, `("head")`, `("paint")`, `"digit[3]")`, `"link *")`, "DW_AT_data_member_location (0x10)",
+				`("/src/list.src")`, `("head")`, `("paint")`, `"digit[3]")`, `"link *")`, "DW_AT_data_member_location (0x10)",
 				`("none") DW_AT_const_value (-1)`, `("list.walk")`, `("count")`, `("shade")`, "DW_TAG_lexical_block",
 			} {
 				if !strings.Contains(dump, want) {

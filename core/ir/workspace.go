@@ -62,6 +62,9 @@ func (w *Workspace) Close() []Inst {
 	return w.numbers
 }
 
+// Compact gives back the memory of erased instructions and of the use lists. Instructions get new handles.
+func (f *Function) Compact() { (&Workspace{f: f}).Close() }
+
 // zeroed returns n zero elements, in the storage of s if that is large enough.
 func zeroed[T any](s []T, n int) []T {
 	s = roomy(s[:0], n)[:n]
