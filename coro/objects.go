@@ -216,7 +216,7 @@ func (p *plan) judge(o *object, events []event) {
 			if o.root.Inst() == 0 {
 				o.staysOnStack = false
 			}
-			if o.need == needsNothing {
+			if o.need == needsNothing && (o.root.Inst() == 0 || !p.remakeElement(pointer.Value)) {
 				o.need, o.witness = needsPointer, p.resumed.crossings[at].uses[0].User
 			}
 		}

@@ -26,11 +26,13 @@ type plan struct {
 	onStack  map[ir.Value]bool // pointers into objects that are not in the frame
 	scratch  rangeScratch
 
-	fields      []field
-	fieldOf     map[ir.Value]*field
-	index       *field // nil if the switch ABI can do without
-	recomputed  map[ir.Value]bool
-	size, align uint64
+	fields     []field
+	fieldOf    map[ir.Value]*field
+	index      *field // nil if the switch ABI can do without
+	recomputed map[ir.Value]bool
+	// elements are addresses that are always computed again, from indexes that never are.
+	elements, indexes map[ir.Value]bool
+	size, align       uint64
 
 	peers   peers
 	elided  []elidedCall
@@ -55,7 +57,7 @@ func makePlan(f *ir.Function, declared declarations, options planOptions, all pe
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{shape: s, options: options, peers: all}
+	p := &plan{shape: s, options: options, peers: all, elements: map[ir.Value]bool{}, indexes: map[ir.Value]bool{}}
 	if s.begin == 0 {
 		return p, nil
 	}

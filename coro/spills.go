@@ -26,7 +26,7 @@ func isPure(f *ir.Function, i ir.Inst) bool {
 // canRecompute reports whether a value may be computed again after a suspend, from its operands.
 func (p *plan) canRecompute(v ir.Value) bool {
 	f, i := p.f, v.Inst()
-	if !isPure(f, i) {
+	if !isPure(f, i) || p.indexes[v] {
 		return false
 	}
 	for _, operand := range f.Operands(i) {
@@ -39,6 +39,20 @@ func (p *plan) canRecompute(v ir.Value) bool {
 			f.Op(def) == ir.OpPhi && f.Op(f.Last(f.BlockOf(def))) == ir.OpCatchSwitch {
 			return false
 		}
+	}
+	return true
+}
+
+// remakeElement arranges for the address of an element of an alloca to be computed again after a
+// suspend, if it can be. An optimiser hoists such addresses out of loops, which is no reason to keep the alloca.
+func (p *plan) remakeElement(v ir.Value) bool {
+	f, i := p.f, v.Inst()
+	if f.Op(i) != ir.OpGetElementPtr || f.Op(f.Operand(i, 0).Inst()) != ir.OpAlloca || !p.isFree(f.Operand(i, 0)) || !p.canRecompute(v) {
+		return false
+	}
+	p.elements[v] = true
+	for _, index := range f.Operands(i)[1:] {
+		p.indexes[index] = true
 	}
 	return true
 }
@@ -108,6 +122,15 @@ func (p *plan) chooseSpills(values []crossing, accept func(v ir.Value, leaves []
 		return kept || shallow && !c.recomputed[v]
 	}
 	for _, x := range values {
+		if p.elements[x.value] {
+			c.recomputed[x.value] = true
+			for _, index := range p.f.Operands(x.value.Inst())[1:] {
+				if !p.isFree(index) {
+					keep(index, x.uses)
+				}
+			}
+			continue
+		}
 		if accept != nil && p.canRecompute(x.value) {
 			if leaves, inner, ok := p.expand(x.value, stop); ok && accept(x.value, leaves) {
 				for _, v := range inner {

@@ -323,6 +323,22 @@ EXITS
 }
 DRAIN @f(i64 5)`, "1", 16},
 
+	{"the address of an element does not keep its array", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  %a = alloca [64 x i64]
+  BEGIN
+  %at = urem i64 %n, 64
+  %element = getelementptr i64, ptr %a, i64 %at
+  SUSPEND one
+  %fifth = getelementptr i64, ptr %a, i64 5
+  store i64 9, ptr %fifth
+  SHOW %element
+  FINAL
+EXITS
+}
+DRAIN @f(i64 69)`, "9", 24},
+
 	{"arithmetic between a suspend and its branch does not keep objects apart", `
 define ptr @f(i64 %n) presplitcoroutine {
 entry:
