@@ -1,9 +1,9 @@
 // Package coro tests the lowering of coroutines from end to end: programs are compiled by clang,
 // lowered by Tenon, built and run.
 //
-// By default each test runs a sample of its cases. All of them take about a quarter of an hour:
+// By default each test runs a sample of its cases. All of them need Wine too, and most of an hour:
 //
-//	go test ./tests/coro -all -timeout 1h
+//	go test ./tests/coro -all -timeout 2h
 //
 // More random coroutines, or one that failed, are asked for by their seeds:
 //

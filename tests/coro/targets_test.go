@@ -98,7 +98,7 @@ func TestWindowsRuns(t *testing.T) {
 			module := compile(t, 22, form, source, includeRandom, includeFreestanding, target)
 			want := complete(t, runOnWindows(t, lowerByLLVM(t, module, form), level), count)
 			if got := runOnWindows(t, lower(t, 22, module, "coro"), level); got.Stdout != want {
-				t.Errorf("%s: %s", form, firstDifference(want, got))
+				t.Errorf("%s: %s\n%s", form, firstDifference(want, got), got.Stderr)
 			}
 		}
 	})
