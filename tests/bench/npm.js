@@ -13,7 +13,7 @@ const bytes = readFileSync(path);
 const call = () => tenon[method](method === "link" ? [{ name: path, bytes }] : bytes, JSON.parse(options));
 
 const cpuTime = () => 1000 * (process.cpuUsage().user + process.cpuUsage().system);
-for (const start = performance.now(); performance.now() - start < 300; ) call();
+for (let calls = 0, start = performance.now(); calls < 3 || performance.now() - start < 300; calls++) call();
 // V8 compiles on other threads, which would count as the call's CPU time.
 for (let before = 0; cpuTime() - before > 5e6; await setTimeout(20)) before = cpuTime();
 
