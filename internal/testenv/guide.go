@@ -26,6 +26,8 @@ func RunGuide(t *testing.T, page, dir string, env ...string) {
 			cmd := exec.CommandContext(t.Context(), Need(t, "bash"), "-o", "pipefail", "-c", command)
 			var stderr strings.Builder
 			cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), env...), &stderr
+			// A reader's shell is not inside the make that runs the tests.
+			cmd.Env = append(cmd.Env, "MAKEFLAGS=", "MAKELEVEL=")
 			got, err := cmd.Output()
 			pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(want)), `\.\.\.`, ".*") + "$"
 			if err != nil || !regexp.MustCompile(pattern).MatchString(strings.TrimSpace(string(got))) {
