@@ -80,6 +80,7 @@ func (c *cutter) cut(b *ir.Builder, frame ir.Value, entries ...ir.Block) {
 		}
 	}
 	slices.SortFunc(c.reached, func(a, b ir.Block) int { return cmp.Compare(c.rank[a], c.rank[b]) })
+	c.reserve(len(entries))
 	for _, block := range c.reached {
 		c.blocks[block] = to.NewBlock(from.NameOf(block.Value()))
 	}
@@ -94,6 +95,17 @@ func (c *cutter) cut(b *ir.Builder, frame ir.Value, entries ...ir.Block) {
 	for i, end := first, ir.Inst(to.NumInsts()); i < end; i++ {
 		c.mapOperands(i)
 	}
+}
+
+// reserve sizes the part for the blocks reached, a jump to each entry, and a few addresses.
+func (c *cutter) reserve(entries int) {
+	insts, operands := 32, 64+4*entries
+	for _, block := range c.reached {
+		for i := range c.from.Insts(block) {
+			insts, operands = insts+1, operands+len(c.from.Operands(i))
+		}
+	}
+	c.to.Grow(insts, operands+operands/4, len(c.reached)+1)
 }
 
 // copy leaves the operands as the resumed function's.

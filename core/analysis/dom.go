@@ -81,7 +81,7 @@ func (t *DomTree) ComputePost(g *CFG) {
 
 func (t *DomTree) begin(g *CFG, post bool) {
 	t.CFG, t.post = g, post
-	t.number, t.vertices = zeroed(t.number, g.NumBlocks()), append(t.vertices[:0], vertex{})
+	t.number, t.vertices = zeroed(t.number, g.NumBlocks()), append(slices.Grow(t.vertices[:0], g.NumBlocks()+1), vertex{})
 	t.positions, t.frontier.built = t.positions[:0], false
 }
 

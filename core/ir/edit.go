@@ -248,12 +248,22 @@ func (f *Function) CopyBody(from *Function, args []Value) {
 	}
 }
 
-func (f *body) clone() body {
+func (f *body) clone() body { return f.cloneWithRoom(0) }
+
+// cloneWithRoom leaves space for the copy to grow by some percent.
+func (f *body) cloneWithRoom(percent int) body {
 	return body{
-		insts: slices.Clone(f.insts), operands: slices.Clone(f.operands), blocks: slices.Clone(f.blocks),
+		insts: withRoom(f.insts, percent), operands: withRoom(f.operands, 2*percent), blocks: withRoom(f.blocks, percent),
 		names: slices.Clone(f.names), argNames: slices.Clone(f.argNames),
 		first: f.first, last: f.last, renamed: f.renamed,
 	}
+}
+
+func withRoom[T any](s []T, percent int) []T {
+	if percent == 0 {
+		return slices.Clone(s)
+	}
+	return append(make([]T, 0, len(s)+len(s)/10*percent/10+16), s...)
 }
 
 // DropBody makes the function a declaration. Its linkage and attachments stay as they are.
@@ -263,7 +273,7 @@ func (f *Function) DropBody() { f.body = body{} }
 // Its Value is the original's, and Commit makes it the original.
 func (f *Function) Scratch() *Function {
 	scratch := *f
-	scratch.body, scratch.function, scratch.added = f.clone(), &scratch, nil
+	scratch.body, scratch.function, scratch.added = f.cloneWithRoom(50), &scratch, nil
 	if scratch.origin == nil {
 		scratch.origin = f
 	}

@@ -18,7 +18,8 @@ const (
 	firstCollection = 4 << 20
 
 	// Reserving the heap repays the collection that it costs from this much text on.
-	reserveFrom     = 3 << 20
+	reserveFrom     = 768 << 10
+	reserveBase     = 12 << 20 // what a pass adds, and the writers' buffers
 	reserveMultiple = 3
 	reserveMost     = 512 << 20
 )
@@ -37,7 +38,7 @@ func Prepare(size int, bitcode bool) {
 			return
 		}
 		if text >= reserveFrom {
-			reserve(int(min(reserveMultiple*text, reserveMost)))
+			reserve(int(min(reserveBase+reserveMultiple*text, reserveMost)))
 		}
 		usual := debug.SetGCPercent(int((quietBase + quietMultiple*text) * 100 / firstCollection))
 		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
