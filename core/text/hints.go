@@ -67,7 +67,8 @@ func hint(src string, failure *syntaxError) string {
 			"code_llvm(f, types; raw=true, dump_module=true)"
 	case failure.missing && !hasTarget:
 		return "\nnote: the module is not whole; " + compilerExplorer
-	case failure.missing && !strings.Contains(src, "\n!llvm."):
+	case failure.missing && !strings.Contains(src, "\n!llvm."),
+		hasTarget && failure.unknownWord && !strings.ContainsAny(src[failure.offset:], " \n"):
 		return "\nnote: the file may have been cut short"
 	case !failure.missing && hasDemangledName(line):
 		return "\nnote: its names have been demangled; " + compilerExplorer
