@@ -89,6 +89,8 @@ func TestCCBuildsWhatExplainSays(t *testing.T) {
 			dir := t.TempDir()
 			writeFile(t, dir, "serve.cpp", sizedProgram)
 			clang, level, _ := strings.Cut(compiler, " ")
+			testenv.Need(t, clang)
+			testenv.Need(t, strings.Replace(clang, "clang++", "opt", 1))
 			frames := framesIn(t, quietly(t, dir, "tenon explain frames --json serve.cpp -- "+level, "CXX=tenon cc "+clang))
 			if len(frames) != 1 || frames[0].Size >= frames[0].CompilerSize || frames[0].Unoptimized != (level == "-O0") {
 				t.Fatalf("got %+v", frames)

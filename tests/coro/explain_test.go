@@ -15,6 +15,8 @@ import (
 
 func TestExplainASourceFile(t *testing.T) {
 	t.Parallel()
+	testenv.Need(t, "clang++-22")
+	testenv.Need(t, "opt-22")
 	dir := t.TempDir()
 	writeFile(t, dir, "serve.cpp", sizedProgram)
 	mentions(t, quietly(t, dir, "tenon explain frames --function serve --max-size 5000 serve.cpp -- -O2 -MD -o serve.o"),
