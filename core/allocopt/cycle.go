@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A knot is some objects that hold each other, so that none can be split before the others.
@@ -45,7 +46,7 @@ func (o *optimizer) untie(cyclic []*web) (progress bool) {
 		k := knot{optimizer: o}
 		simple := true
 		for work := []*web{first}; len(work) > 0; {
-			if w := pop(&work); !seen[w] && neighbours[w] != nil {
+			if w := grow.Pop(&work); !seen[w] && neighbours[w] != nil {
 				seen[w], simple = true, simple && len(w.names) == 1
 				k.roots, work = append(k.roots, []ir.Value{w.names[0].inst.Value()}), append(work, neighbours[w]...)
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A region is the blocks in which some name of a web is live or defined.
@@ -172,7 +173,7 @@ func (o *optimizer) findRegion(w *web) bool {
 		}
 	}
 	for len(r.work) > 0 {
-		b := r.lookup(pop(&r.work))
+		b := r.lookup(grow.Pop(&r.work))
 		added := (b.used | b.liveOut&^b.defined) &^ b.liveIn
 		if added == 0 {
 			continue
@@ -342,7 +343,7 @@ func (o *optimizer) gains(w *web, site int) bool {
 	}
 	dies := pass(start.block, start.events[defined+1:])
 	for !dies && len(r.work) > 0 {
-		b := r.lookup(pop(&r.work))
+		b := r.lookup(grow.Pop(&r.work))
 		dies = pass(b.block, b.events)
 	}
 	return dies

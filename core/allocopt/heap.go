@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // An Allocator describes a function that returns fresh memory, and those that release it. Giving
@@ -278,7 +279,7 @@ func mayRecurse(m *ir.Module) map[ir.Value]bool {
 		}
 	}
 	for work := definitions; len(work) > 0; {
-		f := pop(&work)
+		f := grow.Pop(&work)
 		n := nodes[f]
 		if !remaining[f.Value()] || n.in > 0 && n.out > 0 {
 			continue
@@ -293,11 +294,4 @@ func mayRecurse(m *ir.Module) map[ir.Value]bool {
 		work = append(append(work, n.callers...), n.callees...)
 	}
 	return remaining
-}
-
-func pop[T any](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	*stack = (*stack)[:last]
-	return top
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // The functions of Julia's runtime, by the start of their names, that allocate, and that never do.
@@ -152,7 +153,7 @@ func (d *loweredDescriber) describe(s *site) {
 // returnsWithout reports whether a path leads from a block to a return past none of some blocks, to which it adds.
 func (d *loweredDescriber) returnsWithout(from ir.Block, avoided map[ir.Block]bool) bool {
 	for work := []ir.Block{from}; len(work) > 0 && d.work >= 0; d.work-- {
-		if b := pop(&work); !avoided[b] {
+		if b := grow.Pop(&work); !avoided[b] {
 			if d.f.Op(d.f.Last(b)) == ir.OpRet {
 				return true
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // maxRounds is how many levels of objects that hold objects are taken apart.
@@ -151,7 +152,7 @@ func (o *optimizer) finishRound(firstNew ir.Inst) {
 // sweep erases the new instructions that nothing needs, cycles of phis included, and appends their operands to orphans.
 func (o *optimizer) sweep(firstNew ir.Inst, orphans []ir.Value) []ir.Value {
 	f := o.f
-	live := zeroed(o.claimed, f.NumInsts()-int(firstNew))
+	live := grow.Zeroed(o.claimed, f.NumInsts()-int(firstNew))
 	var work []ir.Inst
 	for i := firstNew; int(i) < f.NumInsts(); i++ {
 		needed := f.Op(i) != ir.OpNone && transform.HasSideEffects(f, i)
@@ -165,7 +166,7 @@ func (o *optimizer) sweep(firstNew ir.Inst, orphans []ir.Value) []ir.Value {
 		}
 	}
 	for len(work) > 0 {
-		for _, v := range f.Operands(pop(&work)) {
+		for _, v := range f.Operands(grow.Pop(&work)) {
 			if i := v.Inst(); i >= firstNew && !live[i-firstNew] {
 				live[i-firstNew], work = true, append(work, i)
 			}

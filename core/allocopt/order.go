@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // facts holds what planning asks about a function. Each is worked out when first needed, as most
@@ -78,7 +79,7 @@ func (x *facts) survey() *facts {
 func (x *facts) placeOf(i ir.Inst) place {
 	f := x.f
 	if len(x.places) == 0 {
-		x.places = zeroed(x.places, f.NumInsts())
+		x.places = grow.Zeroed(x.places, f.NumInsts())
 	}
 	if x.places[i].order == 0 {
 		p, resumable := place{}, x.survey().resumable
@@ -106,7 +107,7 @@ func (x *facts) placeOf(i ir.Inst) place {
 func (x *facts) isThrowing(b ir.Block) bool {
 	f := x.f
 	if len(x.returns) == 0 {
-		x.returns = zeroed(x.returns, f.NumBlocks())
+		x.returns = grow.Zeroed(x.returns, f.NumBlocks())
 		var work []ir.Block
 		for exit := range f.Blocks() {
 			if f.Op(f.Last(exit)) == ir.OpRet {
@@ -114,7 +115,7 @@ func (x *facts) isThrowing(b ir.Block) bool {
 			}
 		}
 		for x.anyExit = len(work) > 0; len(work) > 0; {
-			if next := pop(&work); !x.returns[next] {
+			if next := grow.Pop(&work); !x.returns[next] {
 				x.returns[next] = true
 				work = append(work, x.cfg().Preds(next)...)
 			}
@@ -146,7 +147,7 @@ func (x *facts) mayPrecedeHandlerExit(i ir.Inst) bool {
 		return returnsTwice(f, call)
 	}
 	if len(x.justResumed) == 0 {
-		x.justResumed = zeroed(x.justResumed, f.NumBlocks())
+		x.justResumed = grow.Zeroed(x.justResumed, f.NumBlocks())
 		var work []ir.Block
 		for b := range f.Blocks() {
 			if returnsTwice(f, x.placeOf(f.Last(b)).lastCall) {
@@ -154,7 +155,7 @@ func (x *facts) mayPrecedeHandlerExit(i ir.Inst) bool {
 			}
 		}
 		for len(work) > 0 {
-			if b := pop(&work); !x.justResumed[b] {
+			if b := grow.Pop(&work); !x.justResumed[b] {
 				if x.justResumed[b] = true; x.placeOf(f.Last(b)).lastCall == 0 {
 					work = append(work, x.cfg().Succs(b)...)
 				}
@@ -168,7 +169,7 @@ func (x *facts) mayPrecedeHandlerExit(i ir.Inst) bool {
 func (x *facts) mayRepeat(b ir.Block) bool {
 	g := x.cfg()
 	if len(x.repeats) == 0 {
-		x.repeats = zeroed(x.repeats, g.NumBlocks())
+		x.repeats = grow.Zeroed(x.repeats, g.NumBlocks())
 		latest, handlerRepeats := -1, false
 		for rank, block := range g.ReversePostorder() {
 			for _, pred := range g.Preds(block) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A plan is how one web is to be rewritten.
@@ -41,7 +42,7 @@ func refuse(why obstacle, e *event) refusal {
 // planWebs decides each web after those that hold it: an object whose holder goes is best left for the next round.
 // It returns the plans, and the webs that hold each other in cycles or are held by those.
 func (o *optimizer) planWebs(webs []web) (plans []plan, cyclic []*web) {
-	o.claimed = zeroed(o.claimed, o.f.NumInsts())
+	o.claimed = grow.Zeroed(o.claimed, o.f.NumInsts())
 	var ready []*web
 	for n := range webs {
 		w := &webs[n]

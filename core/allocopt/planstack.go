@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A lifetimeEnd says that the slot of a site is dead after an instruction.
@@ -264,7 +265,7 @@ func (o *optimizer) outlivesObject(elements ir.Inst) bool {
 func (o *optimizer) becomesManaged(address ir.Inst) bool {
 	f, m := o.f, o.f.Module
 	for work, steps := []ir.Value{address.Value()}, 0; len(work) > 0; steps++ {
-		flow := o.sideWalker.Walk(f, pop(&work))
+		flow := o.sideWalker.Walk(f, grow.Pop(&work))
 		if steps > lookahead || !o.spend(len(flow.Pointers)+len(flow.Uses)) {
 			return true
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // maxNames is the most names that a web can have, so that a set of them is one word.
@@ -259,7 +260,7 @@ func (o *optimizer) findWebs(sites []*site) []web {
 
 func (o *optimizer) findOrigins(flow *analysis.PointerFlow, sites []*site) {
 	f := o.f
-	o.origins, o.originAt = slices.Grow(o.origins[:0], len(sites)), zeroed(o.originAt, f.NumInsts())
+	o.origins, o.originAt = slices.Grow(o.origins[:0], len(sites)), grow.Zeroed(o.originAt, f.NumInsts())
 	for n, p := range flow.Pointers {
 		i := p.Value.Inst()
 		if op := f.Op(i); p.From >= 0 && op != ir.OpPhi && op != ir.OpSelect && !op.IsCall() {
@@ -412,14 +413,4 @@ func (o *optimizer) kindOfArgument(use ir.Use) (eventKind, obstacle) {
 		return evEscape, mayBeFreed
 	}
 	return evArgument, noObstacle
-}
-
-// zeroed returns n zeroes, in the storage of s if they fit.
-func zeroed[T any](s []T, n int) []T {
-	if n > cap(s) {
-		return make([]T, n)
-	}
-	s = s[:n]
-	clear(s)
-	return s
 }

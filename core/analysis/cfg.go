@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A CFG is the control-flow graph of a function. Its methods take the blocks that the function
@@ -29,7 +30,7 @@ func (a *adjacency) of(b ir.Block) []ir.Block {
 }
 
 // begin starts a counting sort into the lists of n blocks: count each entry, allot, then add each.
-func (a *adjacency) begin(n int)         { a.starts = zeroed(a.starts, n+2) }
+func (a *adjacency) begin(n int)         { a.starts = grow.Zeroed(a.starts, n+2) }
 func (a *adjacency) count(list ir.Block) { a.starts[list+2]++ }
 
 func (a *adjacency) allot() {
@@ -52,13 +53,6 @@ type visit struct {
 	edge  uint32
 }
 
-// zeroed returns n zero elements, in the storage of s if that is large enough.
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
-}
-
 // NewCFG returns the graph of a function.
 func NewCFG(f *ir.Function) *CFG {
 	g := new(CFG)
@@ -70,7 +64,7 @@ func NewCFG(f *ir.Function) *CFG {
 func (g *CFG) Compute(f *ir.Function) {
 	n := f.NumBlocks()
 	g.F = f
-	g.succs.starts, g.succs.blocks = zeroed(g.succs.starts, n+1), g.succs.blocks[:0]
+	g.succs.starts, g.succs.blocks = grow.Zeroed(g.succs.starts, n+1), g.succs.blocks[:0]
 	g.preds.begin(n)
 	for b := ir.Block(1); int(b) < n; b++ {
 		if f.IsLive(b) {
@@ -91,7 +85,7 @@ func (g *CFG) Compute(f *ir.Function) {
 }
 
 func (g *CFG) sort() {
-	g.rank, g.order = zeroed(g.rank, g.F.NumBlocks()), g.order[:0]
+	g.rank, g.order = grow.Zeroed(g.rank, g.F.NumBlocks()), g.order[:0]
 	entry := g.F.Entry()
 	if entry == 0 {
 		return

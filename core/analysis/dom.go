@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A DomTree holds the dominators, or the post-dominators, of a graph's reachable blocks.
@@ -81,7 +82,7 @@ func (t *DomTree) ComputePost(g *CFG) {
 
 func (t *DomTree) begin(g *CFG, post bool) {
 	t.CFG, t.post = g, post
-	t.number, t.vertices = zeroed(t.number, g.NumBlocks()), append(slices.Grow(t.vertices[:0], g.NumBlocks()+1), vertex{})
+	t.number, t.vertices = grow.Zeroed(t.number, g.NumBlocks()), append(slices.Grow(t.vertices[:0], g.NumBlocks()+1), vertex{})
 	t.positions, t.frontier.built = t.positions[:0], false
 }
 
@@ -170,7 +171,7 @@ func (t *DomTree) eval(v, done uint32) uint32 {
 // layOut numbers the tree without a walk, as a dominator's vertex comes before those that it dominates.
 func (t *DomTree) layOut() {
 	vs, n := t.vertices, max(1, t.CFG.NumBlocks())
-	nodes := zeroed(t.nodes, n)
+	nodes := grow.Zeroed(t.nodes, n)
 	t.children.begin(n)
 	for w := len(vs) - 1; w > 0; w-- {
 		node := &nodes[vs[w].block]
@@ -181,8 +182,8 @@ func (t *DomTree) layOut() {
 	}
 	nodes[0].size++
 	t.children.allot()
-	t.nodes, t.preorder = nodes, zeroed(t.preorder, len(vs)-1)
-	free := zeroed(t.path, len(vs)) // the next number in each vertex's subtree
+	t.nodes, t.preorder = nodes, grow.Zeroed(t.preorder, len(vs)-1)
+	free := grow.Zeroed(t.path, len(vs)) // the next number in each vertex's subtree
 	t.path, free[0] = free, 1
 	for w := 1; w < len(vs); w++ {
 		b := vs[w].block

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A frontierIndex finds dominance frontiers in time that follows their size, not the function's.
@@ -30,7 +31,7 @@ const noDepth = math.MaxUint32
 func (x *frontierIndex) build(t *DomTree) {
 	out, _ := t.edges()
 	x.built, x.starts, x.targets, x.depths = true, x.starts[:0], x.targets[:0], x.depths[:0]
-	x.sources, x.found = zeroed(x.sources, len(t.nodes)), zeroed(x.found, len(t.nodes))
+	x.sources, x.found = grow.Zeroed(x.sources, len(t.nodes)), grow.Zeroed(x.found, len(t.nodes))
 	for _, from := range t.preorder {
 		x.starts = append(x.starts, uint32(len(x.targets)))
 		for _, to := range out.of(from) {
@@ -46,7 +47,7 @@ func (x *frontierIndex) build(t *DomTree) {
 	}
 	x.starts = append(x.starts, uint32(len(x.targets)))
 	leaves := 1 << bits.Len(uint(len(x.targets)))
-	x.minima = zeroed(x.minima, 2*leaves)
+	x.minima = grow.Zeroed(x.minima, 2*leaves)
 	copy(x.minima[leaves:], x.depths)
 	for i := leaves - 1; i > 0; i-- {
 		x.minima[i] = min(x.minima[2*i], x.minima[2*i+1])

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // planAllocas decides which allocas move with the region, and what becomes of the lifetime markers of the others.
@@ -197,7 +198,7 @@ func (p *planner) aliveAtExit(events []event, from ir.Block) bool {
 		enter(from)
 	}
 	for len(work) > 0 {
-		b := pop(&work)
+		b := grow.Pop(&work)
 		if p.blocks[b].leaves || p.budget < 0 {
 			return true
 		}
@@ -226,7 +227,7 @@ func (p *planner) readsOldContent(u allocaUse) bool {
 	}
 	p.walks++
 	for len(work) > 0 {
-		b := pop(&work)
+		b := grow.Pop(&work)
 		if b == p.header || p.budget < 0 {
 			return true
 		}

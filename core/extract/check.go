@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // frameIntrinsics read or describe the frame of the function that calls them. A name that ends in a dot is a prefix.
@@ -87,7 +88,7 @@ func (x *Extractor) holdsBlockAddress(constant ir.Value) bool {
 		x.addressFree = map[ir.Value]bool{}
 	}
 	for work := append(make([]ir.Value, 0, 8), constant); len(work) > 0; {
-		v := pop(&work)
+		v := grow.Pop(&work)
 		if m.ConstKind(v) == ir.ConstBlockAddress {
 			x.addressFree = nil
 			return true
@@ -245,7 +246,7 @@ func (p *planner) canHoldSlots(slots ir.Block) bool {
 	}
 	p.walks++
 	for work := []ir.Block{p.header}; len(work) > 0; {
-		b := pop(&work)
+		b := grow.Pop(&work)
 		if b == f.Entry() {
 			return false
 		}

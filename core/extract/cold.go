@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A Coldness says why a block seldom runs.
@@ -200,7 +201,7 @@ func (t *thermometer) spread() bool {
 	ends := false
 	warm[order[0]] = t.cold[order[0]] == NotCold
 	for work := slices.DeleteFunc([]ir.Block{order[0]}, func(b ir.Block) bool { return !warm[b] }); len(work) > 0; {
-		b := pop(&work)
+		b := grow.Pop(&work)
 		ends = ends || len(t.cfg.Succs(b)) == 0
 		unwind, unlikely := f.UnwindDest(f.Last(b)), t.unlikelyEdges(b)
 		for _, next := range t.cfg.Succs(b) {

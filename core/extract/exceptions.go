@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 func (p *planner) checkExceptions() {
@@ -54,7 +55,7 @@ func (p *planner) checkFunclets() {
 func findFunclets(f *ir.Function) []ir.Inst {
 	pads, seen, found := make([]ir.Inst, f.NumBlocks()), make([]bool, f.NumBlocks()), false
 	for work := []ir.Block{f.Entry()}; len(work) > 0; {
-		b := pop(&work)
+		b := grow.Pop(&work)
 		if pad := f.Pad(b); pad != 0 && f.Op(pad) != ir.OpLandingPad {
 			pads[b], found = pad, true
 		}
@@ -143,7 +144,7 @@ func (g *selectorGroups) trace(f *ir.Function, call ir.Inst) bool {
 		work = append(work, f.Operands(use.User)...)
 	}
 	for len(work) > 0 {
-		v := pop(&work)
+		v := grow.Pop(&work)
 		i := v.Inst()
 		if v.Kind() == ir.ValueArg {
 			return false

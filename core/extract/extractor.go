@@ -87,13 +87,6 @@ func extend[T any](s []T, n int) []T {
 	return append(s, make([]T, max(n-len(s), 0))...)
 }
 
-func pop[T any](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	*stack = (*stack)[:last]
-	return top
-}
-
 func (x *Extractor) inputStamp(v ir.Value) *uint32 {
 	if v.Kind() == ir.ValueArg {
 		return &x.args[v.Index()]

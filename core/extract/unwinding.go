@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // An exception must be resumed by the function in which it landed. LLVM deletes a resume that no
@@ -26,7 +27,7 @@ func (p *planner) resumesInCaller(resume ir.Inst) bool {
 			}
 		}
 		for len(work) > 0 {
-			if b := pop(&work); !p.afterPad[b] {
+			if b := grow.Pop(&work); !p.afterPad[b] {
 				p.afterPad[b], work = true, append(work, p.cfg.Succs(b)...)
 			}
 		}
@@ -38,7 +39,7 @@ func (p *planner) resumesInCaller(resume ir.Inst) bool {
 func (p *planner) landedInside(v ir.Value, accept func(pad ir.Inst) bool) bool {
 	f, seen := p.f, map[ir.Value]bool{}
 	for work := []ir.Value{v}; len(work) > 0; {
-		v := pop(&work)
+		v := grow.Pop(&work)
 		switch i := v.Inst(); {
 		case seen[v]:
 		case !p.definedInside(v) || p.budget < 0:
@@ -74,7 +75,7 @@ func (p *planner) exceptionsInFlight() (holders map[ir.Inst]bool, leaks bool) {
 	holders = map[ir.Inst]bool{}
 	work := slices.DeleteFunc(slices.Clone(p.pads), func(pad ir.Inst) bool { return catchesAll(f, pad) })
 	for len(work) > 0 {
-		i := pop(&work)
+		i := grow.Pop(&work)
 		if holders[i] {
 			continue
 		}
@@ -150,7 +151,7 @@ func (p *planner) onlyExitAfter(b ir.Block) int {
 	exit := -1
 	p.walks++
 	for work := []ir.Block{b}; len(work) > 0; {
-		b := pop(&work)
+		b := grow.Pop(&work)
 		if op := p.f.Op(p.f.Last(b)); p.blocks[b].leaves && (op == ir.OpRet || op == ir.OpResume) {
 			return -1
 		}
@@ -181,7 +182,7 @@ func proved(holds bool) verdict { return verdict{true, holds} }
 func (p *planner) canAvoid(avoided ir.Block, exit int) verdict {
 	p.walks++
 	for work := slices.Clone(p.Exits[exit].from); len(work) > 0; {
-		switch b := pop(&work); {
+		switch b := grow.Pop(&work); {
 		case b == avoided || !p.inside(b) || !p.visit(b):
 		case b == p.header:
 			return proved(true)

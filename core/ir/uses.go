@@ -1,6 +1,10 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/tenon/tenon/internal/grow"
+)
 
 // A useIndex threads the operands that hold each instruction, argument and block into a list.
 // It is built when first needed, as most functions are only read and written, and then kept up to date.
@@ -59,8 +63,8 @@ func (f *Function) useIndex() *useIndex {
 }
 
 func (f *Function) indexUsesIn(u *useIndex) {
-	u.links = zeroed(roomy(u.links[:0], cap(f.operands)), len(f.operands))
-	u.heads = [3][]uint32{zeroed(roomy(u.heads[0][:0], cap(f.insts)), len(f.insts)), u.heads[1][:0], zeroed(u.heads[2], len(f.blocks))}
+	u.links = grow.Zeroed(roomy(u.links[:0], cap(f.operands)), len(f.operands))
+	u.heads = [3][]uint32{grow.Zeroed(roomy(u.heads[0][:0], cap(f.insts)), len(f.insts)), u.heads[1][:0], grow.Zeroed(u.heads[2], len(f.blocks))}
 	// Going backwards leaves each list in the order of the text.
 	for i := len(f.insts) - 1; i > 0; i-- {
 		in := &f.insts[i]

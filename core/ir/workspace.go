@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tenon/tenon/internal/grow"
+)
 
 // Grow makes room for more instructions, operands and blocks, so that adding them copies nothing.
 func (f *Function) Grow(insts, operands, blocks int) {
@@ -34,7 +38,7 @@ func (w *Workspace) Open(f *Function) {
 // It returns the new handle for each old one, in a slice that is good until the next Close.
 func (w *Workspace) Close() []Inst {
 	f := w.f
-	w.numbers = zeroed(w.numbers, len(f.insts))
+	w.numbers = grow.Zeroed(w.numbers, len(f.insts))
 	var count Inst
 	slots := 0
 	for i := range f.AllInsts() {
@@ -64,10 +68,3 @@ func (w *Workspace) Close() []Inst {
 
 // Compact gives back the memory of erased instructions and of the use lists. Instructions get new handles.
 func (f *Function) Compact() { (&Workspace{f: f}).Close() }
-
-// zeroed returns n zero elements, in the storage of s if that is large enough.
-func zeroed[T any](s []T, n int) []T {
-	s = roomy(s[:0], n)[:n]
-	clear(s)
-	return s
-}

@@ -1,6 +1,9 @@
 package transform
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
+)
 
 // HasSideEffects reports whether an instruction must stay even if nothing uses its result.
 // Terminators, pads and debug records must.
@@ -45,7 +48,7 @@ func RemoveDeadCode(f *ir.Function) int {
 		}
 	}
 	for len(work) > 0 {
-		for _, v := range f.Operands(pop(&work)) {
+		for _, v := range f.Operands(grow.Pop(&work)) {
 			if i := v.Inst(); i != 0 && !live[i] {
 				live[i] = true
 				work = append(work, i)
@@ -63,7 +66,7 @@ func RemoveDeadCode(f *ir.Function) int {
 	}
 	erased := len(work)
 	for len(work) > 0 {
-		eraseKeepingDebugInfo(f, pop(&work))
+		eraseKeepingDebugInfo(f, grow.Pop(&work))
 	}
 	return erased
 }
@@ -72,7 +75,7 @@ func RemoveDeadCode(f *ir.Function) int {
 // operands that this leaves so. Any other value is left alone.
 func EraseIfDead(f *ir.Function, v ir.Value) {
 	for work := append(make([]ir.Value, 0, 8), v); len(work) > 0; {
-		if i := pop(&work).Inst(); f.Op(i) != ir.OpNone && !HasSideEffects(f, i) && !f.HasUses(i.Value()) {
+		if i := grow.Pop(&work).Inst(); f.Op(i) != ir.OpNone && !HasSideEffects(f, i) && !f.HasUses(i.Value()) {
 			work = append(work, f.Operands(i)...)
 			eraseKeepingDebugInfo(f, i)
 		}
@@ -85,11 +88,4 @@ func eraseKeepingDebugInfo(f *ir.Function, i ir.Inst) {
 		f.ReplaceAllUses(i.Value(), f.Operand(i, 0))
 	}
 	f.Erase(i)
-}
-
-func pop[T any](stack *[]T) T {
-	last := len(*stack) - 1
-	top := (*stack)[last]
-	*stack = (*stack)[:last]
-	return top
 }

@@ -1,6 +1,9 @@
 package transform
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
+)
 
 // A DebugRemapper moves the debug info of code that was copied from one function onto the
 // subprogram of another. It copies each node when it first meets it, and only once.
@@ -125,7 +128,7 @@ func (r *DebugRemapper) Scoped(md ir.MD) ir.MD {
 		md = r.m.Field(md, field)
 	}
 	for len(r.chain) > 0 {
-		node := pop(&r.chain)
+		node := grow.Pop(&r.chain)
 		md = r.with(node, r.link(node), md)
 		r.memo[node] = md
 	}

@@ -1,6 +1,9 @@
 package transform
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
+)
 
 // ConstantResult returns the constant that an instruction's operands decide, or 0.
 func ConstantResult(f *ir.Function, i ir.Inst) ir.Value {
@@ -29,7 +32,7 @@ func PropagateConstant(f *ir.Function, i ir.Inst, constant ir.Value) {
 		f.ReplaceAllUses(i.Value(), constant)
 	}
 	for replace(i, constant); len(s.work) > 0; {
-		user := pop(&s.work)
+		user := grow.Pop(&s.work)
 		if v := ConstantResult(f, user); v != 0 {
 			replace(user, v)
 		} else if target := onlyTarget(f, user); target != 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // SimplifyCFG folds branches and switches on constants, with the integer casts, logic,
@@ -44,7 +45,7 @@ func (s *simplifier) foldConstants() {
 	}
 	slices.Reverse(s.work)
 	for len(s.work) > 0 {
-		i := pop(&s.work)
+		i := grow.Pop(&s.work)
 		if v := fold(f, i); v != 0 && v != i.Value() {
 			for use := range f.Uses(i.Value()) {
 				s.work = append(s.work, use.User)
@@ -86,7 +87,7 @@ func (s *simplifier) dropEdge(from, to ir.Block) {
 func (s *simplifier) eraseOrphans() {
 	f := s.f
 	for len(s.orphans) > 0 {
-		if b := pop(&s.orphans); f.IsLive(b) && !hasPredecessor(f, b) {
+		if b := grow.Pop(&s.orphans); f.IsLive(b) && !hasPredecessor(f, b) {
 			for next := range f.Successors(b) {
 				s.dropEdge(b, next)
 			}
@@ -179,7 +180,7 @@ func (s *simplifier) bypassEmptyBlocks() {
 			candidates = append(candidates, pred)
 		}
 		for len(candidates) > 0 {
-			if empty := pop(&candidates); f.IsLive(empty) && canBypass(f, empty) {
+			if empty := grow.Pop(&candidates); f.IsLive(empty) && canBypass(f, empty) {
 				candidates = s.bypass(empty, to, leadsTo, candidates)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A Definition says that a variable holds a value from some place on.
@@ -50,7 +51,7 @@ func NewSSAUpdater(dom *analysis.DomTree) *SSAUpdater {
 	u := &SSAUpdater{f: g.F, dom: dom, earliest: make([]int32, g.NumBlocks())}
 	for rank, first := range g.ReversePostorder() {
 		for u.blocks = append(u.blocks, first); len(u.blocks) > 0; {
-			if b := pop(&u.blocks); u.earliest[b] == 0 {
+			if b := grow.Pop(&u.blocks); u.earliest[b] == 0 {
 				u.earliest[b] = int32(rank + 1)
 				u.blocks = append(u.blocks, g.Preds(b)...)
 			}
@@ -95,7 +96,7 @@ func (u *SSAUpdater) Rewrite(t ir.Type, name string, defs []Definition, uses []i
 // foldPhis erases those of the phis, which are the function's newest, that have a single value, and returns the others.
 func foldPhis(f *ir.Function, phis []ir.Inst) []ir.Inst {
 	for work := append(make([]ir.Inst, 0, 8), phis...); len(work) > 0; {
-		phi := pop(&work)
+		phi := grow.Pop(&work)
 		if f.Op(phi) != ir.OpPhi {
 			continue
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // RemoveUnreachableBlocks erases the blocks that control cannot reach, and their entries in phis.
@@ -15,7 +16,7 @@ func RemoveUnreachableBlocks(f *ir.Function) bool {
 	reached := make([]bool, f.NumBlocks())
 	reached[f.Entry()] = true
 	for work := []ir.Block{f.Entry()}; len(work) > 0; {
-		for next := range f.Successors(pop(&work)) {
+		for next := range f.Successors(grow.Pop(&work)) {
 			if !reached[next] {
 				reached[next] = true
 				work = append(work, next)

@@ -18,3 +18,18 @@ func Cover[T any](table []T, index int) []T {
 	copy(larger, table)
 	return larger
 }
+
+// Zeroed returns n zero elements, in the storage of s if that is large enough.
+func Zeroed[T any](s []T, n int) []T {
+	s = Room(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// Pop takes the last element off a stack.
+func Pop[T any](stack *[]T) T {
+	last := len(*stack) - 1
+	top := (*stack)[last]
+	*stack = (*stack)[:last]
+	return top
+}

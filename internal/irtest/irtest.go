@@ -44,18 +44,6 @@ func Block(t testing.TB, f *ir.Function, name string) ir.Block {
 	return 0
 }
 
-// Inst returns the instruction of a function with a name.
-func Inst(t testing.TB, f *ir.Function, name string) ir.Inst {
-	t.Helper()
-	for i := range f.AllInsts() {
-		if f.NameOf(i.Value()) == name {
-			return i
-		}
-	}
-	t.Fatalf("@%s has no instruction %%%s", f.Name(), name)
-	return 0
-}
-
 // Expect checks that a text holds some pieces in their order, in which "..." stands for anything
 // within a line. A piece that starts with "NOT " must be missing between its neighbours.
 func Expect(t testing.TB, got string, pieces ...string) {
