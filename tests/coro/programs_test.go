@@ -67,13 +67,13 @@ func TestOlderClangs(t *testing.T) {
 }
 
 // Clang 16 inlines await_suspend, whose variables must not go into a frame that another thread may free.
-// It also reuses the address of a thread-local variable after a suspend, so this has none.
+// Its own lowering puts them there and faults now and then, so it is no oracle.
 func TestVariablesOfAnInlinedAwaitSuspend(t *testing.T) {
 	t.Parallel()
-	module := program("cross_thread.cpp").module(t, 16, "opt", "-Dthread_local=")
-	want := run(t, link(t, 16, module, "-O2"))
-	mentions(t, want.Stdout, "visited=10111314")
-	runsRight(t, 16, module, "opt", want.Stdout)
+	p := program("cross_thread.cpp")
+	// It also reuses the address of a thread-local variable after a suspend, so all threads share one number.
+	module := p.module(t, 16, "opt", "-Dthread_local=")
+	runsRight(t, 16, module, "opt", strings.Replace(p.expected(t), "visited=", "visited=10", 1))
 }
 
 // sanitized marks every function, for AddressSanitizer checks no other.
