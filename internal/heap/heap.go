@@ -17,8 +17,6 @@ const (
 	// firstCollection is the size of heap at which the runtime first collects when GOGC is 100.
 	firstCollection = 4 << 20
 
-	// Reserving the heap repays the collection that it costs from this much text on.
-	reserveFrom     = 768 << 10
 	reserveBase     = 12 << 20 // what a pass adds, and the writers' buffers
 	reserveMultiple = 3
 	reserveMost     = 512 << 20
@@ -37,6 +35,7 @@ func Prepare(size int, bitcode bool) {
 		if os.Getenv("GOGC") != "" {
 			return
 		}
+		runtime.MemProfileRate = 0 // each sample walks the stack
 		if text >= reserveFrom {
 			reserve(int(min(reserveBase+reserveMultiple*text, reserveMost)))
 		}

@@ -2,15 +2,53 @@ package heap
 
 import (
 	"runtime"
+	"sync"
 	"syscall"
+	"unsafe"
+)
+
+const (
+	reserveFrom = 0
+	hugePage    = 2 << 20
+	// stackSize is the stack that the runtime gives to a frame of half as much.
+	stackSize = 32 << 20
 )
 
 // reserve makes the next size bytes of the heap fault in 2 MB at a time, where the kernel gives
-// huge pages only on request. The runtime maps its heap afresh as it grows, which drops any advice,
-// so the advice goes on a block that is never touched and is then freed for the job to fill.
+// huge pages only on request. That is ten times cheaper than small pages, which cost a short run
+// more than its work. The runtime maps its heap afresh as it grows, which drops any advice, so the
+// advice goes on memory that is mapped, never touched and then freed for the job to fill.
+// Goroutine stacks serve, as nothing else is freed without a collection.
 func reserve(size int) {
-	_ = syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) // it is only advice
-	// On a busy machine the collection would spin, waiting for a sweeper on a thread that is not running.
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	runtime.GC()
+	skipSmallPages()
+	var advised, ended sync.WaitGroup
+	stacks := (size + stackSize - 1) / stackSize
+	advised.Add(stacks)
+	for range stacks {
+		ended.Go(func() { adviseStack(&advised, nil) })
+	}
+	ended.Wait()
+	runtime.Gosched() // a stack is freed just after its goroutine ends
+}
+
+// skipSmallPages uses up, untouched, the rest of the 2 MB that the heap began in.
+func skipSmallPages() {
+	probe := make([]byte, 128<<10) // too large for the pages that a core keeps at hand
+	end := uintptr(unsafe.Pointer(&probe[0])) + uintptr(len(probe))
+	runtime.KeepAlive(make([]byte, -end%hugePage))
+}
+
+// adviseStack holds a stack of stackSize until all the others exist, so that none is used twice.
+// The call that it never makes is what gives it so large a frame.
+//
+//go:noinline
+func adviseStack(advised *sync.WaitGroup, never func([stackSize / 2]byte)) {
+	if never != nil {
+		never([stackSize / 2]byte{})
+	}
+	top := uintptr(unsafe.Pointer(&advised)) &^ (hugePage - 1)
+	// It is only advice.
+	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, top-stackSize, stackSize+2*hugePage, syscall.MADV_HUGEPAGE)
+	advised.Done()
+	advised.Wait()
 }

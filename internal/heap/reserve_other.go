@@ -2,4 +2,6 @@
 
 package heap
 
+const reserveFrom = 0
+
 func reserve(int) {}
