@@ -1,35 +1,44 @@
 package diag
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
-// Lines finds many places in one source, each in logarithmic time.
+// stride is how many bytes lie between two marks. Counting the lines of a stretch is much faster than listing them.
+const stride = 1 << 10
+
+// Lines finds many places in one source, each in constant time.
 type Lines struct {
-	name   string
-	starts []int
+	source Source
+	marks  []mark
+}
+
+// A mark is the number of the line that holds some offset, and where that line starts.
+type mark struct{ line, start int }
+
+// advance returns the mark of the offset to, given that of the offset from.
+func (m mark) advance(text string, from, to int) mark {
+	if n := strings.Count(text[from:to], "\n"); n > 0 {
+		return mark{m.line + n, from + strings.LastIndexByte(text[from:to], '\n') + 1}
+	}
+	return m
 }
 
 // Lines indexes the source's lines.
 func (s Source) Lines() *Lines {
-	l := &Lines{name: s.Name}
-	for start := 0; start < len(s.Text); {
-		l.starts = append(l.starts, start)
-		n := strings.IndexByte(s.Text[start:], '\n')
-		if n < 0 {
-			break
-		}
-		start += n + 1
+	marks := append(make([]mark, 0, len(s.Text)/stride+1), mark{line: 1})
+	for end := stride; end <= len(s.Text); end += stride {
+		marks = append(marks, marks[len(marks)-1].advance(s.Text, end-stride, end))
 	}
-	return l
+	return &Lines{s, marks}
 }
 
 // Position returns the place of a byte offset. A negative offset, or a source with no lines, gives only the file's name.
 func (l *Lines) Position(offset int) Position {
-	line, _ := slices.BinarySearch(l.starts, offset+1)
-	if line == 0 {
-		return Position{File: l.name}
+	text := l.source.Text
+	if offset < 0 || text == "" {
+		return Position{File: l.source.Name}
 	}
-	return Position{File: l.name, Line: line, Column: offset - l.starts[line-1] + 1}
+	// What lies past the end belongs to the last line.
+	last := min(offset, len(text)-1)
+	m := l.marks[last/stride].advance(text, last/stride*stride, last)
+	return Position{File: l.source.Name, Line: m.line, Column: offset - m.start + 1}
 }
