@@ -117,8 +117,13 @@ func (d declarations) called(f *ir.Function, i ir.Inst) intrinsic {
 	if !f.Op(i).IsCall() {
 		return notCoro
 	}
-	if callee := f.Callee(i); callee.IsConst() && callee.Index() < len(d) {
-		return d[callee.Index()]
+	return d.at(f.Callee(i))
+}
+
+// at returns the intrinsic that has an address.
+func (d declarations) at(v ir.Value) intrinsic {
+	if v.IsConst() && v.Index() < len(d) {
+		return d[v.Index()]
 	}
 	return notCoro
 }
@@ -131,6 +136,9 @@ type call struct {
 
 // callsIn returns a function's calls of coroutine intrinsics, in order, once it has checked their form.
 func (d declarations) callsIn(f *ir.Function) ([]call, error) {
+	if !f.MayUse(func(v ir.Value) bool { return d.at(v) != notCoro }) {
+		return nil, nil
+	}
 	var calls []call
 	for i := range f.AllInsts() {
 		if k := d.called(f, i); k != notCoro {

@@ -88,18 +88,13 @@ func (n *numbering) plan() *plan {
 		}
 	}
 	p.metadata = append(p.metadata, part{block: blockMetadata, write: (*encoder).writeRoots})
-	for rest := n.m.Definitions(); len(rest) > 0; {
-		count := 0
-		for weight := 0; count < len(rest) && weight < instsPerPart; count++ {
-			weight += 4 + rest[count].NumInsts()
-		}
-		functions := rest[:count]
+	functions := n.m.Definitions()
+	for start, end := range par.Runs(functions, func(f *ir.Function) int { return 4 + f.NumInsts() }, instsPerPart) {
 		p.functions = append(p.functions, part{block: blockModule, write: func(e *encoder) {
-			for _, f := range functions {
+			for _, f := range functions[start:end] {
 				e.writeFunction(f)
 			}
 		}})
-		rest = rest[count:]
 	}
 	return p
 }

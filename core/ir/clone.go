@@ -3,7 +3,6 @@ package ir
 import (
 	"maps"
 	"slices"
-	"sync/atomic"
 )
 
 // Clone returns a copy of the module in which every handle means what it means here. The two
@@ -80,10 +79,7 @@ func (t *table[T]) clone() table[T] {
 func (x *index) copyIndex(from *index) {
 	x.used = from.used
 	if old := from.slots.Load(); old != nil {
-		slots := make([]atomic.Uint64, len(*old))
-		for i := range slots {
-			slots[i].Store((*old)[i].Load())
-		}
+		slots := slices.Clone(*old)
 		x.slots.Store(&slots)
 	}
 }

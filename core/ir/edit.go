@@ -3,6 +3,8 @@ package ir
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A Point is a place to insert at: before an instruction of a block, or at its end if Before is 0.
@@ -47,7 +49,7 @@ func (f *body) reserveBlock() Block {
 	if len(f.blocks) == 0 {
 		f.blocks, f.insts, f.operands = append(f.blocks, block{}), append(f.insts, inst{}), append(f.operands, 0)
 	}
-	f.blocks = append(roomy(f.blocks, 1), block{})
+	f.blocks = append(grow.Room(f.blocks, 1), block{})
 	return Block(len(f.blocks) - 1)
 }
 
@@ -111,7 +113,7 @@ func (f *Function) Insert(at Point, info Info, operands ...Value) Inst {
 		panic("ir: an instruction needs a block to go in")
 	}
 	i := Inst(len(f.insts))
-	f.insts = append(roomy(f.insts, 1), inst{Info: info})
+	f.insts = append(grow.Room(f.insts, 1), inst{Info: info})
 	f.storeOperands(i, operands, 0)
 	f.linkInst(i, at)
 	return i
@@ -120,10 +122,10 @@ func (f *Function) Insert(at Point, info Info, operands ...Value) Inst {
 // storeOperands puts an instruction's operands at the end of the pool, with spare empty slots after them.
 func (f *Function) storeOperands(i Inst, operands []Value, spare int) {
 	start := uint32(len(f.operands))
-	f.operands = append(append(roomy(f.operands, len(operands)+spare), operands...), make([]Value, spare)...)
+	f.operands = append(append(grow.Room(f.operands, len(operands)+spare), operands...), make([]Value, spare)...)
 	f.insts[i].start, f.insts[i].count = start, uint32(len(operands))
 	if u := f.uses; u != nil {
-		u.links = append(roomy(u.links, len(operands)+spare), make([]useLink, len(operands)+spare)...)
+		u.links = append(grow.Room(u.links, len(operands)+spare), make([]useLink, len(operands)+spare)...)
 		for n, v := range operands {
 			u.link(start+uint32(n), i, v)
 		}

@@ -252,6 +252,12 @@ func (f *Function) Operands(i Inst) []Value {
 	return f.operands[in.start : in.start+in.count : in.start+in.count]
 }
 
+// MayUse reports whether accept holds for an operand that the function has, or once had.
+// It reads far less memory than a walk over the instructions, which it serves to rule out.
+func (f *Function) MayUse(accept func(Value) bool) bool {
+	return slices.ContainsFunc(f.operands, accept)
+}
+
 // Operand returns one operand of an instruction.
 func (f *Function) Operand(i Inst, n int) Value { return f.Operands(i)[n] }
 

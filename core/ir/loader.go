@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // MaxInputSize is the largest input, in bytes, that a module is read from.
@@ -146,12 +148,12 @@ func (l *Loader) StartBlock(b Block) { l.Scratch.linkBlock(b, l.Scratch.last) }
 func (l *Loader) Append(info *Info, operands []Value, offset int) Inst {
 	s := &l.Scratch
 	i, b := Inst(len(s.insts)), &s.blocks[s.last]
-	s.insts = roomy(s.insts, 1)[:i+1]
+	s.insts = grow.Room(s.insts, 1)[:i+1]
 	in := &s.insts[i]
 	in.Info = *info
 	in.start, in.count = uint32(len(s.operands)), uint32(len(operands))
 	in.block, in.prev, in.next, in.name, in.offset = s.last, b.last, 0, 0, uint32(offset+1)
-	s.operands = roomy(s.operands, len(operands))
+	s.operands = grow.Room(s.operands, len(operands))
 	for _, v := range operands { //nolint:staticcheck // a few stores cost less than a call to copy
 		s.operands = append(s.operands, v)
 	}

@@ -1,6 +1,10 @@
 package ir
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/tenon/tenon/internal/grow"
+)
 
 // NameOf returns the name of an instruction, argument or block, without "%". It is "" for one that is numbered.
 func (f *Function) NameOf(v Value) string {
@@ -53,7 +57,7 @@ func (f *body) setLocalName(v Value, name string) {
 			f.names = append(f.names, "")
 		}
 		*slot = uint32(len(f.names))
-		f.names = append(roomy(f.names, 1), name)
+		f.names = append(grow.Room(f.names, 1), name)
 	}
 }
 

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/tenon/tenon/internal/grow"
 )
 
 const firstPageBits = 6
@@ -45,10 +43,15 @@ func (t *table[T]) add(v T) uint32 {
 // An index is a hash set of table positions. Finding takes no lock: a reader that races with an
 // insertion can only miss, and it looks again under the lock before it inserts.
 type index struct {
+	_     apart
+	slots atomic.Pointer[[]uint64] // hash<<32 | position+1
+	_     apart
 	sync.Mutex
-	slots atomic.Pointer[[]atomic.Uint64] // hash<<32 | position+1
-	used  int
+	used int
 }
+
+// apart keeps what every core reads off the cache line of what an insertion writes.
+type apart [64]byte
 
 func (x *index) find(hash uint32, matches func(uint32) bool) (uint32, bool) {
 	current := x.slots.Load()
@@ -58,7 +61,7 @@ func (x *index) find(hash uint32, matches func(uint32) bool) (uint32, bool) {
 	slots := *current
 	mask := uint32(len(slots) - 1)
 	for i := hash; ; i++ {
-		slot := slots[i&mask].Load()
+		slot := atomic.LoadUint64(&slots[i&mask])
 		if slot == 0 {
 			return 0, false
 		}
@@ -72,7 +75,7 @@ func (x *index) find(hash uint32, matches func(uint32) bool) (uint32, bool) {
 func (x *index) candidate(hash uint32) (uint32, bool) {
 	if slots := x.slots.Load(); slots != nil {
 		for i := hash; ; i++ {
-			if slot := (*slots)[i&uint32(len(*slots)-1)].Load(); uint32(slot>>32) == hash || slot == 0 {
+			if slot := atomic.LoadUint64(&(*slots)[i&uint32(len(*slots)-1)]); uint32(slot>>32) == hash || slot == 0 {
 				return uint32(slot) - 1, slot != 0
 			}
 		}
@@ -84,28 +87,27 @@ func (x *index) candidate(hash uint32) (uint32, bool) {
 func (x *index) insert(hash, position uint32) {
 	current := x.slots.Load()
 	if current == nil || 2*x.used >= len(*current) {
-		larger := make([]atomic.Uint64, max(64, 8*x.used))
+		larger := make([]uint64, max(64, 8*x.used))
 		if current != nil {
-			for i := range *current {
-				if slot := (*current)[i].Load(); slot != 0 {
-					place(larger, slot)
+			for _, slot := range *current {
+				if slot != 0 {
+					*vacancy(larger, uint32(slot>>32)) = slot // no other core sees these yet
 				}
 			}
 		}
 		current = &larger
 		x.slots.Store(current)
 	}
-	place(*current, uint64(hash)<<32|uint64(position+1))
+	atomic.StoreUint64(vacancy(*current, hash), uint64(hash)<<32|uint64(position+1))
 	x.used++
 }
 
-func place(slots []atomic.Uint64, slot uint64) {
+func vacancy(slots []uint64, hash uint32) *uint64 {
 	mask := uint32(len(slots) - 1)
-	i := uint32(slot >> 32)
-	for slots[i&mask].Load() != 0 {
-		i++
+	for slots[hash&mask] != 0 {
+		hash++
 	}
-	slots[i&mask].Store(slot)
+	return &slots[hash&mask]
 }
 
 // An arena hands out short slices from larger blocks.
@@ -226,8 +228,6 @@ func (d *dictionary[T]) intern(text string, create func() T) uint32 {
 	}
 	return id
 }
-
-func roomy[T any](s []T, n int) []T { return grow.Room(s, n) }
 
 // handles views a slice of one kind of handle as another, without copying.
 func handles[To, From ~uint32](s []From) []To {

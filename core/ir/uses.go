@@ -26,7 +26,7 @@ func (u *useIndex) head(v Value) *uint32 {
 	}
 	heads := &u.heads[kind]
 	if missing := v.Index() + 1 - len(*heads); missing > 0 {
-		*heads = append(roomy(*heads, missing), make([]uint32, missing)...)
+		*heads = append(grow.Room(*heads, missing), make([]uint32, missing)...)
 	}
 	return &(*heads)[v.index()]
 }
@@ -63,8 +63,8 @@ func (f *Function) useIndex() *useIndex {
 }
 
 func (f *Function) indexUsesIn(u *useIndex) {
-	u.links = grow.Zeroed(roomy(u.links[:0], cap(f.operands)), len(f.operands))
-	u.heads = [3][]uint32{grow.Zeroed(roomy(u.heads[0][:0], cap(f.insts)), len(f.insts)), u.heads[1][:0], grow.Zeroed(u.heads[2], len(f.blocks))}
+	u.links = grow.Zeroed(grow.Room(u.links[:0], cap(f.operands)), len(f.operands))
+	u.heads = [3][]uint32{grow.Zeroed(grow.Room(u.heads[0][:0], cap(f.insts)), len(f.insts)), u.heads[1][:0], grow.Zeroed(u.heads[2], len(f.blocks))}
 	// Going backwards leaves each list in the order of the text.
 	for i := len(f.insts) - 1; i > 0; i-- {
 		in := &f.insts[i]

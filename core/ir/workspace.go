@@ -29,8 +29,8 @@ type Workspace struct {
 func (w *Workspace) Open(f *Function) {
 	const headroom = 4 // a quarter more
 	w.f = f
-	w.insts, f.insts = f.insts, append(roomy(w.insts[:0], len(f.insts)+len(f.insts)/headroom), f.insts...)
-	w.operands, f.operands = f.operands, append(roomy(w.operands[:0], len(f.operands)+len(f.operands)/headroom), f.operands...)
+	w.insts, f.insts = f.insts, append(grow.Room(w.insts[:0], len(f.insts)+len(f.insts)/headroom), f.insts...)
+	w.operands, f.operands = f.operands, append(grow.Room(w.operands[:0], len(f.operands)+len(f.operands)/headroom), f.operands...)
 	f.indexUsesIn(&w.uses)
 }
 

@@ -14,8 +14,8 @@ import (
 func Write(w io.Writer, m *ir.Module, options Options) error {
 	n := numberModule(m)
 	parts := n.globalParts()
-	printers := make([]*Printer, par.Workers(options.Jobs, (len(parts)+m.NumNodes()/nodesPerPart)/4))
-	n.lead = 2 * instsPerPart * (len(printers) - 1)
+	printers := make([]*Printer, par.Workers(options.Jobs, (len(parts)+m.NumNodes()/partWeight)/4))
+	n.lead = 2 * partWeight * (len(printers) - 1)
 	out := &orderedWriter{w: w, bufferSize: min(len(parts), 16) << 13}
 	write := func(parts []part) {
 		out.parts, out.next = make([]waitingPart, len(parts)), 0
@@ -32,7 +32,7 @@ func Write(w io.Writer, m *ir.Module, options Options) error {
 	}
 	write(parts)
 	// Only now are all the nodes numbered.
-	write(appendParts([]part{(*Printer).trailer}, n.nodes, nodesPerPart, (*Printer).nodeDefinition))
+	write(appendLines([]part{(*Printer).trailer}, n.nodes, func(ir.MD) int { return 1 }, (*Printer).nodeDefinition))
 	return out.err
 }
 
@@ -46,26 +46,17 @@ func String(m *ir.Module) string {
 // A part prints a stretch of the output.
 type part func(*Printer)
 
-// These make parts of some tens of kilobytes, which stay in a core's cache.
-const (
-	instsPerPart   = 1024
-	globalsPerPart = 256
-	nodesPerPart   = 768
-)
+// A part has about the weight of this many instructions: some tens of kilobytes, which stay in a core's cache.
+const partWeight = 1024
 
 // globalParts returns the parts up to the last function.
 func (n *numbering) globalParts() []part {
 	m := n.m
-	parts := appendParts([]part{(*Printer).header}, n.comdats, globalsPerPart, (*Printer).comdatDefinition)
+	parts := appendLines([]part{(*Printer).header}, n.comdats, func(*ir.Comdat) int { return 4 }, (*Printer).comdatDefinition)
 	for _, globals := range [][]*ir.Global{m.Variables(), m.Aliases(), m.IFuncs()} {
-		parts = appendParts(parts, globals, globalsPerPart, (*Printer).global)
+		parts = appendLines(parts, globals, func(g *ir.Global) int { return 4 + len(m.ConstOperands(g.Init))/2 }, (*Printer).global)
 	}
-	for next := 0; next < len(m.Functions()); {
-		start := next
-		for next < len(m.Functions()) && n.weights[next]-n.weights[start] < instsPerPart {
-			next++
-		}
-		end := next
+	for start, end := range par.Runs(m.Functions(), functionWeight, partWeight) {
 		parts = append(parts, func(p *Printer) {
 			n.reach(end)
 			for _, f := range m.Functions()[start:end] {
@@ -77,14 +68,16 @@ func (n *numbering) globalParts() []part {
 	return parts
 }
 
-// appendParts divides a list of lines, which follows an empty one, into parts.
-func appendParts[T any](parts []part, items []T, limit int, print func(*Printer, T)) []part {
-	for start := 0; start < len(items); start += limit {
+func functionWeight(f *ir.Function) int { return 4 + f.NumInsts() }
+
+// appendLines divides a list of lines, which follows an empty one, into parts.
+func appendLines[T any](parts []part, items []T, weigh func(T) int, print func(*Printer, T)) []part {
+	for start, end := range par.Runs(items, weigh, partWeight) {
 		parts = append(parts, func(p *Printer) {
 			if start == 0 {
 				p.char('\n')
 			}
-			for _, item := range items[start:min(start+limit, len(items))] {
+			for _, item := range items[start:end] {
 				p.spill()
 				print(p, item)
 			}

@@ -96,15 +96,9 @@ func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 			}
 		}
 	}
-	for len(functions) > 0 {
-		n := 0
-		for size := 0; n < len(functions) && size < instsPerTask; n++ {
-			size += 4 + functions[n].NumInsts()
-		}
-		batch := functions[:n]
-		functions = functions[n:]
+	for start, end := range par.Runs(functions, func(f *ir.Function) int { return 4 + f.NumInsts() }, instsPerTask) {
 		tasks = append(tasks, func(c *checker) {
-			for _, f := range batch {
+			for _, f := range functions[start:end] {
 				c.function(f)
 			}
 		})

@@ -2,6 +2,7 @@
 package par
 
 import (
+	"iter"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -14,6 +15,20 @@ func Workers(jobs, n int) int {
 		jobs = runtime.GOMAXPROCS(0)
 	}
 	return max(1, min(jobs, n))
+}
+
+// Runs yields the start and end of runs of items, each of which goes on until it has a weight of at least enough.
+func Runs[T any](items []T, weigh func(T) int, enough int) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for start, end := 0, 0; start < len(items); start = end {
+			for weight := 0; end < len(items) && weight < enough; end++ {
+				weight += weigh(items[end])
+			}
+			if !yield(start, end) {
+				return
+			}
+		}
+	}
 }
 
 // For calls do(worker, i) for each i below n, starting them in order. worker is below
