@@ -25,6 +25,7 @@ declare token @llvm.julia.gc_preserve_begin(...)
 declare void @llvm.julia.gc_preserve_end(token)
 declare OBJ @ijl_box_int64(i64)
 declare void @ijl_pop_handler(i32)
+declare void @ijl_lock_value(OBJ)
 declare void @keep(OBJ)
 declare void @collect()
 declare void @c_function(ptr)
@@ -39,6 +40,9 @@ declare void @look(ptr nocapture) nofree
 declare void @touch(ptr nocapture)
 declare ptr @rust_alloc(i64, i64 allocalign) allockind("alloc,zeroed,aligned") allocsize(0) "alloc-family"="rust"
 declare void @rust_free(i64, ptr allocptr) allockind("free") "alloc-family"="rust"
+define void @calls_back() { call void @f(ptr null, OBJ null, OBJ null, ptr null, i64 0, i1 0); ret void }
+define void @leaf() { ret void }
+!0 = distinct !{}
 `
 
 var newObject = regexp.MustCompile(`NEW\((\S+)\)`)
@@ -76,6 +80,7 @@ const (
 	addressOfA = "%d = addrspacecast OBJ %a to DERIVED; %raw = call ptr @julia.pointer_from_objref(DERIVED %d); "
 	preserveA  = "%t = call token (...) @llvm.julia.gc_preserve_begin(OBJ %a); "
 	endRegion  = "call void @llvm.julia.gc_preserve_end(token %t); "
+	storeA     = "store OBJ %a, OBJ %other; call void (OBJ, ...) @julia.write_barrier(OBJ %other, OBJ %a); "
 	rarely     = "br i1 %c, label %rare, label %done; rare: "
 	done       = "br label %done; done: "
 )
@@ -117,6 +122,12 @@ var juliaCases = []rewriteCase{
 	{"box", "%a = call OBJ @ijl_box_int64(i64 %n); %v = load i64, OBJ %a; store i64 %v, ptr %out", "split", []string{"store i64 %n, ptr %out"}},
 	{"built before its new holder", "%a = NEW(8); store i64 %n, OBJ %a; " + rarely + "%h = NEW(16); store OBJ %a, OBJ %h; call void @keep(OBJ %h); " + done, "sunk heap", []string{`(?s)rare:.*i64 8,.*i64 16,`}},
 	{"holder still being initialised", "%a = NEW(8); %h = NEW(16); br i1 %c, label %rare, label %done; rare: store OBJ %a, OBJ %h; " + done + "call void @keep(OBJ %h)", "heap heap", nil},
+	{"stored with a barrier", "%a = NEW(8); %h = NEW(8); store OBJ null, OBJ %h; " + rarely + storeA + done + "store OBJ %other, OBJ %h; call void @keep(OBJ %h)", "sunk heap", nil},
+	{"another object is initialised later", "%a = NEW(8); %h = NEW(8); " + rarely + storeA + done + "store OBJ %other, OBJ %h; call void @keep(OBJ %h)", "heap heap", nil},
+	{"stored under a lock", "%a = NEW(8); call void @ijl_lock_value(OBJ %other); " + rarely + storeA + done, "heap", nil},
+	{"published by a fence", "%a = NEW(8); store i64 %n, OBJ %a; fence release; " + rarely + storeA + done, "heap", nil},
+	{"a fence for signals only", "%a = NEW(8); fence syncscope(\"singlethread\") seq_cst; " + rarely + storeA + done, "sunk", nil},
+	{"parallel loop", "%a = NEW(8); store volatile i64 1, OBJ %a, !llvm.access.group !0", "stack", []string{"!access.group"}},
 	{"start of a catch block", "%a = NEW(8); %e = call i32 @julia.except_enter(); " + rarely + "store OBJ %a, ptr %out; call void @ijl_pop_handler(i32 1); " + done, "heap", nil},
 	{"escapes on every path", "%a = NEW(8); br i1 %c, label %x, label %y; x: call void @keep(OBJ %a); ret void; y: call void @keep(OBJ %a)", "heap", []string{"passed to `keep`"}},
 	{"unreachable code", "%a = NEW(8); store i64 1, OBJ %a; ret void; dead: %p = phi OBJ [%p, %dead], [%a, %dead2]; call void @keep(OBJ %p); br label %dead; dead2: br label %dead; end: ", "sunk", []string{"ret void"}},
@@ -136,6 +147,10 @@ var heapCases = []rewriteCase{
 	{"through a variable", "%v = alloca ptr; %a = call ptr @malloc(i64 8); store ptr %a, ptr %v; %p = load ptr, ptr %v; call void @free(ptr %p)", "stack", []string{"!call void @free"}},
 	{"variable with other blocks", "%v = alloca ptr; %a = call ptr @malloc(i64 8); store ptr %a, ptr %v; store ptr %out, ptr %v; %p = load ptr, ptr %v; call void @free(ptr %p)", "heap", nil},
 	{"two live iterations", "br label %l; l: %p = phi ptr [null, %entry], [%a, %l]; %a = call ptr @malloc(i64 8); call void @look(ptr %p); br i1 %c, label %l, label %e; e: ", "heap", []string{"loop iteration"}},
+	{"parallel loop", "%a = call ptr @malloc(i64 8); store i64 1, ptr %a, !llvm.access.group !0", "stack", []string{"!access.group"}},
+	{"no recursion", "call ptr @malloc(i64 128); call void @leaf()", "stack", nil},
+	{"recursion", "call ptr @malloc(i64 64); call ptr @malloc(i64 1); call void @calls_back()", "stack heap", []string{"may recurse"}},
+	{"recursion through a pointer", "call ptr @malloc(i64 128); call void %out()", "heap", []string{"may recurse"}},
 	{"budget", strings.Repeat("call ptr @malloc(i64 1024); ", 5), "stack stack stack stack heap", []string{"used up its stack budget"}},
 }
 
@@ -178,6 +193,17 @@ func TestRewrites(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// The start of a coroutine goes on after the coroutine has ended and its frame is freed.
+func TestBlocksOfCoroutinesStay(t *testing.T) {
+	m := parse(t, "%a = call ptr @malloc(i64 8); call void @look(ptr %a); call void @free(ptr %a)")
+	f := m.LookupFunction("f")
+	f.Attrs = m.WithFunctionAttrs(f.Attrs, m.AddFlagAttrs(0, ir.AttrPresplitCoroutine))
+	before := text.String(m)
+	if err := optimize(m); err != nil || text.String(m) != before {
+		t.Errorf("got %v and\n%s", err, text.String(m))
 	}
 }
 

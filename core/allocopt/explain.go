@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
+	"github.com/tenon/tenon/internal/par"
 )
 
 // A Kind says what sort of call an Allocation is.
@@ -49,40 +51,51 @@ type Step struct {
 // Explain says what Julia and HeapToStack would do with each allocation of some functions of a
 // verified module, in the order of the input. It uses up to jobs cores, or all for 0, and leaves the module as it was.
 func Explain(m *ir.Module, functions []*ir.Function, jobs int, allocators ...Allocator) ([]Allocation, error) {
-	runtimes := []*runtime{juliaRuntime(m), heapRuntime(m, allocators)}
+	runtimes := []*runtime{juliaRuntime(m), heapRuntime(m, allocators, jobs)}
 	isJulia := slices.ContainsFunc(m.Functions(), func(f *ir.Function) bool {
 		return strings.HasPrefix(f.Name(), "julia.") || strings.HasPrefix(f.Name(), "ijl_") || strings.HasPrefix(f.Name(), "jfptr_")
 	})
 	lowered := isJulia && !slices.ContainsFunc(m.Functions(), func(f *ir.Function) bool {
 		return f.Name() == "julia.gc_alloc_obj" || f.Name() == "julia.get_pgcstack"
 	})
+	runtimes = slices.DeleteFunc(runtimes, func(r *runtime) bool { return !r.allocates() || lowered && r.collected() })
+	explainers := make([]explainer, par.Workers(jobs, len(functions)))
 	known := len(m.Functions())
 	found, errs := make([][]Allocation, len(functions)), make([]error, len(functions))
-	m.EachFunction(functions, jobs, func(_, n int, f *ir.Function) {
+	m.EachFunction(functions, jobs, func(worker, n int, f *ir.Function) {
+		x := &explainers[worker]
 		for _, r := range runtimes {
-			if r.allocates() && (!lowered || !r.collected()) && errs[n] == nil {
-				found[n], errs[n] = appendSites(found[n], r, f)
+			if errs[n] == nil {
+				found[n], errs[n] = x.appendSites(found[n], r, f)
 			}
 		}
 		if isJulia {
 			found[n] = appendJuliaCalls(found[n], f, lowered)
 		}
-		finish(f, found[n])
+		x.finish(f, found[n])
 	})
 	declared := slices.Clone(m.Functions()[known:])
 	m.RemoveGlobals(func(g *ir.Global) bool { return slices.Contains(declared, g.Function()) })
 	return slices.Concat(found...), cmp.Or(errs...)
 }
 
+// An explainer is what one worker reuses from function to function.
+type explainer struct {
+	optimizer optimizer
+	describer describer
+	sandbox   ir.Sandbox
+	order     []int32 // by Inst
+}
+
 // appendSites runs the pass on a copy of a function, so that the explanation cannot disagree with it.
-func appendSites(found []Allocation, r *runtime, f *ir.Function) ([]Allocation, error) {
+func (x *explainer) appendSites(found []Allocation, r *runtime, f *ir.Function) ([]Allocation, error) {
 	sites, err := r.findSites(f)
 	if len(sites) == 0 {
 		return found, err
 	}
-	o := newOptimizer(r)
-	o.describe = &describer{}
-	o.run(f.Scratch(), sites)
+	x.optimizer.describe = &x.describer
+	x.optimizer.run(r, x.sandbox.Copy(f), sites)
+	found = slices.Grow(found, len(sites))
 	for n := range sites {
 		s := &sites[n]
 		a := Allocation{Call: s.call, Kind: Site, Size: s.size, Verdict: s.verdict, Reason: s.reason}
@@ -99,19 +112,21 @@ func appendSites(found []Allocation, r *runtime, f *ir.Function) ([]Allocation, 
 }
 
 // finish fills in what all kinds of Allocation have in common, and sorts those of a function.
-func finish(f *ir.Function, found []Allocation) {
+func (x *explainer) finish(f *ir.Function, found []Allocation) {
 	if len(found) == 0 {
 		return
 	}
-	order, count := make([]int32, f.NumInsts()), int32(0)
+	x.order = grow.Zeroed(x.order, f.NumInsts())
+	order, count := x.order, int32(0)
 	for i := range f.AllInsts() {
 		order[i], count = count, count+1
 	}
 	slices.SortFunc(found, func(a, b Allocation) int { return cmp.Compare(order[a.Call], order[b.Call]) })
-	x := facts{f: f}
+	facts := &x.optimizer.facts
+	facts.begin(f)
 	for n := range found {
 		a := &found[n]
-		a.Function, a.Callee, a.Throwing = f, calledName(f, a.Call), x.isThrowing(f.BlockOf(a.Call))
+		a.Function, a.Callee, a.Throwing = f, calledName(f, a.Call), facts.isThrowing(f.BlockOf(a.Call))
 		if len(a.Path) == 0 && a.Kind != UnknownCall {
 			a.Path = []Step{{a.Call, "allocated"}}
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/grow"
 )
 
 // An Allocator describes a function that returns fresh memory, and those that release it. Giving
@@ -66,7 +65,7 @@ const (
 	pageSize          = 4 << 10
 )
 
-func heapRuntime(m *ir.Module, described []Allocator) *runtime {
+func heapRuntime(m *ir.Module, described []Allocator, jobs int) *runtime {
 	r := &runtime{maxObject: maxHeapObject, maxFrame: maxHeapFrame}
 	for _, f := range m.Functions() {
 		c := describedCallee(f, described)
@@ -83,7 +82,7 @@ func heapRuntime(m *ir.Module, described []Allocator) *runtime {
 	}
 	r.sortCallees()
 	if r.allocates() {
-		r.recursive = mayRecurse(m)
+		r.calls = newCallGraph(m, jobs)
 	}
 	return r
 }
@@ -255,43 +254,4 @@ func mayFree(f *ir.Function, use ir.Use) bool {
 		return false
 	}
 	return !f.CallHasAttr(use.User, ir.AttrNoFree) && !argHas(f, use, ir.AttrNoFree) && f.CallEffects(use.User).Any()&ir.Writes != 0
-}
-
-// mayRecurse returns the functions that are on a cycle of direct calls, or between two such cycles.
-func mayRecurse(m *ir.Module) map[ir.Value]bool {
-	type node struct {
-		callers, callees []*ir.Function
-		in, out          int
-	}
-	definitions := m.Definitions()
-	nodes, remaining := map[*ir.Function]*node{}, map[ir.Value]bool{}
-	for _, f := range definitions {
-		nodes[f], remaining[f.Value()] = &node{}, true
-	}
-	for _, f := range definitions {
-		from := nodes[f]
-		for i := range f.AllInsts() {
-			if callee := f.CalledFunction(i); callee != nil && !callee.IsDeclaration() {
-				to := nodes[callee]
-				from.callees, from.out = append(from.callees, callee), from.out+1
-				to.callers, to.in = append(to.callers, f), to.in+1
-			}
-		}
-	}
-	for work := definitions; len(work) > 0; {
-		f := grow.Pop(&work)
-		n := nodes[f]
-		if !remaining[f.Value()] || n.in > 0 && n.out > 0 {
-			continue
-		}
-		delete(remaining, f.Value())
-		for _, caller := range n.callers {
-			nodes[caller].out--
-		}
-		for _, callee := range n.callees {
-			nodes[callee].in--
-		}
-		work = append(append(work, n.callers...), n.callees...)
-	}
-	return remaining
 }

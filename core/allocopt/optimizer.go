@@ -19,7 +19,7 @@ const (
 	baseWork    = 1 << 20
 )
 
-// An optimizer rewrites one function after another, and keeps its storage in between.
+// An optimizer rewrites one function after another, and keeps its storage in between. The zero value is ready to use.
 type optimizer struct {
 	facts
 	// describe, if set, words each decision while the function is still as the plan saw it.
@@ -48,22 +48,18 @@ type optimizer struct {
 	promoted []ir.Inst
 }
 
-func newOptimizer(r *runtime) *optimizer {
-	o := &optimizer{}
-	o.runtime = r
-	o.walker.Classify = r.classify
-	return o
-}
-
 func (o *optimizer) spend(work int) bool {
 	o.work -= work
 	return o.work >= 0
 }
 
 // run rewrites a function and gives each of its sites an outcome. It reports whether it changed the function.
-func (o *optimizer) run(f *ir.Function, sites []site) (changed bool) {
-	o.f, o.frame, o.tailsCleared, o.work = f, 0, false, baseWork+workPerInst*f.NumInsts()
-	o.surveyed = false
+func (o *optimizer) run(r *runtime, f *ir.Function, sites []site) (changed bool) {
+	if o.runtime != r {
+		o.runtime, o.walker.Classify = r, r.classify
+	}
+	o.begin(f)
+	o.frame, o.tailsCleared, o.work = 0, false, baseWork+workPerInst*f.NumInsts()
 	open := make([]*site, len(sites))
 	for n := range sites {
 		open[n] = &sites[n]

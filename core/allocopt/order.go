@@ -23,8 +23,11 @@ type facts struct {
 	justResumed []bool // by Block: whether a path with no safepoint leads to it from a call that returns twice
 	repeats     []bool // by rank: whether the block may run twice in one call
 
+	knowsQuiet, quiet bool // what hasQuietStretch found
+
 	surveyed               bool
 	resumable, hasMustTail bool
+	hasFence               bool // that other threads can see
 }
 
 // A place is where an instruction is in its block.
@@ -38,8 +41,13 @@ type place struct {
 	lastCall ir.Inst
 }
 
+func (x *facts) begin(f *ir.Function) {
+	x.f, x.surveyed = f, false
+	x.forget()
+}
+
 func (x *facts) forget() {
-	x.hasGraph = false
+	x.hasGraph, x.knowsQuiet = false, false
 	x.places, x.returns, x.repeats, x.justResumed = x.places[:0], x.returns[:0], x.repeats[:0], x.justResumed[:0]
 }
 
@@ -65,11 +73,13 @@ func returnsTwice(f *ir.Function, i ir.Inst) bool {
 
 func (x *facts) survey() *facts {
 	if !x.surveyed {
-		x.surveyed, x.resumable, x.hasMustTail = true, false, false
+		x.surveyed, x.resumable, x.hasMustTail, x.hasFence = true, false, false, false
 		for i := range x.f.AllInsts() {
 			if x.f.Op(i).IsCall() {
 				x.resumable = x.resumable || returnsTwice(x.f, i)
 				x.hasMustTail = x.hasMustTail || x.f.Info(i).Flags&ir.MustTail != 0
+			} else if x.f.Op(i) == ir.OpFence {
+				x.hasFence = x.hasFence || x.f.Info(i).Scope == 0
 			}
 		}
 	}
@@ -125,44 +135,6 @@ func (x *facts) isThrowing(b ir.Block) bool {
 		return len(x.cfg().Succs(b)) == 0
 	}
 	return !x.returns[b]
-}
-
-// mayPrecedeHandlerExit reports whether an instruction may run at the very start of a catch block.
-// Until the call there that leaves the handler, the collector's list of roots leads into frames that are gone.
-func (x *facts) mayPrecedeHandlerExit(i ir.Inst) bool {
-	f := x.f
-	if !x.survey().resumable {
-		return false
-	}
-	for next, n := i, 0; next != 0 && n < lookahead; next = f.Next(next) {
-		if x.runtime.roleOf(f, next) == roleNewObject {
-			return false // the function allocates here anyway
-		} else if x.runtime.isSafepoint(f, next) {
-			break
-		} else if !f.Op(next).IsDebug() {
-			n++
-		}
-	}
-	if call := x.placeOf(i).lastCall; call != 0 {
-		return returnsTwice(f, call)
-	}
-	if len(x.justResumed) == 0 {
-		x.justResumed = grow.Zeroed(x.justResumed, f.NumBlocks())
-		var work []ir.Block
-		for b := range f.Blocks() {
-			if returnsTwice(f, x.placeOf(f.Last(b)).lastCall) {
-				work = append(work, x.cfg().Succs(b)...)
-			}
-		}
-		for len(work) > 0 {
-			if b := grow.Pop(&work); !x.justResumed[b] {
-				if x.justResumed[b] = true; x.placeOf(f.Last(b)).lastCall == 0 {
-					work = append(work, x.cfg().Succs(b)...)
-				}
-			}
-		}
-	}
-	return x.justResumed[f.BlockOf(i)]
 }
 
 // mayRepeat reports whether a block may be on a cycle. In reverse postorder, some edge of such a cycle leads back over the block.

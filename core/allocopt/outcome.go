@@ -35,6 +35,7 @@ const (
 	otherFamily
 	notBuiltin
 	notOptimized
+	inCoroutine
 	tooLarge
 	frameFull
 	recursiveFrame
@@ -66,6 +67,7 @@ var obstacleTexts = [...]string{
 	otherFamily:           "released%s by a function of another allocator",
 	notBuiltin:            "the call is not a builtin one, so the program may depend on it",
 	notOptimized:          "its function is marked optnone",
+	inCoroutine:           "its function is a coroutine that is not split yet, whose frame it could outlive",
 	tooLarge:              "it is larger than the stack budget for one object",
 	frameFull:             "its function has used up its stack budget",
 	recursiveFrame:        "its function may recurse, and has used up the small stack budget that this allows",

@@ -1,10 +1,12 @@
 package allocopt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
+	"github.com/tenon/tenon/internal/par"
 )
 
 // Julia returns the pass alloc-opt, which removes allocations from the IR of Julia 1.10 to 1.12.
@@ -25,7 +27,7 @@ func HeapToStack(allocators ...Allocator) pass.Pass {
 	return pass.Pass{
 		Name: "heap-to-stack", ReportsChanges: true,
 		Summary: "move small malloc and new blocks that do not escape to the stack",
-		Run:     func(c *pass.Context) error { return run(c, heapRuntime(c.Module, allocators)) },
+		Run:     func(c *pass.Context) error { return run(c, heapRuntime(c.Module, allocators, c.Jobs)) },
 	}
 }
 
@@ -39,26 +41,26 @@ func run(c *pass.Context, r *runtime) error {
 		return nil
 	}
 	// Every function is checked before any changes.
-	var functions []*ir.Function
-	var sites [][]site
-	for _, f := range c.Module.Functions() {
-		found, err := r.findSites(f)
-		if err != nil {
-			return err
-		}
-		if len(found) > 0 {
-			functions, sites = append(functions, f), append(sites, found)
+	functions := c.Module.Definitions()
+	sites, errs := make([][]site, len(functions)), make([]error, len(functions))
+	c.Module.EachFunction(functions, c.Jobs, func(_, n int, f *ir.Function) { sites[n], errs[n] = r.findSites(f) })
+	if err := cmp.Or(errs...); err != nil {
+		return err
+	}
+	for n := range functions {
+		if len(sites[n]) == 0 {
+			functions[n] = nil
 		}
 	}
-	optimizers := make([]*optimizer, c.Workers())
+	functions = slices.DeleteFunc(functions, func(f *ir.Function) bool { return f == nil })
+	sites = slices.DeleteFunc(sites, func(found []site) bool { return len(found) == 0 })
+	optimizers := make([]optimizer, par.Workers(c.Jobs, len(functions)))
 	return c.EachFunction(functions, func(u *pass.Unit) error {
-		if optimizers[u.Worker] == nil {
-			optimizers[u.Worker] = newOptimizer(r)
-			if u.Wants(pass.Passed) || u.Wants(pass.Missed) {
-				optimizers[u.Worker].describe = &describer{}
-			}
+		o := &optimizers[u.Worker]
+		if o.describe == nil && (u.Wants(pass.Passed) || u.Wants(pass.Missed)) {
+			o.describe = &describer{}
 		}
-		if optimizers[u.Worker].run(u.Function, sites[u.Index]) {
+		if o.run(r, u.Function, sites[u.Index]) {
 			u.Changed()
 		}
 		report(u, sites[u.Index])

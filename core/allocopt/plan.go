@@ -182,6 +182,8 @@ func (o *optimizer) unfit(s *site) obstacle {
 		return notBuiltin
 	case f.HasAttr(ir.AttrOptNone):
 		return notOptimized
+	case f.HasAttr(ir.AttrPresplitCoroutine):
+		return inCoroutine
 	case f.Module.AddrSpace(f.Info(s.call).Type) != f.Module.Layout().AllocaAddrSpace || f.Info(s.call).Flags&ir.MustTail != 0:
 		return unsupported
 	}

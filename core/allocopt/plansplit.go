@@ -3,7 +3,6 @@ package allocopt
 import (
 	"slices"
 
-	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -149,81 +148,6 @@ func (o *optimizer) addBuilds(w *web) refusal {
 		w.events = append(w.events, event{Use: ir.Use{User: at}, name: e.name, kind: evBuild})
 	}
 	return refusal{}
-}
-
-// buildPoint returns the instruction before which an escaping object can be allocated. That adds a
-// safepoint, which must not come between another allocation and the stores that initialise it:
-// those have no write barriers, and the collector must not see the object before them.
-func (o *optimizer) buildPoint(w *web, e *event) (ir.Inst, bool) {
-	f := o.f
-	// The operands of a bundle move when a jl_roots before it grows.
-	if o.cellStores[e.User] || f.Op(e.User).IsCall() && e.Operand > len(f.Args(e.User)) {
-		return 0, false
-	}
-	if o.runtime.isSafepoint(f, e.User) {
-		return e.User, true
-	}
-	if at := o.placeOf(e.User).lastNew; at != 0 {
-		named := w.names[e.name].inst
-		if f.BlockOf(named) != f.BlockOf(at) || o.placeOf(named).order < o.placeOf(at).order {
-			return at, true
-		}
-		// The object is a site's, and escapes in that site's block: it will gain nothing and stay.
-		return e.User, w.names[e.name].site != nil
-	}
-	if o.mayPrecedeHandlerExit(e.User) {
-		return 0, false
-	}
-	use := e.Use
-	if f.Op(use.User) == ir.OpInsertValue {
-		use = aggregateUse(f, use.User)
-	}
-	switch f.Op(use.User) {
-	case ir.OpNone, ir.OpPhi, ir.OpSelect, ir.OpExtractValue, ir.OpFreeze:
-		return 0, false
-	case ir.OpCall:
-		copiesOut := isMemoryIntrinsic(f.Intrinsic(use.User)) && use.Operand == 2
-		return e.User, !copiesOut || !isManaged(f.Module, f.TypeOf(f.Operand(use.User, 1)))
-	case ir.OpStore:
-		// A barrier shows that the front end does not take the parent for a new object.
-		parent, _, _ := analysis.StripOffsets(f, f.Operand(use.User, 1))
-		madeLater := o.runtime.roleOf(f, parent.Inst()) == roleNewObject && f.BlockOf(parent.Inst()) == f.BlockOf(use.User)
-		return e.User, use.Operand != 0 || !isManaged(f.Module, f.TypeOf(parent)) || madeLater || o.barrierAfter(use.User) != 0
-	}
-	return e.User, true
-}
-
-// aggregateUse returns the one use that a chain of insertvalues leads to. Its User is 0 if there are several.
-func aggregateUse(f *ir.Function, insert ir.Inst) ir.Use {
-	use := ir.Use{User: insert}
-	for n := 0; f.Op(use.User) == ir.OpInsertValue; n++ {
-		from := use.User
-		use = ir.Use{}
-		for next := range f.Uses(from.Value()) {
-			if use.User != 0 || n > 2*maxFields {
-				return ir.Use{}
-			}
-			use = next
-		}
-	}
-	return use
-}
-
-// lookahead is how many instructions a search for the next barrier or safepoint passes.
-const lookahead = 64
-
-// barrierAfter returns the write barrier that follows a store before any safepoint, or 0.
-func (o *optimizer) barrierAfter(store ir.Inst) ir.Inst {
-	f := o.f
-	for i, n := f.Next(store), 0; i != 0 && n < lookahead && !o.runtime.isSafepoint(f, i); i = f.Next(i) {
-		if o.runtime.roleOf(f, i) == roleBarrier {
-			return i
-		}
-		if !f.Op(i).IsDebug() {
-			n++
-		}
-	}
-	return 0
 }
 
 // findRooted finds the names that are preserved while their references may change.

@@ -67,7 +67,7 @@ func (o *optimizer) checkBudget(w *web) refusal {
 		frame += stackSize(s)
 	}
 	switch {
-	case frame > maxRecursiveFrame && o.runtime.recursive[f.Value()]:
+	case frame > maxRecursiveFrame && o.mayRecurse():
 		return refusal{why: recursiveFrame}
 	case frame > o.runtime.maxFrame:
 		return refusal{why: frameFull}

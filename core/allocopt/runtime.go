@@ -43,8 +43,8 @@ type runtime struct {
 	reference ir.Type
 	// maxObject and maxFrame are the stack budgets, in bytes, of one object and of one function.
 	maxObject, maxFrame int64
-	// recursive holds the functions that may call themselves.
-	recursive map[ir.Value]bool
+	// calls tells which functions have the smaller budget of those that may recurse. It is nil if none has.
+	calls callGraph
 }
 
 func (r *runtime) collected() bool { return r.reference != 0 }

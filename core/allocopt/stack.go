@@ -33,11 +33,20 @@ func (o *optimizer) moveToStack(p *plan) {
 			o.dropCall(e.User)
 		} else if e.kind != evDefine {
 			f.Info(e.User).Flags &^= ir.Tail
+			shareAcrossIterations(f, e.User)
 		}
 	}
 	for _, s := range p.sites() {
 		f.ReplaceAllUses(s.call.Value(), slots[s.call.Value()])
 		o.dropCall(s.call)
+	}
+}
+
+// shareAcrossIterations takes from an access the promise that no other iteration of its loop touches
+// the same memory. Each had an object of its own, and now all have one slot.
+func shareAcrossIterations(f *ir.Function, access ir.Inst) {
+	if info := f.Info(access); info.Attachments != 0 {
+		info.Attachments = f.Module.Detach(info.Attachments, ir.AttachAccessGroup, ir.AttachParallelLoopAccess)
 	}
 }
 
@@ -195,6 +204,7 @@ func (o *optimizer) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
 		f.Info(i).Flags &^= ir.Tail
 	default:
 		f.SetOperand(i, e.Operand, pointer)
+		shareAcrossIterations(f, i)
 		info := f.Info(i)
 		// The slot is written again in each loop iteration, and a reference loaded from it has no parent to keep it alive.
 		info.Attachments = m.Detach(info.Attachments, ir.AttachTBAA, ir.AttachInvariantLoad, ir.AttachAliasScope, ir.AttachNoAlias)
