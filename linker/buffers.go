@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tenon/tenon/internal/align"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -16,6 +17,7 @@ const maxBuffer = 1 << 30
 // base upwards, never the same one twice, and keeps the bytes in Go slices.
 type Buffers struct {
 	pageSize uint64
+	spare    func() int // if set, says how much capacity to leave after the bytes
 	mu       sync.Mutex
 	next     uint64
 	live     map[*Buffer]bool
@@ -36,11 +38,15 @@ func (m *Buffers) Allocate(layout *graph.Layout) (graph.Allocation, error) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	address := m.next + -m.next&(layout.Align-1)
+	address := align.Up(m.next, layout.Align)
 	if address < m.next || address+layout.Size < address {
 		return nil, fmt.Errorf("%d bytes do not fit above %#x", layout.Size, m.next)
 	}
-	b := &Buffer{memory: m, address: address, bytes: make([]byte, layout.Filled)}
+	capacity := int(layout.Filled)
+	if m.spare != nil {
+		capacity += m.spare()
+	}
+	b := &Buffer{memory: m, address: address, bytes: make([]byte, layout.Filled, capacity)}
 	m.next, m.live[b] = address+layout.Size, true
 	return b, nil
 }

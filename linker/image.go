@@ -3,6 +3,8 @@ package linker
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
@@ -38,10 +40,8 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 	objects, err := elf.Load(inputs, elf.Options{
 		Needed:    []string{options.Entry},
 		Elsewhere: func(name string) bool { _, ok := options.Defined[name]; return ok },
+		Complete:  true,
 	})
-	if err == nil {
-		err = objects.ReadRelocations()
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -49,26 +49,27 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 	if g.Arch == nil {
 		return nil, fmt.Errorf("there is nothing to link: no input is an object, and no archive defines %s", options.Entry)
 	}
-	entry, err := chooseRoots(g, &options)
+	entry, err := chooseRoots(objects, &options)
 	if err != nil {
 		return nil, err
 	}
 	g.DefineProgramBounds()
 	resolver, threads := fixedAddresses{&options}, new(graph.StaticThreads)
 	// Static linkers rewrite the calls to this function, so static C libraries may lack it.
-	if s := g.Lookup("__tls_get_addr"); s != nil && s.Kind == graph.External {
+	if s := objects.Global("__tls_get_addr"); s != nil && s.Kind == graph.External {
 		if _, given := resolver.address(s.Name); !given {
 			s.MoveTo(g.AddSection(graph.Stubs, graph.Code).AddCode(g.Arch.StaticGetAddress, nil, 0))
 			threads.OffsetAsModule = true
 		}
 	}
-	pageSize := uint64(1)
+	memory := NewBuffers(options.Base, 1)
 	if !options.Flat {
-		pageSize = g.Arch.PageSize
+		// The symbol table is appended to the image, which then need not be copied.
+		memory.pageSize, memory.spare = g.Arch.PageSize, func() int { return elf.TrailerSize(g) }
 		elf.ReserveHeader(g)
 	}
 	allocation, err := graph.Link(g, &graph.Config{
-		Memory: NewBuffers(options.Base, pageSize), Resolver: resolver, Threads: threads, Trace: options.Trace,
+		Memory: memory, Resolver: resolver, Threads: threads, Trace: options.Trace,
 		AfterAllocation: []graph.Pass{func(g *graph.Graph) error {
 			if g.Layout.Address != options.Base {
 				return fmt.Errorf("the base address %#x must be a multiple of %#x", options.Base, g.Layout.Align)
@@ -84,7 +85,7 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 		image.Entry = entry.Address()
 	}
 	if !options.Flat {
-		if image.Bytes, err = elf.Executable(g, image.Bytes, image.Entry, pageSize); err != nil {
+		if image.Bytes, err = elf.Executable(g, image.Bytes, image.Entry, memory.pageSize); err != nil {
 			return nil, err
 		}
 	}
@@ -92,18 +93,17 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 }
 
 // chooseRoots applies the fixed addresses, and returns the entry symbol if there is one.
-func chooseRoots(g *graph.Graph, options *ImageOptions) (entry *graph.Symbol, err error) {
-	if len(options.Defined) > 0 {
-		for _, s := range g.Symbols {
-			if address, ok := options.Defined[s.Name]; ok && s.Scope != graph.Local {
-				if g.Arch.PointerSize == 4 && address >= 1<<32 {
-					return nil, fmt.Errorf("the address %#x for %s does not fit in 32 bits", address, s)
-				}
-				s.MakeExternal()
+func chooseRoots(objects *elf.Objects, options *ImageOptions) (entry *graph.Symbol, err error) {
+	g := objects.Graph
+	for _, name := range slices.Sorted(maps.Keys(options.Defined)) {
+		if s := objects.Global(name); s != nil {
+			if address := options.Defined[name]; g.Arch.PointerSize == 4 && address >= 1<<32 {
+				return nil, fmt.Errorf("the address %#x for %s does not fit in 32 bits", address, s)
 			}
+			s.MakeExternal()
 		}
 	}
-	entry = g.Lookup(options.Entry)
+	entry = objects.Global(options.Entry)
 	if _, fixed := options.Defined[options.Entry]; fixed || entry.Kind != graph.External {
 		entry.Keep = true
 		return entry, nil

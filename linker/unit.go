@@ -73,10 +73,10 @@ func ObjectUnit(inputs []*elf.Input, options elf.Options) (*Unit, error) {
 	return LoadedUnit(objects), nil
 }
 
-// LoadedUnit returns a unit for objects whose relocations have not been read yet.
+// LoadedUnit returns a unit for objects, which it completes when it is linked.
 func LoadedUnit(objects *elf.Objects) *Unit {
 	u := GraphUnit(objects.Graph)
-	u.Build = func(context.Context) (*graph.Graph, error) { return objects.Graph, objects.ReadRelocations() }
+	u.Build = func(context.Context) (*graph.Graph, error) { return objects.Graph, objects.Complete() }
 	return u
 }
 

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/tenon/tenon/internal/align"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -148,9 +149,9 @@ func (u *unit) copyOf(s *graph.Symbol, size uintptr) (uintptr, error) {
 		return 0, fmt.Errorf("%s is out of reach, and cannot move nearer while other loaded code uses it; compile with -fPIC, or load this first", s)
 	}
 
-	align := min(c.from&-c.from, pageSize())
-	if c.to = roundUp(copies.free, align); c.to+size > copies.end {
-		room := roundUp(size, pageSize())
+	alignment := min(c.from&-c.from, pageSize())
+	if c.to = align.Up(copies.free, alignment); c.to+size > copies.end {
+		room := align.Up(size, pageSize())
 		start, err := mapWithin(room, pageSize(), graph.Range{High: lowLimit})
 		if err != nil {
 			return 0, err
@@ -160,7 +161,7 @@ func (u *unit) copyOf(s *graph.Symbol, size uintptr) (uintptr, error) {
 	copies.free = c.to + size
 	copy(bytesAt(c.to, size), bytesAt(c.from, size))
 	copies.list = append(copies.list, c)
-	if c.mutable && align >= wordSize {
+	if c.mutable && alignment >= wordSize {
 		// A constructed C++ object, such as a stream, may point into itself.
 		words := unsafe.Slice(at[uintptr](c.to), size/wordSize)
 		for i, word := range words {

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/tenon/tenon/internal/align"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -51,8 +52,6 @@ type allocation struct {
 
 func pageSize() uintptr { return uintptr(os.Getpagesize()) }
 
-func roundUp(n, align uintptr) uintptr { return (n + align - 1) &^ (align - 1) }
-
 func (*pageAllocator) PageSize() uint64 { return uint64(pageSize()) }
 
 func (p *pageAllocator) Allocate(layout *graph.Layout) (graph.Allocation, error) {
@@ -60,7 +59,7 @@ func (p *pageAllocator) Allocate(layout *graph.Layout) (graph.Allocation, error)
 		return nil, fmt.Errorf("cannot map %d bytes", layout.Size)
 	}
 	page := pageSize()
-	a := &allocation{size: roundUp(max(uintptr(layout.Size), 1), page), filled: uintptr(layout.Filled), segments: layout.Segments}
+	a := &allocation{size: align.Up(max(uintptr(layout.Size), 1), page), filled: uintptr(layout.Filled), segments: layout.Segments}
 	if a.size <= sharedPages*page && layout.Align == uint64(page) && p.share(a, layout.Reach) {
 		return a, nil
 	}
@@ -183,8 +182,8 @@ func within(reach graph.Range, address, size uintptr) bool {
 }
 
 // mapWithin maps aligned memory in a range: where the kernel would put it if that suits, and else in a gap.
-func mapWithin(size, align uintptr, reach graph.Range) (uintptr, error) {
-	padded := size + align - pageSize()
+func mapWithin(size, alignment uintptr, reach graph.Range) (uintptr, error) {
+	padded := size + alignment - pageSize()
 	try := func(hint uintptr, flags int) (uintptr, error) {
 		start, err := mapAt(hint, padded, flags)
 		if err != nil {
@@ -193,7 +192,7 @@ func mapWithin(size, align uintptr, reach graph.Range) (uintptr, error) {
 		if !within(reach, start, padded) {
 			return 0, unmap(start, padded)
 		}
-		address := roundUp(start, align)
+		address := align.Up(start, alignment)
 		return address, errors.Join(unmap(start, address-start), unmap(address+size, start+padded-address-size))
 	}
 	flags := 0

@@ -54,10 +54,7 @@ func (r *Replaceable) Replace(ctx context.Context, inputs ...Input) error {
 	if _, loaded := h.modules[r.Module]; !loaded {
 		return ErrUnloaded
 	}
-	objects, _, err := readObjects(inputs, elf.Options{Elsewhere: h.definedElsewhere})
-	if err == nil {
-		err = objects.ReadRelocations()
-	}
+	objects, _, err := readObjects(inputs, elf.Options{Elsewhere: h.definedElsewhere, Complete: true})
 	if err != nil {
 		return err
 	}

@@ -74,12 +74,12 @@ func (h *Host) linkProgram(ctx context.Context, inputs []Input, entry string) (m
 	if err != nil {
 		return nil, err
 	}
-	objects, _, err := readObjects(inputs, elf.Options{Needed: []string{entry}, Elsewhere: supplied})
+	objects, _, err := readObjects(inputs, elf.Options{Needed: []string{entry}, Elsewhere: supplied, Complete: true})
 	if err != nil {
 		return nil, err
 	}
 	g := objects.Graph
-	if s := g.Lookup(entry); s.Block == nil || s.Block.Section.Use != graph.Code {
+	if s := objects.Global(entry); s.Block == nil || s.Block.Section.Use != graph.Code {
 		return nil, fmt.Errorf("there is nothing to run: no input defines a function %s", entry)
 	}
 	for _, s := range g.Symbols {

@@ -83,12 +83,11 @@ func (e *Encoder) Segment(kind elf.ProgType, rights elf.ProgFlag, offset, addres
 
 // Symbol appends an entry of a symbol table.
 func (e *Encoder) Symbol(name uint32, info, other byte, section int, value, size uint64) {
-	if e.Word(name); !e.Wide {
-		e.Address(value, size)
-	}
-	e.Out = append(e.Out, info, other)
-	if e.half(section); e.Wide {
-		e.Address(value, size)
+	le, middle := binary.LittleEndian, uint32(info)|uint32(other)<<8|uint32(section)<<16
+	if e.Wide {
+		e.Out = le.AppendUint64(le.AppendUint64(le.AppendUint32(le.AppendUint32(e.Out, name), middle), value), size)
+	} else {
+		e.Word(name, uint32(value), uint32(size), middle)
 	}
 }
 

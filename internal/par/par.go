@@ -4,8 +4,6 @@ package par
 import (
 	"iter"
 	"runtime"
-	"runtime/debug"
-	"sync"
 	"sync/atomic"
 )
 
@@ -41,32 +39,18 @@ func For(jobs, n int, do func(worker, i int)) {
 		}
 		return
 	}
-	var (
-		next    atomic.Int64
-		group   sync.WaitGroup
-		failure atomic.Pointer[any]
-	)
+	var next atomic.Int64
 	work := func(worker int) {
-		defer func() {
-			if r := recover(); r != nil {
-				failure.CompareAndSwap(nil, &r)
-			}
-		}()
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			do(worker, i)
 		}
 	}
+	var group Group
+	defer group.Wait()
 	for worker := 1; worker < workers; worker++ {
-		group.Go(func() {
-			debug.SetPanicOnFault(true) // the input may be a mapped file that is cut short
-			work(worker)
-		})
+		group.Go(func() { work(worker) })
 	}
 	// An idle core is slow to steal the newest goroutine, so give it away by yielding.
 	runtime.Gosched()
 	work(0)
-	group.Wait()
-	if r := failure.Load(); r != nil {
-		panic(*r)
-	}
 }

@@ -19,7 +19,7 @@ type archive struct {
 	name      string
 	data      []byte
 	longNames []byte
-	index     map[string]int
+	index     nameTable[int]
 }
 
 type member struct {
@@ -95,7 +95,7 @@ func (a *archive) readIndex(table []byte, width int) error {
 	}
 	count := int(number(table))
 	offsets, names := table[width:], table[width*(count+1):]
-	a.index = make(map[string]int, count)
+	a.index.reserve(count)
 	for i := range count {
 		end, offset := bytes.IndexByte(names, 0), number(offsets[i*width:])
 		if end < 0 || offset >= uint64(len(a.data)) {
@@ -113,17 +113,14 @@ func (a *archive) offer(name string, offset int) {
 	if versioned != "" {
 		a.offer(versioned, offset)
 	}
-	if _, taken := a.index[name]; !taken {
-		a.index[name] = offset
+	if first, added := a.index.enter(keyOf(name)); added {
+		*first = offset
 	}
 }
 
 func (a *archive) scan(m member, offset int) error {
 	if strings.HasPrefix(m.name, "__.SYMDEF") {
 		return nil
-	}
-	if a.index == nil {
-		a.index = map[string]int{}
 	}
 	o := object{data: m.data}
 	if err := o.open(); err != nil {

@@ -29,7 +29,7 @@ func link(t *testing.T, data []byte) error {
 	if objects, err := elf.Load(inputs, elf.Options{Needed: []string{"entry"}}); err == nil {
 		for b := range objects.Graph.Blocks() {
 			if b.Size > 1<<20 || b.Align > 1<<20 {
-				return objects.ReadRelocations()
+				return objects.Complete()
 			}
 		}
 	}

@@ -6,14 +6,10 @@ package elf
 
 import (
 	"bytes"
-	"container/heap"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 
-	"github.com/tenon/tenon/internal/par"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -48,7 +44,7 @@ func (in *Input) Offers(name string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, ok := a.index[name]
+	_, ok := a.index.find(keyOf(name))
 	return ok, nil
 }
 
@@ -60,72 +56,51 @@ type Options struct {
 	Elsewhere func(name string) bool
 	// Arch, if set, is the only architecture to accept.
 	Arch *graph.Arch
+	// Complete has Load do the work of [Objects.Complete] too, on other cores while it goes on loading.
+	Complete bool
 }
 
 // Objects is a set of loaded files.
 type Objects struct {
-	// Graph has every block and symbol, but no edges until ReadRelocations is called.
+	// Graph has every block and global symbol, but no edges or local symbols until it is completed.
 	// Its Arch is nil if no object was loaded.
-	Graph   *graph.Graph
-	objects []*object
+	Graph      *graph.Graph
+	globals    nameTable[*graph.Symbol]
+	incomplete []*object
+}
+
+// Global returns the symbol that the files define or refer to under a name, or nil.
+func (o *Objects) Global(name string) *graph.Symbol {
+	s, _ := o.globals.find(keyOf(name))
+	return s
 }
 
 type loader struct {
 	Options
 	graph       *graph.Graph
 	objects     []*object
-	globals     map[string]*graph.Symbol
-	groups      map[string]struct{}
-	needs       []need // every required reference, in order of first use
+	globals     nameTable[*graph.Symbol]
+	groups      nameTable[struct{}]
+	needs       []need // in order of first use
 	duplicates  []error
 	lastSection *graph.Section
-	blocks      slab[graph.Block]
-	symbols     slab[graph.Symbol]
-}
+	completion  completion
 
-type need struct {
-	name string
-	by   *graph.File
+	blocks       slab[graph.Block]
+	symbols      slab[graph.Symbol]
+	blockTables  slab[*graph.Block]
+	symbolTables slab[*graph.Symbol]
+	flagTables   slab[bool]
 }
 
 // Load reads every object, and the archive members that they need. Members are searched for in the
 // order of the inputs, and then again until nothing changes, so the order of archives never
 // causes an undefined symbol. A weak reference loads nothing.
 func Load(inputs []*Input, options Options) (*Objects, error) {
-	l := &loader{Options: options, graph: graph.New("", nil), groups: map[string]struct{}{}}
-	var (
-		errs     []error
-		searches []*search
-		offered  int
-	)
-	for _, in := range inputs {
-		if in.IsArchive() {
-			a, err := in.index()
-			if err != nil {
-				return nil, err
-			}
-			offered += len(a.index)
-		}
-	}
-	l.globals = make(map[string]*graph.Symbol, offered/8)
-	for _, name := range options.Needed {
-		l.addGlobal(nil, &graph.Symbol{Name: name})
-	}
-	for _, in := range inputs {
-		if in.IsArchive() {
-			searches = append(searches, &search{archive: in.archive, loaded: map[int]bool{}})
-			errs = append(errs, l.search(searches[len(searches)-1]))
-		} else {
-			errs = append(errs, l.add(&object{File: graph.File{Name: in.Name}, data: in.Data}))
-		}
-	}
-	for before := -1; before != len(l.needs); {
-		before = len(l.needs)
-		for _, s := range searches {
-			errs = append(errs, l.search(s))
-		}
-	}
-	if err := errors.Join(append(errs, l.duplicates...)...); err != nil {
+	l := &loader{Options: options, graph: graph.New("", nil)}
+	defer l.completion.tasks.Wait() // after an error too, nothing may go on reading the inputs
+	l.indexAhead(inputs)
+	if err := l.resolve(inputs); err != nil {
 		return nil, err
 	}
 	if len(l.objects) > 0 {
@@ -133,114 +108,84 @@ func Load(inputs []*Input, options Options) (*Objects, error) {
 			l.graph.Name += fmt.Sprintf(" (and %d more)", len(l.objects)-1)
 		}
 	}
-	return &Objects{Graph: l.graph, objects: l.objects}, nil
+	loaded := &Objects{Graph: l.graph, globals: l.globals}
+	if !options.Complete {
+		loaded.incomplete = l.objects
+	} else if err := l.completion.finish(l.graph, l.objects); err != nil {
+		return nil, err
+	}
+	return loaded, nil
+}
+
+// indexAhead has another core read the indexes of the archives that come later, if they are large.
+func (l *loader) indexAhead(inputs []*Input) {
+	const worthSharing = 8 << 20
+	var archives []*Input
+	size := 0
+	for _, in := range inputs {
+		if in.IsArchive() {
+			archives, size = append(archives, in), size+len(in.Data)
+		}
+	}
+	if size >= worthSharing && len(archives) > 1 {
+		l.completion.tasks.Go(func() {
+			for _, in := range archives[1:] {
+				_, _ = in.index() // resolve gets the same error
+			}
+		})
+	}
+}
+
+func (l *loader) resolve(inputs []*Input) error {
+	for _, name := range l.Needed {
+		l.addGlobal(nil, &graph.Symbol{Name: name})
+	}
+	var errs []error
+	var searches []*search
+	for _, in := range inputs {
+		if !in.IsArchive() {
+			errs = append(errs, l.add(&object{File: graph.File{Name: in.Name}, data: in.Data}))
+			continue
+		}
+		a, err := in.index()
+		if err != nil {
+			return err
+		}
+		searches = append(searches, &search{archive: a, loaded: map[int]bool{}})
+		errs = append(errs, l.search(searches[len(searches)-1]))
+	}
+	for before := -1; before != len(l.needs); {
+		before = len(l.needs)
+		for _, s := range searches {
+			errs = append(errs, l.search(s))
+		}
+	}
+	return errors.Join(append(errs, l.duplicates...)...)
 }
 
 func (l *loader) add(o *object) error {
-	err := o.open()
-	if err == nil && l.Arch != nil && o.arch != l.Arch {
-		err = fmt.Errorf("this object is for %s, and only %s can be used here", o.arch.Name, l.Arch.Name)
-	}
-	if err == nil && l.graph.Arch != nil && o.arch != l.graph.Arch {
-		err = fmt.Errorf("this object is for %s, but %s is for %s", o.arch.Name, l.objects[0].Name, l.graph.Arch.Name)
-	}
-	if err == nil {
-		l.graph.Arch = o.arch
-		l.objects, l.graph.Files = append(l.objects, o), append(l.graph.Files, &o.File)
-		if err = l.discardDuplicateGroups(o); err == nil {
-			if err = l.addBlocks(o); err == nil {
-				err = l.addSymbols(o)
-			}
+	for _, step := range [...]func(*loader, *object) error{(*loader).admit, (*loader).discardDuplicateGroups, (*loader).addBlocks, (*loader).addGlobals} {
+		if err := step(l, o); err != nil {
+			return fmt.Errorf("%s: %w", o.Name, err)
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", o.Name, err)
+	if l.Complete {
+		l.completion.add(o)
 	}
 	return nil
 }
 
-// A search is the progress of one load through one archive.
-type search struct {
-	*archive
-	seen   int // how many of the loader's needs were looked for
-	loaded map[int]bool
-	wanted wantedMembers
-}
-
-// wantedMembers is a heap in the order in which repeated sweeps through the archive would meet them.
-// That is the order of GNU ld, and it decides the order of initialisers.
-type wantedMembers []wantedMember
-
-type wantedMember struct{ sweep, offset, need int }
-
-func (w wantedMembers) Len() int      { return len(w) }
-func (w wantedMembers) Swap(i, j int) { w[i], w[j] = w[j], w[i] }
-func (w *wantedMembers) Push(x any)   { *w = append(*w, x.(wantedMember)) }
-
-func (w wantedMembers) Less(i, j int) bool {
-	return slices.Compare([]int{w[i].sweep, w[i].offset, w[i].need}, []int{w[j].sweep, w[j].offset, w[j].need}) < 0
-}
-
-func (w *wantedMembers) Pop() any {
-	last := (*w)[len(*w)-1]
-	*w = (*w)[:len(*w)-1]
-	return last
-}
-
-func (l *loader) search(s *search) error {
-	missing := func(name string) bool { return l.globals[name].Kind == graph.External }
-	for at := (wantedMember{}); ; {
-		for ; s.seen < len(l.needs); s.seen++ {
-			name := l.needs[s.seen].name
-			if offset, ok := s.index[name]; ok && missing(name) && (l.Elsewhere == nil || !l.Elsewhere(name)) {
-				w := wantedMember{at.sweep, offset, s.seen}
-				if offset < at.offset {
-					w.sweep++
-				}
-				heap.Push(&s.wanted, w)
-			}
-		}
-		if len(s.wanted) == 0 {
-			return nil
-		}
-		at = heap.Pop(&s.wanted).(wantedMember)
-		need := l.needs[at.need]
-		if s.loaded[at.offset] || !missing(need.name) {
-			continue
-		}
-		s.loaded[at.offset] = true
-		m, err := s.member(at.offset)
-		if err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
-		}
-		file := graph.File{Name: s.name + "(" + m.name + ")", LoadedFor: strings.Clone(need.name), NeededBy: need.by}
-		if err := l.add(&object{File: file, data: m.data}); err != nil {
-			return err
-		}
+// admit opens an object, and lists it if its architecture suits.
+func (l *loader) admit(o *object) error {
+	switch err := o.open(); {
+	case err != nil:
+		return err
+	case l.Arch != nil && o.arch != l.Arch:
+		return fmt.Errorf("this object is for %s, and only %s can be used here", o.arch.Name, l.Arch.Name)
+	case l.graph.Arch != nil && o.arch != l.graph.Arch:
+		return fmt.Errorf("this object is for %s, but %s is for %s", o.arch.Name, l.objects[0].Name, l.graph.Arch.Name)
 	}
-}
-
-// ReadRelocations completes the graph. It is apart from Load so that objects which are never linked cost little.
-func (o *Objects) ReadRelocations() error {
-	const worthSharing = 4 << 20
-	jobs, size := 1, 0
-	for _, object := range o.objects {
-		if size += len(object.data); size > worthSharing {
-			jobs = 0
-			break
-		}
-	}
-	errs := make([]error, len(o.objects))
-	par.For(jobs, len(o.objects), func(_, i int) {
-		if err := o.objects[i].readRelocations(); err != nil {
-			errs[i] = fmt.Errorf("%s: %w", o.objects[i].Name, err)
-		}
-	})
-	if frames := o.Graph.Section(graph.EHFrame); frames != nil {
-		for _, object := range o.objects {
-			frames.Blocks = append(frames.Blocks, object.frames...)
-		}
-	}
-	o.objects = nil
-	return errors.Join(errs...)
+	l.graph.Arch = o.arch
+	l.objects, l.graph.Files = append(l.objects, o), append(l.graph.Files, &o.File)
+	return nil
 }

@@ -32,7 +32,12 @@ type object struct {
 	blocks    []*graph.Block  // by section; nil for what is not loaded
 	discarded []bool          // by section: in a comdat group that another object supplied
 	symbols   []*graph.Symbol // by index; nil for a local in a section that is not loaded
-	frames    []*graph.Block  // the records of .eh_frame
+	claimed   uint64          // bytes of the sections that were taken
+
+	// What completion adds.
+	locals []*graph.Symbol // those with a name
+	frames []*graph.Block  // the records of .eh_frame
+	err    error
 }
 
 type sectionHeader struct {
@@ -172,6 +177,15 @@ func (o *object) content(h *sectionHeader) ([]byte, error) {
 	return o.slice(h.offset, h.size, "a section")
 }
 
+// take is content for a section that costs memory or time. Overlapping ones would make a large job of a small file.
+func (o *object) take(h *sectionHeader) ([]byte, error) {
+	data, err := o.content(h)
+	if o.claimed += uint64(len(data)); o.claimed > uint64(len(o.data)) {
+		return nil, corrupt("its sections overlap")
+	}
+	return data, err
+}
+
 // strings returns a string table, which is sure to end with a NUL.
 func (o *object) strings(index uint32) ([]byte, error) {
 	if uint64(index) >= uint64(o.count) {
@@ -202,6 +216,13 @@ func (o *object) sectionKind(i int) abi.SectionType {
 	return abi.SectionType(le.Uint32(o.headers[i*40+4:]))
 }
 
+func (o *object) sectionFlags(i uint32) abi.SectionFlag {
+	if o.wide {
+		return abi.SectionFlag(le.Uint32(o.headers[i*64+8:]))
+	}
+	return abi.SectionFlag(le.Uint32(o.headers[i*40+8:]))
+}
+
 func (o *object) section(i int) sectionHeader {
 	if o.wide {
 		b := o.headers[i*64:][:64]
@@ -215,6 +236,13 @@ func (o *object) section(i int) sectionHeader {
 		name: le.Uint32(b), kind: abi.SectionType(le.Uint32(b[4:])), flags: abi.SectionFlag(le.Uint32(b[8:])),
 		offset: uint64(le.Uint32(b[16:])), size: uint64(le.Uint32(b[20:])), link: le.Uint32(b[24:]), info: le.Uint32(b[28:]), align: uint64(le.Uint32(b[32:])),
 	}
+}
+
+func (o *object) isLocal(i int) bool {
+	if o.wide {
+		return abi.ST_BIND(o.symbolTable[i*24+4]) == abi.STB_LOCAL
+	}
+	return abi.ST_BIND(o.symbolTable[i*16+12]) == abi.STB_LOCAL
 }
 
 func (o *object) symbol(i int) (s symbolEntry) {

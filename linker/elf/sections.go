@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/internal/grow"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -16,19 +17,20 @@ const (
 	kindCompact  abi.SectionType = 0x40000014 // SHT_CREL
 	groupComdat                  = 1
 	maxAlignment                 = 1 << 30
+	stackNote                    = ".note.GNU-stack"
 	// noPriority sorts an initialiser with no priority after all that have one.
 	noPriority = 65536
 )
 
 // discardDuplicateGroups marks the sections of comdat groups that an earlier object supplied.
 func (l *loader) discardDuplicateGroups(o *object) error {
-	o.discarded = make([]bool, o.count)
+	o.discarded = l.flagTables.take(o.count)
 	for i := range o.count {
 		if o.sectionKind(i) != abi.SHT_GROUP {
 			continue
 		}
 		h := o.section(i)
-		words, err := o.content(&h)
+		words, err := o.take(&h)
 		if err != nil {
 			return err
 		}
@@ -43,8 +45,7 @@ func (l *loader) discardDuplicateGroups(o *object) error {
 		if signature.kind == abi.STT_SECTION && uint64(signature.section) < uint64(o.count) {
 			name = stringAt(o.sectionNames, o.section(int(signature.section)).name)
 		}
-		known := len(l.groups)
-		if l.groups[name] = struct{}{}; len(l.groups) > known {
+		if _, first := l.groups.enter(keyOf(name)); first {
 			continue
 		}
 		for words = words[4:]; len(words) >= 4; words = words[4:] {
@@ -58,7 +59,7 @@ func (l *loader) discardDuplicateGroups(o *object) error {
 
 // addBlocks makes a block of each section that takes memory at run time.
 func (l *loader) addBlocks(o *object) error {
-	o.blocks = make([]*graph.Block, o.count)
+	o.blocks = l.blockTables.take(o.count)
 	var ordered []int
 	for i := range o.count {
 		if o.discarded[i] {
@@ -68,18 +69,22 @@ func (l *loader) addBlocks(o *object) error {
 		if h.kind == kindCompact {
 			return errors.New("compact relocations are not supported; compile without --crel")
 		}
+		if h.flags == abi.SHF_EXECINSTR && stringAt(o.sectionNames, h.name) == stackNote {
+			return errors.New("it asks for an executable stack, as gcc does for a pointer to a nested function, and no memory " +
+				"may be both writable and executable; if it needs none, remove its section " + stackNote)
+		}
 		if h.flags&(abi.SHF_ALLOC|flagExclude) != abi.SHF_ALLOC || h.kind == abi.SHT_GROUP {
 			continue
 		}
 		b := l.blocks.next()
 		b.Name, b.File, b.Size, b.Align = stringAt(o.sectionNames, h.name), &o.File, h.size, uint32(max(h.align, 1))
 		b.Keep = h.flags&flagRetain != 0
-		if h.align > maxAlignment || h.align&(h.align-1) != 0 || h.size > graph.MaxSize {
-			return corrupt("section %s has size %d and alignment %d", b.Name, h.size, h.align)
+		if err := checkExtent(h.size, h.align); err != nil {
+			return fmt.Errorf("section %s: %w", b.Name, err)
 		}
 		if h.kind != abi.SHT_NOBITS {
 			var err error
-			if b.Content, err = o.content(&h); err != nil {
+			if b.Content, err = o.take(&h); err != nil {
 				return err
 			}
 		}
@@ -95,6 +100,18 @@ func (l *loader) addBlocks(o *object) error {
 		if leader := o.blocks[o.section(i).link]; leader != nil {
 			leader.Attach(o.blocks[i])
 		}
+	}
+	return nil
+}
+
+func checkExtent(size, align uint64) error {
+	switch {
+	case align&(align-1) != 0:
+		return corrupt("its alignment, %d, is not a power of two", align)
+	case align > maxAlignment:
+		return fmt.Errorf("its alignment, %d, is more than the limit of 1 GiB", align)
+	case size > graph.MaxSize:
+		return fmt.Errorf("its size, %d, is more than the limit of 1 TiB", size)
 	}
 	return nil
 }
@@ -142,7 +159,7 @@ func outputName(b *graph.Block) string {
 			return r.output
 		}
 	}
-	b.Keep = b.Keep || b.Name == ".init" || b.Name == ".fini"
+	b.Keep = b.Keep || b.Name == graph.Init || b.Name == graph.Fini
 	return b.Name
 }
 
@@ -173,22 +190,6 @@ func (l *loader) assignSection(b *graph.Block, h *sectionHeader) error {
 		return fmt.Errorf("section %s has flags that conflict with those of an earlier %s", b.Name, name)
 	}
 	b.Section = s
-	s.Blocks = append(s.Blocks, b)
+	s.Blocks = append(grow.Room(s.Blocks, 1), b)
 	return nil
-}
-
-// A slab hands out zeroed values from chunks that grow with the job.
-type slab[T any] struct {
-	free []T
-	made int
-}
-
-func (s *slab[T]) next() *T {
-	if len(s.free) == 0 {
-		s.free = make([]T, min(max(s.made, 16), 1024))
-		s.made += len(s.free)
-	}
-	value := &s.free[0]
-	s.free = s.free[1:]
-	return value
 }

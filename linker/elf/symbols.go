@@ -3,65 +3,92 @@ package elf
 import (
 	abi "debug/elf"
 	"errors"
+	"fmt"
 	"strings"
 
+	"github.com/tenon/tenon/internal/grow"
 	"github.com/tenon/tenon/linker/graph"
 )
 
 const bindUnique = abi.STB_LOOS // STB_GNU_UNIQUE
 
-// addSymbols enters an object's symbols, and settles each global one against its namesakes.
-func (l *loader) addSymbols(o *object) error {
-	o.symbols = make([]*graph.Symbol, o.symbolCount)
+// describe fills in a zero symbol from its entry. Common symbols are left to the caller.
+func (o *object) describe(s *graph.Symbol, entry *symbolEntry) {
+	s.Name, s.ThreadLocal = stringAt(o.symbolNames, entry.name), entry.kind == abi.STT_TLS
+	if entry.visibility == abi.STV_HIDDEN || entry.visibility == abi.STV_INTERNAL {
+		s.Scope = graph.Hidden
+	}
+	if entry.bind == abi.STB_WEAK || entry.bind == bindUnique {
+		s.Linkage = graph.Weak
+	}
+	block := o.blocks[entry.section]
+	if block == nil && entry.special == 0 {
+		return
+	}
+	s.Value, s.Size = entry.value, entry.size
+	s.Indirect = entry.kind == abi.STT_GNU_IFUNC
+	s.Callable = entry.kind == abi.STT_FUNC || s.Indirect
+	if entry.special != 0 {
+		s.Kind = graph.Absolute
+		return
+	}
+	flags := o.sectionFlags(entry.section)
+	s.Kind, s.Block, s.ThreadLocal = graph.Defined, block, flags&abi.SHF_TLS != 0
+	if block.Name == graph.EHFrame {
+		s.Value = 0 // the records become blocks of their own
+	}
+	// Whatever its binding, a comdat symbol yields to another copy of its group.
+	if entry.bind != abi.STB_LOCAL && flags&abi.SHF_GROUP != 0 {
+		s.Linkage = graph.Weak
+	}
+}
+
+func (o *object) checkSection(i int, entry *symbolEntry) error {
+	if uint64(entry.section) >= uint64(o.count) {
+		return corrupt("symbol %d is in section %d, which does not exist", i, entry.section)
+	}
+	return nil
+}
+
+// addGlobals settles each symbol that is not local against its namesakes.
+func (l *loader) addGlobals(o *object) error {
+	o.symbols = l.symbolTables.take(o.symbolCount)
 	for i := 1; i < o.symbolCount; i++ {
-		entry := o.symbol(i)
-		if uint64(entry.section) >= uint64(o.count) {
-			return corrupt("symbol %d is in section %d, which does not exist", i, entry.section)
-		}
-		block := o.blocks[entry.section]
-		if entry.bind == abi.STB_LOCAL && (entry.kind == abi.STT_FILE || block == nil && entry.special != abi.SHN_ABS) {
+		if o.isLocal(i) {
 			continue
 		}
-		s := graph.Symbol{
-			Name: stringAt(o.symbolNames, entry.name), Value: entry.value, Size: entry.size,
-			Callable: entry.kind == abi.STT_FUNC || entry.kind == abi.STT_GNU_IFUNC,
-			Indirect: entry.kind == abi.STT_GNU_IFUNC, ThreadLocal: entry.kind == abi.STT_TLS,
+		entry := o.symbol(i)
+		if err := o.checkSection(i, &entry); err != nil {
+			return err
 		}
-		if entry.visibility == abi.STV_HIDDEN || entry.visibility == abi.STV_INTERNAL {
-			s.Scope = graph.Hidden
-		}
-		if entry.bind == abi.STB_WEAK || entry.bind == bindUnique {
-			s.Linkage = graph.Weak
-		}
-		switch {
-		case entry.special == abi.SHN_ABS:
-			s.Kind = graph.Absolute
-		case entry.special == abi.SHN_COMMON:
+		var s graph.Symbol
+		if o.describe(&s, &entry); entry.special == abi.SHN_COMMON {
 			if err := l.makeCommon(o, &s); err != nil {
 				return err
 			}
-		case block != nil:
-			s.Kind, s.Block, s.ThreadLocal = graph.Defined, block, block.Section.Use == graph.ThreadLocal
-			if block.Section.Name == graph.EHFrame {
-				s.Value = 0 // the records become blocks of their own
-			}
-			// Whatever its binding, a comdat symbol yields to another copy of its group.
-			if s.Linkage == graph.Strong && entry.bind != abi.STB_LOCAL && o.section(int(entry.section)).flags&abi.SHF_GROUP != 0 {
-				s.Linkage = graph.Weak
-			}
-		default:
-			s.Value, s.Size, s.Callable, s.Indirect = 0, 0, false, false
 		}
+		o.symbols[i] = l.addGlobal(o, &s)
+	}
+	return nil
+}
 
-		if entry.bind != abi.STB_LOCAL {
-			o.symbols[i] = l.addGlobal(o, &s)
+func (c *completer) addLocals() error {
+	for i := 1; i < c.symbolCount; i++ {
+		if !c.isLocal(i) {
 			continue
 		}
-		local := l.symbols.next()
-		*local, o.symbols[i] = s, local
-		local.Scope = graph.Local
+		entry := c.symbol(i)
+		if err := c.checkSection(i, &entry); err != nil {
+			return err
+		}
+		if entry.kind == abi.STT_FILE || c.blocks[entry.section] == nil && entry.special != abi.SHN_ABS {
+			continue
+		}
+		s := c.localSlab.next()
+		c.describe(s, &entry)
+		s.Scope, c.symbols[i] = graph.Local, s
 		if s.Name != "" && entry.kind != abi.STT_SECTION && !strings.HasPrefix(s.Name, ".L") {
-			l.graph.Symbols = append(l.graph.Symbols, local)
+			c.locals = append(grow.Room(c.locals, 1), s)
 		}
 	}
 	return nil
@@ -72,8 +99,8 @@ func (l *loader) makeCommon(o *object, s *graph.Symbol) error {
 		return errors.New("this is an LTO object with no machine code; compile it without -flto, or with -ffat-lto-objects")
 	}
 	align := max(s.Value, 1)
-	if align > maxAlignment || align&(align-1) != 0 || s.Size > graph.MaxSize {
-		return corrupt("common symbol %s has size %d and alignment %d", s.Name, s.Size, align)
+	if err := checkExtent(s.Size, align); err != nil {
+		return fmt.Errorf("common symbol %s: %w", s.Name, err)
 	}
 	name, use := ".bss", graph.Writable
 	if s.ThreadLocal {
@@ -103,19 +130,23 @@ func (l *loader) addGlobal(o *object, s *graph.Symbol) *graph.Symbol {
 			l.addGlobal(o, &alias)
 		}
 	}
-	known := l.globals[s.Name]
-	wasNeeded := known != nil && (known.Kind != graph.External || known.Linkage == graph.Strong)
+	k := keyOf(s.Name)
+	place, added := l.globals.enter(k)
+	if added {
+		*place = l.symbols.next()
+		**place = *s
+		l.graph.Symbols = append(grow.Room(l.graph.Symbols, 1), *place)
+	}
+	known := *place
+	wasNeeded := !added && (known.Kind != graph.External || known.Linkage == graph.Strong)
 	if s.Kind == graph.External && s.Linkage == graph.Strong && !wasNeeded {
-		need := need{name: s.Name}
+		need := need{symbol: known, hash: k.hash}
 		if o != nil {
 			need.by = &o.File
 		}
-		l.needs = append(l.needs, need)
+		l.needs = append(grow.Room(l.needs, 1), need)
 	}
-	if known == nil {
-		known = l.symbols.next()
-		*known, l.globals[s.Name] = *s, known
-		l.graph.Symbols = append(l.graph.Symbols, known)
+	if added {
 		return known
 	}
 

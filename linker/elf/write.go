@@ -1,6 +1,7 @@
 package elf
 
 import (
+	"cmp"
 	abi "debug/elf"
 	"errors"
 	"fmt"
@@ -17,6 +18,19 @@ const maxSegments = 6
 func ReserveHeader(g *graph.Graph) {
 	file, segment, _ := (&elfwrite.Encoder{Wide: g.Arch.PointerSize == 8}).Sizes()
 	g.AddSection(graph.Header, graph.Code).AddBlock(make([]byte, file+maxSegments*segment), 8).Keep = true
+}
+
+// TrailerSize returns at least the number of bytes that Executable appends to the image of a pruned graph.
+func TrailerSize(g *graph.Graph) int {
+	const symbolSize, sectionSize, fixed = 24, 64, 512
+	size := fixed + len(g.Symbols)*symbolSize
+	for _, s := range g.Symbols {
+		size += len(s.Name) + 1
+	}
+	for _, s := range g.Sections {
+		size += sectionSize + len(s.Name) + 1
+	}
+	return size
 }
 
 // An executable is a file being written.
@@ -49,23 +63,29 @@ func Executable(g *graph.Graph, image []byte, entry, pageSize uint64) ([]byte, e
 		return nil, errors.New("an ELF executable cannot have more than 65,000 differently named sections")
 	}
 
-	names := elfwrite.Strings{0}
 	x.Align(8)
 	symbols := x.Offset()
-	locals := x.symbolTable(&names)
+	locals, namesSize := x.symbolTable()
 	symbolsEnd := x.Offset()
+	// One table has the names of the symbols, and then of the sections.
+	x.Out = append(x.Out, 0)
+	for s := range x.listed {
+		x.Out = append(append(x.Out, s.Name...), 0)
+	}
+	var sectionNames elfwrite.Strings
+	name := func(text string) uint32 { return namesSize + sectionNames.Add(text) }
 	headers := elfwrite.Encoder{Wide: x.Wide}
 	appendSection(&headers, sectionHeader{}, 0, 0)
 	for _, s := range sections {
-		appendSection(&headers, x.describe(s, names.Add(s.Name)), s.Address, 0)
+		appendSection(&headers, x.describe(s, name(s.Name)), s.Address, 0)
 	}
 	appendSection(&headers, sectionHeader{
-		name: names.Add(".symtab"), kind: abi.SHT_SYMTAB, offset: symbols, size: symbolsEnd - symbols,
+		name: name(".symtab"), kind: abi.SHT_SYMTAB, offset: symbols, size: symbolsEnd - symbols,
 		link: uint32(len(sections) + 2), info: locals, align: 8,
 	}, 0, 8+2*uint64(g.Arch.PointerSize))
-	last := names.Add(".strtab")
-	appendSection(&headers, sectionHeader{name: last, kind: abi.SHT_STRTAB, offset: symbolsEnd, size: uint64(len(names)), align: 1}, 0, 0)
-	x.Out = append(x.Out, names...)
+	last := name(".strtab")
+	appendSection(&headers, sectionHeader{name: last, kind: abi.SHT_STRTAB, offset: symbolsEnd, size: uint64(namesSize) + uint64(len(sectionNames)), align: 1}, 0, 0)
+	x.Out = append(x.Out, sectionNames...)
 	x.Align(8)
 	copy(x.Out, x.header(entry, pageSize, x.Offset(), len(sections)+3))
 	return append(x.Out, headers.Out...), nil
@@ -89,42 +109,49 @@ func (x *executable) describe(s *graph.Section, name uint32) sectionHeader {
 	return h
 }
 
-// symbolTable writes the local symbols and then the others, and returns the number of the former.
-func (x *executable) symbolTable(names *elfwrite.Strings) (locals uint32) {
-	x.Symbol(0, 0, 0, 0, 0, 0)
-	locals = 1
-	for _, wantLocal := range []bool{true, false} {
+// listed yields the symbols of the table: the local ones, and then the others.
+func (x *executable) listed(yield func(*graph.Symbol) bool) {
+	for _, local := range [...]bool{true, false} {
 		for _, s := range x.graph.Symbols {
-			if (s.Scope == graph.Local) != wantLocal || s.Kind == graph.External && s.Value == 0 {
-				continue
+			if (s.Scope == graph.Local) == local && (s.Kind != graph.External || s.Value != 0) && !yield(s) {
+				return
 			}
-			bind, kind, visibility := abi.STB_GLOBAL, abi.STT_NOTYPE, abi.STV_DEFAULT
-			switch {
-			case wantLocal:
-				bind = abi.STB_LOCAL
-				locals++
-			case s.Linkage == graph.Weak:
-				bind = abi.STB_WEAK
-			}
-			if s.Scope == graph.Hidden {
-				visibility = abi.STV_HIDDEN
-			}
-			section := int(abi.SHN_ABS)
-			if s.Block != nil && x.index[s.Block.Section] != 0 {
-				section = x.index[s.Block.Section]
-			}
-			switch {
-			case s.ThreadLocal:
-				kind = abi.STT_TLS
-			case s.Callable:
-				kind = abi.STT_FUNC
-			case s.Size > 0:
-				kind = abi.STT_OBJECT
-			}
-			x.Symbol(names.Add(s.Name), abi.ST_INFO(bind, kind), byte(visibility), section, x.graph.Definition(s).Address, s.Size)
 		}
 	}
-	return locals
+}
+
+// symbolTable writes the entries, and returns how many are local, and the size of their names.
+func (x *executable) symbolTable() (locals, namesSize uint32) {
+	x.Symbol(0, 0, 0, 0, 0, 0)
+	locals, namesSize = 1, 1
+	for s := range x.listed {
+		bind, kind, visibility := abi.STB_GLOBAL, abi.STT_NOTYPE, abi.STV_DEFAULT
+		switch {
+		case s.Scope == graph.Local:
+			bind = abi.STB_LOCAL
+			locals++
+		case s.Linkage == graph.Weak:
+			bind = abi.STB_WEAK
+		}
+		if s.Scope == graph.Hidden {
+			visibility = abi.STV_HIDDEN
+		}
+		section := int(abi.SHN_ABS)
+		if s.Block != nil {
+			section = cmp.Or(x.index[s.Block.Section], section)
+		}
+		switch {
+		case s.ThreadLocal:
+			kind = abi.STT_TLS
+		case s.Callable:
+			kind = abi.STT_FUNC
+		case s.Size > 0:
+			kind = abi.STT_OBJECT
+		}
+		x.Symbol(namesSize, abi.ST_INFO(bind, kind), byte(visibility), section, x.graph.Definition(s).Address, s.Size)
+		namesSize += uint32(len(s.Name)) + 1
+	}
+	return locals, namesSize
 }
 
 // header returns the file header and the program headers.

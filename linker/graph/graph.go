@@ -54,6 +54,8 @@ const (
 	PreinitArray = ".preinit_array"
 	InitArray    = ".init_array"
 	FiniArray    = ".fini_array"
+	Init         = ".init" // pieces of one function that runs before the initialisers
+	Fini         = ".fini" // and of one that runs after the finalisers
 	EHFrame      = ".eh_frame"
 	UnwindIndex  = ".ARM.exidx"
 	GOT          = ".got"

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/tenon/tenon/internal/align"
 )
 
 // MaxSize is the most memory that one graph, or one block of it, may ask for.
@@ -61,11 +63,11 @@ func (s *Section) ZeroFilled() bool {
 
 // Align returns the largest alignment of the section's blocks.
 func (s *Section) Align() uint64 {
-	align := uint32(1)
+	alignment := uint32(1)
 	for _, b := range s.Blocks {
-		align = max(align, b.Align)
+		alignment = max(alignment, b.Align)
 	}
-	return uint64(align)
+	return uint64(alignment)
 }
 
 // rank orders sections: by use, and with zeros last so that they need no bytes.
@@ -96,14 +98,12 @@ func (l *link) sortSections() {
 	slices.SortStableFunc(l.Sections, func(a, b *Section) int { return ranks[a] - ranks[b] })
 }
 
-func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
-
 // place gives a section and its blocks their offsets from the start of the graph, and returns its end.
 func (s *Section) place(offset uint64) uint64 {
-	offset = alignUp(offset, s.Align())
+	offset = align.Up(offset, s.Align())
 	s.Address = offset
 	for _, b := range s.Blocks {
-		b.Address = alignUp(offset, uint64(max(b.Align, 1)))
+		b.Address = align.Up(offset, uint64(max(b.Align, 1)))
 		offset = min(b.Address+b.Size, 2*MaxSize)
 	}
 	s.Size = offset - s.Address
@@ -116,10 +116,10 @@ func (l *link) measure() Layout {
 	layout := Layout{Align: page, Reach: l.reach}
 	threads := &layout.Threads
 	for _, s := range l.Sections {
-		align := s.Align()
-		layout.Align = max(layout.Align, align)
+		alignment := s.Align()
+		layout.Align = max(layout.Align, alignment)
 		if s.Use == ThreadLocal {
-			threads.Align = max(threads.Align, align)
+			threads.Align = max(threads.Align, alignment)
 		}
 	}
 	offset, inThreads := uint64(0), false
@@ -129,12 +129,12 @@ func (l *link) measure() Layout {
 			use = ReadOnly
 		}
 		if n := len(layout.Segments); n == 0 || layout.Segments[n-1].Use != use {
-			offset = alignUp(offset, page)
+			offset = align.Up(offset, page)
 			layout.Segments = append(layout.Segments, Segment{Use: use, Offset: offset})
 		}
 		if s.Use == ThreadLocal {
 			if !inThreads {
-				offset = alignUp(offset, threads.Align)
+				offset = align.Up(offset, threads.Align)
 				threads.Address, inThreads = offset, true
 			}
 			threads.Size = s.place(threads.Address+threads.Size) - threads.Address

@@ -77,6 +77,9 @@ type link struct {
 	*Config
 	allocation Allocation
 	reach      Range
+	needsLow   bool   // some code names its own addresses in 32 bits
+	narrow     []site // references, other than branches, that need an outside target to be near
+	branches   []site // those that may need a stub
 	codeEnd    uint64
 	table      *Block
 	variables  []*ThreadVariable
@@ -113,7 +116,7 @@ func Link(g *Graph, config *Config) (allocation Allocation, err error) {
 		passes(&config.AfterPrune),
 		l.locate,
 		passes(&config.BeforeAllocation),
-		l.buildTables,
+		l.survey,
 		l.findReach,
 		l.buildStubs,
 		l.allocate,

@@ -33,24 +33,16 @@ func (l *link) buildStubs() error {
 	pool := l.AddSection(Stubs, Code)
 	l.sortSections()
 	for range 64 {
-		end, edges := uint64(0), uint64(0)
+		end := uint64(0)
 		for _, s := range l.Sections {
 			end = s.place(end)
 			if s.Use == Code {
 				l.codeEnd = end
 			}
 		}
-		round := stubRound{link: l, pool: pool}
-		for b := range l.Blocks() {
-			edges += uint64(len(b.Edges))
-		}
-		round.poolLimit = l.codeEnd + edges*stubRoom
-		for b := range l.Blocks() {
-			for i := range b.Edges {
-				if r := l.Arch.Relocation(b.Edges[i].Kind); r.Branch != nil {
-					round.route(b, &b.Edges[i], r)
-				}
-			}
+		round := stubRound{link: l, pool: pool, poolLimit: l.codeEnd + uint64(len(l.branches))*stubRoom}
+		for _, at := range l.branches {
+			round.route(at.block, at.Edge, l.Arch.Relocation(at.Kind))
 		}
 		round.insertVeneers()
 		if !round.added || !round.tight {

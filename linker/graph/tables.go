@@ -1,7 +1,5 @@
 package graph
 
-import "fmt"
-
 // An extra holds what the linker knows of the few symbols that need a slot or a stub, or are thread-local.
 type extra struct {
 	symbol   *Symbol
@@ -29,61 +27,9 @@ func (l *link) offsetTable() *Block {
 	return l.table
 }
 
-// extent is an upper bound for the size of the graph, before stubs and tables.
-func (g *Graph) extent() (size uint64) {
-	for _, s := range g.Sections {
-		for _, b := range s.Blocks {
-			size = min(size+b.Size+uint64(b.Align), MaxSize)
-		}
-	}
-	return size
-}
-
-// buildTables checks every edge, and gives a slot to each symbol that needs one.
-func (l *link) buildTables() error {
-	for b := range l.Blocks() {
-		if b.Align&(b.Align-1) != 0 || b.Size > MaxSize || uint64(len(b.Content)) > b.Size {
-			return fmt.Errorf("%s: size %d, alignment %d and %d bytes of content do not go together", b, b.Size, b.Align, len(b.Content))
-		}
-	}
-	compact := l.extent() < 1<<30
-	var problems problems
-	for b := range l.Blocks() {
-		for i := range b.Edges {
-			e := &b.Edges[i]
-			r := l.Arch.Relocation(e.Kind)
-			switch {
-			case r == nil:
-				problems.add(b, e, fmt.Sprintf("unknown relocation type %d for %s", e.Kind, l.Arch.Name))
-			case r.Field == nil:
-			case uint64(e.Offset)+uint64(r.Field.Size) > b.Size:
-				problems.add(b, e, r.Name+" lies outside its section")
-			case r.Branch != nil && r.Branch.Helper != nil:
-				e.Target, e.Addend = l.helper(r.Branch.Helper), r.Branch.Bias
-			case r.Value.threadLocal() != e.Target.ThreadLocal && r.Value != SizeOf:
-				problems.add(b, e, mixedThreadLocal(r.Name, e.Target))
-			case r.Value == Address && r.Base < Table:
-			case compact && r.Relaxable != nil && e.Target.Kind == Defined && b.Content != nil && r.Relaxable(b.Content, e.Offset, e.Addend):
-			default:
-				l.reserveSlot(e, r)
-			}
-		}
-	}
-	if l.table != nil {
-		l.table.Content = make([]byte, l.table.Size)
-	}
-	return problems.err(l.Graph)
-}
-
-func mixedThreadLocal(relocation string, target *Symbol) string {
-	if target.ThreadLocal {
-		return fmt.Sprintf("%s cannot refer to %s, which is thread-local", relocation, target)
-	}
-	return fmt.Sprintf("%s cannot refer to %s, which is not thread-local", relocation, target)
-}
-
 func (v Value) threadLocal() bool { return v >= ThreadOffset && v != GOTSlot }
 
+// reserveSlot gives an edge the table, the slot or the thread-local variable that it needs.
 func (l *link) reserveSlot(e *Edge, r *Relocation) {
 	if r.Value == TableStart || r.Base >= Table {
 		l.offsetTable()

@@ -5,13 +5,15 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/tenon/tenon/internal/align"
 )
 
 // A ThreadStorage gives every thread its own copy of a graph's thread-local variables.
 // The linker rewrites no instruction: each access model gets the numbers that it asks for.
 type ThreadStorage interface {
 	// Define makes a module whose variables start as image, then zeros, and returns a value that identifies it.
-	Define(arch *Arch, image []byte, size, align uint64) (storage any, err error)
+	Define(arch *Arch, image []byte, size, alignment uint64) (storage any, err error)
 	// Bind fills in the results of each variable.
 	Bind(variables []*ThreadVariable) error
 }
@@ -142,15 +144,15 @@ type StaticModule struct {
 }
 
 // Define implements ThreadStorage.
-func (t *StaticThreads) Define(arch *Arch, _ []byte, size, align uint64) (any, error) {
+func (t *StaticThreads) Define(arch *Arch, _ []byte, size, alignment uint64) (any, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.modules++
 	if arch.ThreadControlSize == 0 {
-		t.used = alignUp(t.used+size, align)
+		t.used = align.Up(t.used+size, alignment)
 		return StaticModule{t.modules, -int64(t.used)}, nil
 	}
-	start := alignUp(max(t.used, arch.ThreadControlSize), align)
+	start := align.Up(max(t.used, arch.ThreadControlSize), alignment)
 	t.used = start + size
 	return StaticModule{t.modules, int64(start)}, nil
 }

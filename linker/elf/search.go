@@ -1,0 +1,99 @@
+package elf
+
+import (
+	"container/heap"
+	"fmt"
+	"strings"
+
+	"github.com/tenon/tenon/linker/graph"
+)
+
+// A need is the first required reference to a symbol.
+type need struct {
+	symbol *graph.Symbol
+	hash   uint32 // of its name
+	by     *graph.File
+}
+
+func (n *need) unmet() bool { return n.symbol.Kind == graph.External }
+
+// A search is the progress of one load through one archive.
+type search struct {
+	*archive
+	seen       int // how many of the loader's needs were looked for
+	loaded     map[int]bool
+	loadedSize int
+	wanted     wantedMembers
+}
+
+// wantedMembers is a heap in the order in which repeated sweeps through the archive would meet them.
+// That is the order of GNU ld, and it decides the order of initialisers.
+type wantedMembers []wantedMember
+
+type wantedMember struct{ sweep, offset, need int }
+
+func (w wantedMembers) Len() int      { return len(w) }
+func (w wantedMembers) Swap(i, j int) { w[i], w[j] = w[j], w[i] }
+func (w *wantedMembers) Push(x any)   { *w = append(*w, x.(wantedMember)) }
+
+func (w wantedMembers) Less(i, j int) bool {
+	a, b := &w[i], &w[j]
+	if a.sweep != b.sweep {
+		return a.sweep < b.sweep
+	}
+	return a.offset < b.offset || a.offset == b.offset && a.need < b.need
+}
+
+func (w *wantedMembers) Pop() any {
+	*w = (*w)[:len(*w)-1]
+	return nil // the caller has read the least already, and boxing it would allocate
+}
+
+// search loads the members that meet the needs so far, and those that arise from them.
+func (l *loader) search(s *search) error {
+	for at := (wantedMember{}); ; {
+		l.findWanted(s, at)
+		if len(s.wanted) == 0 {
+			return nil
+		}
+		at = s.wanted[0]
+		heap.Pop(&s.wanted)
+		if need := l.needs[at.need]; need.unmet() && !s.loaded[at.offset] {
+			if err := l.addMember(s, at.offset, need); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// findWanted looks for the new needs, on a sweep that has got to a member.
+func (l *loader) findWanted(s *search, at wantedMember) {
+	for ; s.seen < len(l.needs); s.seen++ {
+		need := &l.needs[s.seen]
+		if !need.unmet() {
+			continue
+		}
+		name := need.symbol.Name
+		if offset, ok := s.index.find(key{name, need.hash}); ok && (l.Elsewhere == nil || !l.Elsewhere(name)) {
+			w := wantedMember{at.sweep, offset, s.seen}
+			if offset < at.offset {
+				w.sweep++
+			}
+			s.wanted = append(s.wanted, w)
+			heap.Fix(&s.wanted, len(s.wanted)-1)
+		}
+	}
+}
+
+func (l *loader) addMember(s *search, offset int, need need) error {
+	s.loaded[offset] = true
+	m, err := s.member(offset)
+	if s.loadedSize += len(m.data); s.loadedSize > len(s.data) {
+		err = corrupt("its members overlap")
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.name, err)
+	}
+	file := graph.File{Name: s.name + "(" + m.name + ")", LoadedFor: strings.Clone(need.symbol.Name), NeededBy: need.by}
+	return l.add(&object{File: file, data: m.data})
+}
