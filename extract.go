@@ -8,6 +8,7 @@ import (
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/core/verify"
 )
 
@@ -63,10 +64,11 @@ func (o ExtractOptions) forRegion() extract.Options {
 
 // A chosenFunction is a function in which regions are chosen.
 type chosenFunction struct {
-	*regionDescriber
-	blocks map[string]ir.Block
-	labels []string
-	taken  map[ir.Block]bool
+	regionDescriber
+	x           *extract.Extractor
+	blocks      map[string]ir.Block
+	blockLabels []string
+	taken       map[ir.Block]bool
 }
 
 // A chosenRegion is a RegionChoice that was looked up and planned.
@@ -107,10 +109,11 @@ func (c *regionChooser) choose(choice RegionChoice) (chosenRegion, error) {
 	}
 	in := c.functions[f]
 	if in == nil {
-		in = &chosenFunction{regionDescriber: newRegionDescriber(f, c.label(f)), blocks: map[string]ir.Block{}, taken: map[ir.Block]bool{}}
+		in = &chosenFunction{x: extract.New(f), blocks: map[string]ir.Block{}, taken: map[ir.Block]bool{}}
+		in.regionDescriber = regionDescriber{f, c.label(f), in.x.Labels, text.NewPrinter(c.m)}
 		for b := range f.Blocks() {
 			label := in.x.Label(b.Value())
-			in.blocks[label], in.labels = b, append(in.labels, label)
+			in.blocks[label], in.blockLabels = b, append(in.blockLabels, label)
 		}
 		c.functions[f] = in
 	}
@@ -121,7 +124,7 @@ func (c *regionChooser) choose(choice RegionChoice) (chosenRegion, error) {
 			blocks[n] = in.blocks[label]
 		}
 		if blocks[n] == 0 {
-			return chosenRegion{}, f.ErrorAt(0, "no block %"+label+nearestNames("%", label, in.labels))
+			return chosenRegion{}, f.ErrorAt(0, "no block %"+label+nearestNames("%", label, in.blockLabels))
 		}
 	}
 	return chosenRegion{in, in.x.Plan(blocks, c.options)}, nil

@@ -14,8 +14,8 @@ func Passes() pass.Registry {
 	return pass.Registry{}.With(coro.Passes()...).With(extract.Passes()...).With(
 		allocopt.Julia(),
 		allocopt.HeapToStack(),
-		support("mem2reg", "promote allocas to registers", "allocas promoted", transform.Mem2Reg),
-		support("dce", "remove instructions whose results nothing uses", "instructions removed", transform.RemoveDeadCode),
+		support("mem2reg", "promote allocas to registers", "allocas promoted", (*transform.Promoter).Mem2Reg),
+		support("dce", "remove instructions whose results nothing uses", "instructions removed", removeDeadCode),
 		support("simplifycfg", "merge blocks, fold constant branches and drop unreachable code", "functions simplified", simplifyCFG),
 		pass.Pass{Name: "verify", Summary: "check the module by LLVM's rules", Run: verifyPass, ReportsChanges: true},
 	)
@@ -30,19 +30,27 @@ func verifyPass(c *pass.Context) error {
 	return nil
 }
 
-// support makes a pass of a rewrite that returns how many changes it made. As in LLVM, it leaves optnone functions alone.
-func support(name, summary, counted string, rewrite func(*ir.Function) int) pass.Pass {
-	return pass.ForFunctions(name, summary, func(u *pass.Unit) bool {
-		if u.Function.HasAttr(ir.AttrOptNone) {
-			return false
-		}
-		n := rewrite(u.Function)
-		u.Count(counted, n)
-		return n > 0
-	})
+// support makes a pass of a rewrite that returns how many changes it made. Each worker has an S to
+// reuse. As in LLVM, the pass leaves optnone functions alone.
+func support[S any](name, summary, counted string, rewrite func(*S, *ir.Function) int) pass.Pass {
+	return pass.Pass{Name: name, Summary: summary, ReportsChanges: true, Run: func(c *pass.Context) error {
+		storage := make([]S, c.Workers())
+		return c.EachFunction(c.Module.Definitions(), func(u *pass.Unit) error {
+			if u.Function.HasAttr(ir.AttrOptNone) {
+				return nil
+			}
+			if n := rewrite(&storage[u.Worker], u.Function); n > 0 {
+				u.Count(counted, n)
+				u.Changed()
+			}
+			return nil
+		})
+	}}
 }
 
-func simplifyCFG(f *ir.Function) int {
+func removeDeadCode(_ *struct{}, f *ir.Function) int { return transform.RemoveDeadCode(f) }
+
+func simplifyCFG(_ *struct{}, f *ir.Function) int {
 	if transform.SimplifyCFG(f) {
 		return 1
 	}

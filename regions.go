@@ -3,11 +3,11 @@ package tenon
 import (
 	"slices"
 
-	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/text"
+	"github.com/tenon/tenon/internal/par"
 )
 
 // A RegionReport lists regions, function by function.
@@ -71,28 +71,32 @@ func ExplainRegions(m *ir.Module, function string, options Options) (report Regi
 		return report, err
 	}
 	label, found := functionLabels(m), make([][]Region, len(functions))
-	m.EachFunction(functions, options.Jobs, func(_, n int, f *ir.Function) {
-		regions := append(extract.Loops(f), extract.ColdRegions(f)...)
-		if len(regions) == 0 {
-			return
-		}
-		d := newRegionDescriber(f, label(f))
-		for _, r := range regions {
-			found[n] = append(found[n], d.explain(r))
+	workers := make([]struct {
+		survey  extract.Survey
+		printer *text.Printer
+	}, par.Workers(options.Jobs, len(functions)))
+	for n := range workers {
+		workers[n].printer = text.NewPrinter(m)
+	}
+	m.EachFunction(functions, options.Jobs, func(worker, n int, f *ir.Function) {
+		regions, labels := workers[worker].survey.Regions(f)
+		d := regionDescriber{f, label(f), labels, workers[worker].printer}
+		found[n] = make([]Region, len(regions))
+		for k, r := range regions {
+			found[n][k] = d.explain(r)
 		}
 	})
-	return RegionReport{append([]Region{}, slices.Concat(found...)...)}, nil
+	if report.Regions = slices.Concat(found...); report.Regions == nil {
+		report.Regions = []Region{}
+	}
+	return report, nil
 }
 
 type regionDescriber struct {
 	f       *ir.Function
 	name    string
-	x       *extract.Extractor
+	labels  *extract.Labels
 	printer *text.Printer
-}
-
-func newRegionDescriber(f *ir.Function, name string) *regionDescriber {
-	return &regionDescriber{f: f, name: name, x: extract.New(f)}
 }
 
 func (d *regionDescriber) explain(r extract.Region) Region {
@@ -113,32 +117,30 @@ func (d *regionDescriber) explain(r extract.Region) Region {
 func (d *regionDescriber) describe(kind RegionKind, plan *extract.Plan, cost extract.Cost) Region {
 	r := Region{
 		Function: d.name, Kind: kind, Eligible: plan.Refusal == nil, Cost: cost,
-		Blocks: []string{}, Inputs: []string{}, Outputs: []string{}, Exits: []string{},
+		Blocks: make([]string, 0, len(plan.Blocks)), Inputs: make([]string, 0, len(plan.Inputs)),
+		Outputs: make([]string, 0, len(plan.Outputs)), Exits: make([]string, 0, len(plan.Exits)),
 	}
 	for _, b := range plan.Blocks {
-		r.Blocks = append(r.Blocks, d.x.Label(b.Value()))
+		r.Blocks = append(r.Blocks, d.labels.Label(b.Value()))
 	}
 	for _, v := range plan.Inputs {
-		r.Inputs = append(r.Inputs, d.x.Spell(v))
+		r.Inputs = append(r.Inputs, d.labels.Spell(v))
 	}
 	for _, out := range plan.Outputs {
-		r.Outputs = append(r.Outputs, d.x.Spell(out.Value))
+		r.Outputs = append(r.Outputs, d.labels.Spell(out.Value))
 	}
 	for _, exit := range plan.Exits {
 		if exit.Block == 0 {
 			r.Exits = append(r.Exits, exit.Op.String())
 		} else {
-			r.Exits = append(r.Exits, d.x.Spell(exit.Block.Value()))
+			r.Exits = append(r.Exits, d.labels.Spell(exit.Block.Value()))
 		}
 	}
 	r.Location, r.LastLine = sourceLines(d.f, plan.Blocks)
 	if refusal := plan.Refusal; refusal != nil {
 		r.Reason, r.Refusal = refusal.Reason, &RegionRefusal{Cause: refusal.Cause}
 		if i := refusal.Inst; i != 0 {
-			if d.printer == nil {
-				d.printer = text.NewPrinter(d.f.Module)
-			}
-			r.Refusal.Block, r.Refusal.Instruction = d.x.Label(d.f.BlockOf(i).Value()), d.printer.Inst(d.f, i)
+			r.Refusal.Block, r.Refusal.Instruction = d.labels.Label(d.f.BlockOf(i).Value()), d.printer.Inst(d.f, i)
 			r.Refusal.Location = d.f.Module.SourcePosition(d.f.Info(i).Loc)
 		}
 	}
@@ -164,87 +166,4 @@ func sourceLines(f *ir.Function, blocks []ir.Block) (first diag.Position, last i
 		}
 	}
 	return first, last
-}
-
-// A FlowGraph is the control flow of one function.
-type FlowGraph struct {
-	Function string      `json:"function"`
-	Blocks   []FlowBlock `json:"blocks"`
-	Edges    []FlowEdge  `json:"edges"`
-}
-
-// A FlowBlock is a block of a FlowGraph. The first is the entry.
-type FlowBlock struct {
-	// Name is the block's name or number, without "%".
-	Name string `json:"name"`
-	// Instructions leave out debug records.
-	Instructions []string      `json:"instructions"`
-	Location     diag.Position `json:"location"`
-	Reachable    bool          `json:"reachable"`
-	// Loop is the header of the innermost loop around the block, which may be the block itself, or "".
-	Loop      string `json:"loop"`
-	LoopDepth int    `json:"loopDepth"`
-	// Cold says why the block seldom runs, or is "".
-	Cold string `json:"cold"`
-	// Frequency estimates how often the block runs for each call.
-	Frequency float64 `json:"frequency"`
-}
-
-// A FlowEdge leads from one block of a FlowGraph to another.
-type FlowEdge struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-	// Label is "true", "false", "default", the value of a case, "unwind", or "".
-	Label string `json:"label"`
-	// Back says that the edge closes a loop.
-	Back bool `json:"back"`
-}
-
-// ControlFlow returns the graph of a function of a verified module, with its loops and cold blocks marked.
-func ControlFlow(m *ir.Module, function string) (graph FlowGraph, err error) {
-	defer contain(&err, "drawing control flow")
-	f, err := oneDefinitionNamed(m, function)
-	if err != nil {
-		return graph, err
-	}
-	cfg := analysis.NewCFG(f)
-	loops := analysis.NewLoopForest(analysis.NewDomTree(cfg))
-	frequencies, cold, printer := analysis.NewFrequencies(loops), extract.ColdBlocks(cfg), text.NewPrinter(m)
-	var numbers ir.Numbers
-	numbers.Compute(f)
-	graph = FlowGraph{Function: functionLabels(m)(f), Edges: []FlowEdge{}}
-	for b := range f.Blocks() {
-		block := FlowBlock{Name: numbers.Label(f, b.Value()), Reachable: cfg.Reachable(b), Cold: cold[b].String(), Frequency: frequencies.Of(b)}
-		block.Location, _ = sourceLines(f, []ir.Block{b})
-		if loop := loops.LoopOf(b); loop != nil {
-			block.Loop, block.LoopDepth = numbers.Label(f, loop.Header.Value()), loop.Depth
-		}
-		for i := range f.Insts(b) {
-			if !f.Op(i).IsDebug() {
-				block.Instructions = append(block.Instructions, printer.Inst(f, i))
-			}
-		}
-		for n, v := range f.Operands(f.Last(b)) {
-			if to := v.Block(); to != 0 {
-				back := block.Reachable && loops.Dom.Dominates(to, b)
-				graph.Edges = append(graph.Edges, FlowEdge{block.Name, numbers.Label(f, v), edgeLabel(f, f.Last(b), n, printer), back})
-			}
-		}
-		graph.Blocks = append(graph.Blocks, block)
-	}
-	return graph, nil
-}
-
-func edgeLabel(f *ir.Function, terminator ir.Inst, operand int, printer *text.Printer) string {
-	switch op := f.Op(terminator); {
-	case op == ir.OpBr:
-		return [...]string{"", "true", "false"}[operand]
-	case op == ir.OpSwitch && operand == 1:
-		return "default"
-	case op == ir.OpSwitch:
-		return printer.Value(f, f.Operand(terminator, operand-1))
-	case f.UnwindDest(terminator).Value() == f.Operand(terminator, operand):
-		return "unwind"
-	}
-	return ""
 }

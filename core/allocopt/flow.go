@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
 )
@@ -225,7 +226,7 @@ func (o *optimizer) liveAtResume() nameSet {
 		b := &o.region.blocks[n]
 		last := o.f.Last(b.block)
 		after, resumes := b.liveOut, o.placeOf(last).resumes
-		if returnsTwice(o.f, last) {
+		if analysis.ReturnsTwice(o.f, last) {
 			resumes++
 		}
 		for _, e := range slices.Backward(b.events) {

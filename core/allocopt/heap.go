@@ -226,7 +226,7 @@ func heapSite(f *ir.Function, call ir.Inst, c *callee) site {
 	m, a, args := f.Module, c.allocator, f.Args(call)
 	s := site{call: call, callee: c, size: 1, align: max(claimedAlign(f, call), a.Align), zeroed: a.Zeroed}
 	for _, n := range a.SizeArgs {
-		factor := constantSize(m, args[n])
+		factor := analysis.ConstantSize(m, args[n])
 		high, low := bits.Mul64(uint64(s.size), uint64(factor))
 		if s.size < 0 || factor < 0 || high != 0 || int64(low) < 0 {
 			s.size = analysis.UnknownSize

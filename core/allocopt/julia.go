@@ -127,7 +127,7 @@ func juliaSite(f *ir.Function, call ir.Inst, c *callee) site {
 		s.size = int64(f.Module.Layout().StoreSize(c.box.payload))
 		return s
 	}
-	s.size = constantSize(f.Module, f.Operand(call, newObjectSize))
+	s.size = analysis.ConstantSize(f.Module, f.Operand(call, newObjectSize))
 	s.zeroed = callAttr(f, call, ir.AttrAllocKind).Int&ir.AllocKindZeroed != 0
 	return s
 }

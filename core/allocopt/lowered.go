@@ -97,9 +97,9 @@ func loweredSize(f *ir.Function, call ir.Inst) int64 {
 	case box != nil:
 		return int64(f.Module.Layout().StoreSize(box.payload))
 	case hasAnyPrefix(name, []string{"gc_pool_alloc", "gc_small_alloc"}) && len(args) > 2:
-		return constantSize(f.Module, args[2])
+		return analysis.ConstantSize(f.Module, args[2])
 	case hasAnyPrefix(name, []string{"gc_big_alloc", "gc_alloc_typed", "julia.gc_alloc_bytes"}) && len(args) > 1:
-		return constantSize(f.Module, args[1])
+		return analysis.ConstantSize(f.Module, args[1])
 	}
 	return analysis.UnknownSize
 }

@@ -33,6 +33,7 @@ type optimizer struct {
 	pointerPool        []ir.Inst
 	cellStores         map[ir.Inst]bool
 	claimed            []bool // by Inst
+	promoter           transform.Promoter
 	region             region
 	spans              []span
 	cuts               []int64
@@ -135,7 +136,7 @@ func (o *optimizer) finishRound(firstNew ir.Inst) {
 	for _, i := range o.doomed {
 		f.Erase(i)
 	}
-	transform.PromoteAllocas(f, o.promoted)
+	o.promoter.Promote(f, o.promoted)
 	orphans = o.sweep(firstNew, orphans)
 	for _, v := range orphans {
 		if v.Inst() != 0 {

@@ -59,24 +59,12 @@ func (x *facts) cfg() *analysis.CFG {
 	return &x.graph
 }
 
-func returnsTwice(f *ir.Function, i ir.Inst) bool {
-	if !f.Op(i).IsCall() {
-		return false
-	}
-	m := f.Module
-	if m.HasAttr(m.FunctionAttrs(f.Info(i).Attrs), ir.AttrReturnsTwice) {
-		return true
-	}
-	callee := m.FunctionOf(f.Callee(i))
-	return callee != nil && (callee.HasAttr(ir.AttrReturnsTwice) || callee.Name() == "julia.except_enter" || callee.IntrinsicName() == "eh.sjlj.setjmp")
-}
-
 func (x *facts) survey() *facts {
 	if !x.surveyed {
 		x.surveyed, x.resumable, x.hasMustTail, x.hasFence = true, false, false, false
 		for i := range x.f.AllInsts() {
 			if x.f.Op(i).IsCall() {
-				x.resumable = x.resumable || returnsTwice(x.f, i)
+				x.resumable = x.resumable || analysis.ReturnsTwice(x.f, i)
 				x.hasMustTail = x.hasMustTail || x.f.Info(i).Flags&ir.MustTail != 0
 			} else if x.f.Op(i) == ir.OpFence {
 				x.hasFence = x.hasFence || x.f.Info(i).Scope == 0
@@ -100,7 +88,7 @@ func (x *facts) placeOf(i ir.Inst) place {
 				continue
 			}
 			isObject := f.Info(j).Type == x.runtime.reference
-			if resumable && returnsTwice(f, j) {
+			if resumable && analysis.ReturnsTwice(f, j) {
 				p.resumes, p.lastCall = p.resumes+1, j
 			} else if (isObject || resumable) && x.runtime.isSafepoint(f, j) {
 				if p.lastCall = j; isObject {

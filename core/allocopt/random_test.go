@@ -245,7 +245,7 @@ func TestRandomFunctionsRunAsBefore(t *testing.T) {
 				f.Info(i).Flags = ir.Volatile
 			}
 		}
-		transform.Mem2Reg(f)
+		new(transform.Promoter).Mem2Reg(f)
 	}
 	run := func() []string {
 		// As in Julia, the collector's address spaces and intrinsics go before code is generated.

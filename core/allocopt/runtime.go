@@ -129,14 +129,6 @@ func (r *runtime) malformed(f *ir.Function, call ir.Inst, c *callee) string {
 	return malformedHeapCall(f, call, c)
 }
 
-// constantSize returns the value of an operand that counts bytes, or analysis.UnknownSize.
-func constantSize(m *ir.Module, v ir.Value) int64 {
-	if n, ok := m.UintValue(v); ok && int64(n) >= 0 {
-		return int64(n)
-	}
-	return analysis.UnknownSize
-}
-
 // heapAlign is the alignment that allocators give without being asked.
 const heapAlign = 16
 

@@ -105,13 +105,13 @@ func (x *facts) mayPrecedeHandlerExit(i ir.Inst) bool {
 		}
 	}
 	if call := x.placeOf(i).lastCall; call != 0 {
-		return returnsTwice(f, call)
+		return analysis.ReturnsTwice(f, call)
 	}
 	if len(x.justResumed) == 0 {
 		x.justResumed = grow.Zeroed(x.justResumed, f.NumBlocks())
 		var work []ir.Block
 		for b := range f.Blocks() {
-			if returnsTwice(f, x.placeOf(f.Last(b)).lastCall) {
+			if analysis.ReturnsTwice(f, x.placeOf(f.Last(b)).lastCall) {
 				work = append(work, x.cfg().Succs(b)...)
 			}
 		}

@@ -64,7 +64,7 @@ func NewCFG(f *ir.Function) *CFG {
 func (g *CFG) Compute(f *ir.Function) {
 	n := f.NumBlocks()
 	g.F = f
-	g.succs.starts, g.succs.blocks = grow.Zeroed(g.succs.starts, n+1), g.succs.blocks[:0]
+	g.succs.starts, g.succs.blocks = grow.Zeroed(g.succs.starts, n+1), grow.Room(g.succs.blocks[:0], n+n/2)
 	g.preds.begin(n)
 	for b := ir.Block(1); int(b) < n; b++ {
 		if f.IsLive(b) {
@@ -85,7 +85,7 @@ func (g *CFG) Compute(f *ir.Function) {
 }
 
 func (g *CFG) sort() {
-	g.rank, g.order = grow.Zeroed(g.rank, g.F.NumBlocks()), g.order[:0]
+	g.rank, g.order = grow.Zeroed(g.rank, g.F.NumBlocks()), grow.Room(g.order[:0], g.F.NumBlocks())
 	entry := g.F.Entry()
 	if entry == 0 {
 		return

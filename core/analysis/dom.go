@@ -7,12 +7,10 @@ import (
 	"github.com/tenon/tenon/internal/grow"
 )
 
-// A DomTree holds the dominators, or the post-dominators, of a graph's reachable blocks.
-// Its root is block 0, which stands above the entry, or below all the exits.
+// A DomTree holds the dominators of a graph's reachable blocks. Its root is block 0, which stands above the entry.
 type DomTree struct {
 	CFG *CFG
 
-	post     bool
 	nodes    []domNode // by block
 	preorder []ir.Block
 	children adjacency
@@ -47,55 +45,19 @@ func NewDomTree(g *CFG) *DomTree {
 	return t
 }
 
-// NewPostDomTree returns the post-dominators of a graph.
-func NewPostDomTree(g *CFG) *DomTree {
-	t := new(DomTree)
-	t.ComputePost(g)
-	return t
-}
-
 // Compute makes t the dominators of a graph, which must not change while t is in use.
 func (t *DomTree) Compute(g *CFG) {
-	t.begin(g, false)
+	t.CFG = g
+	t.number, t.vertices = grow.Zeroed(t.number, g.NumBlocks()), append(grow.Room(t.vertices[:0], g.NumBlocks()+1), vertex{})
+	t.positions, t.frontier.built = t.positions[:0], false
 	if entry := g.F.Entry(); entry != 0 {
 		t.search(entry)
 	}
 	t.finish()
 }
 
-// ComputePost makes t the post-dominators of a graph. Every block with no successor is an exit,
-// and so is one block of each loop that never ends.
-func (t *DomTree) ComputePost(g *CFG) {
-	t.begin(g, true)
-	for _, b := range g.order {
-		if len(g.Succs(b)) == 0 {
-			t.search(b)
-		}
-	}
-	for _, b := range slices.Backward(g.order) {
-		if t.number[b] == 0 {
-			t.search(b)
-		}
-	}
-	t.finish()
-}
-
-func (t *DomTree) begin(g *CFG, post bool) {
-	t.CFG, t.post = g, post
-	t.number, t.vertices = grow.Zeroed(t.number, g.NumBlocks()), append(slices.Grow(t.vertices[:0], g.NumBlocks()+1), vertex{})
-	t.positions, t.frontier.built = t.positions[:0], false
-}
-
-// edges returns the graph in the tree's direction, and against it.
-func (t *DomTree) edges() (out, in *adjacency) {
-	if t.post {
-		return &t.CFG.preds, &t.CFG.succs
-	}
-	return &t.CFG.succs, &t.CFG.preds
-}
-
 func (t *DomTree) search(root ir.Block) {
-	out, _ := t.edges()
+	out := &t.CFG.succs
 	stack := t.stack[:0]
 	enter := func(b ir.Block, parent uint32) {
 		n := uint32(len(t.vertices))
@@ -112,7 +74,7 @@ func (t *DomTree) search(root ir.Block) {
 		}
 		next := out.blocks[top.edge]
 		top.edge++
-		if t.number[next] == 0 && t.CFG.rank[next] != 0 {
+		if t.number[next] == 0 {
 			enter(next, t.number[top.block])
 		}
 	}
@@ -122,7 +84,6 @@ func (t *DomTree) search(root ir.Block) {
 // finish is the simple form of Lengauer and Tarjan's algorithm ("A fast algorithm for finding
 // dominators in a flowgraph", 1979), which takes O(m log n) time on any graph.
 func (t *DomTree) finish() {
-	_, in := t.edges()
 	vs := t.vertices
 	for w := uint32(len(vs) - 1); w > 0; w-- {
 		for v := vs[w].bucket; v != 0; v = vs[v].nextInBucket {
@@ -133,7 +94,7 @@ func (t *DomTree) finish() {
 			}
 		}
 		semi := vs[w].ancestor
-		for _, pred := range in.of(vs[w].block) {
+		for _, pred := range t.CFG.Preds(vs[w].block) {
 			if v := t.number[pred]; v > w {
 				semi = min(semi, vs[t.eval(v, w)].semi)
 			} else if v != 0 {
@@ -201,7 +162,7 @@ func (t *DomTree) layOut() {
 	}
 }
 
-// IDom returns a block's immediate dominator. It is 0 for the entry, an exit, and an unreachable block.
+// IDom returns a block's immediate dominator. It is 0 for the entry and for an unreachable block.
 func (t *DomTree) IDom(b ir.Block) ir.Block { return t.nodes[b].idom }
 
 // Children returns the blocks whose immediate dominator is b.
@@ -235,8 +196,7 @@ func (t *DomTree) Dominates(a, b ir.Block) bool {
 // StrictlyDominates is Dominates for two different blocks.
 func (t *DomTree) StrictlyDominates(a, b ir.Block) bool { return a != b && t.Dominates(a, b) }
 
-// Common returns the nearest block that dominates both a and b, in logarithmic time. Among
-// post-dominators it is 0 if there is none.
+// Common returns the nearest block that dominates both a and b, in logarithmic time.
 func (t *DomTree) Common(a, b ir.Block) ir.Block {
 	if t.Dominates(b, a) {
 		return b
@@ -283,15 +243,10 @@ func (t *DomTree) Precedes(i, j ir.Inst) bool {
 	return t.positions[i] < t.positions[j]
 }
 
-// InstDominates reports whether i runs before j on every path to j. Among post-dominators,
-// it reports whether i runs after j on every path from j.
+// InstDominates reports whether i runs before j on every path to j.
 func (t *DomTree) InstDominates(i, j ir.Inst) bool {
-	a, b := t.CFG.F.BlockOf(i), t.CFG.F.BlockOf(j)
-	switch {
-	case a != b:
+	if a, b := t.CFG.F.BlockOf(i), t.CFG.F.BlockOf(j); a != b {
 		return t.Dominates(a, b)
-	case t.post:
-		return t.Precedes(j, i)
 	}
 	return t.Precedes(i, j)
 }

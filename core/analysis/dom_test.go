@@ -55,27 +55,16 @@ func TestDominatorsFollowTheirDefinition(t *testing.T) {
 			t.Fatalf("reverse postorder %v lacks a reachable block", blocks)
 		}
 		tree.Compute(&g)
-		checkTree(t, random, &tree, []ir.Block{1}, g.Succs)
-
-		exits := slices.DeleteFunc(slices.Clone(blocks), func(b ir.Block) bool { return len(g.Succs(b)) > 0 })
-		preds := func(b ir.Block) []ir.Block {
-			return slices.DeleteFunc(slices.Clone(g.Preds(b)), func(p ir.Block) bool { return !g.Reachable(p) })
-		}
-		if tree.ComputePost(&g); len(tree.Preorder()) != len(blocks) {
-			t.Fatal("the post-dominators lack a reachable block")
-		}
-		if len(reachedAvoiding(exits, preds, 0)) == len(blocks) {
-			checkTree(t, random, &tree, exits, preds)
-		}
+		checkTree(t, random, &tree)
 	}
 }
 
-func checkTree(t *testing.T, random *rand.Rand, tree *analysis.DomTree, roots []ir.Block, next func(ir.Block) []ir.Block) {
+func checkTree(t *testing.T, random *rand.Rand, tree *analysis.DomTree) {
 	t.Helper()
-	blocks := tree.CFG.ReversePostorder()
+	blocks, next := tree.CFG.ReversePostorder(), tree.CFG.Succs
 	frontier := map[ir.Block][]ir.Block{}
 	for _, a := range blocks {
-		free := reachedAvoiding(roots, next, a)
+		free := reachedAvoiding(blocks[:1], next, a)
 		for _, b := range blocks {
 			if got := tree.Dominates(a, b); got == free[b] || got != slices.Contains(tree.Subtree(a), b) {
 				t.Fatalf("Dominates(%d, %d) = %v in\n%s", a, b, got, text.String(tree.CFG.F.Module))

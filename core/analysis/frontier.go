@@ -29,12 +29,11 @@ type frontierIndex struct {
 const noDepth = math.MaxUint32
 
 func (x *frontierIndex) build(t *DomTree) {
-	out, _ := t.edges()
 	x.built, x.starts, x.targets, x.depths = true, x.starts[:0], x.targets[:0], x.depths[:0]
 	x.sources, x.found = grow.Zeroed(x.sources, len(t.nodes)), grow.Zeroed(x.found, len(t.nodes))
 	for _, from := range t.preorder {
 		x.starts = append(x.starts, uint32(len(x.targets)))
-		for _, to := range out.of(from) {
+		for _, to := range t.CFG.Succs(from) {
 			depth := t.nodes[to].depth
 			// Where an earlier edge to the same block serves too, this one is left out.
 			if earlier := x.sources[to]; earlier != 0 {
@@ -70,7 +69,6 @@ func (x *frontierIndex) take(node, low, high, start, end, depth uint32) {
 
 // IteratedFrontier appends to dst the blocks where a variable that is set in defs needs a phi, in
 // Preorder. If live is not nil, blocks that it refuses get no phi, and so define nothing.
-// Among post-dominators, these are the blocks that defs depend on for control.
 // A call takes logarithmic time for each of defs and each edge into the result.
 func (t *DomTree) IteratedFrontier(dst, defs []ir.Block, live func(ir.Block) bool) []ir.Block {
 	x := &t.frontier

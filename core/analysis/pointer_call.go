@@ -57,7 +57,7 @@ func classifyCall(f *ir.Function, use *PointerUse) CallUse {
 	switch intrinsic {
 	case "lifetime.start", "lifetime.end":
 		if len(args) == 2 {
-			use.Size = constantSize(m, args[0])
+			use.Size = ConstantSize(m, args[0])
 		}
 		if intrinsic == "lifetime.start" {
 			return CallUse{Kind: UseLifetimeStart}
@@ -67,7 +67,7 @@ func classifyCall(f *ir.Function, use *PointerUse) CallUse {
 		if len(args) != 4 {
 			break
 		}
-		use.Size, use.Volatile = constantSize(m, args[2]), !m.IsZero(args[3])
+		use.Size, use.Volatile = ConstantSize(m, args[2]), !m.IsZero(args[3])
 		if arg == 0 {
 			return CallUse{Kind: UseWrite}
 		}
@@ -88,7 +88,8 @@ func classifyCall(f *ir.Function, use *PointerUse) CallUse {
 	return classifyArgument(f, i, arg)
 }
 
-func constantSize(m *ir.Module, v ir.Value) int64 {
+// ConstantSize returns the value of an operand that counts bytes, or UnknownSize.
+func ConstantSize(m *ir.Module, v ir.Value) int64 {
 	if n, ok := m.UintValue(v); ok {
 		return max(int64(n), UnknownSize)
 	}

@@ -55,7 +55,7 @@ func (r *rewriter) reserve() {
 	for range r.f.Phis(r.header) {
 		operands += 4
 	}
-	stubs := len(r.Exits) + len(r.Outputs)*min(len(r.Exits), maxStoringStubs)
+	stubs := len(r.Exits)*(1+len(r.results)) + len(r.Outputs)*min(len(r.Exits), maxStoringStubs)
 	r.callee.Grow(insts+stubs, operands+3*stubs, len(r.Blocks)+len(r.Exits)+1)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A carver cuts the cold blocks of a function into regions that have one entry and are as large
@@ -21,6 +22,8 @@ type parts struct {
 	top, body, end ir.Block
 	// What earlier rounds have found out.
 	stays, endStays, heads bool
+	// Of a header: the bytes of code in its region, and the region's position in the carving.
+	size, position int32
 }
 
 // Each round can only make regions smaller. The planner refuses any that is still not sound after the last.
@@ -28,7 +31,7 @@ const maxCarvingRounds = 8
 
 func (c *carver) carve() {
 	f := c.f
-	c.parts = make([]parts, len(c.cold))
+	c.parts, c.order = grow.Zeroed(c.parts, len(c.cold)), c.order[:0]
 	for _, b := range c.cfg.ReversePostorder() {
 		if c.cold[b] == NotCold {
 			continue
@@ -134,33 +137,31 @@ type carving struct {
 	*Extractor
 	regions []Region
 	splits  []ir.Block
-	origin  map[ir.Block]ir.Block // of each of splits
 }
 
-// carveColdRegions plans the cold regions of a function, leaving out those smaller than minSize. It splits blocks, until mend.
-func carveColdRegions(x *Extractor, cold []Coldness, minSize int) *carving {
-	f, c := x.f, carver{Extractor: x, cold: cold}
+// regions returns the cold regions of a function, leaving out those smaller than minSize. It splits blocks, until mend.
+func (c *carver) regions(x *Extractor, cold []Coldness, minSize int32) *carving {
+	f := x.f
+	c.Extractor, c.cold = x, cold
 	c.carve()
-	sizes := make([]int, len(cold))
 	for _, b := range c.order {
 		p, last := c.parts[b], f.Last(b)
 		for i := range f.Insts(b) {
 			if i == last {
-				sizes[p.end] += instBytes(f, i)
+				c.parts[p.end].size += int32(instBytes(f, i))
 			} else if !f.Op(i).IsPad() {
-				sizes[p.body] += instBytes(f, i)
+				c.parts[p.body].size += int32(instBytes(f, i))
 			}
 		}
 	}
 	result := &carving{Extractor: c.Extractor}
-	position := make([]int32, len(cold))
 	for _, b := range c.order {
 		p := c.parts[b]
-		if p.body == 0 || sizes[p.body] < minSize {
+		if p.body == 0 || c.parts[p.body].size < minSize {
 			continue
 		}
 		if p.body == b {
-			position[b] = int32(len(result.regions))
+			c.parts[b].position = int32(len(result.regions))
 			result.regions = append(result.regions, Region{Coldness: cold[b]})
 		}
 		if p.end == 0 {
@@ -170,12 +171,11 @@ func carveColdRegions(x *Extractor, cold []Coldness, minSize int) *carving {
 		if p.top == 0 {
 			moving = result.split(f.Start(b).Before, b)
 		}
-		region := &result.regions[position[p.body]]
+		region := &result.regions[c.parts[p.body].position]
 		region.Blocks = append(region.Blocks, moving)
 	}
 	if len(result.splits) > 0 {
-		x.cfg.Compute(f)
-		result.Extractor = newExtractor(x.cfg, x.tables)
+		x.recomputeGraph()
 	}
 	return result
 }

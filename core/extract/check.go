@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
 )
@@ -20,19 +21,6 @@ var frameIntrinsics = []string{
 
 // handleIntrinsics are the llvm.coro.* that work on any coroutine's handle, from anywhere.
 var handleIntrinsics = []string{"coro.resume", "coro.destroy", "coro.done", "coro.promise", "coro.noop", "coro.subfn.addr"}
-
-func returnsTwice(f *ir.Function, call ir.Inst) bool {
-	if callee := f.Module.FunctionOf(f.Callee(call)); callee != nil {
-		switch strings.TrimLeft(callee.Name(), "_") {
-		case "setjmp", "sigsetjmp", "vfork", "getcontext", "llvm.eh.sjlj.setjmp":
-			return true
-		}
-		if callee.HasAttr(ir.AttrReturnsTwice) {
-			return true
-		}
-	}
-	return f.CallHasAttr(call, ir.AttrReturnsTwice)
-}
 
 // pinned returns why an instruction can be in no region, whatever else is.
 func (x *Extractor) pinned(i ir.Inst) (Cause, string) {
@@ -66,7 +54,7 @@ func pinnedCall(f *ir.Function, call ir.Inst) (Cause, string) {
 		return tied == name || tied[len(tied)-1] == '.' && strings.HasPrefix(name, tied)
 	}):
 		return CauseFrame, "llvm." + name + " is tied to the function's frame"
-	case returnsTwice(f, call):
+	case analysis.ReturnsTwice(f, call):
 		return CauseFrame, "a returns_twice call, such as setjmp, needs its frame to outlive the region"
 	}
 	for bundle := range f.BundlesOf(call) {

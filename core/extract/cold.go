@@ -37,38 +37,47 @@ const (
 	coldExitShare = 0.1
 )
 
-// A thermometer finds the cold blocks of one function.
+// A thermometer finds the cold blocks of one function after another, in the same storage.
 type thermometer struct {
-	f           *ir.Function
-	cfg         *analysis.CFG
-	cold        []Coldness
-	dom         *analysis.DomTree // storage for forest
+	f   *ir.Function
+	cfg *analysis.CFG
+	// cold is the result, by block. allCold says that each block is cold on its own evidence.
+	cold    []Coldness
+	allCold bool
+
+	// Worked out when first needed.
+	dom         analysis.DomTree
 	forest      *analysis.LoopForest
 	frequencies *analysis.Frequencies
-	weights     []uint64
-	byTarget    []uint64
-	// allCold says that each block is cold on its own evidence.
-	allCold bool
+
+	warm              []bool
+	because           []Coldness
+	work              []ir.Block
+	weights, byTarget []uint64
 }
 
 // ColdBlocks returns the coldness of each block of a function. Unreachable blocks are not cold.
-func ColdBlocks(cfg *analysis.CFG) []Coldness { return measure(cfg, new(analysis.DomTree)).cold }
+func ColdBlocks(cfg *analysis.CFG) []Coldness {
+	var t thermometer
+	t.measure(cfg)
+	return t.cold
+}
 
-func measure(cfg *analysis.CFG, dom *analysis.DomTree) *thermometer {
+func (t *thermometer) anyCold() bool {
+	return slices.ContainsFunc(t.cold, func(c Coldness) bool { return c != NotCold })
+}
+
+func (t *thermometer) measure(cfg *analysis.CFG) {
 	f, order := cfg.F, cfg.ReversePostorder()
-	t := &thermometer{f: f, cfg: cfg, dom: dom, cold: make([]Coldness, cfg.NumBlocks())}
+	t.f, t.cfg, t.cold, t.forest, t.frequencies = f, cfg, grow.Zeroed(t.cold, cfg.NumBlocks()), nil, nil
 	t.markDoomed()
 	counted := t.applyProfile()
 	t.allCold = !slices.ContainsFunc(order, func(b ir.Block) bool { return t.cold[b] == NotCold && f.Pad(b) == 0 })
-	if t.allCold {
-		return t
-	}
-	if !t.spread() && !counted {
+	if !t.allCold && !t.spread() && !counted {
 		// A function that always ends so, like a main that calls exit, does its real work on the way.
 		clear(t.cold)
 		t.spread()
 	}
-	return t
 }
 
 // evidence returns what a block's own instructions say, and whether they rule out what its successors say.
@@ -188,7 +197,7 @@ func (t *thermometer) frequency() *analysis.Frequencies {
 func (t *thermometer) loops() *analysis.LoopForest {
 	if t.forest == nil {
 		t.dom.Compute(t.cfg)
-		t.forest = analysis.NewLoopForest(t.dom)
+		t.forest = analysis.NewLoopForest(&t.dom)
 	}
 	return t.forest
 }
@@ -197,11 +206,13 @@ func (t *thermometer) loops() *analysis.LoopForest {
 // reports whether that leaves a warm way for the function to end.
 func (t *thermometer) spread() bool {
 	f, order := t.f, t.cfg.ReversePostorder()
-	warm, because := make([]bool, len(t.cold)), slices.Clone(t.cold)
-	ends := false
-	warm[order[0]] = t.cold[order[0]] == NotCold
-	for work := slices.DeleteFunc([]ir.Block{order[0]}, func(b ir.Block) bool { return !warm[b] }); len(work) > 0; {
-		b := grow.Pop(&work)
+	t.warm, t.because = grow.Zeroed(t.warm, len(t.cold)), append(t.because[:0], t.cold...)
+	warm, because, ends := t.warm, t.because, false
+	if entry := order[0]; t.cold[entry] == NotCold {
+		warm[entry], t.work = true, append(t.work, entry)
+	}
+	for len(t.work) > 0 {
+		b := grow.Pop(&t.work)
 		ends = ends || len(t.cfg.Succs(b)) == 0
 		unwind, unlikely := f.UnwindDest(f.Last(b)), t.unlikelyEdges(b)
 		for _, next := range t.cfg.Succs(b) {
@@ -212,7 +223,7 @@ func (t *thermometer) spread() bool {
 			case unlikely != nil && unlikely(next):
 				because[next] = ColdByWeights
 			default:
-				warm[next], work = true, append(work, next)
+				warm[next], t.work = true, append(t.work, next)
 			}
 		}
 	}

@@ -5,6 +5,6 @@
 // move, and [Extractor.Extract] moves it and leaves a call in its header. What is known about the
 // whole function is worked out once, so each region costs time in proportion to its own size.
 //
-// [Loops] and [ColdRegions] choose regions, and the passes loop-extract and hotcoldsplit extract
+// A [Survey] lists loops and cold regions, and the passes loop-extract and hotcoldsplit extract
 // what they choose.
 package extract

@@ -53,11 +53,14 @@ func (p *planner) checkFunclets() {
 
 // findFunclets returns the pad that each block runs under, or an empty slice if the function has no funclets.
 func findFunclets(f *ir.Function) []ir.Inst {
-	pads, seen, found := make([]ir.Inst, f.NumBlocks()), make([]bool, f.NumBlocks()), false
+	if !hasFunclets(f) {
+		return []ir.Inst{}
+	}
+	pads, seen := make([]ir.Inst, f.NumBlocks()), make([]bool, f.NumBlocks())
 	for work := []ir.Block{f.Entry()}; len(work) > 0; {
 		b := grow.Pop(&work)
 		if pad := f.Pad(b); pad != 0 && f.Op(pad) != ir.OpLandingPad {
-			pads[b], found = pad, true
+			pads[b] = pad
 		}
 		next := pads[b]
 		if last := f.Last(b); f.Op(last) == ir.OpCatchRet {
@@ -70,10 +73,16 @@ func findFunclets(f *ir.Function) []ir.Inst {
 			}
 		}
 	}
-	if !found {
-		return []ir.Inst{}
-	}
 	return pads
+}
+
+func hasFunclets(f *ir.Function) bool {
+	for b := range f.Blocks() {
+		if pad := f.Pad(b); pad != 0 && f.Op(pad) != ir.OpLandingPad {
+			return true
+		}
+	}
+	return false
 }
 
 // selectorGroups ties each llvm.eh.typeid.for to the landing pads whose selector it is compared
@@ -105,16 +114,15 @@ func (x *Extractor) selectorGroups() *selectorGroups {
 	if x.selectors != nil {
 		return x.selectors
 	}
-	f, g := x.f, &selectorGroups{parent: map[ir.Inst]ir.Inst{}, size: map[ir.Inst]int{}}
-	x.selectors = g
-	var pads, calls []ir.Inst
-	for i := range f.AllInsts() {
-		if f.Op(i) == ir.OpLandingPad && x.reachable(f.BlockOf(i)) {
-			pads = append(pads, i)
-		} else if f.Intrinsic(i) == "eh.typeid.for" && x.reachable(f.BlockOf(i)) {
-			calls = append(calls, i)
-		}
+	f, g := x.f, new(selectorGroups)
+	if x.selectors = g; len(x.facts().typeIDs) == 0 {
+		return g
 	}
+	g.parent, g.size = map[ir.Inst]ir.Inst{}, map[ir.Inst]int{}
+	reached := func(list []ir.Inst) []ir.Inst {
+		return slices.DeleteFunc(slices.Clone(list), func(i ir.Inst) bool { return !x.reachable(f.BlockOf(i)) })
+	}
+	pads, calls := reached(x.facts().pads), reached(x.facts().typeIDs)
 	var lost []ir.Inst
 	for _, call := range calls {
 		if g.join(call, call); !g.trace(f, call) {

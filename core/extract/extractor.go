@@ -1,11 +1,10 @@
 package extract
 
 import (
-	"strconv"
-
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // An Extractor plans and extracts any number of regions of one function, which must verify.
@@ -14,11 +13,12 @@ import (
 // What it knows of the function stays true as regions go, because a region's header stays
 // behind, to hold the call, and stands for the region in the graph.
 type Extractor struct {
+	*Labels
+
 	f   *ir.Function
 	cfg *analysis.CFG // as it was at first
 
 	// Worked out when first needed.
-	numbers     *numbering
 	body        *bodyFacts
 	cyclic      []bool
 	afterPad    []bool
@@ -64,11 +64,19 @@ type instNote struct {
 }
 
 // New returns an extractor for a function that has a body.
-func New(f *ir.Function) *Extractor { return newExtractor(analysis.NewCFG(f), new(tables)) }
+func New(f *ir.Function) *Extractor {
+	return newExtractor(analysis.NewCFG(f), &Labels{function: f}, new(tables))
+}
 
-func newExtractor(cfg *analysis.CFG, t *tables) *Extractor {
+func newExtractor(cfg *analysis.CFG, labels *Labels, t *tables) *Extractor {
 	t.places = t.places[:0]
-	return &Extractor{f: cfg.F, cfg: cfg, tables: t}
+	return &Extractor{Labels: labels, f: cfg.F, cfg: cfg, tables: t}
+}
+
+// recomputeGraph is for after blocks were split, and before any region has gone.
+func (x *Extractor) recomputeGraph() {
+	x.cfg.Compute(x.f)
+	x.places, x.cyclic, x.afterPad, x.funclets = x.places[:0], nil, nil, nil
 }
 
 func (x *Extractor) beginRegion() {
@@ -79,12 +87,13 @@ func (x *Extractor) beginRegion() {
 	}
 }
 
-// extend pads a table with zeros to n elements. It doubles, as append does only for short ones.
+// extend pads a table with zeros to n elements.
 func extend[T any](s []T, n int) []T {
-	if n > cap(s) {
-		s = append(make([]T, 0, max(n+n/4, 2*cap(s))), s...)
+	missing := max(n-len(s), 0)
+	if missing > cap(s)-len(s) {
+		s = grow.Room(s, missing+n/8) // extraction adds a little
 	}
-	return append(s, make([]T, max(n-len(s), 0))...)
+	return append(s, make([]T, missing)...)
 }
 
 func (x *Extractor) inputStamp(v ir.Value) *uint32 {
@@ -124,52 +133,15 @@ func (x *Extractor) onCycle(b ir.Block) bool {
 	return x.isNew(b) || x.cyclic[b] || x.facts().returnsTwice
 }
 
-// A numbering holds the numbers that a function's text gives its unnamed values.
-type numbering struct {
-	ir.Numbers
-	insts, blocks int
-}
-
-func (x *Extractor) number() {
-	if x.numbers == nil {
-		x.numbers = &numbering{insts: x.f.NumInsts(), blocks: x.f.NumBlocks()}
-		x.numbers.Compute(x.f)
-	}
-}
-
-// Label returns the name or number of an argument, instruction or block, without "%".
-// Numbers are those of the function when the first was asked for.
-func (x *Extractor) Label(v ir.Value) string {
-	if name := x.f.NameOf(v); name != "" {
-		return name
-	}
-	x.number()
-	if int(v.Inst()) >= x.numbers.insts || int(v.Block()) >= x.numbers.blocks {
-		return "new"
-	}
-	return strconv.Itoa(x.numbers.Of(v))
-}
-
-// Spell returns a block, an input or an output as the text has it, such as "%sum" or "@table".
-// A value that several returns merge into is "ret", or "resume".
-func (x *Extractor) Spell(v ir.Value) string {
-	if g := x.f.Module.GlobalOf(v); g != nil {
-		return "@" + g.Name()
-	}
-	if info := x.f.Info(v.Inst()); info.Type == ir.Void {
-		return info.Op.String()
-	}
-	return "%" + x.Label(v)
-}
-
 // bodyFacts are what one look at each instruction tells.
 type bodyFacts struct {
 	returnsTwice bool
 	resumes      bool
 	// tangled says that some lifetime marker may be about any of several allocas.
-	tangled bool
-	markers []ir.Inst
-	varArgs []ir.Inst
+	tangled       bool
+	markers       []ir.Inst
+	varArgs       []ir.Inst
+	pads, typeIDs []ir.Inst // landing pads, and calls of llvm.eh.typeid.for
 }
 
 func (x *Extractor) facts() *bodyFacts {
@@ -182,6 +154,8 @@ func (x *Extractor) facts() *bodyFacts {
 		switch op := f.Op(i); {
 		case op == ir.OpResume:
 			x.body.resumes = true
+		case op == ir.OpLandingPad:
+			x.body.pads = append(x.body.pads, i)
 		case op == ir.OpVAArg:
 			x.body.varArgs = append(x.body.varArgs, i)
 		case op.IsCall():
@@ -197,10 +171,12 @@ func (facts *bodyFacts) noteCall(f *ir.Function, call ir.Inst) {
 		facts.markers = append(facts.markers, call)
 		base := markedObject(f, call).Inst()
 		facts.tangled = facts.tangled || base != 0 && f.Op(base) != ir.OpAlloca
+	case "eh.typeid.for":
+		facts.typeIDs = append(facts.typeIDs, call)
 	case "va_start", "va_end", "va_copy":
 		facts.varArgs = append(facts.varArgs, call)
 	default:
-		facts.returnsTwice = facts.returnsTwice || returnsTwice(f, call)
+		facts.returnsTwice = facts.returnsTwice || analysis.ReturnsTwice(f, call)
 	}
 }
 

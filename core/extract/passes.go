@@ -22,11 +22,32 @@ func Passes() []pass.Pass {
 
 // scratch is what one worker reuses from function to function.
 type scratch struct {
-	cfg       analysis.CFG
-	dom       analysis.DomTree
-	tables    tables
-	workspace ir.Workspace
-	key       []byte
+	cfg         analysis.CFG
+	dom         analysis.DomTree
+	labels      Labels
+	tables      tables
+	thermometer thermometer
+	carver      carver
+	workspace   ir.Workspace
+	key         []byte
+}
+
+// findLoops returns the loops of the graph, or nil if it has no cycle.
+func (s *scratch) findLoops() *analysis.LoopForest {
+	if !hasCycle(&s.cfg) {
+		return nil
+	}
+	s.dom.Compute(&s.cfg)
+	return analysis.NewLoopForest(&s.dom)
+}
+
+// open moves a function, whose graph is at hand, into the workspace.
+func (s *scratch) open(u *pass.Unit) *Extractor {
+	s.workspace.Open(u.Function)
+	if s.labels.reset(u.Function); u.Wants(pass.Missed) {
+		s.labels.number() // as in the input
+	}
+	return newExtractor(&s.cfg, &s.labels, &s.tables)
 }
 
 func extractLoops(c *pass.Context) error {
@@ -52,18 +73,13 @@ func extractLoops(c *pass.Context) error {
 }
 
 func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
-	f := u.Function
-	if s.cfg.Compute(f); !hasCycle(&s.cfg) {
+	s.cfg.Compute(u.Function)
+	forest := s.findLoops()
+	if forest == nil {
 		return false
 	}
-	s.dom.Compute(&s.cfg)
-	forest := analysis.NewLoopForest(&s.dom)
-	s.workspace.Open(f)
+	depth, x := extractionDepth(forest), s.open(u)
 	defer s.workspace.Close()
-	depth, x := extractionDepth(forest), newExtractor(&s.cfg, &s.tables)
-	if u.Wants(pass.Missed) {
-		x.number()
-	}
 	for _, loop := range forest.Loops {
 		if loop.Depth != depth {
 			continue
@@ -100,16 +116,17 @@ func splitColdCode(c *pass.Context) error {
 	functions := slices.DeleteFunc(c.Module.Definitions(), func(f *ir.Function) bool { return whyNotSplit(f) != "" })
 	made := make([][]outlined, len(functions))
 	err := c.EachFunction(functions, func(u *pass.Unit) error {
-		f, cfg := u.Function, &workers[u.Worker].cfg
-		cfg.Compute(f)
-		switch t := measure(cfg, &workers[u.Worker].dom); {
+		f, s := u.Function, &workers[u.Worker]
+		s.cfg.Compute(f)
+		s.thermometer.measure(&s.cfg)
+		switch t := &s.thermometer; {
 		case t.allCold && canBeCold(f):
 			f.UpdateHeader(func() { markCold(f) })
 			u.Changed()
 			u.Count("functions marked cold", 1)
 			u.Remark(pass.Passed, 0, "all of the function is cold: %v", t.cold[f.Entry()])
-		case !t.allCold && slices.ContainsFunc(t.cold, func(c Coldness) bool { return c != NotCold }):
-			made[u.Index] = workers[u.Worker].outlineColdRegions(u, t.cold)
+		case !t.allCold && t.anyCold():
+			made[u.Index] = s.outlineColdRegions(u)
 		}
 		return nil
 	})
@@ -123,10 +140,9 @@ func splitColdCode(c *pass.Context) error {
 
 func canBeCold(f *ir.Function) bool { return !f.HasAttr(ir.AttrHot) && f.Name() != "main" }
 
-func (s *scratch) outlineColdRegions(u *pass.Unit, cold []Coldness) (made []outlined) {
+func (s *scratch) outlineColdRegions(u *pass.Unit) (made []outlined) {
 	f := u.Function
-	s.workspace.Open(f)
-	c := carveColdRegions(newExtractor(&s.cfg, &s.tables), cold, callBytes+minSaving)
+	c := s.carver.regions(s.open(u), s.thermometer.cold, callBytes+minSaving)
 	for n := range c.regions {
 		r := &c.regions[n]
 		if c.judgeCold(r); r.Skipped != "" && u.Wants(pass.Missed) {

@@ -63,16 +63,18 @@ func TestRandomRegionsKeepTheTrace(t *testing.T) {
 }
 
 func TestPassesKeepTheTraceAndDoWhatIsExplained(t *testing.T) {
+	var survey extract.Survey
 	for seed := range uint64(500) {
 		m := randomModule(t, rand.New(rand.NewPCG(seed, 1)))
 		want, before := irtest.Run(m), text.String(m)
-		name, counted, explain := "loop-extract", "loops extracted", extract.Loops
+		name, counted := "loop-extract", "loops extracted"
 		if seed%2 == 0 {
-			name, counted, explain = "hotcoldsplit", "cold regions outlined", extract.ColdRegions
+			name, counted = "hotcoldsplit", "cold regions outlined"
 		}
 		promised := 0
-		for _, r := range explain(m.LookupFunction("main")) {
-			if r.Skipped == "" {
+		regions, _ := survey.Regions(m.LookupFunction("main"))
+		for _, r := range regions {
+			if r.Skipped == "" && (r.Depth > 0) == (name == "loop-extract") {
 				promised++
 			}
 		}

@@ -31,17 +31,41 @@ func (x *Extractor) judge(r *Region) {
 	}
 }
 
-// MaxListedDepth is how deep a loop can be nested and still be among Loops. Each lists the blocks of all inside it.
-const MaxListedDepth = 64
+// maxListedDepth is how deep a loop can be nested and still be listed. Each lists the blocks of all inside it.
+const maxListedDepth = 64
 
-// Loops returns each loop of a function, outer ones first, as loop-extract sees it. It changes nothing.
-func Loops(f *ir.Function) []Region {
-	cfg := analysis.NewCFG(f)
-	forest, x := analysis.NewLoopForest(analysis.NewDomTree(cfg)), newExtractor(cfg, new(tables))
-	depth := extractionDepth(forest)
+// A Survey lists the regions of one function after another, and keeps its storage in between.
+// The zero value is ready to use.
+type Survey struct {
+	scratch
+	sandbox ir.Sandbox
+}
+
+// Regions returns the loops of a function, outer ones first, as loop-extract sees them, and then its
+// cold regions that hold any code, as hotcoldsplit sees them. It changes nothing. The labels are good until the next call.
+func (s *Survey) Regions(f *ir.Function) ([]Region, *Labels) {
+	s.labels.reset(f)
+	s.cfg.Compute(f)
+	s.thermometer.measure(&s.cfg)
+	forest := s.findLoops()
+	if forest == nil && !s.thermometer.anyCold() {
+		return nil, &s.labels
+	}
+	// A copy has the same handles, and so the same graph.
+	s.cfg.F = s.sandbox.Copy(f)
+	x := newExtractor(&s.cfg, &s.labels, &s.tables)
 	var regions []Region
+	if forest != nil {
+		regions = x.judgeLoops(forest)
+	}
+	return append(regions, s.coldRegions(x)...), &s.labels
+}
+
+func (x *Extractor) judgeLoops(forest *analysis.LoopForest) []Region {
+	f, depth := x.f, extractionDepth(forest)
+	regions := make([]Region, 0, len(forest.Loops))
 	for _, loop := range forest.Loops {
-		if loop.Depth > MaxListedDepth {
+		if loop.Depth > maxListedDepth {
 			continue
 		}
 		r := Region{Blocks: loop.Blocks, Depth: loop.Depth}
@@ -76,18 +100,15 @@ func extractionDepth(forest *analysis.LoopForest) int {
 	return 2
 }
 
-// ColdRegions returns each cold region of a function that holds any code, as hotcoldsplit sees it. It changes nothing.
-func ColdRegions(f *ir.Function) []Region {
-	cfg := analysis.NewCFG(f.Scratch())
-	t := measure(cfg, new(analysis.DomTree))
+func (s *Survey) coldRegions(x *Extractor) []Region {
+	f, t := s.labels.function, &s.thermometer
 	if t.allCold {
-		blocks := cfg.ReversePostorder()
-		whole := Region{Blocks: blocks, Coldness: t.cold[blocks[0]], Skipped: "all of the function is cold"}
-		whole.Plan = &Plan{Blocks: blocks}
-		whole.Cost.Size = New(f).CostOf(whole.Plan).Size
+		blocks := slices.Clone(s.cfg.ReversePostorder())
+		whole := Region{Blocks: blocks, Coldness: t.cold[blocks[0]], Plan: &Plan{Blocks: blocks}, Skipped: "all of the function is cold"}
+		whole.Cost.Size = x.CostOf(whole.Plan).Size
 		return []Region{whole}
 	}
-	c := carveColdRegions(newExtractor(cfg, new(tables)), t.cold, callBytes)
+	c := s.carver.regions(x, t.cold, callBytes)
 	for n := range c.regions {
 		r := &c.regions[n]
 		r.Skipped = whyNotSplit(f)
@@ -105,13 +126,6 @@ func ColdRegions(f *ir.Function) []Region {
 		}
 	}
 	return c.regions
-}
-
-func (c *carving) originOf(b ir.Block) ir.Block {
-	if origin, ok := c.origin[b]; ok {
-		return origin
-	}
-	return b
 }
 
 func (c *carving) judgeCold(r *Region) {

@@ -33,6 +33,8 @@ func shareTwins(m *ir.Module, regions []outlined) int {
 			first[k] = r.callee
 			continue
 		}
+		// What it calls may be another of its callers.
+		twin.Attrs = m.WithFunctionAttrs(twin.Attrs, m.RemoveAttrs(m.FunctionAttrs(twin.Attrs), ir.AttrNoRecurse))
 		mergeDebugInfo(twin, r.callee)
 		r.caller.SetOperand(r.call, 0, twin.Value())
 		regions[n].callee, unused[&r.callee.Global] = twin, true

@@ -1,6 +1,9 @@
 package transform
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
+)
 
 // A Copier copies instructions and blocks from one function to another, or within one, through
 // a map of values. A value that is not in the map stands for itself, so between two functions
@@ -27,11 +30,9 @@ func (c *Copier) Reset(from, to *ir.Function) {
 // Map makes copies use to in place of an instruction, argument or block.
 func (c *Copier) Map(v, to ir.Value) {
 	table := &c.tables[v.Kind()-ir.ValueInst]
-	if missing := v.Index() + 1 - len(*table); missing > 0 {
-		*table = append(*table, make([]ir.Value, missing)...)
-	}
+	*table = grow.Cover(*table, v.Index())
 	(*table)[v.Index()] = to
-	c.mapped = append(c.mapped, v)
+	c.mapped = append(grow.Room(c.mapped, 1), v)
 }
 
 // Lookup returns what stands for a value in the copies, and whether the map has it.
@@ -46,21 +47,22 @@ func (c *Copier) Lookup(v ir.Value) (ir.Value, bool) {
 
 // CopyInst copies an instruction, with its name, to a point, and maps it to the copy.
 func (c *Copier) CopyInst(i ir.Inst, at ir.Point) ir.Inst {
+	made := c.copyMapped(i, at)
+	c.Map(i.Value(), made.Value())
+	return made
+}
+
+func (c *Copier) copyMapped(i ir.Inst, at ir.Point) ir.Inst {
 	c.scratch = c.scratch[:0]
 	for _, v := range c.from.Operands(i) {
 		v, _ = c.Lookup(v)
 		c.scratch = append(c.scratch, v)
 	}
 	made := c.to.Insert(at, *c.from.Info(i), c.scratch...)
-	c.adopt(i.Value(), made.Value())
-	return made
-}
-
-func (c *Copier) adopt(original, made ir.Value) {
-	if name := c.from.NameOf(original); name != "" {
-		c.to.SetName(made, name)
+	if name := c.from.NameOf(i.Value()); name != "" {
+		c.to.SetName(made.Value(), name)
 	}
-	c.Map(original, made)
+	return made
 }
 
 // CopyBlocks copies blocks, in their order, to after a block, or to the start if after is 0, and
@@ -73,8 +75,8 @@ func (c *Copier) CopyBlocks(blocks []ir.Block, after ir.Block) {
 // CopyBlocksFunc is CopyBlocks for only the instructions that keep accepts.
 func (c *Copier) CopyBlocksFunc(blocks []ir.Block, after ir.Block, keep func(ir.Inst) bool) {
 	for _, b := range blocks {
-		after = c.to.NewBlockAfter(after, "")
-		c.adopt(b.Value(), after.Value())
+		after = c.to.NewBlockAfter(after, c.from.NameOf(b.Value()))
+		c.Map(b.Value(), after.Value())
 	}
 	// Instructions are numbered in the order that they are made, so a use may come before its definition.
 	next := ir.Inst(c.to.NumInsts())
@@ -90,7 +92,7 @@ func (c *Copier) CopyBlocksFunc(blocks []ir.Block, after ir.Block, keep func(ir.
 		made, _ := c.Lookup(b.Value())
 		for i := range c.from.Insts(b) {
 			if keep(i) {
-				c.CopyInst(i, c.to.End(made.Block()))
+				c.copyMapped(i, c.to.End(made.Block()))
 			}
 		}
 	}

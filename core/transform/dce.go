@@ -36,7 +36,7 @@ func callHasSideEffects(f *ir.Function, call ir.Inst) bool {
 // allocas with only lifetime markers included. It returns how many it erased.
 func RemoveDeadCode(f *ir.Function) int {
 	live := make([]bool, f.NumInsts())
-	var work, markers []ir.Inst
+	work, markers := make([]ir.Inst, 0, 128), make([]ir.Inst, 0, 32)
 	for i := range f.AllInsts() {
 		if pointer, _ := f.LifetimeMarker(i); f.Op(pointer.Inst()) == ir.OpAlloca {
 			markers = append(markers, i)

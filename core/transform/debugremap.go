@@ -73,9 +73,6 @@ func (r *DebugRemapper) attach(to *ir.Function, subprogram ir.MD) {
 	to.Attachments = r.m.Attach(to.Attachments, ir.AttachDbg, subprogram)
 }
 
-// Subprogram returns the new subprogram, or null.
-func (r *DebugRemapper) Subprogram() ir.MD { return r.new }
-
 // with returns a node like md but for one field.
 func (r *DebugRemapper) with(md ir.MD, field ir.Field, value ir.MD) ir.MD {
 	m := r.m

@@ -51,43 +51,16 @@ func onlyMarked(f *ir.Function, pointer ir.Value) bool {
 	return true
 }
 
-// Mem2Reg promotes the allocas of the entry block that IsPromotable accepts, or comes to accept
-// when those that held their address are gone. It returns how many it promoted.
-func Mem2Reg(f *ir.Function) int {
-	if f.IsDeclaration() {
-		return 0
-	}
-	var p *promoter
-	promoted := 0
-	for candidates := slices.Collect(f.Insts(f.Entry())); ; candidates = p.stored {
-		slices.Sort(candidates)
-		allocas := slices.DeleteFunc(slices.Compact(candidates), func(i ir.Inst) bool {
-			return f.BlockOf(i) != f.Entry() || !IsPromotable(f, i)
-		})
-		if len(allocas) == 0 {
-			return promoted
-		}
-		if p == nil {
-			p = newPromoter(f)
-		}
-		promoted += len(allocas)
-		p.promote(allocas)
-	}
-}
-
-// PromoteAllocas replaces allocas that IsPromotable accepts with SSA values. A variable that
-// debug info declares in one is described by its values from then on.
-func PromoteAllocas(f *ir.Function, allocas []ir.Inst) {
-	if len(allocas) > 0 {
-		newPromoter(f).promote(allocas)
-	}
-}
-
-type promoter struct {
+// A Promoter replaces allocas with SSA values, in one function after another, and keeps its storage
+// in between. A variable that debug info declares in an alloca is described by its values from then
+// on. The zero value is ready to use.
+type Promoter struct {
 	f       *ir.Function
-	dom     *analysis.DomTree
-	updater *SSAUpdater
+	cfg     analysis.CFG
+	dom     analysis.DomTree
+	updater SSAUpdater
 
+	allocas, phis []ir.Inst
 	loads, doomed []ir.Inst
 	stored        []ir.Inst // allocas whose address was in a promoted one
 	defs          []Definition
@@ -110,26 +83,66 @@ type note struct {
 	at ir.Inst
 }
 
-func newPromoter(f *ir.Function) *promoter {
-	dom := analysis.NewDomTree(analysis.NewCFG(f))
-	return &promoter{f: f, dom: dom, updater: NewSSAUpdater(dom)}
+// Mem2Reg promotes the allocas of the entry block that are only loaded and stored whole, or come to
+// be when those that held their address are gone. It returns how many it promoted.
+func (p *Promoter) Mem2Reg(f *ir.Function) (promoted int) {
+	if f.IsDeclaration() {
+		return 0
+	}
+	p.stored = p.stored[:0]
+	for i := range f.Insts(f.Entry()) {
+		if f.Op(i) == ir.OpAlloca {
+			p.stored = append(p.stored, i)
+		}
+	}
+	for {
+		slices.Sort(p.stored)
+		p.allocas = append(p.allocas[:0], slices.DeleteFunc(slices.Compact(p.stored), func(i ir.Inst) bool {
+			return f.BlockOf(i) != f.Entry() || !IsPromotable(f, i)
+		})...)
+		if len(p.allocas) == 0 {
+			return promoted
+		}
+		if promoted == 0 {
+			p.begin(f)
+		}
+		promoted += len(p.allocas)
+		p.promote(p.allocas)
+	}
 }
 
-func (p *promoter) promote(allocas []ir.Inst) {
+// Promote promotes allocas that IsPromotable accepts.
+func (p *Promoter) Promote(f *ir.Function, allocas []ir.Inst) {
+	if len(allocas) > 0 {
+		p.begin(f)
+		p.promote(allocas)
+	}
+}
+
+// PromoteAllocas is Promoter.Promote for one function.
+func PromoteAllocas(f *ir.Function, allocas []ir.Inst) { new(Promoter).Promote(f, allocas) }
+
+func (p *Promoter) begin(f *ir.Function) {
+	p.f = f
+	p.cfg.Compute(f)
+	p.dom.Compute(&p.cfg)
+	p.updater.reset(&p.dom)
+}
+
+func (p *Promoter) promote(allocas []ir.Inst) {
 	f := p.f
-	p.loads, p.doomed, p.notes, p.stored = p.loads[:0], p.doomed[:0], p.notes[:0], nil
+	p.loads, p.doomed, p.notes, p.stored, p.phis = p.loads[:0], p.doomed[:0], p.notes[:0], p.stored[:0], p.phis[:0]
 	firstNew := ir.Inst(f.NumInsts())
 	for _, alloca := range allocas {
 		p.rewrite(alloca)
 	}
-	phis := make([]ir.Inst, 0, f.NumInsts()-int(firstNew))
 	for i := firstNew; int(i) < f.NumInsts(); i++ {
-		phis = append(phis, i)
+		p.phis = append(p.phis, i)
 	}
 	p.writeNotes()
 	// Each load now holds its own value as its operand. In dominance order, no use is moved twice.
 	slices.SortFunc(p.loads, func(a, b ir.Inst) int {
-		return cmp.Or(cmp.Compare(p.dom.CFG.Rank(f.BlockOf(a)), p.dom.CFG.Rank(f.BlockOf(b))), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(p.cfg.Rank(f.BlockOf(a)), p.cfg.Rank(f.BlockOf(b))), cmp.Compare(a, b))
 	})
 	for _, load := range p.loads {
 		f.Replace(load, f.Operand(load, 0))
@@ -137,10 +150,10 @@ func (p *promoter) promote(allocas []ir.Inst) {
 	for _, i := range p.doomed {
 		f.Erase(i)
 	}
-	foldPhis(f, phis)
+	foldPhis(f, p.phis)
 }
 
-func (p *promoter) rewrite(alloca ir.Inst) {
+func (p *Promoter) rewrite(alloca ir.Inst) {
 	f := p.f
 	p.defs, p.uses, p.variables = p.defs[:0], p.uses[:0], p.variables[:0]
 	for use := range f.Uses(alloca.Value()) {
@@ -177,7 +190,7 @@ func (p *promoter) rewrite(alloca ir.Inst) {
 }
 
 // takeVariables collects the variables that debug records place in an alloca, and takes the alloca out of those records.
-func (p *promoter) takeVariables(alloca ir.Inst) {
+func (p *Promoter) takeVariables(alloca ir.Inst) {
 	f := p.f
 	var records []ir.Inst
 	for use := range f.AllUses(alloca.Value()) {
@@ -231,7 +244,7 @@ func valueExpression(m *ir.Module, variable, expression ir.MD, t ir.Type) ir.Val
 	return expression.Value()
 }
 
-func (p *promoter) writeNotes() {
+func (p *Promoter) writeNotes() {
 	f := p.f
 	var start ir.Point
 	slices.SortStableFunc(p.notes, func(a, b note) int { return cmp.Compare(f.BlockOf(a.at), f.BlockOf(b.at)) })

@@ -18,7 +18,7 @@ func TestRandomProgramsKeepTheirTrace(t *testing.T) {
 		m := irtest.Parse(t, irtest.RandomProgram(random))
 		f, want := m.LookupFunction("main"), irtest.Run(m)
 		steps := []func(){
-			func() { transform.Mem2Reg(f) },
+			func() { new(transform.Promoter).Mem2Reg(f) },
 			func() { splitAtRandom(random, f) },
 			func() { transform.RemoveDeadCode(f) },
 			func() { transform.RemoveUnreachableBlocks(f) },
@@ -55,7 +55,7 @@ func TestPromotionPlacesNoNeedlessPhi(t *testing.T) {
 		m := irtest.Parse(t, irtest.RandomProgram(rand.New(rand.NewPCG(seed, 1))))
 		f := m.LookupFunction("main")
 		transform.RemoveUnreachableBlocks(f)
-		transform.Mem2Reg(f)
+		new(transform.Promoter).Mem2Reg(f)
 		for b := range f.Blocks() {
 			for phi := range f.Phis(b) {
 				values := map[ir.Value]bool{phi.Value(): true}
@@ -107,6 +107,6 @@ func TestUpdaterAtScale(t *testing.T) {
 func BenchmarkMem2Reg(b *testing.B) {
 	m := irtest.Parse(b, irtest.RandomProgram(rand.New(rand.NewPCG(3, 0))))
 	for b.Loop() {
-		transform.Mem2Reg(m.LookupFunction("main").Scratch())
+		new(transform.Promoter).Mem2Reg(m.LookupFunction("main").Scratch())
 	}
 }

@@ -47,8 +47,14 @@ type span struct{ start, last int }
 
 // NewSSAUpdater returns an updater for the function of a dominator tree.
 func NewSSAUpdater(dom *analysis.DomTree) *SSAUpdater {
+	u := new(SSAUpdater)
+	u.reset(dom)
+	return u
+}
+
+func (u *SSAUpdater) reset(dom *analysis.DomTree) {
 	g := dom.CFG
-	u := &SSAUpdater{f: g.F, dom: dom, earliest: make([]int32, g.NumBlocks())}
+	u.f, u.dom, u.earliest, u.blocks = g.F, dom, grow.Zeroed(u.earliest, g.NumBlocks()), u.blocks[:0]
 	for rank, first := range g.ReversePostorder() {
 		for u.blocks = append(u.blocks, first); len(u.blocks) > 0; {
 			if b := grow.Pop(&u.blocks); u.earliest[b] == 0 {
@@ -57,7 +63,6 @@ func NewSSAUpdater(dom *analysis.DomTree) *SSAUpdater {
 			}
 		}
 	}
-	return u
 }
 
 // Rewrite makes each use read the definition of a variable that reaches it, or undef where none
@@ -124,7 +129,11 @@ func (u *SSAUpdater) place(defs []Definition, uses []ir.Use) {
 		}
 	}
 	slices.SortStableFunc(u.defs, u.compare)
-	if u.joins = u.dom.IteratedFrontier(u.joins[:0], u.blocks, u.mayNeedPhi(uses)); len(u.joins) > 0 {
+	latest, top := u.boundJoins(uses)
+	mayNeedPhi := func(join ir.Block) bool {
+		return int(u.earliest[join])-1 <= latest && (top == 0 || u.dom.StrictlyDominates(top, join))
+	}
+	if u.joins = u.dom.IteratedFrontier(u.joins[:0], u.blocks, mayNeedPhi); len(u.joins) > 0 {
 		u.defs = slices.Insert(u.defs, 0, make([]Definition, len(u.joins))...)
 		for n, join := range u.joins {
 			u.defs[n].Block = join
@@ -157,15 +166,14 @@ func (u *SSAUpdater) closeSpans(position int) {
 	}
 }
 
-// mayNeedPhi returns a cheap test that rules out joins from which no use can be reached, or none
-// without passing a definition that dominates all the rest. Exact liveness would cost a walk
-// over the function for each variable.
-func (u *SSAUpdater) mayNeedPhi(uses []ir.Use) func(ir.Block) bool {
-	var top ir.Block
+// boundJoins returns the last rank of a block with a use, and the block of a definition that
+// dominates the others and every use, or 0. A join needs a phi only if it can reach that rank, and
+// lies under that block. Exact liveness would cost a walk over the function for each variable.
+func (u *SSAUpdater) boundJoins(uses []ir.Use) (latest int, top ir.Block) {
 	if len(u.defs) > 0 && u.dom.Dominates(u.defs[0].Block, u.defs[len(u.defs)-1].Block) {
 		top = u.defs[0].Block
 	}
-	latest := -1
+	latest = -1
 	for _, use := range uses {
 		b := u.f.UseBlock(use)
 		latest = max(latest, u.dom.CFG.Rank(b))
@@ -173,9 +181,7 @@ func (u *SSAUpdater) mayNeedPhi(uses []ir.Use) func(ir.Block) bool {
 			top = 0
 		}
 	}
-	return func(join ir.Block) bool {
-		return int(u.earliest[join])-1 <= latest && (top == 0 || u.dom.StrictlyDominates(top, join))
-	}
+	return latest, top
 }
 
 func (u *SSAUpdater) compare(a, b Definition) int {

@@ -34,7 +34,7 @@ declare void @llvm.lifetime.start.p0(ptr)
 `
 
 func TestRewrites(t *testing.T) {
-	mem2reg := func(f *ir.Function) { transform.Mem2Reg(f) }
+	mem2reg := func(f *ir.Function) { new(transform.Promoter).Mem2Reg(f) }
 	dce := func(f *ir.Function) { transform.RemoveDeadCode(f) }
 	simplify := func(f *ir.Function) { transform.SimplifyCFG(f) }
 	for _, test := range []struct {
@@ -192,7 +192,7 @@ out: ret void
 	}
 }
 
-func ExampleMem2Reg() {
+func ExamplePromoter_Mem2Reg() {
 	m, err := text.ParseString(`
 define i32 @twice(i32 %n) {
   %slot = alloca i32
@@ -205,7 +205,7 @@ define i32 @twice(i32 %n) {
 		log.Fatal(err)
 	}
 	f := m.LookupFunction("twice")
-	transform.Mem2Reg(f)
+	new(transform.Promoter).Mem2Reg(f)
 	fmt.Println(text.InstString(f, f.First(f.Entry())))
 	// Output: %r = add i32 %n, %n
 }
