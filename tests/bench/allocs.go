@@ -40,6 +40,28 @@ var allocSuite = suite{"allocs", "alloc-opt on Julia's library and heap-to-stack
 	return rows, err
 }}
 
+// juliaImages returns a hundredth, a tenth and all of juliaModules, each joined into one module.
+func (b *bench) juliaImages() (paths []string, err error) {
+	files, err := b.juliaModules("1.12")
+	if len(files) == 0 {
+		return nil, err
+	}
+	for _, step := range []int{100, 10, 1} {
+		path, err := b.input(fmt.Sprintf("julia-%d.ll", len(files)/step), func(path string) error {
+			args := []string{"-S", "-o", path}
+			for group := range slices.Chunk(files[:len(files)/step*step], step) {
+				args = append(args, group[step/2])
+			}
+			return build.Command(nil, "llvm-link-22", args...)
+		})
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}
+
 // juliaModules returns the modules of Julia's library from $TENON_EXTERNAL, smallest first, or none if that is not set.
 func (b *bench) juliaModules(version string) ([]string, error) {
 	archive := filepath.Join(os.Getenv("TENON_EXTERNAL"), "julia", "ir-"+version+".tar.xz")

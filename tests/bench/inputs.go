@@ -15,6 +15,8 @@ import (
 // A bench is what suites make their rows from.
 type bench struct {
 	tenon   string // the native command
+	timed   string // the program that measures another
+	runs    int
 	given   string // the folder of -inputs, or ""
 	cache   string // where built inputs stay between runs
 	scratch string // removed at the end
@@ -22,6 +24,12 @@ type bench struct {
 
 // output returns a path for a row to write to.
 func (b *bench) output(name string) string { return filepath.Join(b.scratch, name) }
+
+// program builds a package of this module, and returns its path.
+func (b *bench) program(pkg string, env ...string) (string, error) {
+	path := b.output(filepath.Base(pkg))
+	return path, build.Command(env, "go", "build", "-o", path, pkg)
+}
 
 // input returns the file or folder with a name: from -inputs if it is there, or else from the
 // cache, where create makes it at the given path the first time.
@@ -128,6 +136,14 @@ func (b *bench) bitcodeOf(text string) (string, error) {
 	return b.input(strings.TrimSuffix(filepath.Base(text), ".ll")+".bc", func(path string) error {
 		return build.Command(nil, peerOpt, text, "-o", path)
 	})
+}
+
+func (b *bench) bitcodeModules() ([]string, error) {
+	paths, err := b.modules()
+	for i := 0; err == nil && i < len(paths); i++ {
+		paths[i], err = b.bitcodeOf(paths[i])
+	}
+	return paths, err
 }
 
 func mentions(path, word string) bool {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tenon/tenon/tests/internal/build"
 	"github.com/tenon/tenon/tests/internal/linkcorpus"
 )
 
@@ -23,7 +22,7 @@ var linkSuite = suite{"link", "link without running, against llvm-jitlink-22 -no
 	if err != nil {
 		return nil, err
 	}
-	program := b.output("linkonly")
+	program, err := b.program("./tests/bench/linkonly", "CGO_ENABLED=0")
 	for _, c := range cases {
 		r := row{tenon: append([]string{program}, c.Inputs...)}
 		switch r.name = strings.TrimSuffix(c.Name, ".x86_64.gcc"); r.name {
@@ -36,7 +35,7 @@ var linkSuite = suite{"link", "link without running, against llvm-jitlink-22 -no
 		}
 		rows = append(rows, r)
 	}
-	return rows, build.Command([]string{"CGO_ENABLED=0"}, "go", "build", "-o", program, "./tests/bench/linkonly")
+	return rows, err
 }}
 
 var runSuite = suite{"run", "link and run, whole process, against llvm-jitlink-22 on the cases that it gets right", func(b *bench) (rows []row, err error) {

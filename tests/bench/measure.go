@@ -2,9 +2,11 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -19,45 +21,47 @@ type result struct {
 	tenon, peer cost
 }
 
-func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
-
-func timeProcess(args []string, selfTimed bool) (cost, error) {
-	var stdout, stderr bytes.Buffer
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Stderr = &stderr
-	if selfTimed {
-		cmd.Stdout = &stdout
-	}
-	start := time.Now()
-	err := cmd.Run()
-	wall := time.Since(start)
-	if err != nil {
-		return cost{}, fmt.Errorf("%.300s: %w\n%.2000s", cmd, err, &stderr)
-	}
-	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	if selfTimed {
-		if _, err := fmt.Fscan(&stdout, &wall, &cpu); err != nil {
-			return cost{}, fmt.Errorf("%s did not print its times: %w", cmd, err)
-		}
-	}
-	return cost{milliseconds(wall), milliseconds(cpu), peakMemory(cmd.ProcessState) / (1 << 20)}, nil
+// A side is a program and its arguments, which must succeed.
+type side struct {
+	args []string
+	// selfTimed says that it prints its own wall and CPU nanoseconds, to leave out its start.
+	selfTimed bool
 }
 
-// measure takes turns between the sides, so that a busy machine slows both alike.
-func (r row) measure(runs int) (result, error) {
-	var ours, theirs []cost
-	for range 1 + runs {
-		tenon, err := timeProcess(r.tenon, r.selfTimed)
-		if err != nil {
-			return result{}, err
-		}
-		peer, err := timeProcess(r.peer, false)
-		if err != nil {
-			return result{}, err
-		}
-		ours, theirs = append(ours, tenon), append(theirs, peer)
+func (b *bench) time(s side) (c cost, err error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command(b.timed, append([]string{fmt.Sprint("-self=", s.selfTimed)}, s.args...)...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return c, fmt.Errorf("%.300s: %w\n%.2000s", strings.Join(s.args, " "), err, &stderr)
 	}
-	return result{r.name, median(ours[1:]), median(theirs[1:])}, nil
+	_, err = fmt.Sscan(string(out), &c.wall, &c.cpu, &c.memory)
+	return cost{c.wall / 1e6, c.cpu / 1e6, c.memory / (1 << 20)}, err
+}
+
+// measure takes turns between the sides, so that a busy machine slows all alike. A side stops early
+// once it has taken longer than patience. Its first run only warms up, unless it is the only one.
+// A side that fails has a zero cost.
+func (b *bench) measure(sides []side, patience time.Duration) ([]cost, error) {
+	runs, spent, failures := make([][]cost, len(sides)), make([]time.Duration, len(sides)), make([]error, len(sides))
+	for range 1 + b.runs {
+		for i, s := range sides {
+			if spent[i] > patience || failures[i] != nil {
+				continue
+			}
+			start := time.Now()
+			c, err := b.time(s)
+			runs[i], spent[i], failures[i] = append(runs[i], c), spent[i]+time.Since(start), err
+		}
+	}
+	costs := make([]cost, len(sides))
+	for i, taken := range runs {
+		if failures[i] == nil {
+			costs[i] = median(taken[min(1, len(taken)-1):])
+		}
+	}
+	return costs, errors.Join(failures...)
 }
 
 func median(costs []cost) cost {

@@ -1,22 +1,29 @@
-// Times one call of the npm module for the benchmark's matrix, once V8 has optimised it, and
+// Times a call of the npm module for the benchmark's matrix, once V8 has optimised it, and
 // prints its wall and CPU nanoseconds.
 //
-//   node npm.js DIST METHOD OPTIONS_JSON INPUT
+//   node npm.js METHOD OPTIONS_JSON INPUT
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
+import { load } from "../../jsglue/dist/node.js";
 
-const [dist, method, options, path] = process.argv.slice(2);
-const tenon = await (await import(pathToFileURL(join(dist, "node.js")))).load();
+const [method, options, path] = process.argv.slice(2);
+const tenon = await load();
 const bytes = readFileSync(path);
-const call = () => tenon[method](method === "link" ? [{ name: path, bytes }] : bytes, JSON.parse(options));
-
 const cpuTime = () => 1000 * (process.cpuUsage().user + process.cpuUsage().system);
-for (let calls = 0, start = performance.now(); calls < 3 || performance.now() - start < 300; calls++) call();
+
+/** Calls for this long, and at least once. */
+function callFor(ms) {
+  const runs = [];
+  for (const end = performance.now() + ms; runs.length === 0 || performance.now() < end; ) {
+    const [wall, cpu] = [process.hrtime.bigint(), cpuTime()];
+    tenon[method](method === "link" ? [{ name: path, bytes }] : bytes, JSON.parse(options));
+    runs.push([Number(process.hrtime.bigint() - wall), cpuTime() - cpu]);
+  }
+  return runs;
+}
+
+callFor(500);
 // V8 compiles on other threads, which would count as the call's CPU time.
 for (let before = 0; cpuTime() - before > 5e6; await setTimeout(20)) before = cpuTime();
-
-const [wall, cpu] = [process.hrtime.bigint(), cpuTime()];
-call();
-console.log(`${process.hrtime.bigint() - wall} ${cpuTime() - cpu}`);
+const runs = callFor(300).sort(([a], [b]) => a - b);
+console.log(runs[(runs.length - 1) >> 1].join(" "));

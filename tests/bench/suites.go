@@ -11,11 +11,9 @@ type suite struct {
 type row struct {
 	name        string
 	tenon, peer []string
-	// selfTimed says that Tenon's side prints its own wall and CPU nanoseconds, to leave out its start.
-	selfTimed bool
 }
 
-// suites is in the order of the output.
+// suites is in the order of the output, which ends with the matrix.
 var suites = []suite{
 	textSuite,
 	bitcodeSuite,
@@ -32,9 +30,4 @@ var suites = []suite{
 	runSuite,
 	loopSuite,
 	coldSuite,
-	cliMatrix,
-	goMatrix,
-	wazeroMatrix,
-	wasmtimeMatrix,
-	npmMatrix,
 }

@@ -19,3 +19,22 @@ func TestTableGivesRatiosOfMediansAndTheirGeometricMean(t *testing.T) {
 		}
 	}
 }
+
+func TestMatrixGivesARatioForEachSizeAndListsTheWorstFirst(t *testing.T) {
+	cells := []cell{
+		{"verify", "small", "CLI", 5, 10}, {"verify", "small", "wazero", 40, 10},
+		{"verify", "large", "CLI", 10, 90},
+		{"link", "small", "CLI", 1, 8}, {"link", "small", "wazero", 8, 8},
+		{"link", "large", "CLI", 20, 20}, {"link", "large", "wazero", 40, 20},
+	}
+	got := ratioTable(cells) + worstCells(cells)
+	for _, want := range []string{
+		"| verify | 2.0 / 9.0 |  |  |  | 0.25 / failed |  |\n",
+		"| **Geometric mean** | **4.0** / **3.0** |  |  |  | **0.50** / **0.50** |  |\n",
+		"--:|\n| verify, small | wazero | 40.0 | 10.0 | 0.25 |\n| link, large | wazero | 40.0 | 20.0 | 0.50 |\n",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in\n%s", want, got)
+		}
+	}
+}

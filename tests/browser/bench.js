@@ -10,39 +10,11 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { dist, idle, launchOptions, serve, showView } from "./host.js";
 import { branches, cases, coroutine } from "./inputs.js";
+import { holdFile, newPage, timeUntil } from "./timing.js";
 
 const host = await serve();
 const browser = await chromium.launch(launchOptions);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-/** Gives the page `settled`, which waits for a selector to match while no job is left, and then for a frame. */
-function install() {
-  const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now()))));
-  window.settled = async (selector, mayBeBusy) => {
-    const isDone = () => document.querySelector(selector) && (mayBeBusy || !document.querySelector('[aria-busy="true"]'));
-    await Promise.resolve();
-    while (!isDone())
-      await new Promise((resolve) =>
-        new MutationObserver((_, observer) => resolve(observer.disconnect())).observe(document, {
-          subtree: true,
-          childList: true,
-          attributes: true,
-        }),
-      );
-    return painted();
-  };
-  window.firstView = window.settled(".picture .field", true);
-  window.ready = window.settled(".picture .field");
-  for (const type of ["keydown", "pointerdown", "wheel", "drop"])
-    addEventListener(type, () => (window.started = performance.now()), true);
-}
-
-async function newPage() {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: "block" });
-  page.setDefaultTimeout(120_000);
-  await page.addInitScript(install);
-  return page;
-}
 
 /** Runs an action, which returns its wall time, under a trace. */
 async function traced(page, action) {
@@ -76,14 +48,10 @@ async function repeat(times, run) {
   return runs;
 }
 
-const act = (page, selector, action) =>
-  traced(page, async () => {
-    await action();
-    return page.evaluate(async (wanted) => (await window.settled(wanted)) - window.started, selector);
-  });
+const act = (page, selector, action) => traced(page, () => timeUntil(page, selector, action));
 
 async function withView(view, use) {
-  const page = await newPage();
+  const page = await newPage(browser);
   await page.goto(host.url);
   await showView(page, view);
   const result = await use(page);
@@ -91,20 +59,10 @@ async function withView(view, use) {
   return result;
 }
 
-/** Drops a file, which is put into the page before the clock starts. */
 async function drop(page, text, selector) {
-  const input = await page.evaluateHandle(() =>
-    Object.assign(document.body.appendChild(document.createElement("input")), { type: "file", hidden: true }),
-  );
-  await input.setInputFiles({ name: "dropped.ll", mimeType: "text/plain", buffer: Buffer.from(text) });
+  const release = await holdFile(page, { name: "dropped.ll", mimeType: "text/plain", buffer: Buffer.from(text) });
   await page.waitForTimeout(500);
-  return act(page, `main:not(:has(.source)) ${selector}`, () =>
-    input.evaluate(({ files }) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(files[0]);
-      dispatchEvent(new DragEvent("drop", { dataTransfer }));
-    }),
-  );
+  return act(page, `main:not(:has(.source)) ${selector}`, release);
 }
 
 async function firstVisit() {
@@ -113,7 +71,7 @@ async function firstVisit() {
     ["First view, and Tenon loaded and run", "ready"],
   ]) {
     const runs = await repeat(3, async () => {
-      const page = await newPage();
+      const page = await newPage(browser);
       const run = await traced(page, () => page.goto(host.url).then(() => page.evaluate((key) => window[key], moment)));
       await page.close();
       return run;

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
-import { deflateSync, inflateSync } from "node:zlib";
+import { inflateSync } from "node:zlib";
 import { anotherTab, example, expect, test } from "./fixtures.js";
+import { linkOf } from "./host.js";
 
 const mine = "define void @mine() {\n  ret void ; café\n}\n";
 const frozen = (name) => readFileSync(new URL(`testdata/${name}`, import.meta.url), "utf8").trim();
-const linkOf = (content) => `#v1.${deflateSync(content).toString("base64url")}`;
 
 test("a share link holds the input and the settings, in the documented form", async ({ site, page }) => {
   await site.show("Regions");

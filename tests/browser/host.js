@@ -5,6 +5,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { delimiter, extname, join, normalize } from "node:path";
 import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const dist = join(root, "site/dist");
@@ -47,6 +48,9 @@ export async function serve() {
   };
   return { url: `http://127.0.0.1:${server.address().port}${prefix}`, requested, close };
 }
+
+/** Returns the fragment of a share link. */
+export const linkOf = (content) => `#v1.${deflateSync(content).toString("base64url")}`;
 
 /** Waits until a view is shown and has no work left. */
 export const idle = (page) =>

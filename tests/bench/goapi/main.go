@@ -1,7 +1,7 @@
-// Goapi times one call of the Go API for the benchmark's matrix, from bytes to bytes and after a
-// call to warm up, and prints its wall and CPU nanoseconds.
+// Goapi times one call of the Go API for the benchmark's matrix, from bytes to bytes and once it is warm,
+// and prints its wall and CPU nanoseconds.
 //
-//	goapi METHOD OPTIONS_JSON INPUT
+//	goapi METHOD OPTIONS_JSON INPUT...
 package main
 
 import (
@@ -13,26 +13,40 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/ir"
 )
 
 type options struct {
-	Passes string       `json:"passes"`
-	Output tenon.Format `json:"output"`
+	Passes    string       `json:"passes"`
+	Output    tenon.Format `json:"output"`
+	Libraries []string     `json:"libraries"`
+	tenon.RegionChoice
 	tenon.LinkRequest
 }
 
-func call(method string, o options, data []byte) error {
-	if method == "link" {
-		o.Inputs = []tenon.LinkInput{{Name: "input", Data: data}}
-		_, err := tenon.Link(o.LinkRequest)
+func call(method string, o options) (err error) {
+	data := o.Inputs[0].Data
+	var m *ir.Module
+	switch method {
+	case "run":
+		return run(o.Inputs, o.Libraries)
+	case "link":
+		_, err = tenon.Link(o.LinkRequest)
 		return err
+	case "opt": // which verifies by itself
+		m, err = tenon.Read("input", data, tenon.Options{})
+	default:
+		m, _, err = tenon.Load("input", data, tenon.Options{})
 	}
-	m, _, err := tenon.Load("input", data, tenon.Options{})
 	if err != nil {
 		return err
 	}
 	switch method {
 	case "verify":
+	case "opt":
+		_, err = tenon.Opt(m, o.Passes, tenon.OptOptions{})
+	case "extract":
+		_, err = tenon.Extract(m, []tenon.RegionChoice{o.RegionChoice}, tenon.ExtractOptions{})
 	case "explainFrames":
 		_, err = tenon.ExplainFrames(m, tenon.FramesOptions{})
 	case "explainAllocs":
@@ -42,15 +56,7 @@ func call(method string, o options, data []byte) error {
 	default:
 		err = fmt.Errorf("unknown method %q", method)
 	}
-	return err
-}
-
-func opt(_ string, o options, data []byte) error {
-	m, err := tenon.Read("input", data, tenon.Options{})
-	if err != nil {
-		return err
-	}
-	if _, err := tenon.Opt(m, o.Passes, tenon.OptOptions{}); err != nil {
+	if err != nil || o.Output == "" {
 		return err
 	}
 	return tenon.Write(bytes.NewBuffer(make([]byte, 0, len(data)+len(data)/8)), m, o.Output, tenon.Options{})
@@ -65,14 +71,13 @@ func check(err error) {
 func main() {
 	var o options
 	check(json.Unmarshal([]byte(os.Args[2]), &o))
-	data, err := os.ReadFile(os.Args[3])
-	check(err)
-	method, do := os.Args[1], call
-	if method == "opt" {
-		do = opt
+	for _, path := range os.Args[3:] {
+		data, err := os.ReadFile(path)
+		check(err)
+		o.Inputs = append(o.Inputs, tenon.LinkInput{Name: path, Data: data})
 	}
-	check(do(method, o, data))
+	check(call(os.Args[1], o))
 	start, cpu := time.Now(), cpuTime()
-	check(do(method, o, data))
+	check(call(os.Args[1], o))
 	fmt.Println(int64(time.Since(start)), cpuTime()-cpu)
 }
