@@ -55,7 +55,7 @@ func redirect() error {
 	if len(copies.list) == 0 {
 		return nil
 	}
-	return rebind(func(_ *byte, value uintptr) uintptr { return moved(value) })
+	return rebind(func(_ *sharedObject, _ *byte, value uintptr) uintptr { return moved(value) })
 }
 
 // borrow points a graph at the variables that have moved, and keeps the others from moving under it.

@@ -70,19 +70,24 @@ type Host struct {
 	main, shared *linker.Library
 	gate         gate // for bound functions that belong to no module
 
-	lock        threadLock // guards the next fields; generators run while its holder waits for them
-	closed      bool
-	modules     map[*Module]struct{}
-	archived    []*Module // those with archives
-	owners      map[*linker.Tracker]*Module
-	generated   []*linker.Tracker // for archive members, during the present lookup
-	ownUnits    []*unit
-	started     int
-	serial      int
-	libraries   []sharedLibrary
-	usesSignals bool // some code may block or handle them
-	callbacks   []*callback
-	argv        uintptr
+	lock      threadLock // guards the next fields; generators run while its holder waits for them
+	closed    bool
+	modules   map[*Module]struct{}
+	archived  []*Module // those with archives
+	owners    map[*linker.Tracker]*Module
+	generated []*linker.Tracker // for archive members, during the present lookup
+	ownUnits  []*unit
+	started   int
+	serial    int
+	libraries []sharedLibrary
+	callbacks []*callback
+	argv      uintptr
+
+	// What Run needs to know of a whole program.
+	usesSignals  bool               // some code may block or handle them
+	listsObjects bool               // some code may call dl_iterate_phdr
+	ownsHeap     bool               // it defines malloc
+	preempted    map[string]uintptr // what its symbols took the place of
 
 	mu      sync.Mutex // guards what plugins change
 	units   map[*linker.Job]*unit

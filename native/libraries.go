@@ -47,6 +47,10 @@ func soname(name string) string {
 	return "lib" + name + ".so"
 }
 
+func isUsualLibrary(name string) bool {
+	return name == mathLibrary || name == unwindLibrary || name == cxxLibrary
+}
+
 func (h *Host) openLibrary(name string) error {
 	if name == "libc.so.6" || slices.ContainsFunc(h.libraries, func(l sharedLibrary) bool { return l.name == name }) {
 		return nil
@@ -56,7 +60,9 @@ func (h *Host) openLibrary(name string) error {
 		return fmt.Errorf("cannot load the shared library %s: %w", name, err)
 	}
 	h.libraries = append(h.libraries, sharedLibrary{name, handle})
-	h.usesSignals = h.usesSignals || name != mathLibrary && name != unwindLibrary && name != cxxLibrary
+	if !isUsualLibrary(name) {
+		h.usesSignals, h.listsObjects = true, true
+	}
 	if name == cxxLibrary && !h.wholeProgram {
 		// Once a thread has used them it is too late to make libstdc++'s few variables static, which a
 		// later module needs if it has std::call_once and no -fPIC. That module reports any failure.
@@ -94,11 +100,31 @@ func (h *Host) findShared(r linker.Reference) (graph.Definition, bool) {
 		}
 		return graph.Definition{Storage: variable}, variable.exists()
 	}
-	address := find(everywhere, r.Name)
-	for i := 0; address == 0 && i < len(h.libraries); i++ {
-		address = find(h.libraries[i].handle, r.Name)
-	}
+	address := h.findAddress(r.Name)
 	return graph.Definition{Address: uint64(address)}, address != 0
+}
+
+func (h *Host) findAddress(name string) uintptr {
+	address := find(everywhere, name)
+	for i := 0; address == 0 && i < len(h.libraries); i++ {
+		address = find(h.libraries[i].handle, name)
+	}
+	return address
+}
+
+// prepareFor does what must be done before code uses a symbol of a shared library. It may change the address.
+func (h *Host) prepareFor(s *linker.Absolute) error {
+	h.usesSignals = h.usesSignals || touchesSignals(s.Name)
+	h.listsObjects = h.listsObjects || s.Name == "dl_iterate_phdr" || s.Name == "dlopen"
+	switch {
+	case unwinds(s.Name):
+		return startUnwinder()
+	case s.Name == "dlsym" && h.wholeProgram:
+		address, err := h.programDlsym(uintptr(s.Address))
+		s.Address = uint64(address)
+		return err
+	}
+	return nil
 }
 
 // generateShared is the generator for the symbols of shared libraries.
@@ -122,11 +148,8 @@ func (h *Host) generateShared(_ context.Context, library *linker.Library, wanted
 				continue
 			}
 			found = append(found, linker.Absolute{Name: r.Name, Flags: linker.Flags{ThreadLocal: r.ThreadLocal}, Definition: definition})
-			h.usesSignals = h.usesSignals || touchesSignals(r.Name)
-			if unwinds(r.Name) {
-				if err := startUnwinder(); err != nil {
-					return err
-				}
+			if err := h.prepareFor(&found[len(found)-1]); err != nil {
+				return err
 			}
 		}
 	}

@@ -29,4 +29,21 @@ var maskingHandler = []byte{
 	0xc3, // ret
 }
 
+// switchCode is followed by the four words of newSwitch.
+var switchCode = []byte{
+	0x48, 0x89, 0xf8, // mov %rdi, %rax
+	0x48, 0x2b, 0x05, 0x16, 0, 0, 0, // sub start(%rip), %rax
+	0x48, 0x3b, 0x05, 0x17, 0, 0, 0, // cmp size(%rip), %rax
+	0x73, 0x06, // jae .+8
+	0xff, 0x25, 0x17, 0, 0, 0, // jmp *inside(%rip)
+	0xff, 0x25, 0x19, 0, 0, 0, // jmp *outside(%rip)
+	0xcc,
+}
+
+// prologue and epilogue enclose the pieces of .init or .fini.
+var (
+	prologue = []byte{0x48, 0x83, 0xec, 0x08}       // sub $8, %rsp
+	epilogue = []byte{0x48, 0x83, 0xc4, 0x08, 0xc3} // add $8, %rsp; ret
+)
+
 func flushInstructions(_, _ uintptr) error { return nil }

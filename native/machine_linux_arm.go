@@ -34,6 +34,22 @@ var maskingHandler = []byte{
 	0x1e, 0xff, 0x2f, 0xe1, // bx lr
 }
 
+// switchCode is followed by the four words of newSwitch.
+var switchCode = []byte{
+	0x10, 0xc0, 0x9f, 0xe5, // ldr ip, start
+	0x0c, 0xc0, 0x40, 0xe0, // sub ip, r0, ip
+	0x0c, 0x30, 0x9f, 0xe5, // ldr r3, size
+	0x03, 0x00, 0x5c, 0xe1, // cmp ip, r3
+	0x08, 0xf0, 0x9f, 0x35, // ldrlo pc, inside
+	0x08, 0xf0, 0x9f, 0xe5, // ldr pc, outside
+}
+
+// prologue and epilogue enclose the pieces of .init or .fini.
+var (
+	prologue = []byte{0x08, 0x40, 0x2d, 0xe9} // push {r3, lr}
+	epilogue = []byte{0x08, 0x80, 0xbd, 0xe8} // pop {r3, pc}
+)
+
 func flushInstructions(start, end uintptr) error {
 	const cacheflush = 0xf0002
 	if _, _, errno := unix.Syscall(cacheflush, start, end, 0); errno != 0 {

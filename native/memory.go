@@ -115,8 +115,9 @@ func (a *allocation) Address() uint64 { return uint64(a.address) }
 
 func (a *allocation) Bytes() []byte {
 	if a.filled > pageSize() {
-		// All of it is about to be written, and one call is cheaper than a fault for each page.
-		_ = unix.Madvise(bytesAt(a.address, a.filled), unix.MADV_POPULATE_WRITE)
+		// One call is cheaper than a fault for each page. A very large graph may be mostly gaps, which cost nothing untouched.
+		const most = 32 << 20
+		_ = unix.Madvise(bytesAt(a.address, min(a.filled, most)), unix.MADV_POPULATE_WRITE)
 	}
 	return bytesAt(a.address, a.filled)
 }

@@ -25,9 +25,6 @@ type Program struct {
 	LinkOnly bool
 }
 
-// maskerSymbol names a copy of maskingHandler that is linked with the program.
-const maskerSymbol = "signal masker"
-
 // Run links a program and gives it the process, as exec would: signals get their default actions
 // and go only to its threads, and the process ends when it does, through C's exit. Other goroutines
 // should be idle by then. Run returns only if the link fails, or with LinkOnly. For the program to
@@ -46,29 +43,42 @@ func Run(ctx context.Context, p Program) error {
 		return errors.Join(err, h.Close())
 	}
 
-	allocators := map[string]uintptr{}
-	for name, s := range found {
-		if replacesAllocator(name) {
-			allocators[name] = uintptr(s.Address)
-		}
-	}
-	if len(allocators) > 0 {
-		if err := interpose(allocators); err != nil {
-			return err
-		}
-	}
 	argc, argv := h.arguments()
-	h.becomeProgram(argv, uintptr(found[maskerSymbol].Address))
-	h.startReady()
+	main, units := uintptr(found[entry].Address), h.takeReady()
+	resolveIndirect(units)
+	delete(found, entry)
+	if err := h.showToLibraries(units, found); err != nil {
+		return err
+	}
+	if err := h.becomeProgram(argv); err != nil {
+		return err
+	}
+	h.initialise(units)
 	// Going through libc's own start-up code lets main end with pthread_exit.
-	call(libc("__libc_start_main"), uintptr(found[entry].Address), argc, argv, 0, 0, 0, 0)
+	call(libc("__libc_start_main"), main, argc, argv, 0, 0, 0, 0)
 	panic("the C runtime returned from the program")
 }
 
-// replacesAllocator reports whether a symbol is C++'s operator new or delete, which libstdc++ must use too.
-func replacesAllocator(name string) bool { return hasPrefix(name, "_Znw", "_Zna", "_Zdl", "_Zda") }
+// showToLibraries lets shared libraries see as much of a program as they would of an executable.
+func (h *Host) showToLibraries(units []*unit, exported map[string]linker.Symbol) error {
+	for _, u := range units {
+		if h.listsObjects {
+			if err := u.listData(); err != nil {
+				return err
+			}
+		}
+	}
+	if len(exported) == 0 {
+		return nil
+	}
+	addresses := make(map[string]uintptr, len(exported))
+	for name, s := range exported {
+		addresses[name] = uintptr(s.Address)
+	}
+	return h.preempt(addresses)
+}
 
-// linkProgram links only what the entry point and the initialisers reach.
+// linkProgram links only what the entry point, the initialisers and shared libraries reach.
 func (h *Host) linkProgram(ctx context.Context, inputs []Input, entry string) (map[string]linker.Symbol, error) {
 	m, err := h.newModule(inputs)
 	if err != nil {
@@ -79,16 +89,18 @@ func (h *Host) linkProgram(ctx context.Context, inputs []Input, entry string) (m
 		return nil, err
 	}
 	g := objects.Graph
-	if s := objects.Global(entry); s.Block == nil || s.Block.Section.Use != graph.Code {
+	main := objects.Global(entry)
+	if main.Block == nil || main.Block.Section.Use != graph.Code {
 		return nil, fmt.Errorf("there is nothing to run: no input defines a function %s", entry)
 	}
+	exported := preempting(objects)
+	h.ownsHeap = exported[objects.Global("malloc")]
 	for _, s := range g.Symbols {
-		if s.Kind != graph.External && s.Name != entry && (s.Linkage != graph.Strong || !replacesAllocator(s.Name)) {
+		if s.Kind != graph.External && s.Scope != graph.Local && s != main && !exported[s] {
 			s.Scope = graph.Local
 		}
 	}
 	g.DefineProgramBounds()
-	g.Define(maskerSymbol, g.AddSection(graph.Stubs, graph.Code).AddBlock(maskingHandler, 8), 0)
 	references, err := m.addUnit(m.newTracker(), linker.LoadedUnit(objects))
 	if err != nil {
 		return nil, err
@@ -97,7 +109,7 @@ func (h *Host) linkProgram(ctx context.Context, inputs []Input, entry string) (m
 }
 
 // becomeProgram undoes what the Go runtime has done to the process, as far as a C program can tell.
-func (h *Host) becomeProgram(argv, masker uintptr) {
+func (h *Host) becomeProgram(argv uintptr) error {
 	if name := *at[uintptr](argv); name != 0 {
 		*at[uintptr](movedTo(libc("program_invocation_name"))) = name
 		*at[uintptr](movedTo(libc("program_invocation_short_name"))) = name + uintptr(strings.LastIndexByte(goString(name), '/')+1)
@@ -106,9 +118,17 @@ func (h *Host) becomeProgram(argv, masker uintptr) {
 	if threads := find(everywhere, "__nptl_nthreads@GLIBC_PRIVATE"); threads != 0 {
 		*at[uint32](threads) = 1
 	}
+	if h.usesSignals || h.ownsHeap {
+		// A collection could start a thread, which would not be masked, and would call the program's malloc.
+		debug.SetGCPercent(-1)
+	}
 	if h.usesSignals {
-		debug.SetGCPercent(-1) // a collection could start a thread that is not masked
+		masker, err := newCode(maskingHandler)
+		if err != nil {
+			return err
+		}
 		maskOtherThreads(masker)
 	}
 	resetSignals()
+	return nil
 }

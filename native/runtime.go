@@ -21,7 +21,7 @@ type unit struct {
 	job  *linker.Job
 	uses []*linker.Job
 
-	code, frames       span
+	code, data, frames span
 	preinit, init, fin span
 	indirect           [][2]uintptr // slot and resolver
 	handle             uintptr      // __dso_handle
@@ -77,7 +77,7 @@ func (h *Host) configure(job *linker.Job, g *graph.Graph, config *graph.Config) 
 		s.Use = graph.ReadOnly
 	}
 	config.Memory, config.Threads, config.Stranded = u, u, u.bringNear
-	config.BeforePrune = append(config.BeforePrune, u.supply)
+	config.BeforePrune = append(config.BeforePrune, joinPieces, u.supply)
 	config.BeforeAllocation = append(config.BeforeAllocation, u.borrow)
 	return nil
 }
@@ -99,8 +99,14 @@ func (u *unit) Allocate(layout *graph.Layout) (_ graph.Allocation, err error) {
 
 // record notes where the unit's tables are, since the graph is about to go.
 func (u *unit) record(g *graph.Graph) error {
-	if segments := g.Layout.Segments; len(segments) > 0 && segments[0].Use == graph.Code {
-		u.code = span{uintptr(g.Layout.Address + segments[0].Offset), uintptr(segments[0].Size)}
+	for _, s := range g.Layout.Segments {
+		switch at := (span{uintptr(g.Layout.Address + s.Offset), uintptr(s.Size)}); s.Use {
+		case graph.Code:
+			u.code = at
+		case graph.Writable:
+			u.data = at
+		default:
+		}
 	}
 	u.preinit, u.init, u.fin = spanOf(g, graph.PreinitArray), spanOf(g, graph.InitArray), spanOf(g, graph.FiniArray)
 	if u.frames = spanOf(g, graph.EHFrame); g.Arch.IndexEntry != 0 {
@@ -128,11 +134,18 @@ func (u *unit) record(g *graph.Graph) error {
 	return nil
 }
 
-// startReady runs the initialisers of the units that have become ready: those that a unit uses
-// first, as for shared libraries. The host is locked.
+// startReady runs the initialisers of the units that have become ready. The host is locked.
 func (h *Host) startReady() {
+	units := h.takeReady()
+	resolveIndirect(units)
+	h.initialise(units)
+}
+
+// takeReady returns the units that have become ready: those that a unit uses first, as for shared libraries.
+func (h *Host) takeReady() (order []*unit) {
 	h.mu.Lock()
-	var order, waiting []*unit
+	defer h.mu.Unlock()
+	var waiting []*unit
 	type frame struct {
 		unit *unit
 		next int
@@ -157,14 +170,19 @@ func (h *Host) startReady() {
 		}
 	}
 	h.pending = waiting
-	h.mu.Unlock()
+	return order
+}
 
-	for _, u := range order {
+func resolveIndirect(units []*unit) {
+	for _, u := range units {
 		for _, f := range u.indirect {
 			*at[uintptr](f[0]) = call(f[1], hardwareCapabilities(), 0)
 		}
 	}
-	for _, u := range order {
+}
+
+func (h *Host) initialise(units []*unit) {
+	for _, u := range units {
 		if m := h.owners[u.job.Tracker()]; m != nil {
 			m.units = append(m.units, u)
 		} else {

@@ -33,7 +33,7 @@ type question struct {
 }
 
 const (
-	shimSegments = 4
+	shimSegments = 5 // the last is spare, for describeAsOwn
 	// answersAt is where the answers lie: after the headers, in either class.
 	answersAt  = 512
 	answerSize = 2 * wordSize
@@ -103,6 +103,14 @@ func (s *shim) encode() []byte {
 	header.Segment(elf.PT_GNU_STACK, rights, 0, 0, 0, 0, 16) // or every stack would become executable
 	copy(e.Out, header.Out)
 	return e.Out
+}
+
+// describeAsOwn makes the spare program header of a shim that is loaded at base describe some writable memory.
+func describeAsOwn(base uintptr, data span) {
+	e := elfwrite.Encoder{Wide: wordSize == 8}
+	e.Segment(elf.PT_LOAD, elf.PF_R|elf.PF_W, 0, uint64(data.start-base), 0, uint64(data.size), uint64(pageSize()))
+	file, segment, _ := e.Sizes()
+	copy(bytesAt(base+uintptr(file+(shimSegments-1)*segment), uintptr(segment)), e.Out)
 }
 
 // file returns the shim as an open file, and a path to that.

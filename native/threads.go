@@ -18,6 +18,8 @@ import (
 	"github.com/tenon/tenon/linker/graph"
 )
 
+const maxThreadSize, maxThreadAlignment = 1 << 30, 1 << 20
+
 var shimsMade atomic.Uint64
 
 // A threadModule is the Storage of a thread-local variable: a symbol in one of some shared objects.
@@ -49,13 +51,16 @@ func (m *threadModule) release() bool {
 }
 
 // Define implements graph.ThreadStorage.
-func (u *unit) Define(_ *graph.Arch, image []byte, size, align uint64) (any, error) {
+func (u *unit) Define(_ *graph.Arch, image []byte, size, alignment uint64) (any, error) {
+	if size > maxThreadSize || alignment > maxThreadAlignment {
+		return nil, fmt.Errorf("its thread-local variables have %d bytes and alignment %d, and the limits are 1 GiB and 1 MiB", size, alignment)
+	}
 	name := "tenon-tls-" + strconv.FormatUint(shimsMade.Add(1), 10)
-	handle, base, err := (&shim{name: name, image: image, size: max(size, 1), align: align}).open()
+	handle, base, err := (&shim{name: name, image: image, size: max(size, 1), align: alignment}).open()
 	if err != nil {
 		return nil, err
 	}
-	u.threads = &threadModule{symbol: name, needs: []string{name}, size: size, align: align, handle: handle}
+	u.threads = &threadModule{symbol: name, needs: []string{name}, size: size, align: alignment, handle: handle}
 	if u.threadHandle != nil {
 		u.threadHandle.Value = uint64(base)
 	}
@@ -86,6 +91,8 @@ func (u *unit) Bind(variables []*graph.ThreadVariable) error {
 		if v.NeedsDescriptor && (relocDesc == 0 || u.host.wholeProgram) {
 			v.NeedsThreadOffset, v.NeedsDescriptor = true, false
 		}
+		// The loader would call the program's malloc to make room for that very function's variables.
+		v.NeedsThreadOffset = v.NeedsThreadOffset || u.host.ownsHeap
 		indexes[i].module, indexes[i].offset = ask(relocModule, m, 0), ask(relocOffset, m, 0)
 		if before := len(query.questions); v.NeedsThreadOffset {
 			if indexes[i].thread = ask(relocThread, m, 0); indexes[i].thread == before {
@@ -162,7 +169,7 @@ func ReserveStaticTLS(size, align uint64) error {
 	if restarted() {
 		return nil
 	}
-	if align&(align-1) != 0 || align > 1<<20 {
+	if align&(align-1) != 0 || align > maxThreadAlignment {
 		return errors.New("the alignment of thread-local data must be a power of two, up to 1 MiB")
 	}
 	// The static area is as aligned as the most aligned block that the process starts with.

@@ -101,6 +101,8 @@ func (g *Graph) DefineProgramBounds() {
 			s.MoveTo(marker(g.AddSection(Header, Code), math.MinInt32))
 		case "etext", "_etext", "__etext":
 			s.MoveTo(marker(g.AddSection(endOfCode, Code), 0))
+		case "data_start", "__data_start":
+			s.MoveTo(marker(g.AddSection(".data", Writable), math.MinInt32))
 		case "edata", "_edata", "__bss_start":
 			s.MoveTo(marker(g.AddSection(".bss", Writable), math.MinInt32))
 		case "end", "_end":

@@ -23,6 +23,22 @@ const headers = `#define _GNU_SOURCE 1
 #include <unistd.h>
 `
 
+// ownHeap is an allocator that ends the program if it is handed another's block.
+const ownHeap = `
+#ifdef __cplusplus
+extern "C" {
+#endif
+static char arena[1 << 22] __attribute__((aligned(16))); static size_t used;
+static int ours(const void *p) { return (uintptr_t)p - (uintptr_t)arena < sizeof arena; }
+void *calloc(size_t n, size_t size) { return arena + __sync_fetch_and_add(&used, (n * size + 16) & ~15); }
+void *malloc(size_t n) { return calloc(n, 1); }
+void free(void *p) { if (p && !ours(p)) abort(); }
+void *realloc(void *p, size_t n) { if (p && !ours(p)) abort(); return p ? memmove(malloc(n), p, n) : malloc(n); }
+#ifdef __cplusplus
+}
+#endif
+`
+
 func TestProgramsBehaveAsNativeOnes(t *testing.T) {
 	for _, c := range []struct {
 		name, source, stdout string
@@ -62,6 +78,45 @@ func TestProgramsBehaveAsNativeOnes(t *testing.T) {
 			void *operator new(size_t n) { calls++; void *p = next; next += (n + 15) & ~15; return p; }
 			void operator delete(void *) noexcept {} void operator delete(void *, size_t) noexcept {}
 			int main() { std::ostringstream out; for (int i = 0; i < 99; i++) out << i; printf("%d\n", calls > 0); }`},
+		{name: "own_malloc.cpp", stdout: "1 1 1 1\n", source: ownHeap + `#include <dlfcn.h>
+			#include <string>
+			#include <thread>
+			int main() {
+				for (int i = 0; i < 3; i++) std::thread([] { try { throw 1; } catch (int) {} }).join(); // libc frees the loader's blocks
+				char *copy = (char *)realloc(strdup("text"), 100);
+				std::string text(99, 'x');
+				printf("%d %d %d %d\n", ours(copy), ours(text.data()), ours(((void *(*)(size_t))dlsym(RTLD_DEFAULT, "malloc"))(1)), !!dlopen("libresolv.so.2", RTLD_NOW));
+				free(copy);
+			}`},
+		{name: "wrapped_malloc.c", stdout: "1 1\n", source: `#include <dlfcn.h>
+			static volatile int made, freed;
+			void *malloc(size_t n) { made++; return ((void *(*)(size_t))dlsym(RTLD_NEXT, "malloc"))(n); }
+			void free(void *p) { freed++; ((void (*)(void *))dlsym(RTLD_NEXT, "free"))(p); }
+			int main(void) { made = freed = 0; fclose(fopen("/dev/null", "r")); int m = made, f = freed; printf("%d %d\n", m, f); }`},
+		{name: "hooks.c", stdout: "version 7\n", source: `#include <argp.h>
+			const char *argp_program_version = "version 7";
+			int main(void) { char *args[] = {"p", "--version", 0}; return 1 + argp_parse(0, 2, args, 0, 0, 0); }`},
+		{name: "roots.c", stdout: "1\n", source: `#include <link.h>
+			static int root;
+			static int visit(struct dl_phdr_info *o, size_t size, void *p) {
+				for (const ElfW(Phdr) *s = o->dlpi_phdr; s < o->dlpi_phdr + o->dlpi_phnum; s++)
+					if (s->p_type == PT_LOAD && s->p_flags & PF_W && (uintptr_t)p - o->dlpi_addr - s->p_vaddr < s->p_memsz) return 1;
+				return 0;
+			}
+			int main(void) { printf("%d\n", dl_iterate_phdr(visit, &root)); }`},
+		{name: "pieces.c", stdout: "init\nconstructor\ndestructor\nfini\n", source: `
+			#if __x86_64__
+			#define CALL "call"
+			#elif __arm__
+			#define CALL ".arm; bl"
+			#else
+			#define CALL "bl"
+			#endif
+			void first(void) { puts("init"); } void last(void) { puts("fini"); }
+			__attribute__((constructor(101))) static void start(void) { puts("constructor"); }
+			__attribute__((destructor(101))) static void end(void) { puts("destructor"); }
+			__asm__(".section .init,\"ax\"; " CALL " first; .section .fini,\"ax\"; " CALL " last; .text");
+			int main(void) {}`},
 		// An emulator cannot start itself again.
 		{name: "large_tls.c", onlyHere: true, stdout: "1 2 0 clean input\n", source: `
 			static __thread volatile char big[1 << 20] __attribute__((aligned(256))) = {1};
@@ -104,6 +159,19 @@ func TestASharedLibraryAsAnInput(t *testing.T) {
 	for _, model := range []string{"-fPIC", "-fPIE", "-fno-pic"} {
 		main := here.compile(t, "main.c", "extern __thread int per_thread; extern int shared; int get(void), *volatile p; int main(void) { p = &shared; ++*p; return get() + per_thread; }", model)
 		finish(t, here.run(t, main, library+".so")).want(t, 35, "")
+	}
+}
+
+func TestASharedLibrarySeesTheProgram(t *testing.T) {
+	for _, m := range machines {
+		library := m.compile(t, "library.c", headers+`int from_program(void), setting = 1; static char *grown, *dropped;
+			__attribute__((weak)) int hook(void) { return 0; }
+			__attribute__((constructor)) static void start(void) { grown = strdup("early"); dropped = strdup("x"); }
+			void report(void) { free(dropped); printf("%s %d %d %d\n", (char *)realloc(grown, 999), from_program(), hook(), setting); }`, "-fPIC")
+		testenv.Run(t, nil, m.triple+"-gcc", "-shared", library, "-o", library+".so")
+		main := m.compile(t, "main.c", headers+ownHeap+`int setting = 4; void report(void);
+			int from_program(void) { return 2; } int hook(void) { return 3; } int main(void) { report(); }`)
+		finish(t, m.run(t, main, library+".so")).want(t, 0, "early 2 3 4\n")
 	}
 }
 
