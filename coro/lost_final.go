@@ -99,11 +99,13 @@ func (s *shape) copyCleanup(region []ir.Block, end ir.Inst) ir.Block {
 	var decided []ir.Inst
 	for b := f.NextBlock(last); b != 0; b = f.NextBlock(b) {
 		for i := range f.Insts(b) {
-			for n := len(f.Operands(i)) - 1; n >= 0; n-- {
-				switch v := f.Operand(i, n); {
-				case f.Op(i) == ir.OpPhi && v.Block() != 0 && v.Block() < firstNew:
+			for n := len(f.Operands(i)) - 1; n > 0 && f.Op(i) == ir.OpPhi; n -= 2 {
+				if f.Operand(i, n).Block() < firstNew {
 					f.RemoveIncoming(i, n)
-				case v == end.Value():
+				}
+			}
+			for n := range f.Operands(i) {
+				if f.Operand(i, n) == end.Value() {
 					// Before LLVM 22, coro.end itself says whether this is the ramp.
 					inRamp := placeholder(f, f.Before(end), ir.I1)
 					f.SetOperand(i, n, inRamp)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -54,6 +55,12 @@ func reference(t *testing.T, module []byte, count int) string {
 	return complete(t, run(t, link(t, 22, module, runtimeObject(t))), count)
 }
 
+// unoptimizedReference is reference for C++. LLVM's lowering of optimised coroutines is not always right.
+func unoptimizedReference(t *testing.T, source string, count int) string {
+	t.Helper()
+	return reference(t, lowerByLLVM(t, compile(t, 22, "O0", source, includeRandom), "O0"), count)
+}
+
 func complete(t *testing.T, got result, count int) string {
 	t.Helper()
 	if got.Status != 0 || strings.Count(got.Stdout, "\n") != count || strings.Contains(got.Stdout, ":") {
@@ -85,9 +92,9 @@ func TestRandomCXX(t *testing.T) {
 	t.Parallel()
 	eachBatch(t, 10, 25, func(t *testing.T, first, count int) {
 		source := writeFile(t, t.TempDir(), "random.cpp", corogen.RandomCXX(first, count))
+		want := unoptimizedReference(t, source, count)
 		for _, form := range []corogen.Form{"O0", "raw", "opt"} {
 			module := compile(t, 22, form, source, includeRandom)
-			want := reference(t, lowerByLLVM(t, module, form), count)
 			agrees(t, want, string(form), lower(t, 22, module, "coro"), "-O0")
 			if form.Optimized() {
 				// As tenon cc does it. The optimiser acts on alias metadata and attributes, and so shows any that are wrong.
@@ -97,12 +104,40 @@ func TestRandomCXX(t *testing.T) {
 	})
 }
 
+// reshapers are passes that users' pipelines run before the split, and that give code shapes which -O2 does not.
+var reshapers = []string{
+	"sroa", "mem2reg", "instcombine<no-verify-fixpoint>", "early-cse<memssa>", "gvn", "newgvn", "gvn-hoist", "sccp", "adce", "dse", "memcpyopt",
+	"simplifycfg", "simplifycfg<hoist-common-insts;sink-common-insts;switch-to-lookup;switch-range-to-icmp>", "jump-threading",
+	"dfa-jump-threading", "correlated-propagation", "lower-switch", "break-crit-edges", "mergereturn", "mldst-motion", "sink", "reassociate",
+	"lcssa", "loop-mssa(licm)", "loop(loop-rotate)", "loop(indvars)", "loop-mssa(simple-loop-unswitch<nontrivial>)", "loop-unroll<O3>",
+	"loop-vectorize", "slp-vectorizer", "scalarizer", "tailcallelim", "speculative-execution", "fix-irreducible", "callsite-splitting",
+	"separate-const-offset-from-gep", "consthoist", "move-auto-init", "infer-alignment",
+}
+
+func TestRandomCXXAfterRandomPasses(t *testing.T) {
+	t.Parallel()
+	eachBatch(t, 5, 10, func(t *testing.T, first, count int) {
+		source := writeFile(t, t.TempDir(), "random.cpp", corogen.RandomCXX(first, count))
+		want, module := unoptimizedReference(t, source, count), compile(t, 22, "raw", source, includeRandom)
+		dice := rand.New(rand.NewPCG(uint64(first), 0))
+		passes := []string{"coro-early"}
+		for range 3 {
+			for range 1 + dice.IntN(8) {
+				passes = append(passes, "function("+reshapers[dice.IntN(len(reshapers))]+")")
+			}
+			pipeline := strings.Join(passes, ",")
+			agrees(t, want, pipeline, lower(t, 22, testenv.Run(t, module, "opt-22", "-S", "-passes="+pipeline), "coro"), "-O0")
+			passes = append(passes, "cgscc(inline,function-attrs,function(sroa))")
+		}
+	})
+}
+
 // TestRandomCXXOfOlderClangs takes its reference from clang 22, as the others' own lowering is not always right.
 func TestRandomCXXOfOlderClangs(t *testing.T) {
 	t.Parallel()
 	eachBatch(t, 4, 25, func(t *testing.T, first, count int) {
 		source := writeFile(t, t.TempDir(), "random.cpp", corogen.RandomCXX(first, count))
-		want := reference(t, lowerByLLVM(t, compile(t, 22, "O0", source, includeRandom), "O0"), count)
+		want := unoptimizedReference(t, source, count)
 		for _, version := range []int{16, 19} {
 			agrees(t, want, fmt.Sprint("clang ", version), lower(t, version, compile(t, version, "opt", source, includeRandom), "coro"), "-O0")
 		}
@@ -118,7 +153,7 @@ func TestRandomCXXThroughCC(t *testing.T) {
 		prelude := strings.Replace(string(readFile(t, "testdata/random/prelude.h")), "[[clang::coro_await_elidable]]", "", 1)
 		writeFile(t, dir, "prelude.h", prelude)
 		source := writeFile(t, dir, "random.cpp", corogen.RandomCXX(first, count))
-		want := reference(t, lowerByLLVM(t, compile(t, 22, "O0", source, includeRandom), "O0"), count)
+		want := unoptimizedReference(t, source, count)
 		module := quietly(t, "", "tenon cc clang++-22 -std=c++20 -w -O2 -g -S -emit-llvm -o - "+includeRandom+" "+source)
 		agrees(t, want, "tenon cc", []byte(module), "-O1", "-Xclang", "-disable-llvm-passes")
 	})

@@ -14,7 +14,7 @@ func RandomCXX(first, count int) string {
 	out.line(`#include "prelude.h"`)
 	for seed := first; seed < first+count; seed++ {
 		g := &cxxWriter{dice: diceOf(seed), out: &out}
-		kinds := []string{"lazy", "rethrows", "eager"}
+		kinds := []string{"lazy", "rethrows", "eager", "detached"}
 		if g.oneIn(3) {
 			kind := pick(g.dice, "lazy", "lazy", "rethrows")
 			if g.child = g.coroutine(fmt.Sprint("child", seed), kind, 6); kind == "rethrows" {
@@ -22,7 +22,7 @@ func RandomCXX(first, count int) string {
 			}
 		}
 		call := g.coroutine(fmt.Sprint("case", seed), pick(g.dice, kinds...), 8+g.IntN(24))
-		table.line(`  {"case%d", [] { drive(%s); }},`, seed, call("mix(1)"))
+		table.line(`  {"case%d", [] { try { drive(%s); } catch (int e) { mix(e); } }},`, seed, call("mix(1)"))
 	}
 	out.line("const Case cases[] = {\n%s  {}};", &table)
 	return out.String()
@@ -110,7 +110,9 @@ func (g *cxxWriter) coroutine(name, kind string, budget int) func(seed string) s
 			g.declare(variable{name: param, kind: scalar})
 		}
 	}
-	g.line("%sTask<%s> %s(%s) {", pick(g.dice, "", "static ", "[[gnu::noinline]] "), kind, name, params)
+	const allExtras = 31
+	extras := pick(g.dice, 0, g.IntN(allExtras+1))
+	g.line("%sTask<%s, %d> %s(%s) {", pick(g.dice, "", "static ", "[[gnu::noinline]] "), kind, extras, name, params)
 	g.depth++
 	for g.budget > 0 {
 		g.statement()

@@ -85,38 +85,77 @@ template <int N> struct Receive {
   u64 await_resume() noexcept { return buffer[0] + buffer[N - 1]; }
 };
 
-enum Kind { lazy, rethrows, eager };
+// A detached coroutine has no final suspend: it frees itself, unless an exception leaves it.
+enum Kind { lazy, rethrows, eager, detached };
+// Extras are the other things that a promise may do.
+enum Extra { owns = 1, converts = 2, mayNotAllocate = 4, seesArguments = 8, mayNotStart = 16 };
 
-template <Kind kind> struct [[clang::coro_await_elidable]] Task {
-  struct promise_type {
+// Owner has a destructor with branches, as a smart pointer does.
+template <bool> struct Owner {};
+template <> struct Owner<true> {
+  void *block = mix(6) & 1 ? frame_new(8) : nullptr;
+  u64 count = mix(7) & 3;
+  ~Owner() {
+    if (block) frame_delete(block);
+    for (u64 i = 0; i < count; i++) mix(i);
+  }
+};
+template <class Task, bool> struct Fallback {};
+template <class Task> struct Fallback<Task, true> {
+  static Task get_return_object_on_allocation_failure() { __builtin_trap(); }
+};
+inline bool detachedLives;
+
+template <Kind kind, int extras> struct [[clang::coro_await_elidable]] Task {
+  struct promise_type;
+  using Own = std::coroutine_handle<promise_type>;
+  // Ticket becomes the Task only when the ramp returns. It has no destructor, which clang 22 would run too late.
+  struct Ticket {
+    Own h;
+    Pod<5> stub = makePod<5>(8);
+    operator Task() { return sum(&stub, sizeof stub), Task{h}; }
+  };
+  struct promise_type : Owner<bool(extras & owns)>, Fallback<Task, bool(extras & mayNotAllocate)> {
     u64 result = 0;
     Handle waiter = std::noop_coroutine();
     struct Initial : std::suspend_always {
       bool await_ready() noexcept { return kind == eager; }
     };
     struct Final : std::suspend_always {
-      Handle await_suspend(std::coroutine_handle<promise_type> h) noexcept { return h.promise().waiter; }
+      bool await_ready() noexcept { return kind == detached; }
+      Handle await_suspend(Own h) noexcept { return h.promise().waiter; }
     };
     // Lend shows its value to the outside for as long as the co_yield lasts.
     struct Lend : Pause {
       Watch lent;
     };
-    static void *operator new(__SIZE_TYPE__ size) { return frame_new(size); }
+    promise_type() = default;
+    template <class... Rest> promise_type(u64 &a, Rest &...) requires(bool(extras & seesArguments)) : Owner<bool(extras & owns)>() { result = a++; }
+    ~promise_type() {
+      if (kind == detached) detachedLives = false, mix(result);
+    }
+    static void *operator new(__SIZE_TYPE__ size) noexcept { return frame_new(size); }
     static void operator delete(void *p) { frame_delete(p); }
-    Task get_return_object() { return Task{std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    auto get_return_object() {
+      if (extras & mayNotStart) risky(risky(9));
+      if constexpr (extras & converts) return Ticket{Own::from_promise(*this)};
+      else return Task{Own::from_promise(*this)};
+    }
     Initial initial_suspend() noexcept { return {}; }
     Final final_suspend() noexcept { return {}; }
     template <class T> Lend yield_value(T &&v) { return {{1}, {&v, sizeof v}}; }
     void return_value(u64 v) { result = v; }
     void unhandled_exception() {
       result = mix(99);
-      if (kind == rethrows) throw;
+      if (kind == rethrows || kind == detached) throw;
     }
   };
-  std::coroutine_handle<promise_type> h;
-  explicit Task(std::coroutine_handle<promise_type> h) : h(h) {}
+  Own h;
+  explicit Task(Own h) : h(h) {}
   Task(Task &&) = delete;
-  ~Task() { h.destroy(); }
+  ~Task() {
+    if (kind != detached || detachedLives) h.destroy();
+  }
   bool await_ready() noexcept { return false; }
   Handle await_suspend(Handle waiter) noexcept { return h.promise().waiter = waiter, h; }
   u64 await_resume() noexcept { return h.promise().result; }
@@ -141,12 +180,14 @@ inline Counter counter(u64 from) {
   for (u64 i = 0; i < 2; i++) co_yield from + i;
 }
 
-template <Kind kind> void drive(const Task<kind> &task) {
+template <Kind kind, int extras> void drive(const Task<kind, extras> &task) {
+  detachedLives = true;
   if (kind != eager) waiting = task.h;
   try {
     for (Handle next; waiting && pause_here(); next.resume()) next = waiting, waiting = {};
   } catch (int e) { mix(e); }
   waiting = {};
+  if (!detachedLives) return;
   mix(task.h.done());
   mix(task.h.promise().result);
 }

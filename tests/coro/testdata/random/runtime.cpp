@@ -1,5 +1,6 @@
 // Runs each case with several seeds, destroyed at each suspend in turn, and prints a hash of all
-// that it did. With an argument, frames are aligned to 16 bytes and no more.
+// that it did. With an argument, frames are aligned to 16 bytes and no more, and are overwritten
+// when freed. LLVM's lowering, which gives the reference, survives neither.
 #include "runtime.h"
 
 // No header is included, so that any target can compile this.
@@ -59,7 +60,7 @@ void checkFrames() {
   for (Block &f : frames) {
     require(f.freed, "a frame leaked");
     require(all(f.start - guard, guard, unusedByte) && all(f.start + f.size, guard, unusedByte), "a write outside a frame");
-    require(all(f.start, f.size, freedByte), "a write to a freed frame");
+    require(!skew || all(f.start, f.size, freedByte), "a write to a freed frame");
   }
   frames.count = watched.count = arenaUsed = 0;
 }
@@ -109,7 +110,7 @@ void frame_delete(void *p) noexcept {
   for (Block &f : frames) {
     if (f.start != p || f.freed) continue;
     f.freed = true;
-    __builtin_memset(p, freedByte, f.size);
+    if (skew) __builtin_memset(p, freedByte, f.size);
     return;
   }
   require(false, "a bad free");
