@@ -10,8 +10,12 @@ import (
 	"github.com/tenon/tenon/linker/graph"
 )
 
-// maxBuffer is the most code and initialised data that one graph may have in a buffer.
-const maxBuffer = 1 << 30
+const (
+	// maxBuffer is the most code and initialised data that one graph may have in a buffer.
+	maxBuffer = 1 << 30
+	// maxPadding is the most of it that may be gaps, which a tiny object can ask for.
+	maxPadding = 256 << 20
+)
 
 // Buffers is a graph.Memory for code that will run somewhere else. It hands out addresses from a
 // base upwards, never the same one twice, and keeps the bytes in Go slices.
@@ -35,6 +39,9 @@ func (m *Buffers) PageSize() uint64 { return m.pageSize }
 func (m *Buffers) Allocate(layout *graph.Layout) (graph.Allocation, error) {
 	if layout.Filled > maxBuffer {
 		return nil, fmt.Errorf("%d bytes of code and data are more than the limit of 1 GiB", layout.Filled)
+	}
+	if layout.Padding > maxPadding {
+		return nil, fmt.Errorf("%d bytes of zeros and alignment between its code and data are more than the limit of 256 MiB", layout.Padding)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()

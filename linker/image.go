@@ -70,6 +70,7 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 	}
 	allocation, err := graph.Link(g, &graph.Config{
 		Memory: memory, Resolver: resolver, Threads: threads, Trace: options.Trace,
+		IndexFrames: !options.Flat && (objects.Global("dl_iterate_phdr") != nil || objects.Global("_dl_find_object") != nil),
 		AfterAllocation: []graph.Pass{func(g *graph.Graph) error {
 			if g.Layout.Address != options.Base {
 				return fmt.Errorf("the base address %#x must be a multiple of %#x", options.Base, g.Layout.Align)

@@ -115,7 +115,6 @@ func (h *Host) findAddress(name string) uintptr {
 // prepareFor does what must be done before code uses a symbol of a shared library. It may change the address.
 func (h *Host) prepareFor(s *linker.Absolute) error {
 	h.usesSignals = h.usesSignals || touchesSignals(s.Name)
-	h.listsObjects = h.listsObjects || s.Name == "dl_iterate_phdr" || s.Name == "dlopen"
 	switch {
 	case unwinds(s.Name):
 		return startUnwinder()

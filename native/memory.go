@@ -46,6 +46,7 @@ type slab struct {
 
 type allocation struct {
 	address, size, filled uintptr
+	dense                 bool // most of the filled bytes will be written
 	segments              []graph.Segment
 	slab                  *slab
 }
@@ -60,6 +61,7 @@ func (p *pageAllocator) Allocate(layout *graph.Layout) (graph.Allocation, error)
 	}
 	page := pageSize()
 	a := &allocation{size: align.Up(max(uintptr(layout.Size), 1), page), filled: uintptr(layout.Filled), segments: layout.Segments}
+	a.dense = layout.Padding < layout.Filled/2
 	if a.size <= sharedPages*page && layout.Align == uint64(page) && p.share(a, layout.Reach) {
 		return a, nil
 	}
@@ -114,10 +116,9 @@ func bytesAt(address, size uintptr) []byte { return unsafe.Slice(at[byte](addres
 func (a *allocation) Address() uint64 { return uint64(a.address) }
 
 func (a *allocation) Bytes() []byte {
-	if a.filled > pageSize() {
-		// One call is cheaper than a fault for each page. A very large graph may be mostly gaps, which cost nothing untouched.
-		const most = 32 << 20
-		_ = unix.Madvise(bytesAt(a.address, min(a.filled, most)), unix.MADV_POPULATE_WRITE)
+	if a.dense && a.filled > pageSize() {
+		// One call is cheaper than a fault for each page.
+		_ = unix.Madvise(bytesAt(a.address, a.filled), unix.MADV_POPULATE_WRITE)
 	}
 	return bytesAt(a.address, a.filled)
 }

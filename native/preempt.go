@@ -3,6 +3,7 @@
 package native
 
 import (
+	abi "debug/elf"
 	"path"
 
 	"github.com/ebitengine/purego"
@@ -75,14 +76,11 @@ func (h *Host) programDlsym(original uintptr) (uintptr, error) {
 	return newSwitch(span{next, 1}, findNext, original)
 }
 
-// listData makes dl_iterate_phdr report a unit's variables, where a conservative collector looks for its roots.
-func (u *unit) listData() error {
-	if u.data.size == 0 {
-		return nil
-	}
-	_, base, err := (&shim{}).open()
-	if err == nil {
-		describeAsOwn(base, u.data)
-	}
-	return err
+// list makes dl_iterate_phdr report a unit. That is where a conservative collector looks for its
+// roots, and an unwinder other than libgcc's for its tables.
+func (u *unit) list() error {
+	return listSegments([spareSegments]segment{
+		{abi.PT_LOAD, abi.PF_R | abi.PF_X, u.code}, {abi.PT_LOAD, abi.PF_R, u.constants}, {abi.PT_LOAD, abi.PF_R | abi.PF_W, u.data},
+		{abi.PT_GNU_EH_FRAME, abi.PF_R, u.frameIndex},
+	})
 }

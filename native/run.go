@@ -63,7 +63,7 @@ func Run(ctx context.Context, p Program) error {
 func (h *Host) showToLibraries(units []*unit, exported map[string]linker.Symbol) error {
 	for _, u := range units {
 		if h.listsObjects {
-			if err := u.listData(); err != nil {
+			if err := u.list(); err != nil {
 				return err
 			}
 		}
@@ -94,6 +94,7 @@ func (h *Host) linkProgram(ctx context.Context, inputs []Input, entry string) (m
 		return nil, fmt.Errorf("there is nothing to run: no input defines a function %s", entry)
 	}
 	exported := preempting(objects)
+	h.listsObjects = h.listsObjects || objects.Global("dl_iterate_phdr") != nil || objects.Global("dlopen") != nil
 	h.ownsHeap = exported[objects.Global("malloc")]
 	for _, s := range g.Symbols {
 		if s.Kind != graph.External && s.Scope != graph.Local && s != main && !exported[s] {

@@ -21,12 +21,13 @@ type unit struct {
 	job  *linker.Job
 	uses []*linker.Job
 
-	code, data, frames span
-	preinit, init, fin span
-	indirect           [][2]uintptr // slot and resolver
-	handle             uintptr      // __dso_handle
-	started            bool
-	rank               int // in the order of initialisation
+	code, constants, data span
+	frames, frameIndex    span
+	preinit, init, fin    span
+	indirect              [][2]uintptr // slot and resolver
+	handle                uintptr      // __dso_handle
+	started               bool
+	rank                  int // in the order of initialisation
 
 	borrowed     []uintptr
 	threads      *threadModule
@@ -77,6 +78,7 @@ func (h *Host) configure(job *linker.Job, g *graph.Graph, config *graph.Config) 
 		s.Use = graph.ReadOnly
 	}
 	config.Memory, config.Threads, config.Stranded = u, u, u.bringNear
+	config.IndexFrames = h.listsObjects && h.wholeProgram
 	config.BeforePrune = append(config.BeforePrune, joinPieces, u.supply)
 	config.BeforeAllocation = append(config.BeforeAllocation, u.borrow)
 	return nil
@@ -106,9 +108,11 @@ func (u *unit) record(g *graph.Graph) error {
 		case graph.Writable:
 			u.data = at
 		default:
+			u.constants = at
 		}
 	}
 	u.preinit, u.init, u.fin = spanOf(g, graph.PreinitArray), spanOf(g, graph.InitArray), spanOf(g, graph.FiniArray)
+	u.frameIndex = spanOf(g, graph.FrameIndex)
 	if u.frames = spanOf(g, graph.EHFrame); g.Arch.IndexEntry != 0 {
 		u.frames = spanOf(g, graph.UnwindIndex)
 	}
@@ -202,10 +206,12 @@ func (u *unit) initialise() {
 			call(libc("__cxa_atexit"), f, 0, u.handle)
 		}
 	}
-	for _, f := range slices.Concat(u.preinit.pointers(), u.init.pointers()) {
-		if f != 0 {
-			argc, argv := u.host.arguments()
-			call(f, argc, argv, environment())
+	for _, array := range [...]span{u.preinit, u.init} {
+		for _, f := range array.pointers() {
+			if f != 0 {
+				argc, argv := u.host.arguments()
+				call(f, argc, argv, environment())
+			}
 		}
 	}
 }

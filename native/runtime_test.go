@@ -76,6 +76,11 @@ func TestStaticTLSThatDoesNotFit(t *testing.T) {
 	wantError(t, err, "big.c", "-fPIC")
 }
 
+func TestThreadLocalsPastTheLimit(t *testing.T) {
+	_, err := newHost(t).Load(t.Context(), compile(t, "huge.c", "__thread char huge[1100 << 20]; char *get(void) { return huge; }"))
+	wantError(t, err, "huge.c", "the limits are 1 GiB and 1 MiB")
+}
+
 // std::call_once uses thread-local variables of libstdc++.
 func TestThreadLocalsOfASharedLibrary(t *testing.T) {
 	for _, flag := range []string{"-fPIE", "-fPIC"} {

@@ -33,9 +33,10 @@ type question struct {
 }
 
 const (
-	shimSegments = 5 // the last is spare, for describeAsOwn
+	ownSegments   = 4
+	spareSegments = 4 // for listSegments
 	// answersAt is where the answers lie: after the headers, in either class.
-	answersAt  = 512
+	answersAt  = 64 + 56*(ownSegments+spareSegments)
 	answerSize = 2 * wordSize
 )
 
@@ -96,7 +97,7 @@ func (s *shim) encode() []byte {
 
 	const rights = elf.PF_R | elf.PF_W
 	header := elfwrite.Encoder{Wide: e.Wide}
-	header.Header(elf.ET_DYN, elf.Machine(hostArch.Machine), 0, shimSegments, 0, 0)
+	header.Header(elf.ET_DYN, elf.Machine(hostArch.Machine), 0, ownSegments+spareSegments, 0, 0)
 	header.Segment(elf.PT_LOAD, rights, 0, 0, e.Offset(), e.Offset(), uint64(pageSize()))
 	header.Segment(elf.PT_DYNAMIC, rights, dynamic, dynamic, dynamicSize, dynamicSize, 8)
 	header.Segment(elf.PT_TLS, elf.PF_R, image, image, uint64(len(s.image)), s.size, s.align)
@@ -105,12 +106,30 @@ func (s *shim) encode() []byte {
 	return e.Out
 }
 
-// describeAsOwn makes the spare program header of a shim that is loaded at base describe some writable memory.
-func describeAsOwn(base uintptr, data span) {
+// A segment is some memory, as a program header describes it.
+type segment struct {
+	kind   elf.ProgType
+	rights elf.ProgFlag
+	span
+}
+
+// listSegments loads a shim, and then has its spare headers claim memory that the loader did not map.
+func listSegments(segments [spareSegments]segment) error {
+	handle, base, err := (&shim{}).open()
+	if err != nil {
+		return err
+	}
 	e := elfwrite.Encoder{Wide: wordSize == 8}
-	e.Segment(elf.PT_LOAD, elf.PF_R|elf.PF_W, 0, uint64(data.start-base), 0, uint64(data.size), uint64(pageSize()))
-	file, segment, _ := e.Sizes()
-	copy(bytesAt(base+uintptr(file+(shimSegments-1)*segment), uintptr(segment)), e.Out)
+	for _, s := range segments {
+		if s.size > 0 {
+			e.Segment(s.kind, s.rights, 0, uint64(s.start-base), uint64(s.size), uint64(s.size), 1)
+		}
+	}
+	file, header, _ := e.Sizes()
+	copy(bytesAt(base+uintptr(file+ownSegments*header), uintptr(len(e.Out))), e.Out)
+	// Its path names a descriptor that is closed. Like an executable, it goes by no name.
+	**at[*byte](handle + wordSize) = 0 // l_name
+	return nil
 }
 
 // file returns the shim as an open file, and a path to that.

@@ -2,8 +2,13 @@
 
 package mapfile
 
-import "os"
+import (
+	"errors"
+	"os"
+)
 
-func mapWhole(*os.File, int) (data []byte, release func(), ok bool) { return nil, nil, false }
+func mapWhole(*os.File, int) (data []byte, release func(), err error) {
+	return nil, nil, errors.ErrUnsupported
+}
 
 func open(path string) (*os.File, error) { return os.Open(path) }

@@ -4,6 +4,7 @@ package mapfile
 
 import (
 	"bytes"
+	"errors"
 )
 
 // mapFrom is the size from which a mapping and its page faults cost less than a copy.
@@ -26,8 +27,8 @@ func Open(path string) (data []byte, release func(), err error) {
 		size = int(info.Size())
 	}
 	if size >= mapFrom {
-		if data, release, ok := mapWhole(file, size); ok {
-			return data, release, nil
+		if data, release, err := mapWhole(file, size); !errors.Is(err, errors.ErrUnsupported) {
+			return data, release, err
 		}
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))

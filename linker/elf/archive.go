@@ -2,6 +2,7 @@ package elf
 
 import (
 	"bytes"
+	"cmp"
 	abi "debug/elf"
 	"encoding/binary"
 	"fmt"
@@ -56,11 +57,23 @@ func (a *archive) member(offset int) (m member, err error) {
 	return m, nil
 }
 
-// openArchive reads the symbol index, or makes one from the members if there is none.
 func openArchive(name string, data []byte) (*archive, error) {
 	a := &archive{name: name, data: data}
+	if err := a.findIndex(); err != nil {
+		return nil, err
+	}
+	// Such a member would never be loaded, and its symbols would seem to be undefined.
+	if offset, ok := a.index.find(keyOf(slimMarker)); ok {
+		m, err := a.member(offset)
+		return nil, cmp.Or(err, fmt.Errorf("%s: %w", m.name, errSlim))
+	}
+	return a, nil
+}
+
+// findIndex reads the symbol index, or makes one from the members if there is none.
+func (a *archive) findIndex() error {
 	indexed := false
-	for offset := len(archiveMagic); offset < len(data); {
+	for offset := len(archiveMagic); offset < len(a.data); {
 		m, err := a.member(offset)
 		switch {
 		case err != nil:
@@ -71,16 +84,16 @@ func openArchive(name string, data []byte) (*archive, error) {
 		case m.name == "//":
 			a.longNames = m.data
 		case indexed:
-			return a, nil
+			return nil
 		default:
 			err = a.scan(m, offset)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		offset = m.next
 	}
-	return a, nil
+	return nil
 }
 
 func (a *archive) readIndex(table []byte, width int) error {

@@ -12,6 +12,11 @@ import (
 
 const bindUnique = abi.STB_LOOS // STB_GNU_UNIQUE
 
+// slimMarker is the only symbol that gcc's LTO objects show to a tool without its plugin.
+const slimMarker = "__gnu_lto_slim"
+
+var errSlim = errors.New("this is an LTO object with no machine code; compile it without -flto, or with -ffat-lto-objects")
+
 // describe fills in a zero symbol from its entry. Common symbols are left to the caller.
 func (o *object) describe(s *graph.Symbol, entry *symbolEntry) {
 	s.Name, s.ThreadLocal = stringAt(o.symbolNames, entry.name), entry.kind == abi.STT_TLS
@@ -95,8 +100,8 @@ func (c *completer) addLocals() error {
 }
 
 func (l *loader) makeCommon(o *object, s *graph.Symbol) error {
-	if s.Name == "__gnu_lto_slim" {
-		return errors.New("this is an LTO object with no machine code; compile it without -flto, or with -ffat-lto-objects")
+	if s.Name == slimMarker {
+		return errSlim
 	}
 	align := max(s.Value, 1)
 	if err := checkExtent(s.Size, align); err != nil {

@@ -10,8 +10,8 @@ import (
 	"github.com/tenon/tenon/linker/graph"
 )
 
-// maxSegments counts three that are loaded, and those for TLS, ARM's unwind index and the stack.
-const maxSegments = 6
+// maxSegments counts three that are loaded, and those for TLS, two kinds of unwind index and the stack.
+const maxSegments = 7
 
 // ReserveHeader makes room for the ELF header at the start of a graph that is not yet linked,
 // so that the running program can read its own program headers.
@@ -171,6 +171,9 @@ func (x *executable) header(entry, pageSize, sectionTable uint64, sections int) 
 	}
 	if index := x.graph.Section(graph.UnwindIndex); index != nil {
 		add(abi.PT_ARM_EXIDX, abi.PF_R, index.Address, index.Size, index.Size, 4)
+	}
+	if index := x.graph.Section(graph.FrameIndex); index != nil {
+		add(abi.PT_GNU_EH_FRAME, abi.PF_R, index.Address, index.Size, index.Size, 4)
 	}
 	add(abi.PT_GNU_STACK, abi.PF_R|abi.PF_W, -x.shift, 0, 0, 16)
 

@@ -23,6 +23,9 @@ func (l *link) fixUp() error {
 	if l.table != nil && l.table.Size > 0 {
 		l.fillTable()
 	}
+	if l.frameIndex != nil {
+		l.fillFrameIndex()
+	}
 	return nil
 }
 

@@ -57,6 +57,7 @@ const (
 	Init         = ".init" // pieces of one function that runs before the initialisers
 	Fini         = ".fini" // and of one that runs after the finalisers
 	EHFrame      = ".eh_frame"
+	FrameIndex   = ".eh_frame_hdr"
 	UnwindIndex  = ".ARM.exidx"
 	GOT          = ".got"
 	Stubs        = ".stubs"

@@ -33,6 +33,7 @@ type Layout struct {
 	Address     uint64 // 0 until it is allocated
 	Size, Align uint64
 	Filled      uint64 // the bytes from here to Size are zeros that the linker never touches
+	Padding     uint64 // how many of the filled bytes are zeros that no block has content for
 	Segments    []Segment
 	// Reach is where the filled bytes must lie for the code to reach what it refers to.
 	Reach   Range
@@ -152,7 +153,10 @@ func (l *link) measure() Layout {
 		segment.Size = offset - segment.Offset
 	}
 	layout.Segments = slices.DeleteFunc(layout.Segments, func(s Segment) bool { return s.Size == 0 })
-	layout.Size = offset
+	layout.Size, layout.Padding = offset, layout.Filled
+	for b := range l.Blocks() {
+		layout.Padding -= min(uint64(len(b.Content)), layout.Padding)
+	}
 	return layout
 }
 

@@ -13,6 +13,8 @@ type Config struct {
 	Memory   Memory
 	Resolver Resolver
 	Threads  ThreadStorage // needed only for thread-local variables
+	// IndexFrames adds a FrameIndex section, for unwinders that find their tables through program headers.
+	IndexFrames bool
 
 	BeforePrune      []Pass // may add anything, and set Keep
 	AfterPrune       []Pass // only live blocks and symbols remain
@@ -75,16 +77,16 @@ func (g *Graph) Definition(s *Symbol) Definition {
 type link struct {
 	*Graph
 	*Config
-	allocation Allocation
-	reach      Range
-	needsLow   bool   // some code names its own addresses in 32 bits
-	narrow     []site // references, other than branches, that need an outside target to be near
-	branches   []site // those that may need a stub
-	codeEnd    uint64
-	table      *Block
-	variables  []*ThreadVariable
-	places     map[place]*Symbol
-	helpers    map[*Template]*Symbol
+	allocation        Allocation
+	reach             Range
+	needsLow          bool   // some code names its own addresses in 32 bits
+	narrow            []site // references, other than branches, that need an outside target to be near
+	branches          []site // those that may need a stub
+	codeEnd           uint64
+	table, frameIndex *Block
+	variables         []*ThreadVariable
+	places            map[place]*Symbol
+	helpers           map[*Template]*Symbol
 }
 
 // Link runs every phase on a graph, which it uses up. If it fails after memory was allocated, it

@@ -46,6 +46,7 @@ func (l *link) prune() error {
 		return s.Kind == External && s.marks&markUsed == 0 || s.Block != nil && !s.Block.live
 	})
 	l.lowerIndirect()
+	l.reserveFrameIndex()
 	if frames := l.Section(EHFrame); frames != nil && len(frames.Blocks) > 0 {
 		frames.AddBlock(make([]byte, 4), 4) // unwinders stop at a record of length 0
 	}

@@ -15,6 +15,9 @@ func TestErrorsNameCauseAndPlace(t *testing.T) {
 	c := write(t, "f.c", []byte("int f(void) { return 1; }"))
 	unknown := x86("unknown.o", ".globl _start; _start: .reloc ., R_X86_64_SIZE64, _start+0x1234; .quad 0")
 	binary.LittleEndian.PutUint32(unknown.Data[bytes.Index(unknown.Data, []byte("\x34\x12\x00\x00\x00\x00\x00\x00"))-8:], 200)
+	overlapping := x86("a.o", `.space 0x1234; .data; .byte 0`)
+	text := bytes.Index(overlapping.Data, []byte("\x34\x12\x00\x00\x00\x00\x00\x00"))
+	copy(overlapping.Data[text+64-8:], overlapping.Data[text-8:text+8]) // the next section gets its offset and size
 	odd, high := tenon.Address(0x400010), tenon.Address(1<<32)
 
 	for _, test := range []struct {
@@ -49,6 +52,12 @@ func TestErrorsNameCauseAndPlace(t *testing.T) {
 		{inputs: []tenon.LinkInput{assemble(t, "x86_64-windows-msvc", "win.o", "nop")}, want: []string{"win.o: this is a COFF file"}},
 		{inputs: []tenon.LinkInput{compile(t, "clang-22 -flto", c)}, want: []string{"f.c.o:", "LTO"}},
 		{inputs: []tenon.LinkInput{compile(t, "x86_64-linux-gnu-gcc -flto", c)}, want: []string{"f.c.o: this is an LTO object"}},
+		{inputs: []tenon.LinkInput{start, combine(t, "llvm-ar-22 rcs", "lto.a", compile(t, "x86_64-linux-gnu-gcc -flto", c))}, want: []string{"lto.a: f.c.o: this is an LTO object"}},
+		{inputs: []tenon.LinkInput{x86("a.o", `.section .note.GNU-stack,"x"`)}, want: []string{"a.o: it asks for an executable stack"}},
+		{inputs: []tenon.LinkInput{start, x86("a.o", `.section .big,"awR",@nobits; .space 1<<41`)}, want: []string{"a.o: section .big:", "limit of 1 TiB"}},
+		{inputs: []tenon.LinkInput{start, x86("a.o", `.section .big,"aR",@nobits; .space 1<<31`)}, want: []string{"limit of 1 GiB"}},
+		{inputs: []tenon.LinkInput{start, x86("a.o", `.section .big,"aR",@nobits; .space 1<<29`)}, want: []string{"limit of 256 MiB"}},
+		{inputs: []tenon.LinkInput{start, overlapping}, want: []string{"a.o: the file is truncated or corrupt: its sections overlap"}},
 		{inputs: []tenon.LinkInput{combine(t, "llvm-ar-22 rcsT", "thin.a", start)}, want: []string{"thin.a: this is a thin archive"}},
 		{inputs: []tenon.LinkInput{combine(t, "ld.lld-22 -shared -o", "lib.so", start)}, want: []string{"lib.so: this is an executable or a shared library"}},
 		{inputs: []tenon.LinkInput{{Name: "cut.o", Data: start.Data[:100]}, {Name: "empty.o"}},

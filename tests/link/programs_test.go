@@ -156,13 +156,17 @@ func TestMoreThan65535Sections(t *testing.T) {
 	wantStatus(t, 9, exitWith(t, "f0"), manySections(t, 66000))
 }
 
+// crtbeginT.o registers the unwind tables. With crtbegin.o, as with other C libraries, the unwinder must find their index.
 func TestStaticCLibrary(t *testing.T) {
 	source := write(t, "hello.cpp", []byte(`#include <cstdio>
 		thread_local int n = 7;
 		int main() { try { throw n; } catch (int caught) { std::printf("caught %d\n", caught); } }`))
-	for _, compiler := range []string{"x86_64-linux-gnu-g++", "aarch64-linux-gnu-g++", "arm-linux-gnueabihf-g++"} {
+	for _, c := range [][2]string{
+		{"x86_64-linux-gnu-g++", "crtbeginT.o"}, {"x86_64-linux-gnu-g++", "crtbegin.o"}, {"aarch64-linux-gnu-g++", "crtbegin.o"}, {"arm-linux-gnueabihf-g++", "crtbeginT.o"},
+	} {
+		compiler := c[0]
 		var inputs []tenon.LinkInput
-		for _, name := range strings.Fields("crt1.o crti.o crtbeginT.o hello libstdc++.a libc.a libgcc.a libgcc_eh.a crtend.o crtn.o") {
+		for _, name := range strings.Fields("crt1.o crti.o " + c[1] + " hello libstdc++.a libc.a libgcc.a libgcc_eh.a crtend.o crtn.o") {
 			if name == "hello" {
 				inputs = append(inputs, compile(t, compiler+" -O1", source))
 				continue
@@ -172,6 +176,22 @@ func TestStaticCLibrary(t *testing.T) {
 		}
 		if output, status := execute(t, mustLink(t, tenon.LinkRequest{}, inputs...)); output != "caught 7\n" || status != 0 {
 			t.Errorf("%s: the program printed %q, and ended with status %d", compiler, output, status)
+		}
+	}
+}
+
+// libffi's assembly has such records.
+func TestUnwindRecordsOfAnyLength(t *testing.T) {
+	result := mustLink(t, tenon.LinkRequest{}, assemble(t, x86Triple, "a.o", `.globl _start; _start: nop; second: ret
+		.section .eh_frame,"a",@unwind
+		cie: .long 1f-.-4, 0; .byte 1; .asciz "zR"; .byte 1, 0x78, 16, 1, 0x1b
+		1: .long 1f-.-4; .long .-cie; .long _start-.; .long 1; .byte 0, 0
+		1: .long 1f-.-4; .long .-cie; .long second-.; .long 1; .byte 0
+		1:`))
+	frames := string(testenv.Run(t, nil, "llvm-dwarfdump-22", "--eh-frame", write(t, "program", result.Image)))
+	for i, record := range []string{"00000014 00000010 00000018", "00000028 00000010 0000002c"} {
+		if want := fmt.Sprintf("%s FDE cie=00000000 pc=%08x...", record, uint64(result.Entry)+uint64(i)); !strings.Contains(frames, want) {
+			t.Errorf("there is no %q in\n%s", want, frames)
 		}
 	}
 }

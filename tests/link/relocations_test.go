@@ -3,6 +3,7 @@ package link
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -27,7 +28,7 @@ var relocationTargets = []struct {
 	arch   *graph.Arch
 	triple string
 	sites  []site
-	// notInLLD are the types that lld does not know. Other tests run code that has them.
+	// notInLLD are the types that lld does not know. GNU ld is the oracle for those.
 	notInLLD string
 }{
 	{arch: x86.Arch, triple: x86Triple, sites: []site{
@@ -44,6 +45,8 @@ var relocationTargets = []struct {
 		{"MOVW_PREL_G3", []string{"@ movz x1, 0"}},
 		{"_LO12", []string{"@ add x1, x2, 0"}},
 		{"_LO15", []string{"@ ldr x1, [x2]"}},
+		{"TLSDESC_LDR", []string{"@ ldr x1, [x2, x0]"}},
+		{"TLSDESC_ADD", []string{"@ add x0, x2, x0"}},
 		{"ADR_", []string{"@ adr x1, ."}},
 		{"19", []string{"@ ldr x1, ."}},
 		{"_NC", []string{"@ movk x1, 0"}},
@@ -53,6 +56,9 @@ var relocationTargets = []struct {
 		"TLSIE_MOVW_GOTTPREL_G1 TLSIE_MOVW_GOTTPREL_G0_NC TLSIE_LD_GOTTPREL_PREL19 " +
 		"TLSDESC_LD_PREL19 TLSDESC_ADR_PREL21 TLSDESC_OFF_G1 TLSDESC_OFF_G0_NC TLSDESC_LDR TLSDESC_ADD TLSLE_ADD_TPREL_LO12"},
 	{arch: arm.Arch, triple: armTriple, sites: []site{
+		{"THM_TLS_CALL", []string{"@ .short 0xf7ff, 0xeffe; .reloc ., R_ARM_TLS_GOTDESC, per_thread; .long 5"}},
+		{"TLS_CALL", []string{"@ .long 0xeb000000; .reloc ., R_ARM_TLS_GOTDESC, per_thread; .long 4"}},
+		{"GOTDESC", []string{"bl .; @ .long 4", ".short 0xf7ff, 0xeffe; @ .long 5"}},
 		{"THM_CALL", []string{"@ .short 0xf7ff, 0xfffe", "@ .short 0xf7ff, 0xeffe", ".short 0; @ .short 0xf7ff, 0xfffe"}},
 		{"THM_JUMP24", []string{"@ .short 0xf7ff, 0xbffe"}},
 		{"THM_JUMP19", []string{"@ .short 0xf47f, 0xaffe"}},
@@ -120,13 +126,17 @@ variable: .space 40
 per_thread: .space 16
 `
 
-func TestRelocationsMatchLLD(t *testing.T) {
+func TestRelocationsMatchOtherLinkers(t *testing.T) {
 	for _, target := range relocationTargets {
 		for i := range target.arch.Relocations {
 			r := &target.arch.Relocations[i]
 			short := strings.SplitN(strings.Replace(r.Name, "X86_64", "X86", 1)+"__", "_", 3)[2]
-			if short = strings.TrimSuffix(short, "__"); r.Name == "" || strings.Contains(" "+target.notInLLD+" ", " "+short+" ") {
+			if short = strings.TrimSuffix(short, "__"); r.Name == "" {
 				continue
+			}
+			compare := compareWithLLD
+			if slices.Contains(strings.Fields(target.notInLLD), short) {
+				compare = compareWithGNU
 			}
 			t.Run(r.Name, func(t *testing.T) {
 				t.Parallel()
@@ -138,7 +148,7 @@ func TestRelocationsMatchLLD(t *testing.T) {
 				}
 				for _, code := range codes {
 					for _, symbol := range targetsFor(target.arch, r) {
-						compareWithLLD(t, target.triple, r, code, symbol)
+						compare(t, target.triple, r, siteObject(t, target.triple, r, code, symbol))
 					}
 				}
 			})
@@ -146,7 +156,7 @@ func TestRelocationsMatchLLD(t *testing.T) {
 	}
 }
 
-func compareWithLLD(t *testing.T, triple string, r *graph.Relocation, code, symbol string) {
+func siteObject(t *testing.T, triple string, r *graph.Relocation, code, symbol string) tenon.LinkInput {
 	addend, enterThumb, leaveThumb := "", "", ""
 	switch {
 	case triple == armTriple:
@@ -160,10 +170,17 @@ func compareWithLLD(t *testing.T, triple string, r *graph.Relocation, code, symb
 	if r.Base == graph.Table && r.Value == graph.Address {
 		code += "; .reloc ., BFD_RELOC_NONE, _GLOBAL_OFFSET_TABLE_" // so that the map has the empty table
 	}
-	object := assemble(t, triple, "site.o", fmt.Sprintf(relocationSource, enterThumb, leaveThumb, code))
-	base := tenon.Address(0x12345000)
-	ours := mustLink(t, tenon.LinkRequest{Base: &base, Format: "bin", Entry: "_start", Define: map[string]tenon.Address{"small": 0x60}}, object)
+	t.Log(code)
+	return assemble(t, triple, "site.o", fmt.Sprintf(relocationSource, enterThumb, leaveThumb, code))
+}
 
+func linkSite(t *testing.T, inputs ...tenon.LinkInput) *tenon.LinkResult {
+	base := tenon.Address(0x12345000)
+	return mustLink(t, tenon.LinkRequest{Base: &base, Format: "bin", Entry: "_start", Define: map[string]tenon.Address{"small": 0x60}}, inputs...)
+}
+
+func compareWithLLD(t *testing.T, triple string, r *graph.Relocation, object tenon.LinkInput) {
+	ours := linkSite(t, object)
 	// lld gets Tenon's addresses, with what only it needs out of the way.
 	sections := ours.Sections
 	for _, s := range ours.Symbols {
@@ -178,21 +195,72 @@ func compareWithLLD(t *testing.T, triple string, r *graph.Relocation, code, symb
 		}
 		script += fmt.Sprintf(" %s %v : { *(%[1]s) }", s.Name, s.Address)
 	}
-	out := filepath.Join(t.TempDir(), "lld")
-	args := []string{"-o", out, "--no-check-sections", "-z", "norelro", "--target2=got-rel", "-T", write(t, "script", []byte(script+" . = 0x20000000; .dynamic : { *(.dynamic) } }")), write(t, "site.o", object.Data)}
+	args := []string{"--no-check-sections", "-z", "norelro", "--target2=got-rel", "-T", write(t, "script", []byte(script+" . = 0x20000000; .dynamic : { *(.dynamic) } }")), write(t, "site.o", object.Data)}
 	if r.Value >= graph.ThreadSlot || r.Value == graph.ModuleOffset || strings.Contains(r.Name, "TLSDESC") {
 		args = append(args, "-shared") // in an executable, lld would rewrite the instructions
 	}
-	testenv.Run(t, nil, "ld.lld-22", args...)
+	wantSameCode(t, ours, linkWith(t, "ld.lld-22", args...))
+}
+
+// compareWithGNU is for relocations that need one slot at most. GNU ld has slots of its own before
+// that one, so Tenon is made to have as many, and GNU ld then gets Tenon's addresses.
+func compareWithGNU(t *testing.T, triple string, r *graph.Relocation, object tenon.LinkInput) {
+	link := func(text, table tenon.Address) *elf.File {
+		script := fmt.Sprintf("SECTIONS { .text %v : { *(.text) } .got %v : { *(.got) *(.got.plt) } . = 0x12400000; .plt : { *(.plt) } .dynamic : { *(.dynamic) } }", text, table)
+		args := []string{"--no-check-sections", "-z", "now", "-T", write(t, "script", []byte(script)), write(t, "site.o", object.Data)}
+		if r.Value != graph.ThreadOffset {
+			args = append(args, "-shared")
+		}
+		return linkWith(t, strings.Replace(triple, "armv7", "arm", 1)+"-ld", args...)
+	}
+	const trialTable = 0x12346000
+	trial, padding := link(0x12345000, trialTable), ".text"
+	for _, s := range trial.Sections {
+		if records, _ := s.Data(); (s.Type == elf.SHT_RELA || s.Type == elf.SHT_REL) && len(records) > 0 {
+			for i := range (binary.LittleEndian.Uint32(records) - trialTable) / slotUsers[triple].size {
+				padding += fmt.Sprintf("; pad%d: .reloc ., %s, pad%[1]d; .long 0", i, slotUsers[triple].relocation)
+			}
+		}
+	}
+	ours := linkSite(t, assemble(t, triple, "padding.o", padding+`; .section .init,"ax"; .reloc ., BFD_RELOC_NONE, .text`), object)
+	table := tenon.Address(trialTable)
+	for _, s := range ours.Sections {
+		if s.Name == graph.GOT {
+			table = s.Address
+		}
+	}
+	wantSameCode(t, ours, link(siteCode(ours).Address, table))
+}
+
+// slotUsers are relocations of 32 bits that take a slot.
+var slotUsers = map[string]struct {
+	relocation string
+	size       uint32
+}{x86Triple: {"R_X86_64_GOTPCREL", 8}, aarch64Triple: {"R_AARCH64_GOTPCREL32", 8}, armTriple: {"R_ARM_GOT_PREL", 4}}
+
+func linkWith(t *testing.T, linker string, args ...string) *elf.File {
+	out := filepath.Join(t.TempDir(), "out")
+	testenv.Run(t, nil, linker, append(args, "-o", out)...)
 	file, err := elf.NewFile(bytes.NewReader(read(t, out)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, err := file.Section(".text").Data()
+	return file
+}
+
+func siteCode(result *tenon.LinkResult) tenon.LinkPart {
+	parts := result.Sections[0].Parts
+	return parts[len(parts)-1]
+}
+
+func wantSameCode(t *testing.T, ours *tenon.LinkResult, theirs *elf.File) {
+	want, err := theirs.Section(".text").Data()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := ours.Image[:ours.Sections[0].Size]; !bytes.Equal(got, want) {
-		t.Errorf("%s\n got % x\nwant % x", code, got[16:32], want[16:32])
+	text := siteCode(ours)
+	// ARM's TLS calls lead to code of the linker's own, which both put right after.
+	if got := ours.Image[text.Address-ours.Base:][:text.Size]; !bytes.HasPrefix(want, got) {
+		t.Errorf("\n got % x\nwant % x", got[16:], want[16:])
 	}
 }

@@ -104,6 +104,17 @@ func TestProgramsBehaveAsNativeOnes(t *testing.T) {
 				return 0;
 			}
 			int main(void) { printf("%d\n", dl_iterate_phdr(visit, &root)); }`},
+		{name: "unwind_index.c", onlyHere: true, stdout: "1\n", source: `#include <link.h>
+			int main(void);
+			static int visit(struct dl_phdr_info *o, size_t size, void *unused) {
+				for (const ElfW(Phdr) *s = o->dlpi_phdr; s < o->dlpi_phdr + o->dlpi_phnum; s++) {
+					const int *index = (const int *)(o->dlpi_addr + s->p_vaddr);
+					for (int i = 0; s->p_type == PT_GNU_EH_FRAME && i < index[2]; i++)
+						if ((char *)index + index[3 + 2 * i] == (char *)main) return 1;
+				}
+				return 0;
+			}
+			int main(void) { printf("%d\n", dl_iterate_phdr(visit, 0)); }`},
 		{name: "pieces.c", stdout: "init\nconstructor\ndestructor\nfini\n", source: `
 			#if __x86_64__
 			#define CALL "call"
