@@ -26,6 +26,7 @@ declare void @llvm.julia.gc_preserve_end(token)
 declare OBJ @ijl_box_int64(i64)
 declare void @ijl_pop_handler(i32)
 declare void @ijl_lock_value(OBJ)
+declare OBJ @fresh()
 declare void @keep(OBJ)
 declare void @collect()
 declare void @c_function(ptr)
@@ -81,6 +82,7 @@ const (
 	preserveA  = "%t = call token (...) @llvm.julia.gc_preserve_begin(OBJ %a); "
 	endRegion  = "call void @llvm.julia.gc_preserve_end(token %t); "
 	storeA     = "store OBJ %a, OBJ %other; call void (OBJ, ...) @julia.write_barrier(OBJ %other, OBJ %a); "
+	holdA      = "%h = NEW(8); store OBJ %a, OBJ %h; %l = load OBJ, OBJ %h; %x = load i64, OBJ %l; store i64 %x, ptr %out"
 	rarely     = "br i1 %c, label %rare, label %done; rare: "
 	done       = "br label %done; done: "
 )
@@ -128,6 +130,14 @@ var juliaCases = []rewriteCase{
 	{"published by a fence", "%a = NEW(8); store i64 %n, OBJ %a; fence release; " + rarely + storeA + done, "heap", nil},
 	{"a fence for signals only", "%a = NEW(8); fence syncscope(\"singlethread\") seq_cst; " + rarely + storeA + done, "sunk", nil},
 	{"parallel loop", "%a = NEW(8); store volatile i64 1, OBJ %a, !llvm.access.group !0", "stack", []string{"!access.group"}},
+	{"references of a built object are pinned", "%a = NEW(8); store OBJ %other, OBJ %a; " + rarely + "call void @keep(OBJ %a); " + done, "sunk", []string{"store atomic OBJ %other, .* monotonic"}},
+	{"and those of one that loses its holder", "%a = NEW(%n); store OBJ %other, OBJ %a; " + holdA, "heap split", []string{"store atomic OBJ %other, .* monotonic", "!preserve"}},
+	{"even if they are copied in", "%a = NEW(%n); call void @llvm.memcpy.p10.p10.i64(OBJ %a, OBJ %other, i64 8, i1 false); " + holdA, "heap split", []string{`preserve_begin\(OBJ %a\)`}},
+	{"ends of regions are pinned", "%a = NEW(8); " + preserveA + rarely + "call void @keep(OBJ %a); " + done + endRegion + "%v = load i64, OBJ %a; store i64 %v, ptr %out", "sunk", []string{`preserve_end\(token %t\) #`}},
+	{"compared with an older object", "%a = NEW(8); %b = call OBJ @fresh(); " + rarely + "call void @keep(OBJ %a); " + done + "%e = icmp eq OBJ %a, %b; store i1 %e, ptr %out", "sunk",
+		[]string{`preserve_begin\(OBJ %a\S*, OBJ %b\)\s+%e = icmp`}},
+	{"compared after its holder is gone", "%h = NEW(8); %a = call OBJ @fresh(); store OBJ %a, OBJ %h; %b = call OBJ @fresh(); %l = load OBJ, OBJ %h; %e = icmp eq OBJ %l, %b; store i1 %e, ptr %out", "split",
+		[]string{`preserve_begin\(OBJ %a, OBJ %b\)`}},
 	{"start of a catch block", "%a = NEW(8); %e = call i32 @julia.except_enter(); " + rarely + "store OBJ %a, ptr %out; call void @ijl_pop_handler(i32 1); " + done, "heap", nil},
 	{"escapes on every path", "%a = NEW(8); br i1 %c, label %x, label %y; x: call void @keep(OBJ %a); ret void; y: call void @keep(OBJ %a)", "heap", []string{"passed to `keep`"}},
 	{"unreachable code", "%a = NEW(8); store i64 1, OBJ %a; ret void; dead: %p = phi OBJ [%p, %dead], [%a, %dead2]; call void @keep(OBJ %p); br label %dead; dead2: br label %dead; end: ", "sunk", []string{"ret void"}},

@@ -63,7 +63,10 @@ func (s *splitter) storeFields(base ir.Value, values []ir.Value, size int64) {
 			inside := field{offset: fl.offset, size: size - fl.offset}
 			v = s.resize(s.shift(ir.OpLShr, s.convert(v, s.bitsOf(fl)), fl, inside), s.bitsOf(inside))
 		}
-		s.b.Store(v, s.b.Offset(base, fl.offset), alignAt(wordAlign, fl.offset))
+		store := s.b.Store(v, s.b.Offset(base, fl.offset), alignAt(wordAlign, fl.offset))
+		if fl.t == s.runtime.reference && isManaged(s.f.Module, s.f.TypeOf(base)) {
+			pinStore(s.f, store)
+		}
 	}
 }
 
@@ -143,12 +146,14 @@ func (o *optimizer) doomRegion(begin ir.Inst) {
 	o.doomed = append(o.doomed, begin)
 }
 
-// preserve puts a preserve region around the instructions from first to last.
+// preserve puts a preserve region around the instructions from first to last, or an empty one before first if last is 0.
 func preserve(f *ir.Function, first, last ir.Inst, roots ...ir.Value) {
 	m := f.Module
 	b := f.BuildBefore(first)
 	begin := b.Call(m.Declare(preserveBeginName, m.FunctionType(ir.Token, nil, true), 0), roots...)
-	b.At = f.After(last)
+	if last != 0 {
+		b.At = f.After(last)
+	}
 	b.Call(m.Declare(preserveEndName, m.FunctionType(ir.Void, []ir.Type{ir.Token}, false), 0), begin.Value())
 }
 

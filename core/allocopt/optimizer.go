@@ -43,6 +43,8 @@ type optimizer struct {
 	work         int
 	frame        int64 // the bytes of stack that the function has gained
 	tailsCleared bool
+	// livesChanged says that some object is now made later, or may die sooner.
+	livesChanged bool
 
 	// What the rewrites of a round leave to its end, so that the places which plans name stay valid:
 	doomed   []ir.Inst
@@ -60,8 +62,8 @@ func (o *optimizer) run(r *runtime, f *ir.Function, sites []site) (changed bool)
 		o.runtime, o.walker.Classify = r, r.classify
 	}
 	o.begin(f)
-	o.frame, o.tailsCleared, o.work = 0, false, baseWork+workPerInst*f.NumInsts()
-	open := make([]*site, len(sites))
+	o.frame, o.tailsCleared, o.livesChanged, o.work = 0, false, false, baseWork+workPerInst*f.NumInsts()
+	open, blocks := make([]*site, len(sites)), f.NumBlocks()
 	for n := range sites {
 		open[n] = &sites[n]
 	}
@@ -91,6 +93,7 @@ func (o *optimizer) run(r *runtime, f *ir.Function, sites []site) (changed bool)
 			return s.settled
 		})
 	}
+	o.pin(sites, f.NumBlocks() > blocks)
 	return changed
 }
 

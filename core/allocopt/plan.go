@@ -65,6 +65,9 @@ func (o *optimizer) planWebs(webs []web) (plans []plan, cyclic []*web) {
 			}
 		}
 		for _, held := range w.held {
+			if w.status == rewritten {
+				held.markUnheld()
+			}
 			if w.status != staying && held.status == unplanned {
 				o.wait(held)
 			}

@@ -264,3 +264,24 @@ function k_preserved_in_catch(n)
     end
     h.child.x
 end
+
+# The box outlives its holder, and no longer escapes. Julia's own passes must not drop the stores to its unread references.
+function k_left_by_its_holder(n)
+    s = same(Slot(Inline(fresh(n), n, fresh(2n))))
+    n & 3 == 1 && (n + 1) & 3 == 1 && keep(s)
+    collect()
+    number(s.value)
+end
+
+# The test of whether q is built tempts LLVM to copy the end of the region, and Julia then roots c again after it has died.
+function k_region_ends_before_a_build(n)
+    q = same(Cell(n))
+    for i in 1:n & 3
+        c = kept_cell(n)
+        GC.@preserve c begin
+            (n + i) & 3 < 1 && keep(q)
+        end
+        n == 1 && throw(Failure(q))
+    end
+    q.x
+end
