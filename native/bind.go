@@ -3,15 +3,12 @@
 package native
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"runtime"
 	"strings"
 	"syscall"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // Bind returns a C function of the host as a Go function of type F, linking it first if need be.
@@ -19,8 +16,8 @@ import (
 //
 // Parameters and the result may be booleans, integers, floats, pointers, unsafe.Pointer and strings;
 // parameters may also be slices, which pass their first element's address. On 64-bit machines they
-// may be structs of numbers and pointers, with any padding spelled out as fields. A string is copied
-// each way. Go memory stays in place until the call returns; use a [runtime.Pinner] if C keeps it,
+// may be structs of numbers and pointers. A string is copied each way.
+// Go memory stays in place until the call returns; use a [runtime.Pinner] if C keeps it,
 // or finds it through other Go memory. Variadic functions are refused, and so are function values:
 // pass what [Host.Callback] returns.
 //
@@ -28,7 +25,15 @@ import (
 // it, and then an error. The error is [ErrUnloaded], or reports a string with a NUL in it; a function
 // that does not return one panics with it.
 func Bind[F any](h *Host, name string) (function F, err error) {
-	b, err := newBinding(reflect.TypeFor[F]())
+	value, err := h.bind(name, reflect.TypeFor[F]())
+	if err != nil {
+		return function, err
+	}
+	return value.Interface().(F), nil
+}
+
+func (h *Host) bind(name string, signature reflect.Type) (function reflect.Value, err error) {
+	b, err := newBinding(signature)
 	if err != nil {
 		return function, fmt.Errorf("cannot bind %s: %w", name, err)
 	}
@@ -39,11 +44,8 @@ func Bind[F any](h *Host, name string) (function F, err error) {
 	if !symbol.Callable || symbol.Address == 0 {
 		return function, fmt.Errorf("cannot bind %s: it is not a function", name)
 	}
-	b.name, b.gate = name, gate
-	if err := refused(func() { purego.RegisterFunc(b.plain.Addr().Interface(), uintptr(symbol.Address)) }); err != nil {
-		return function, fmt.Errorf("cannot bind %s: %w", name, err)
-	}
-	return reflect.MakeFunc(b.signature, b.call).Interface().(F), nil
+	b.name, b.gate, b.function.address = name, gate, uintptr(symbol.Address)
+	return reflect.MakeFunc(signature, b.call), nil
 }
 
 // Variable returns a pointer to a C variable of the host, linking it first if need be. The pointer
@@ -62,23 +64,14 @@ func Variable[T any](h *Host, name string) (*T, error) {
 // String returns a copy of a NUL-terminated C string, or "" for a null pointer.
 func String(p unsafe.Pointer) string { return goString(uintptr(p)) }
 
-// refused returns what purego panics with when it cannot handle a signature.
-func refused(register func()) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = errors.New(strings.TrimPrefix(fmt.Sprint(r), "purego: "))
-		}
-	}()
-	register()
-	return nil
-}
+var noError = reflect.Zero(reflect.TypeFor[error]())
 
 type binding struct {
 	name               string
 	gate               *gate
 	signature          reflect.Type
-	plain              reflect.Value // the C function alone
-	strings            []int         // the parameters that are
+	function           *cFunction
+	strings            []int // the parameters that are
 	hasErrno, hasError bool
 	errnoLocation      uintptr
 }
@@ -109,8 +102,9 @@ func newBinding(signature reflect.Type) (*binding, error) {
 	if err := checkSignature(signature, results); err != nil {
 		return nil, err
 	}
-	b.plain = reflect.New(reflect.FuncOf(parameters, results, false)).Elem()
-	return b, nil
+	var err error
+	b.function, err = newCFunction(parameters, results)
+	return b, err
 }
 
 func (b *binding) call(args []reflect.Value) []reflect.Value {
@@ -131,12 +125,16 @@ func (b *binding) call(args []reflect.Value) []reflect.Value {
 		errno = at[int32](call(b.errnoLocation))
 		*errno = 0
 	}
-	results := b.plain.Call(args)
+	result := b.function.call(args)
+	results := args[:0] // to save an allocation
+	if result.IsValid() {
+		results = append(results, result)
+	}
 	if b.hasErrno {
 		results = append(results, reflect.ValueOf(syscall.Errno(*errno)))
 	}
 	if b.hasError {
-		results = append(results, reflect.Zero(reflect.TypeFor[error]()))
+		results = append(results, noError)
 	}
 	return results
 }

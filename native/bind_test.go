@@ -3,7 +3,9 @@
 package native_test
 
 import (
+	"reflect"
 	"runtime"
+	"slices"
 	"syscall"
 	"testing"
 	"unsafe"
@@ -100,10 +102,8 @@ func TestSignaturesThatAreRefused(t *testing.T) {
 	wantError(t, second(native.Bind[func() []byte](h, "puts")), "[]uint8")
 	wantError(t, second(native.Bind[func() (int, int)](h, "puts")), "one result")
 	wantError(t, second(native.Bind[int](h, "puts")), "not a function type")
-	wantError(t, second(native.Bind[func(struct {
-		A int8
-		B int32
-	})](h, "puts")), "pass a pointer")
+	tooMany := slices.Repeat([]reflect.Type{reflect.TypeFor[int64]()}, 80)
+	wantError(t, second(native.BindAs(h, "puts", reflect.FuncOf(tooMany, nil, false))), "the limit is 512")
 	wantError(t, h.Define("f", func() float64 { return 0 }), "returns float64")
 	wantError(t, h.Define("f", 3), "must be a function")
 }

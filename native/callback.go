@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -42,14 +45,20 @@ func newCallback(signature reflect.Type) (*callback, error) {
 	if len(results) == 1 && (!isScalar(results[0]) || isFloat(results[0]) || results[0].Size() > wordSize) {
 		return nil, fmt.Errorf("it returns %v, and a Go function can give C only an integer or pointer of up to a word", results[0])
 	}
+	var floats []reflect.Kind
 	for i, t := range parameters {
 		switch t.Kind() {
+		case reflect.Float32, reflect.Float64:
+			floats = append(floats, t.Kind())
 		case reflect.String:
 			parameters[i] = reflect.TypeFor[uintptr]()
 		case reflect.Slice, reflect.Struct:
 			return nil, fmt.Errorf("a %v cannot come from C; take a pointer", t)
 		default:
 		}
+	}
+	if runtime.GOARCH == "arm" && (len(floats) > 8 || len(slices.Compact(floats)) > 1) {
+		return nil, errors.New("on 32-bit ARM, the float parameters must be of one type, and at most 8")
 	}
 	c := &callback{signature: signature}
 	entry := reflect.MakeFunc(reflect.FuncOf(parameters, results, false), func(args []reflect.Value) []reflect.Value {
@@ -61,6 +70,17 @@ func newCallback(signature reflect.Type) (*callback, error) {
 		return c.function.Load().Call(args)
 	})
 	return c, refused(func() { c.address = purego.NewCallback(entry.Interface()) })
+}
+
+// refused returns what purego panics with when it cannot handle a signature.
+func refused(register func()) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = errors.New(strings.TrimPrefix(fmt.Sprint(r), "purego: "))
+		}
+	}()
+	register()
+	return nil
 }
 
 func releaseCallbacks(callbacks []*callback) {

@@ -9,8 +9,9 @@ import (
 var hostArch = x86.Arch
 
 const (
-	gnuTriple = "x86_64-linux-gnu"
-	mapLow    = unix.MAP_32BIT
+	gnuTriple        = "x86_64-linux-gnu"
+	mapLow           = unix.MAP_32BIT
+	integerRegisters = 6 // for arguments
 
 	relocGOT, relocPLT                               = 6, 7
 	relocModule, relocOffset, relocThread, relocDesc = 16, 17, 18, 36

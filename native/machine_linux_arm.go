@@ -9,8 +9,9 @@ import (
 var hostArch = arm.Arch
 
 const (
-	gnuTriple = "arm-linux-gnueabihf"
-	mapLow    = 0
+	gnuTriple        = "arm-linux-gnueabihf"
+	mapLow           = 0
+	integerRegisters = 4 // for arguments
 
 	relocGOT, relocPLT = 21, 22
 	// glibc ignores the addend of a descriptor that names a symbol, so descriptors are always static here.

@@ -5,8 +5,9 @@ import "github.com/tenon/tenon/linker/aarch64"
 var hostArch = aarch64.Arch
 
 const (
-	gnuTriple = "aarch64-linux-gnu"
-	mapLow    = 0
+	gnuTriple        = "aarch64-linux-gnu"
+	mapLow           = 0
+	integerRegisters = 8 // for arguments
 
 	relocGOT, relocPLT                               = 1025, 1026
 	relocModule, relocOffset, relocThread, relocDesc = 1028, 1029, 1030, 1031

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"runtime"
 	"slices"
 )
 
@@ -29,11 +28,7 @@ func checkSignature(signature reflect.Type, results []reflect.Type) error {
 	if len(results) > 1 {
 		return errors.New("a C function has one result")
 	}
-	var floats []reflect.Kind
 	for t := range signature.Ins() {
-		if isFloat(t) {
-			floats = append(floats, t.Kind())
-		}
 		if t.Kind() == reflect.Slice {
 			if k := t.Elem().Kind(); k == reflect.String || k == reflect.Slice || k == reflect.Interface {
 				return fmt.Errorf("the elements of a %v mean nothing to C", t)
@@ -41,9 +36,6 @@ func checkSignature(signature reflect.Type, results []reflect.Type) error {
 		} else if err := checkType(t); err != nil {
 			return err
 		}
-	}
-	if runtime.GOARCH == "arm" && (len(slices.Compact(slices.Clone(floats))) > 1 || len(floats) > 8) {
-		return errors.New("on 32-bit ARM, the float parameters must be of one type, and at most 8")
 	}
 	for _, t := range results {
 		if err := checkType(t); err != nil {
@@ -68,21 +60,19 @@ func checkType(t reflect.Type) error {
 }
 
 func checkFields(t reflect.Type) error {
-	end := uintptr(0)
+	if t.Size() == 0 {
+		return fmt.Errorf("there is no C type for %v, which is empty", t)
+	}
 	for f := range t.Fields() {
 		element := f.Type
 		for element.Kind() == reflect.Array {
 			element = element.Elem()
 		}
-		if f.Offset != end {
-			return fmt.Errorf("%v has padding before %s; pass a pointer, or spell the padding out", t, f.Name)
-		}
-		end += f.Type.Size()
 		if element.Kind() == reflect.Struct {
 			if err := checkFields(element); err != nil {
 				return err
 			}
-		} else if !isScalar(element) {
+		} else if !isScalar(element) || f.Type.Size() == 0 {
 			return fmt.Errorf("there is no C type for field %s of %v", f.Name, t)
 		}
 	}

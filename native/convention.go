@@ -1,0 +1,164 @@
+//go:build linux && (amd64 || arm64 || arm)
+
+package native
+
+import (
+	"reflect"
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/tenon/tenon/internal/align"
+)
+
+// maxStack is the most bytes of arguments that a bound call can pass on the stack.
+const maxStack = 512
+
+// A frame is the registers and stack of one call. callFrame, in assembly, loads them and calls the
+// function, and then stores the registers that may hold its result in their places.
+type frame struct {
+	floats   [8]uint64
+	integers [8]uintptr
+	result   uintptr // AArch64's x8: where to put a large one
+	function uintptr
+	used     uintptr // bytes of stack
+	stack    [maxStack / wordSize]uintptr
+}
+
+// A piece is some bytes of a value, and their place in a frame.
+type piece struct{ offset, size, place uintptr }
+
+// A passage says how a value travels. A scalar is first widened to eight bytes.
+type passage struct {
+	pieces    []piece
+	byAddress bool // the pieces are of a pointer to it
+}
+
+// A convention assigns values to places, as the procedure call standard of the machine says: the
+// System V AMD64 psABI (3.2.3), AAPCS64 (6.8.2), or AAPCS with VFP registers (6.5, 7.1.2).
+type convention struct {
+	integers, floats uintptr // registers taken
+	singles          uint32  // on 32-bit ARM, the halves of the float registers that are taken
+	stack            uintptr
+}
+
+// A part is what one register would hold of a value.
+type part struct {
+	offset, size uintptr
+	float        bool
+}
+
+// scalarsOf appends the numbers and pointers in a type.
+func scalarsOf(parts []part, t reflect.Type, offset uintptr) []part {
+	switch t.Kind() {
+	case reflect.Struct:
+		for f := range t.Fields() {
+			parts = scalarsOf(parts, f.Type, offset+f.Offset)
+		}
+	case reflect.Array:
+		for i := range uintptr(t.Len()) {
+			parts = scalarsOf(parts, t.Elem(), offset+i*t.Elem().Size())
+		}
+	default:
+		parts = append(parts, part{offset, t.Size(), isFloat(t)})
+	}
+	return parts
+}
+
+// partsOf divides a value among registers. It returns nil for a struct that is too large for them.
+func partsOf(t reflect.Type) []part {
+	const mostWords, mostFloats = 2, 4
+	switch {
+	case isFloat(t):
+		return []part{{0, t.Size(), true}}
+	case isScalar(t):
+		return []part{{0, max(t.Size(), wordSize), false}}
+	case t.Kind() != reflect.Struct:
+		return []part{{0, wordSize, false}} // the address of a string or a slice
+	case t.Size() > 8*mostFloats:
+		return nil
+	}
+	scalars := scalarsOf(nil, t, 0)
+	differs := func(p part) bool { return !p.float || p.size != scalars[0].size }
+	if runtime.GOARCH == "arm64" && len(scalars) <= mostFloats && !slices.ContainsFunc(scalars, differs) {
+		return scalars
+	}
+	if t.Size() > 8*mostWords {
+		return nil
+	}
+	var words []part
+	for offset := uintptr(0); offset < t.Size(); offset += 8 {
+		hasInteger := slices.ContainsFunc(scalars, func(p part) bool { return !p.float && p.offset&^7 == offset })
+		words = append(words, part{offset, min(t.Size()-offset, 8), runtime.GOARCH == "amd64" && !hasInteger})
+	}
+	return words
+}
+
+// result assigns a function's result. It comes before the parameters, as its address may take a register.
+func (c *convention) result(t reflect.Type) passage {
+	switch {
+	case partsOf(t) != nil:
+		return new(convention).parameter(t)
+	case runtime.GOARCH == "arm64":
+		return passage{[]piece{{0, wordSize, unsafe.Offsetof(frame{}.result)}}, true}
+	}
+	return c.address()
+}
+
+func (c *convention) address() passage {
+	return passage{c.parameter(reflect.TypeFor[uintptr]()).pieces, true}
+}
+
+func (c *convention) parameter(t reflect.Type) passage {
+	parts := partsOf(t)
+	if parts == nil && runtime.GOARCH == "arm64" {
+		return c.address()
+	}
+	before := *c
+	var pieces []piece
+	for _, p := range parts {
+		if place, ok := c.register(p); ok {
+			pieces = append(pieces, piece{p.offset, p.size, place})
+		}
+	}
+	if parts != nil && len(pieces) == len(parts) {
+		return passage{pieces: pieces}
+	}
+	// A value is never split. On ARM machines, no later one takes the registers that it leaves.
+	if runtime.GOARCH == "amd64" {
+		*c = before
+	}
+	size, alignment := t.Size(), wordSize
+	if t.Kind() != reflect.Struct {
+		size = parts[0].size
+		alignment = max(size, wordSize)
+	}
+	start := align.Up(c.stack, alignment)
+	c.stack = align.Up(start+size, wordSize)
+	return passage{pieces: []piece{{0, size, unsafe.Offsetof(frame{}.stack) + start}}}
+}
+
+// register takes the next register for a part, or all that are left if there is none to suit.
+func (c *convention) register(p part) (place uintptr, ok bool) {
+	const floats = unsafe.Offsetof(frame{}.floats)
+	switch {
+	case !p.float:
+		words := align.Up(p.size, wordSize) / wordSize
+		first := align.Up(c.integers, words)
+		c.integers = first + words
+		return unsafe.Offsetof(frame{}.integers) + first*wordSize, c.integers <= integerRegisters
+	case runtime.GOARCH != "arm":
+		c.floats++
+		return floats + 8*(c.floats-1), c.floats <= uintptr(len(frame{}.floats))
+	}
+	// A single fills the gap that a double left.
+	halves := p.size / 4
+	for i := uintptr(0); i < 16; i += halves {
+		if mask := uint32(1<<halves-1) << i; c.singles&mask == 0 {
+			c.singles |= mask
+			return floats + 4*i, true
+		}
+	}
+	c.singles = ^uint32(0)
+	return 0, false
+}
