@@ -39,8 +39,6 @@ type asyncID struct {
 	pointer           *ir.Global
 }
 
-func (s *shape) asyncContext() ir.Value { return s.async.context }
-
 // asyncFrameOffset returns where the frame starts in the context.
 func (p *plan) asyncFrameOffset() uint64 { return ir.AlignUp(p.async.headerSize, p.align) }
 

@@ -175,7 +175,7 @@ func (l *switchLowering) defineParts(c *cutter) {
 	l.dispatch(c, l.resume, func(s site) ir.Block { return s.resume })
 	c.finishPart(l.resume, true)
 	l.dispatch(c, l.destroy, func(s site) ir.Block { return s.destroy })
-	l.cleanup.CopyBody(l.destroy, nil)
+	l.cleanup.CopyBody(l.destroy)
 	c.finishPart(l.destroy, true)
 	c.finishPart(l.cleanup, false)
 }

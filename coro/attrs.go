@@ -56,7 +56,7 @@ func (p *plan) rampAttrs() ir.AttrList {
 // storage returns the memory that the caller of a retcon or async coroutine supplies.
 func (p *plan) storage() ir.Value {
 	if p.abi == Async {
-		return p.asyncContext()
+		return p.async.context
 	}
 	return p.buffer
 }

@@ -56,8 +56,9 @@ func builtProgram(version int) *ir.Module {
 	}, func() { inner.Destroy(squares.Builder) })
 	squares.Return()
 
-	eager := coro.NewBuilder(m.AddFunction("eager", m.FunctionType(m.PointerType(0), nil, false)), coro.BuilderOptions{Eager: true})
-	eager.Await(func() { show(eager.Builder, number(70)) })
+	eager := coro.NewBuilder(m.AddFunction("eager", m.FunctionType(m.PointerType(0), nil, false)), coro.BuilderOptions{Eager: true, Promise: ir.I32})
+	eager.Store(number(70), eager.Promise(), 0)
+	eager.Await(func() { show(eager.Builder, eager.Handle().Yielded(eager.Builder)) })
 	show(eager.Builder, number(72))
 	eager.Return()
 

@@ -87,7 +87,7 @@ func (p *plan) defineNoAllocRamp() {
 	attrs := p.m.WithParamAttrs(p.rampAttrs(), p.f.NumParams(), p.frameParamAttrs(p.size, p.align))
 	p.noAlloc = p.addPart(".noalloc", p.noAllocType(), p.f.CallConv, attrs)
 	f := p.noAlloc
-	f.CopyBody(p.f, nil)
+	f.CopyBody(p.f)
 	p.settleAllocation(f, false)
 	f.Replace(p.begin, ir.Arg(p.f.NumParams()))
 	f.Erase(p.id)

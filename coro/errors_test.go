@@ -21,6 +21,10 @@ func TestARefusalNamesTheRuleAndChangesNothing(t *testing.T) {
 		{"BEGIN\n  %s = call i8 @llvm.coro.suspend(token none, i1 %flag)\n  FINAL\nEXITS", "must be a constant", "%s = "},
 		{"%buffer = alloca i64, i64 %n\n  BEGIN\n  store i64 1, ptr %buffer\n  SUSPEND one\n  SHOW %buffer\n  FINAL\nEXITS",
 			"%buffer is an alloca of variable size", "%buffer = "},
+		{"BEGIN\n  br label %loop\nloop:\n  %last = phi ptr [@used, %0], [%node, %one]\n  %node = alloca i64\n  store i64 1, ptr %node\n" +
+			"  SUSPEND one\n  SHOW %last\n  br label %loop\nEXITS", "%node is an alloca in a loop", "%node = "},
+		{"BEGIN\n  br label %loop\nloop:\n  %node = alloca ptr\n  %next = load ptr, ptr @kept\n  store ptr %next, ptr %node\n" +
+			"  store ptr %node, ptr @kept\n  SUSPEND one\n  br label %loop\nEXITS", "%node is an alloca in a loop", "%node = "},
 		{"BEGIN\n  %t = call token @llvm.experimental.convergence.anchor()\n  SUSPEND one\n" +
 			"  call void @printKept() convergent [\"convergencectrl\"(token %t)]\n  FINAL\nEXITS", "%t is a token", "%t = "},
 		{"BEGIN\n  %v = load <vscale x 2 x i64>, ptr @heap\n  SUSPEND one\n  store <vscale x 2 x i64> %v, ptr @heap\n  FINAL\nEXITS",

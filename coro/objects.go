@@ -87,11 +87,25 @@ func (p *plan) findObjects() error {
 		case o.need == needsNothing:
 		case o.root.Inst() != 0 && !isStaticAlloca(f, o.root):
 			return p.cannotKeep(o.root, "an alloca of variable size")
+		case p.outlivesItsRound(o):
+			return p.cannotKeep(o.root, "an alloca in a loop, whose address is kept for later rounds")
 		case o.size > maxObjectSize:
 			return p.cannotKeep(o.root, "larger than a terabyte")
 		}
 	}
 	return nil
+}
+
+// outlivesItsRound reports whether an alloca gives new memory in each round of a loop while the
+// memory of earlier rounds may be in use. One field of a frame cannot stand for them all.
+func (p *plan) outlivesItsRound(o *object) bool {
+	t := p.timeline
+	if alloca := o.root.Inst(); alloca == 0 || !t.components[t.blocks[p.f.BlockOf(alloca)].component].cyclic {
+		return false
+	}
+	has := func(accept func(analysis.PointerUse) bool) bool { return slices.ContainsFunc(o.uses, accept) }
+	return has(func(use analysis.PointerUse) bool { return use.Pointer.Merged || use.Cause == analysis.EscapeStored }) &&
+		!has(func(use analysis.PointerUse) bool { return use.Kind == analysis.UseLifetimeEnd })
 }
 
 func isArgumentMemory(f *ir.Function, o *object) bool {

@@ -160,7 +160,7 @@ func (l *reloader) emit(b *ir.Builder, v ir.Value) ir.Value {
 		return b.Named(suffixed(l.f, v, ".reload"), b.Load(l.f.TypeOf(v), fieldAddress(b, frame, field), field.Align))
 	case i == l.begin:
 		return frame
-	case l.abi == Async && v == l.asyncContext():
+	case l.abi == Async && v == l.async.context:
 		return b.Offset(frame, -int64(l.asyncFrameOffset()))
 	case i == 0:
 		return v // the swifterror argument, which each part has its own of

@@ -166,7 +166,7 @@ func (s *shape) isFree(v ir.Value) bool {
 	for range maxAddressChain {
 		if v.Kind() == ir.ValueArg {
 			attrs := s.m.ParamAttrs(f.Attrs, v.Index())
-			return s.m.HasAttr(attrs, ir.AttrByVal) || s.m.HasAttr(attrs, ir.AttrSwiftError) || s.abi == Async && v == s.asyncContext()
+			return s.m.HasAttr(attrs, ir.AttrByVal) || s.m.HasAttr(attrs, ir.AttrSwiftError) || s.abi == Async && v == s.async.context
 		}
 		switch i := v.Inst(); f.Op(i) {
 		case ir.OpNone:

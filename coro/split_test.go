@@ -359,6 +359,165 @@ one:
 EXITS
 }
 DRAIN @f(i64 5)`, "10 7", 32},
+
+	{"an alloca that is made after a suspend goes into the frame", `
+define ptr @f() presplitcoroutine {
+entry:
+  BEGIN
+  SUSPEND one
+  %late = alloca i64
+  store i64 6, ptr %late
+  call void @keep(ptr %late)
+  SUSPEND two
+  call void @printKept()
+  FINAL
+EXITS
+}
+DRAIN @f()`, "6", 32},
+
+	{"a local is found on the stack where coro.begin was bypassed", `
+define ptr @f(i1 %begins) presplitcoroutine {
+entry:
+  %a = alloca [2 x i64]
+  %second = getelementptr i64, ptr %a, i64 1
+  store i64 1, ptr %second
+  br i1 %begins, label %start, label %bypass
+start:
+  BEGIN
+  store i64 2, ptr %second
+  %result = call i8 @llvm.coro.suspend(token none, i1 false)
+  switch i8 %result, label %out [i8 0, label %one i8 1, label %cleanup]
+one:
+  SHOW %second
+  FINAL
+bypass:
+  br label %out
+cleanup:
+  br label %out
+out:
+  %h = phi ptr [null, %bypass], [%handle, %start], [%handle, %one], [%handle, %cleanup]
+  %ramp = call i1 @llvm.coro.is_in_ramp()
+  br i1 %ramp, label %report, label %end
+report:
+  %v = load i64, ptr %second
+  call void @print(i64 %v)
+  br label %end
+end:
+  call void @llvm.coro.end(ptr null, i1 false, token none)
+  ret ptr %h
+}
+define ptr @both() {
+  call ptr @f(i1 false)
+  %h = call ptr @f(i1 true)
+  ret ptr %h
+}
+DRAIN @both()`, "1 2 2", 32},
+
+	{"a value that is defined on both sides of a suspend outlives the frame", `
+define ptr @f() presplitcoroutine {
+entry:
+  BEGIN
+  br label %loop
+loop:
+  %n = phi i64 [0, %entry], [%next, %again]
+  %next = add i64 %n, 1
+  %v = call i64 @opaque(i64 %next)
+  %stop = icmp eq i64 %n, 2
+  br i1 %stop, label %finish, label %pause
+pause:
+  SUSPEND again
+  br label %loop
+finish:
+  br label %cleanup
+cleanup:
+  FREE
+  call void @print(i64 %v)
+  br label %out
+out:
+  END
+}
+define i32 @main() {
+  %ends = call ptr @f()
+  call void @llvm.coro.resume(ptr %ends)
+  call void @llvm.coro.resume(ptr %ends)
+  %dropped = call ptr @f()
+  call void @llvm.coro.resume(ptr %dropped)
+  call void @llvm.coro.destroy(ptr %dropped)
+  ret i32 0
+}`, "3 2", 32},
+
+	{"coro.frame is the handle", `
+define ptr @f() presplitcoroutine {
+entry:
+  BEGIN
+  SUSPEND one
+  %frame = call ptr @llvm.coro.frame()
+  %same = icmp eq ptr %frame, %handle
+  %v = zext i1 %same to i64
+  call void @print(i64 %v)
+  FINAL
+EXITS
+}
+DRAIN @f()`, "1", 16},
+
+	{"objects share nothing where setjmp may come back", `
+declare i32 @_setjmp(ptr) returns_twice
+declare void @longjmp(ptr, i32)
+@place = internal global [64 x i64] zeroinitializer
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca i64
+  %b = alloca i64
+  BEGIN
+  store volatile i64 4, ptr %a
+  SUSPEND one
+  %second = call i32 @_setjmp(ptr @place)
+  %v = load volatile i64, ptr %a
+  call void @print(i64 %v)
+  store volatile i64 5, ptr %b
+  %first = icmp eq i32 %second, 0
+  br i1 %first, label %jump, label %pause
+jump:
+  call void @longjmp(ptr @place, i32 1)
+  br label %pause
+pause:
+  SUSPEND two
+  SHOW %b
+  FINAL
+EXITS
+}
+DRAIN @f()`, "4 4 5", 40},
+
+	{"a lost final suspend's cleanup is copied without the other ways into it", lostFinal("call void @print(i64 %code)"), "7 2 8", 16},
+	{"a lost final suspend's cleanup leaves the ramp's result alone", lostFinal("store i64 %code, ptr %result"), "7 8", 16},
+}
+
+// lostFinal returns a coroutine that can only end by unwinding, with a line in the ramp's way out.
+func lostFinal(cleanup string) string {
+	return `
+define ptr @f(i1 %fails) presplitcoroutine {
+entry:
+  %result = alloca i64, !coro.outside.frame !0
+  BEGIN
+  br i1 %fails, label %unwind, label %start
+start:
+  SUSPEND one
+  call void @print(i64 7)
+  call void @llvm.coro.end(ptr null, i1 true, token none)
+  %ramp = call i1 @llvm.coro.is_in_ramp()
+  br i1 %ramp, label %unwind, label %leave
+unwind:
+  %code = phi i64 [2, %one], [1, %entry]
+  ` + cleanup + `
+  %unwound = call ptr @llvm.coro.free(token %id, ptr %handle)
+  call void @print(i64 8)
+  br label %leave
+leave:
+  ret ptr null
+EXITS
+}
+!0 = !{}
+DRAIN @f(i1 false)`
 }
 
 func TestLoweredProgramsPrintWhatTheyShould(t *testing.T) {

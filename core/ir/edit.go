@@ -232,21 +232,11 @@ func (f *Function) RemoveIncoming(phi Inst, operand int) {
 }
 
 // CopyBody gives f, a declaration, a copy of another function's body in which every Inst and
-// Block keeps its handle. A use of the other's argument n becomes args[n]; nil leaves arguments
-// and their names alone. Metadata is shared, and no block of the copy has its address taken.
-func (f *Function) CopyBody(from *Function, args []Value) {
+// Block keeps its handle. Metadata is shared, and no block of the copy has its address taken.
+func (f *Function) CopyBody(from *Function) {
 	f.body = from.clone()
 	for b := range f.blocks {
 		f.blocks[b].address = 0
-	}
-	if args == nil {
-		return
-	}
-	f.argNames = nil
-	for slot, v := range f.operands {
-		if v.Kind() == ValueArg {
-			f.operands[slot] = args[v.index()]
-		}
 	}
 }
 

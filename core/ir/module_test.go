@@ -206,3 +206,19 @@ func TestEachFunctionIsDeterministic(t *testing.T) {
 		t.Error("the module depends on the number of cores")
 	}
 }
+
+func TestAPassCanTurnADefinitionIntoADeclarationInAnyDialect(t *testing.T) {
+	for version, want := range map[int]string{19: "declare void @f(ptr nocapture)", 22: "declare void @f(ptr captures(none))"} {
+		m, err := text.ParseString("define void @f(ptr %p) {\n  ret void\n}")
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Dialect = ir.DialectOf(version)
+		f := m.LookupFunction("f")
+		f.DropBody()
+		f.AddParamAttrs(0, m.Dialect.NoCapture())
+		if got := text.String(m); !strings.Contains(got, want) {
+			t.Errorf("want %q in:\n%s", want, got)
+		}
+	}
+}

@@ -114,7 +114,7 @@ func TestResultsAreInOrder(t *testing.T) {
 		f := u.Function
 		u.Count("copied", 1)
 		u.Remark(pass.Passed, f.First(f.Entry()), "number %d", u.Index)
-		f.AddFunction("copy", f.ValueType).CopyBody(f, nil)
+		f.AddFunction("copy", f.ValueType).CopyBody(f)
 		return u.Index == 1
 	})
 	for _, jobs := range []int{1, 8} {

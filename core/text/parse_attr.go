@@ -55,8 +55,8 @@ func (p *parser) attributeGroup() {
 		p.failExpecting("an attribute")
 	}
 	p.lock.Lock()
-	old, repeated := p.groups[number]
-	p.groups[number] = p.m.AddAttrs(old, p.attrs...)
+	_, repeated := p.groups[number]
+	p.groups[number] = p.m.AttrSet(p.attrs...) // as in LLVM, the last definition stands
 	p.lock.Unlock()
 	if repeated {
 		p.needWholeInput()

@@ -22,6 +22,55 @@ func TestEveryForm(t *testing.T) {
 	}
 }
 
+// Compilers hardly write these, but LLVM reads them.
+func TestRareForms(t *testing.T) {
+	const debugInfo = `!llvm.dbg.cu = !{!0}
+		!llvm.module.flags = !{!3}
+		!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+		!1 = !DIFile(filename: "a", directory: "")
+		!2 = distinct !DISubprogram(name: "f", unit: !0, spFlags: DISPFlagDefinition, type: !DISubroutineType(types: !{}), flags: DIFlagPublic | 1073741824)
+		!3 = !{i32 2, !"Debug Info Version", i32 3}
+		!4 = !DILocalVariable(name: "x", scope: !2)
+		`
+	for name, source := range map[string]string{
+		"empty aggregates": `@a = global [0 x i8] []
+			@b = global {} {}
+			@c = global [2 x i8] c"\00\00"
+			@d = global [0 x i8] c""`,
+		"wide numbers": "@a = global i128 s0xFF\n@b = global i128 s0x7F0\n@c = global i65 -18446744073709551616\n@d = global double 1.0e999\n" +
+			"@e = global i70000 u0x" + strings.Repeat("F3", 8000) + "\n@f = global i70000 s0x" + strings.Repeat("F3", 8000),
+		"long and scalable splats": `define <vscale x 2 x ptr> @f(ptr %p) {
+			store <70000 x i8> splat (i8 3), ptr %p
+			store <vscale x 4 x float> splat (float 1.0), ptr %p
+			ret <vscale x 2 x ptr> splat (ptr @f) }`,
+		"address spaces by letter": `target datalayout = "A5-G1-P2"
+			@g = addrspace("G") global ptr addrspace("P") @f
+			define void @f() { %a = alloca i8, addrspace("A") ret void }`,
+		"sparse numbers": "define i8 @f(i8 %5) { 70: %4000000 = add i8 %5, 1 br label %4000007 4000007: ret i8 %4000000 }",
+		"repeated lists": `define void @f() #0 { ret void, !a !0, !a !1 }
+			attributes #0 = { cold }
+			attributes #0 = { nounwind align=32 }
+			!list = !{!0}
+			!list = !{!1}
+			!0 = !{}
+			!1 = !{i8 1}`,
+		"conventions":    "declare riscv_vls_cc(512) void @a()\ndeclare cc 999 void @b()\nmodule asm \"\\0A\"",
+		"flags on calls": "define float @f() { %v = tail call nnan afn float @f() ret float %v }",
+		"distinct locations": debugInfo + `define void @f(i8 %x) !dbg !2 {
+			#dbg_value(i8 %x, !4, !DIExpression(), !5)
+			ret void }
+			!5 = distinct !DILocation(line: 1, scope: !2)`,
+		"an undeclared debug intrinsic": debugInfo + `define void @f(i8 %x) !dbg !2 {
+			call void @llvm.dbg.value(metadata i8 %x, metadata !4, metadata !DIExpression()), !dbg !DILocation(scope: !2)
+			ret void }`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			named := []byte("source_filename = \"rare\"\n" + source + "\n")
+			checkAllDirections(t, named, testenv.Run(t, named, "llvm-as-22"), 22)
+		})
+	}
+}
+
 // LLVM 22 does not have these, so LLVM 15 is the judge.
 func TestConstantExpressionsOfOldReleases(t *testing.T) {
 	const address, vector = "i64 ptrtoint (ptr @g to i64)", "<2 x i32> bitcast (i64 ptrtoint (ptr @g to i64) to <2 x i32>)"
