@@ -26,7 +26,7 @@ type input struct {
 // "-" and "" are standard input.
 func (in *invocation) readInput(path string) (name string, data []byte, err error) {
 	if path == "-" || path == "" {
-		data, err = io.ReadAll(in.stdin)
+		data, err = mapfile.ReadStream(in.stdin)
 		return "<stdin>", data, cannot("read", "standard input", err)
 	}
 	info, err := os.Stat(path)

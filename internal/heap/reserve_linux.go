@@ -20,15 +20,24 @@ const (
 // advice goes on memory that is mapped, never touched and then freed for the job to fill.
 // Goroutine stacks serve, as nothing else is freed without a collection.
 func reserve(size int) {
+	stacks := (size + stackSize - 1) / stackSize
+	if !canMap(2 * stacks * stackSize) {
+		return
+	}
 	skipSmallPages()
 	var advised, ended sync.WaitGroup
-	stacks := (size + stackSize - 1) / stackSize
 	advised.Add(stacks)
 	for range stacks {
 		ended.Go(func() { adviseStack(&advised, nil) })
 	}
 	ended.Wait()
 	runtime.Gosched() // a stack is freed just after its goroutine ends
+}
+
+// canMap reports whether the process's limits allow so much more memory. The runtime would not ask, but abort.
+func canMap(size int) bool {
+	probe, err := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	return err == nil && syscall.Munmap(probe) == nil
 }
 
 // skipSmallPages uses up, untouched, the rest of the 2 MB that the heap began in.

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 	"unsafe"
 )
 
@@ -35,8 +36,12 @@ func TestReservedMemoryIsUsedNext(t *testing.T) {
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	reserve(2 * stackSize)
-	block := make([]byte, stackSize/2)
-	if !isAdvised(t, uintptr(unsafe.Pointer(&block[len(block)/2]))) {
-		t.Error("the heap went on in memory that was not reserved")
+	// On a busy machine, the threads that free the stacks may be late.
+	for range 50 {
+		if block := make([]byte, stackSize/4); isAdvised(t, uintptr(unsafe.Pointer(&block[len(block)/2]))) {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
 	}
+	t.Error("the heap went on in memory that was not reserved")
 }

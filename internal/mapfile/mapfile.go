@@ -3,8 +3,10 @@
 package mapfile
 
 import (
-	"bytes"
 	"errors"
+	"fmt"
+	"io"
+	"io/fs"
 )
 
 // mapFrom is the size from which a mapping and its page faults cost less than a copy.
@@ -31,9 +33,33 @@ func Open(path string) (data []byte, release func(), err error) {
 			return data, release, err
 		}
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	if _, err := buffer.ReadFrom(file); err != nil {
-		return nil, nil, err
+	switch {
+	case size == 0:
+		data, err = ReadStream(file)
+	case size > maxRead:
+		err = tooLong(maxRead)
+	default:
+		data = make([]byte, size)
+		_, err = io.ReadFull(file, data)
 	}
-	return buffer.Bytes(), func() {}, nil
+	return data, func() {}, err
+}
+
+// maxRead is the most that is copied into memory. A pipe or a device may have no end.
+const maxRead = 1<<31 - 1
+
+func tooLong(limit int64) error {
+	return &fs.PathError{Op: "read", Err: fmt.Errorf("it goes on past the limit of %d bytes", limit)}
+}
+
+// ReadStream reads input whose size is not known beforehand.
+func ReadStream(r io.Reader) ([]byte, error) { return readAtMost(r, maxRead) }
+
+func readAtMost(r io.Reader, limit int64) ([]byte, error) {
+	limited := &io.LimitedReader{R: r, N: limit + 1}
+	data, err := io.ReadAll(limited)
+	if limited.N == 0 {
+		return nil, tooLong(limit)
+	}
+	return data, err
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -31,5 +33,14 @@ func TestOpenReportsWhatItCannotRead(t *testing.T) {
 	}
 	if _, _, err := Open(t.TempDir()); err == nil {
 		t.Error("a folder gave no error")
+	}
+}
+
+func TestAStreamWithNoEndIsRefused(t *testing.T) {
+	if data, err := readAtMost(strings.NewReader("tenon"), 5); err != nil || string(data) != "tenon" {
+		t.Errorf("a stream at the limit gave %q, %v", data, err)
+	}
+	if _, err := readAtMost(rand.NewChaCha8([32]byte{}), 5); err == nil || !strings.Contains(err.Error(), "limit of 5 bytes") {
+		t.Errorf("an endless stream gave %v", err)
 	}
 }

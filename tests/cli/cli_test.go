@@ -57,6 +57,8 @@ func TestInShells(t *testing.T) {
 		{"full standard output", "bash", "tenon explain regions --json small.ll >/dev/full; echo $?", "tenon: error: cannot write standard output: " + full},
 		{"a write that fails midway", "bash", "ulimit -f 100; tenon opt large.ll -o old.ll; cat old.ll; ls -A",
 			"tenon: error: cannot write old.ll: file too large\nold\nlarge.ll\nold.ll\nsmall.ll\n"},
+		{"too large, in little memory", "bash", "truncate -s 3G huge.ll; ulimit -d 400000; tenon verify huge.ll",
+			"huge.ll: error: the input has 3221225472 bytes; the limit is 2147483647\n"},
 		{"closed pipe", "bash", "tenon opt -S large.ll | true; echo ${PIPESTATUS[0]}", "141\n"},
 		{"onto a mapped input", "bash", "cp large.ll copy; tenon opt large.ll -o large.ll; cmp copy large.ll; stat -c %a large.ll", "640\n"},
 		{"through a link", "bash", "ln -s old.ll link; tenon opt -S small.ll -o link; readlink link; grep -c declare old.ll", "old.ll\n1\n"},
