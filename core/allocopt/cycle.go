@@ -162,7 +162,6 @@ func (k *knot) rewrite(links []link) {
 		}
 	}
 	for _, l := range links {
-		k.originOf(k.roots[l.target][0]).web.markUnheld()
 		f.SetOperand(l.store, 0, f.Module.Zero(k.runtime.reference))
 		for _, load := range l.loads {
 			k.replace(load, k.roots[l.target][0])

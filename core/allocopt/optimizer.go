@@ -93,7 +93,9 @@ func (o *optimizer) run(r *runtime, f *ir.Function, sites []site) (changed bool)
 			return s.settled
 		})
 	}
-	o.pin(sites, f.NumBlocks() > blocks)
+	if changed && r.collected() {
+		o.pin(sites, f.NumBlocks() > blocks)
+	}
 	return changed
 }
 

@@ -107,7 +107,7 @@ func (o *optimizer) wait(w *web) {
 func (o *optimizer) decide(w *web, n int, verdict Verdict, r refusal) {
 	s := w.names[n].site
 	s.outcome = outcome{verdict: verdict, decidedIn: o.round}
-	s.settled = verdict != Heap || !o.mayImprove(w, r.why)
+	s.settled = verdict != Heap || s.escapesAtOnce || !o.mayImprove(w, r.why)
 	if o.describe == nil {
 		return
 	}
@@ -125,8 +125,6 @@ func (o *optimizer) mayImprove(w *web, why obstacle) bool {
 		return false
 	case why != noObstacle && why != escapes:
 		return true
-	case len(w.names) == 1 && o.escapesAtOnce(w):
-		return false
 	}
 	for n := range w.events {
 		// An offset that is loaded from another object may become a constant.

@@ -8,7 +8,7 @@ import (
 // pin guards a rewritten function against what Julia's own passes would make of it.
 func (o *optimizer) pin(sites []site, addedBranches bool) {
 	for n := range sites {
-		if s := &sites[n]; s.unheld && s.verdict == Heap && o.runtime.roleOf(o.f, s.call) == roleNewObject {
+		if s := &sites[n]; s.verdict == Heap && !s.escapesAtOnce && o.runtime.roleOf(o.f, s.call) == roleNewObject {
 			o.pinReferences(s)
 		}
 	}
@@ -22,7 +22,7 @@ func (o *optimizer) pin(sites []site, addedBranches bool) {
 
 // LLVM does not know that the collector reads an object's references. If it finds that an object
 // on the heap does not escape, it deletes the stores that no load needs, and the collector then
-// follows junk. So the stores to an object that is built, or that has lost its holder, are pinned.
+// follows junk. Any rewrite may let it find that, so the stores to objects that stay or are built are pinned.
 
 // pinStore gives a store of a reference the weakest ordering that LLVM does not delete. It costs no instruction.
 func pinStore(f *ir.Function, store ir.Inst) {

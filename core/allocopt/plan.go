@@ -65,9 +65,6 @@ func (o *optimizer) planWebs(webs []web) (plans []plan, cyclic []*web) {
 			}
 		}
 		for _, held := range w.held {
-			if w.status == rewritten {
-				held.markUnheld()
-			}
 			if w.status != staying && held.status == unplanned {
 				o.wait(held)
 			}
@@ -109,7 +106,10 @@ func (o *optimizer) staysAtAGlance(w *web) bool {
 	switch {
 	case len(w.names) > maxNames:
 		o.stay(w, refusal{why: tooManyNames})
-	case len(w.names) == 1 && o.escapesAtOnce(w), !o.runtime.collected() && w.has(evEscape):
+	case len(w.names) == 1 && o.escapesAtOnce(w):
+		w.names[0].site.escapesAtOnce = true
+		o.stay(w, refusal{})
+	case !o.runtime.collected() && w.has(evEscape):
 		o.stay(w, refusal{})
 	}
 	return w.status == staying

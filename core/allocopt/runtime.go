@@ -95,8 +95,8 @@ type site struct {
 	zeroed bool
 	// settled says that no later round can change the outcome.
 	settled bool
-	// unheld says that an object which held the site's has been rewritten.
-	unheld bool
+	// escapesAtOnce says that its objects escape for good in its own block.
+	escapesAtOnce bool
 	outcome
 }
 

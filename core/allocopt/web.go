@@ -146,14 +146,6 @@ func (w *web) sites() iter.Seq2[int, *site] {
 	}
 }
 
-func (w *web) markUnheld() {
-	for _, nm := range w.names {
-		if nm.site != nil {
-			nm.site.unheld = true
-		}
-	}
-}
-
 func (w *web) has(kind eventKind) bool {
 	for n := range w.events {
 		if w.events[n].kind == kind {
