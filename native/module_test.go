@@ -195,7 +195,7 @@ func TestALazyModuleIsNotLeftLinkedToAFailedOne(t *testing.T) {
 }
 
 // A footprint is what a leak would grow.
-type footprint struct{ executable, mappings, descriptors, residentKiB int }
+type footprint struct{ executable, mappings, descriptors, threads, goHeapKiB, residentKiB int }
 
 func measure(t testing.TB) (f footprint) {
 	debug.FreeOSMemory()
@@ -215,6 +215,11 @@ func measure(t testing.TB) (f footprint) {
 	must(t, err)
 	pages, err := strconv.Atoi(strings.Fields(string(statm))[1])
 	must(t, err)
+	threads, err := os.ReadDir("/proc/self/task")
+	must(t, err)
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	f.threads, f.goHeapKiB = len(threads), int(stats.HeapAlloc>>10)
 	f.descriptors, f.residentKiB = len(descriptors), pages*os.Getpagesize()>>10
 	return f
 }
@@ -231,7 +236,7 @@ func TestAFailedLinkLeavesNothing(t *testing.T) {
 	wantError(t, second(h.Load(t.Context(), user)), "undefined symbol: gone", "dependency in dependency.c")
 	wantError(t, second(h.Load(t.Context(), user, native.File("/no/such.o"))), "/no/such.o")
 	wantError(t, second(h.Load(t.Context(), native.Bytes("junk", []byte("junk")))), "junk: this is neither")
-	equal(t, measure(t).executable, before.executable)
+	equal(t, measure(t).executable <= before.executable, true) // what an earlier test left may have gone
 	equal(t, notes(), "")
 
 	must(t, lazy.Unload(t.Context()))
@@ -268,14 +273,18 @@ func TestCyclesLeaveTheProcessFlat(t *testing.T) {
 		}
 		group.Wait()
 	}
+	load(t, h, compile(t, "heap.c", "#include <malloc.h>\nint heap_kib(void) { return mallinfo2().uordblks >> 10; }"))
 	run(cycles / 10)
-	before := measure(t)
+	before, cHeap := measure(t), callInt(t, h, "heap_kib")
 	run(cycles)
-	after := measure(t)
-	t.Logf("before %+v, after %+v", before, after)
-	// Go may have started a few more threads, each with a stack and an arena of C's heap.
-	if after.executable != before.executable || after.descriptors != before.descriptors || after.mappings > before.mappings+40 || after.residentKiB > before.residentKiB+3<<10 {
-		t.Errorf("the process grew from %+v to %+v", before, after)
+	after, cGrowth := measure(t), int(callInt(t, h, "heap_kib")-cHeap)
+	t.Logf("before %+v, after %+v; C's heap grew by %d KiB", before, after, cGrowth)
+	// Load decides how many threads Go starts, each with a stack and an arena of C's heap, and how much
+	// memory it keeps. The bytes in use do not depend on that: 1 MiB is 11 bytes for each cycle.
+	threads := max(after.threads-before.threads, 0)
+	if after.executable > before.executable || after.descriptors > before.descriptors || after.mappings > before.mappings+40+8*threads ||
+		after.goHeapKiB > before.goHeapKiB+1<<10 || cGrowth > 1<<10+64*threads || after.residentKiB > before.residentKiB+64<<10 {
+		t.Error("the process grew")
 	}
 }
 

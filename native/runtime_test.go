@@ -105,15 +105,33 @@ func TestAThreadsDestructorsOutliveTheUnload(t *testing.T) {
 	var thread uintptr
 	equal(t, bind[func(*uintptr, uintptr, uintptr, uintptr) int32](t, h, "pthread_create")(&thread, 0, body, 0), 0)
 	<-touched
-	loaded := measure(t).executable
+	code, err := h.Address("touch")
+	must(t, err)
 	must(t, h.Unload(t.Context(), m, helper))
+	if runtime.GOARCH == "amd64" {
+		equal(t, isExecutable(t, code), true)
+	}
 	close(release)
 	equal(t, bind[func(uintptr, uintptr) int32](t, h, "pthread_join")(thread, 0), 0)
 	equal(t, notes(), "destroyed")
 	must(t, h.Close())
 	if runtime.GOARCH == "amd64" { // qemu lists mappings only roughly
-		equal(t, measure(t).executable, loaded-2)
+		equal(t, isExecutable(t, code), false)
 	}
+}
+
+func isExecutable(t *testing.T, address uintptr) bool {
+	maps, err := os.ReadFile("/proc/self/maps")
+	must(t, err)
+	for line := range strings.Lines(string(maps)) {
+		var low, high uintptr
+		var rights string
+		must(t, second(fmt.Sscanf(line, "%x-%x %s", &low, &high, &rights)))
+		if low <= address && address < high {
+			return rights[2] == 'x'
+		}
+	}
+	return false
 }
 
 func TestDestructorsRunInGoThreads(t *testing.T) {
@@ -173,6 +191,7 @@ func TestPerfMap(t *testing.T) {
 	h, err := native.NewHost(native.Options{Perf: true, GDB: true})
 	must(t, err)
 	path := fmt.Sprintf("/tmp/perf-%d.map", os.Getpid())
+	must(t, os.RemoveAll(path)) // an earlier process may have had the same number
 	load(t, h, compile(t, "a.cpp", "int hot(int n) { return n + 1; }"))
 	address, err := h.Address("_Z3hoti")
 	must(t, err)

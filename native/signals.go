@@ -43,6 +43,10 @@ const maskingSignal = unix.SIGVTALRM
 // for it, would be delivered to them. A thread can change only its own mask, so each is sent a
 // signal whose handler does that.
 func maskOtherThreads(handler uintptr) {
+	var blocked unix.Sigset_t
+	if unix.PthreadSigmask(unix.SIG_BLOCK, nil, &blocked) != nil || blocked.Val[0]>>(maskingSignal-1)&1 != 0 {
+		return // the parent blocked it, so no thread would take it
+	}
 	const sigInfo, onStack, restart = 4, 0x08000000, 0x10000000
 	action := struct { // glibc's struct sigaction
 		handler  uintptr
@@ -56,12 +60,15 @@ func maskOtherThreads(handler uintptr) {
 	// Go's count includes the threads that it has decided on and not yet started.
 	count := []metrics.Sample{{Name: "/sched/threads/total:threads"}}
 	sent, masked := map[int]bool{}, map[int]bool{unix.Gettid(): true}
-	// The deadline is for a parent that blocks this signal, or a system with no /proc.
-	for deadline := time.Now().Add(time.Second); time.Now().Before(deadline); {
+	// A busy machine may keep a thread waiting for long, so the deadline is only a last resort.
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); {
 		if metrics.Read(count); uint64(len(masked)) >= count[0].Value.Uint64() {
 			return
 		}
-		tasks, _ := os.ReadDir("/proc/self/task")
+		tasks, err := os.ReadDir("/proc/self/task")
+		if err != nil {
+			return
+		}
 		for _, task := range tasks {
 			switch thread, _ := strconv.Atoi(task.Name()); {
 			case masked[thread]:

@@ -3,6 +3,8 @@
 package jit_test
 
 import (
+	"os"
+	"os/exec"
 	"testing"
 
 	"github.com/tenon/tenon"
@@ -10,6 +12,32 @@ import (
 	"github.com/tenon/tenon/native"
 	"github.com/tenon/tenon/native/jit"
 )
+
+// Run never returns, so the test starts itself again to be the program.
+func TestRun(t *testing.T) {
+	testenv.Need(t, "llc-22")
+	const marker = "TENON_TEST_AS_PROGRAM"
+	if os.Getenv(marker) == "" {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestRun$")
+		cmd.Env = append(os.Environ(), marker+"=1")
+		if out, err := cmd.CombinedOutput(); string(out) != "last\n" || cmd.ProcessState.ExitCode() != 3 {
+			t.Errorf("the program printed %q, and ended with %v", out, err)
+		}
+		return
+	}
+	m, err := tenon.Read("main.ll", []byte(`
+		declare i32 @puts(ptr)
+		define i32 @main(i32 %argc, ptr %argv) {
+			%place = getelementptr ptr, ptr %argv, i32 2
+			%text = load ptr, ptr %place
+			call i32 @puts(ptr %text)
+			ret i32 %argc
+		}`), tenon.Options{})
+	if err == nil {
+		err = jit.Run(t.Context(), "main.ll", m, jit.Options{}, native.Program{Options: native.Options{Args: []string{"program", "first", "last"}}})
+	}
+	t.Fatal(err)
+}
 
 func TestLoad(t *testing.T) {
 	testenv.Need(t, "llc-22")
