@@ -29,6 +29,7 @@ type optimizer struct {
 	roots              []ir.Value
 	origins            []origin
 	originAt           []int32 // by Inst: one more than the position of its origin
+	namePool           []name
 	eventPool          []event
 	pointerPool        []ir.Inst
 	cellStores         map[ir.Inst]bool
@@ -124,6 +125,7 @@ func (o *optimizer) replace(i ir.Inst, with ir.Value) {
 
 // doomPointers erases, at the end of the round, the pointers that a plan has replaced.
 func (o *optimizer) doomPointers(w *web) {
+	o.doomed = grow.Room(o.doomed, len(w.derived))
 	for _, i := range w.derived {
 		if o.nameOf(w, i.Value()) >= 0 {
 			o.doomed = append(o.doomed, i)
@@ -133,7 +135,7 @@ func (o *optimizer) doomPointers(w *web) {
 
 func (o *optimizer) finishRound(firstNew ir.Inst) {
 	f := o.f
-	orphans := o.roots[:0]
+	orphans := grow.Room(o.roots[:0], 3*len(o.doomed))
 	for _, i := range o.doomed {
 		orphans = append(orphans, f.Operands(i)...)
 		f.TruncateOperands(i, 0)

@@ -43,7 +43,7 @@ func refuse(why obstacle, e *event) refusal {
 // It returns the plans, and the webs that hold each other in cycles or are held by those.
 func (o *optimizer) planWebs(webs []web) (plans []plan, cyclic []*web) {
 	o.claimed = grow.Zeroed(o.claimed, o.f.NumInsts())
-	var ready []*web
+	ready := make([]*web, 0, len(webs))
 	for n := range webs {
 		w := &webs[n]
 		if !o.staysAtAGlance(w) {

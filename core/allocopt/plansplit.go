@@ -91,6 +91,10 @@ func (o *optimizer) planSplit(p *plan, excluded nameSet) refusal {
 		}
 		excluded |= losers
 	}
+	addsSafepoint := func(e event) bool { return e.kind == evBuild && !o.runtime.isSafepoint(o.f, e.User) }
+	if builds && slices.ContainsFunc(w.events, addsSafepoint) && o.hasQuietStretch() {
+		return refusal{why: escapes}
+	}
 	fields, why, blame := o.layoutOf(w)
 	if why != noObstacle {
 		return refuse(why, blame)

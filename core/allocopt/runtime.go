@@ -38,7 +38,8 @@ type callee struct {
 
 // A runtime describes how one module gets and releases its memory.
 type runtime struct {
-	callees []callee // sorted by value
+	callees []callee   // sorted by value
+	values  []ir.Value // beside callees
 	// reference is the type of a pointer that the collector tracks, or 0 if there is no collector.
 	reference ir.Type
 	// maxObject and maxFrame are the stack budgets, in bytes, of one object and of one function.
@@ -51,13 +52,17 @@ func (r *runtime) collected() bool { return r.reference != 0 }
 
 func (r *runtime) sortCallees() {
 	slices.SortFunc(r.callees, func(a, b callee) int { return cmp.Compare(a.value, b.value) })
+	r.values = make([]ir.Value, len(r.callees))
+	for n, c := range r.callees {
+		r.values[n] = c.value
+	}
 }
 
-func (r *runtime) allocates() bool {
-	return slices.ContainsFunc(r.callees, func(c callee) bool {
-		return c.role == roleAllocate || c.role == roleNewObject || c.role == roleBox
-	})
+func (c callee) allocates() bool {
+	return c.role == roleAllocate || c.role == roleNewObject || c.role == roleBox
 }
+
+func (r *runtime) allocates() bool { return slices.ContainsFunc(r.callees, callee.allocates) }
 
 var unknownCallee callee
 
@@ -67,7 +72,7 @@ func (r *runtime) calleeOf(f *ir.Function, i ir.Inst) *callee {
 		return &unknownCallee
 	}
 	target := f.Callee(i)
-	if n, ok := slices.BinarySearchFunc(r.callees, target, func(c callee, v ir.Value) int { return cmp.Compare(c.value, v) }); ok {
+	if n, ok := slices.BinarySearch(r.values, target); ok {
 		return &r.callees[n]
 	}
 	return &unknownCallee
@@ -102,7 +107,7 @@ type site struct {
 
 // findSites returns the sites of a function, in order. It fails on a malformed call of the runtime.
 func (r *runtime) findSites(f *ir.Function) ([]site, error) {
-	var sites []site
+	calls := make([]ir.Inst, 0, 32)
 	for i := range f.AllInsts() {
 		if !f.Op(i).IsCall() {
 			continue
@@ -114,11 +119,16 @@ func (r *runtime) findSites(f *ir.Function) ([]site, error) {
 		if problem := r.malformed(f, i, c); problem != "" {
 			return nil, f.ErrorAt(i, "malformed call of @"+f.Module.GlobalOf(c.value).Name()+": "+problem)
 		}
-		switch c.role {
-		case roleNewObject, roleBox:
-			sites = append(sites, juliaSite(f, i, c))
-		case roleAllocate:
-			sites = append(sites, heapSite(f, i, c))
+		if c.allocates() {
+			calls = append(calls, i)
+		}
+	}
+	sites := make([]site, len(calls))
+	for n, i := range calls {
+		if c := r.calleeOf(f, i); c.role == roleAllocate {
+			sites[n] = heapSite(f, i, c)
+		} else {
+			sites[n] = juliaSite(f, i, c)
 		}
 	}
 	return sites, nil

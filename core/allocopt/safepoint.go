@@ -33,7 +33,7 @@ func (o *optimizer) buildPoint(w *web, e *event) (ir.Inst, bool) {
 		// The object is a site's, and escapes in that site's block: it will gain nothing and stay.
 		return e.User, w.names[e.name].site != nil
 	}
-	if o.mayPrecedeHandlerExit(e.User) || o.hasQuietStretch() {
+	if o.mayPrecedeHandlerExit(e.User) {
 		return 0, false
 	}
 	use := e.Use

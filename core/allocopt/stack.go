@@ -230,7 +230,7 @@ func (o *optimizer) clearTails() {
 func redeclare(f *ir.Function, call ir.Inst) {
 	m, old := f.Module, f.CalledFunction(call)
 	name := "llvm." + old.IntrinsicName()
-	var params []ir.Type
+	params := make([]ir.Type, 0, 4)
 	for n, arg := range f.Args(call) {
 		t := f.TypeOf(arg)
 		if params = append(params, t); m.IsPointer(t) {

@@ -118,8 +118,8 @@ type web struct {
 	names   []name
 	events  []event
 	derived []ir.Inst // every pointer of the web, each after the one that it comes from
-	// pointers and uses count what the walk found.
-	pointers, uses int
+	// These count what the walk found.
+	origins, pointers, uses int
 	// holders counts the stores into webs that are not planned yet, and held lists the webs stored into this one.
 	holders int
 	held    []*web
@@ -214,7 +214,7 @@ func (o *optimizer) unite(n int32, v ir.Value) {
 // findWebs follows the objects of all the sites in one walk, and groups what it finds.
 func (o *optimizer) findWebs(sites []*site) []web {
 	f := o.f
-	o.roots = o.roots[:0]
+	o.roots = grow.Room(o.roots[:0], len(sites))
 	for _, s := range sites {
 		o.roots = append(o.roots, s.call.Value())
 	}
@@ -243,7 +243,8 @@ func (o *optimizer) findWebs(sites []*site) []web {
 		} else {
 			from.web = o.origins[root].web
 		}
-		from.index, from.web.names = len(from.web.names), append(from.web.names, from.name)
+		from.index = from.web.origins
+		from.web.origins++
 	}
 	o.gatherEvents(flow, webs)
 	for n, a := range accesses {
@@ -297,7 +298,7 @@ func inputs(f *ir.Function, i ir.Inst) iter.Seq[ir.Value] {
 	}
 }
 
-// reserve cuts the lists of all the webs from two allocations, with room for what most will hold.
+// reserve cuts the lists of all the webs from three allocations, with room for what most will hold.
 func (o *optimizer) reserve(flow *analysis.PointerFlow, webs []web) {
 	const spare = 3 // events for each name: its definition, and its inputs or a build
 	for _, p := range flow.Pointers {
@@ -311,18 +312,25 @@ func (o *optimizer) reserve(flow *analysis.PointerFlow, webs []web) {
 		}
 	}
 	o.eventPool, o.pointerPool = slices.Grow(o.eventPool[:0], len(flow.Uses)+spare*len(o.origins)), slices.Grow(o.pointerPool[:0], len(flow.Pointers))
-	events, derived := o.eventPool[:cap(o.eventPool)], o.pointerPool[:cap(o.pointerPool)]
+	o.namePool = grow.Zeroed(o.namePool, len(o.origins))
+	names, events, derived := o.namePool, o.eventPool[:cap(o.eventPool)], o.pointerPool[:cap(o.pointerPool)]
 	for n := range webs {
 		w := &webs[n]
-		room := w.uses + spare*len(w.names)
+		room := w.uses + spare*w.origins
+		w.names, names = names[:w.origins:w.origins], names[w.origins:]
 		w.events, events = events[:0:room], events[room:]
 		w.derived, derived = derived[:0:w.pointers], derived[w.pointers:]
 	}
 }
 
-// gatherEvents gives each web its pointers and events.
+// gatherEvents gives each web its names, pointers and events.
 func (o *optimizer) gatherEvents(flow *analysis.PointerFlow, webs []web) {
 	o.reserve(flow, webs)
+	for n := range o.origins {
+		if from := &o.origins[n]; from.web != nil {
+			from.web.names[from.index] = from.name
+		}
+	}
 	for _, p := range flow.Pointers {
 		if w := o.originOf(p.Value).web; w != nil {
 			w.derived = append(w.derived, p.Value.Inst())

@@ -91,7 +91,7 @@ func (g *CFG) sort() {
 		return
 	}
 	g.rank[entry] = 1
-	stack := append(g.stack[:0], visit{entry, g.succs.starts[entry]})
+	stack := append(grow.Room(g.stack[:0], min(len(g.rank), 64)), visit{entry, g.succs.starts[entry]})
 	for len(stack) > 0 {
 		top := &stack[len(stack)-1]
 		if top.edge == g.succs.starts[top.block+1] {

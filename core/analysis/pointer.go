@@ -1,9 +1,8 @@
 package analysis
 
 import (
-	"slices"
-
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A DerivedPointer is a value that may hold an address inside the object of a walk.
@@ -117,7 +116,6 @@ type PointerWalker struct {
 	position []int32 // by LocalIndex: one more than the position in flow.Pointers
 	nodes    []pointerNode
 	edges    []pointerEdge
-	usedBy   []int32 // beside flow.Uses: the position of the pointer
 	pending  []int32
 
 	slotWalker *PointerWalker
@@ -157,8 +155,9 @@ func (w *PointerWalker) Walk(f *ir.Function, roots ...ir.Value) *PointerFlow {
 		w.nodes[n].endEdge = int32(len(w.edges))
 	}
 	w.propagate()
-	for n, pointer := range w.usedBy {
-		w.flow.Uses[n].Pointer = w.flow.Pointers[pointer]
+	for n := range w.flow.Uses {
+		use := &w.flow.Uses[n]
+		use.Pointer = w.flow.Pointers[use.Pointer.From]
 	}
 	return &w.flow
 }
@@ -186,9 +185,8 @@ func (w *PointerWalker) reset(f *ir.Function, roots int) {
 	}
 	// Most objects have a few pointers and uses. Room for those saves growing in small steps.
 	room := 4 * roots
-	w.f, w.nodes, w.edges = f, slices.Grow(w.nodes[:0], room), slices.Grow(w.edges[:0], room)
-	w.usedBy, w.pending = slices.Grow(w.usedBy[:0], room), slices.Grow(w.pending, room)
-	w.flow = PointerFlow{slices.Grow(w.flow.Pointers[:0], room), slices.Grow(w.flow.Uses[:0], room)}
+	w.f, w.nodes, w.edges, w.pending = f, grow.Room(w.nodes[:0], room), grow.Room(w.edges[:0], room), grow.Room(w.pending, room)
+	w.flow = PointerFlow{grow.Room(w.flow.Pointers[:0], room), grow.Room(w.flow.Uses[:0], room)}
 }
 
 func (w *PointerWalker) add(p DerivedPointer) {
@@ -226,8 +224,7 @@ func (w *PointerWalker) propagate() {
 		w.pending = append(w.pending, int32(n))
 	}
 	for len(w.pending) > 0 {
-		n := w.pending[len(w.pending)-1]
-		w.pending = w.pending[:len(w.pending)-1]
+		n := grow.Pop(&w.pending)
 		for _, edge := range w.edges[w.nodes[n].firstEdge:w.nodes[n].endEdge] {
 			from, to := pointers[n], pointers[edge.to]
 			to.Merged = to.Merged || from.Merged || edge.merges
@@ -254,7 +251,8 @@ func (w *PointerWalker) record(from int, use PointerUse) {
 	case UseUpdate, UseEscape:
 		use.Access = ir.Reads | ir.Writes
 	}
-	w.flow.Uses, w.usedBy = append(w.flow.Uses, use), append(w.usedBy, int32(from))
+	use.Pointer.From = from // until the walk ends, and all is known of that pointer
+	w.flow.Uses = append(w.flow.Uses, use)
 }
 
 func (w *PointerWalker) escape(from int, use ir.Use, cause EscapeCause) {

@@ -19,9 +19,8 @@ type Context struct {
 	// Jobs is the most cores to use; 0 means all.
 	Jobs int
 
-	step    Step
-	runner  *runner
-	changed map[*ir.Function]bool
+	step   Step
+	runner *runner
 }
 
 // Has reports whether the pipeline turned a switch on.
@@ -50,15 +49,23 @@ func (c *Context) Param(name string) (value string, ok bool) {
 // Changed records that the pass changed functions. Those that it adds need no mention.
 func (c *Context) Changed(functions ...*ir.Function) {
 	for _, f := range functions {
-		c.changed[f] = true
+		c.runner.changedIn[f] = c.runner.steps
 	}
 }
 
 // Count adds to one of the pass's statistics. The name says what is counted, such as "allocas promoted".
 func (c *Context) Count(name string, n int) {
-	if n != 0 {
-		c.runner.counts[counter{c.step.Pass.Name, name}] += n
+	c.runner.result.Statistics = add(c.runner.result.Statistics, Statistic{c.step.Pass.Name, name, n})
+}
+
+// add adds to the one of a few statistics that counts the same thing.
+func add(list []Statistic, s Statistic) []Statistic {
+	if i := slices.IndexFunc(list, func(t Statistic) bool { return t.Name == s.Name && t.Pass == s.Pass }); i >= 0 {
+		list[i].Value += s.Value
+	} else if s.Value != 0 {
+		list = append(list, s)
 	}
+	return list
 }
 
 // Wants reports whether remarks of a kind are kept, so that a costly one need not be worked out.
@@ -106,7 +113,10 @@ func (c *Context) draft(kind RemarkKind, f *ir.Function, at ir.Inst, message str
 
 func (c *Context) keep(d draft) {
 	if d.Line == 0 {
-		d.Position = c.runner.lines().Position(d.offset)
+		if c.runner.lines == nil {
+			c.runner.lines = c.Module.Source.Lines()
+		}
+		d.Position = c.runner.lines.Position(d.offset)
 	}
 	c.runner.result.Remarks = append(c.runner.result.Remarks, d.Remark)
 }
@@ -130,13 +140,7 @@ type Unit struct {
 func (u *Unit) Changed() { u.changed = true }
 
 // Count is Context.Count.
-func (u *Unit) Count(name string, n int) {
-	if i := slices.IndexFunc(u.counts, func(s Statistic) bool { return s.Name == name }); i >= 0 {
-		u.counts[i].Value += n
-	} else if n != 0 {
-		u.counts = append(u.counts, Statistic{Name: name, Value: n})
-	}
-}
+func (u *Unit) Count(name string, n int) { u.counts = add(u.counts, Statistic{Name: name, Value: n}) }
 
 // Wants is Context.Wants.
 func (u *Unit) Wants(kind RemarkKind) bool { return u.context.Wants(kind) }
@@ -169,7 +173,7 @@ func (c *Context) EachFunction(functions []*ir.Function, do func(*Unit) error) e
 
 func (c *Context) collect(u *Unit) diag.List {
 	if u.changed {
-		c.changed[u.Function] = true
+		c.Changed(u.Function)
 	}
 	for _, d := range u.remarks {
 		c.keep(d)

@@ -3,10 +3,8 @@ package pass
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tenon/tenon/core/diag"
@@ -84,41 +82,38 @@ type Result struct {
 // Run runs the passes on a module that verifies. On an error it also returns what was done so far.
 // A panic in a pass becomes an error that names the pass, and the module must then be dropped.
 func (p Pipeline) Run(m *ir.Module, options Options) (Result, error) {
-	r := runner{module: m, options: options, counts: map[counter]int{}, changed: map[*ir.Function]bool{}}
-	r.lines = sync.OnceValue(m.Source.Lines)
+	r := runner{module: m, options: options, changedIn: map[*ir.Function]int{}}
+	for _, f := range m.Functions() {
+		if !f.IsDeclaration() {
+			r.changedIn[f] = 0
+		}
+	}
 	var err error
 	for _, step := range p {
 		if err = r.run(step); err != nil {
 			break
 		}
 	}
-	byName := func(a, b counter) int {
-		return cmp.Or(strings.Compare(a.pass, b.pass), strings.Compare(a.name, b.name))
-	}
-	for _, c := range slices.SortedFunc(maps.Keys(r.counts), byName) {
-		r.result.Statistics = append(r.result.Statistics, Statistic{c.pass, c.name, r.counts[c]})
-	}
-	r.result.Changed = definitions(m, func(f *ir.Function) bool { return r.changed[f] })
+	slices.SortFunc(r.result.Statistics, func(a, b Statistic) int {
+		return cmp.Or(strings.Compare(a.Pass, b.Pass), strings.Compare(a.Name, b.Name))
+	})
+	r.result.Changed = definitions(m, func(f *ir.Function) bool { return r.changedIn[f] > 0 })
 	return r.result, err
 }
-
-type counter struct{ pass, name string }
 
 type runner struct {
 	module  *ir.Module
 	options Options
 	result  Result
-	counts  map[counter]int
-	changed map[*ir.Function]bool
-	lines   func() *diag.Lines
+	steps   int // begun so far
+	// changedIn holds, for each definition, the last step that changed or added it, counting from 1.
+	changedIn map[*ir.Function]int
+	lines     *diag.Lines // made when first needed
 }
 
 func (r *runner) run(step Step) error {
-	c := &Context{Module: r.module, Jobs: r.options.Jobs, step: step, runner: r, changed: map[*ir.Function]bool{}}
-	known := make(map[*ir.Function]bool, len(r.module.Functions()))
-	for _, f := range r.module.Functions() {
-		known[f] = !f.IsDeclaration()
-	}
+	c := &Context{Module: r.module, Jobs: r.options.Jobs, step: step, runner: r}
+	r.steps++
 	var start time.Time
 	if r.options.Clock != nil {
 		start = r.options.Clock()
@@ -128,11 +123,10 @@ func (r *runner) run(step Step) error {
 		r.result.Timings = append(r.result.Timings, Timing{step.String(), r.options.Clock().Sub(start)})
 	}
 	changed := definitions(r.module, func(f *ir.Function) bool {
-		return !step.Pass.ReportsChanges || c.changed[f] || !known[f]
+		last, known := r.changedIn[f]
+		return !step.Pass.ReportsChanges || !known || last == r.steps
 	})
-	for _, f := range changed {
-		r.changed[f] = true
-	}
+	c.Changed(changed...)
 	if err != nil || r.options.After == nil {
 		return err
 	}

@@ -162,11 +162,12 @@ func (g *generator) write(kind string) string {
 	v := g.variable(kind)
 	switch kind {
 	case holder:
-		return g.pick(v+".child = "+g.cell(), v+".child.x += 1", g.variable(cell)+" = "+v+".child")
+		lent := v + ".child = fresh(t); t += ccall(ALIVE_AFTER_COLLECT, Int, (Ref{Holder},), " + v + ")"
+		return g.pick(v+".child = "+g.cell(), v+".child.x += 1", g.variable(cell)+" = "+v+".child", g.pick(lent, "bump("+v+".child)"))
 	case maybe:
 		return g.pick(v+".child = "+g.cell(), v+".n += 2")
 	case slot:
-		return v + ".value = " + g.anything()
+		return v + ".value = " + g.pick(g.anything(), g.anything(), g.variable(kind)+".value")
 	case node:
 		return g.pick(v+".next = "+g.variable(kind), v+".next.x += 3", v+" = "+v+".next")
 	case buffer:
@@ -174,7 +175,8 @@ func (g *generator) write(kind string) string {
 	case outer:
 		return v + ".inline = " + g.pick(g.variable(kind)+".inline", fmt.Sprintf("Inline(%s, t, %s)", g.cell(), g.cell()))
 	case vector:
-		return fmt.Sprintf("@inbounds %s[%s] += t", v, g.index())
+		return g.pick(fmt.Sprintf("@inbounds %s[%s] += t", v, g.index()), "ccall(BUMP, Cvoid, (Ptr{Int},), "+v+")",
+			"let v = "+v+"; GC.@preserve v (p = pointer(v); collect(); unsafe_store!(p, unsafe_load(p, 2) + t)); end")
 	case cells:
 		return fmt.Sprintf("@inbounds %s[%s] = %s", v, g.index(), g.cell())
 	case indexed:
@@ -191,7 +193,8 @@ func (g *generator) write(kind string) string {
 	case anything:
 		return fmt.Sprintf("%s isa Cell ? (%[1]s.x += 1) : %[1]s isa Pair2 && (%[1]s.a += 1)", v)
 	}
-	return g.pick(v+".x += "+g.number(), v+".x += "+g.number(), v+".x = t", "bump("+v+")")
+	return g.pick(v+".x += "+g.number(), v+".x += "+g.number(), v+".x = t", "bump("+v+")",
+		"let r = Ref("+v+".x); ccall(BUMP, Cvoid, (Ref{Int},), r); "+v+".x = r[]; end")
 }
 
 func (g *generator) block(depth, statements int) {
@@ -216,7 +219,7 @@ func (g *generator) simple(kind string) {
 	case choice < 9:
 		g.line("t = 3t + %s", g.read(kind))
 	case choice < 10 && kind != anything && kind != tuple: // those have no identity
-		g.line("t += same(%s1) === same(%[1]s2)", kind)
+		g.line("t += same(%s1) === same(%s)", kind, g.pick(kind+"2", kind+"2", g.create(kind, "t")))
 	case choice < 11:
 		g.line("collect()")
 	case choice < 12 && g.loops > 0:
