@@ -60,7 +60,10 @@ func (r *runFlags) run(in *invocation) error {
 			program.Inputs = append(program.Inputs, native.Bytes(name, data))
 		}
 	}
-	heap.PrepareLink(size)
+	// A short run would not repay it, and many list a few megabytes of libgcc.a that they hardly use.
+	if size > 4<<20 {
+		heap.PrepareLink(size)
+	}
 	err := native.Run(ctx, program)
 	// Nothing has run yet, so the command can start again, if its inputs can be read again.
 	if need, ok := errors.AsType[*native.StaticTLSError](err); ok && len(in.inputs) == len(in.operands) {
