@@ -13,7 +13,6 @@ type DomTree struct {
 
 	nodes    []domNode // by block
 	preorder []ir.Block
-	children adjacency
 
 	vertices  []vertex
 	number    []uint32 // of each block's vertex
@@ -133,16 +132,13 @@ func (t *DomTree) eval(v, done uint32) uint32 {
 func (t *DomTree) layOut() {
 	vs, n := t.vertices, max(1, t.CFG.NumBlocks())
 	nodes := grow.Zeroed(t.nodes, n)
-	t.children.begin(n)
 	for w := len(vs) - 1; w > 0; w-- {
 		node := &nodes[vs[w].block]
 		node.idom = vs[vs[w].dom].block
 		node.size++
 		nodes[node.idom].size += node.size
-		t.children.count(node.idom)
 	}
 	nodes[0].size++
-	t.children.allot()
 	t.nodes, t.preorder = nodes, grow.Zeroed(t.preorder, len(vs)-1)
 	free := grow.Zeroed(t.path, len(vs)) // the next number in each vertex's subtree
 	t.path, free[0] = free, 1
@@ -158,18 +154,11 @@ func (t *DomTree) layOut() {
 			node.jump = far.jump
 		}
 		t.preorder[node.first-1] = b
-		t.children.add(node.idom, b)
 	}
 }
 
 // IDom returns a block's immediate dominator. It is 0 for the entry and for an unreachable block.
 func (t *DomTree) IDom(b ir.Block) ir.Block { return t.nodes[b].idom }
-
-// Children returns the blocks whose immediate dominator is b.
-func (t *DomTree) Children(b ir.Block) []ir.Block { return t.children.of(b) }
-
-// Depth returns how many blocks dominate b, itself included. It is 0 for an unreachable block.
-func (t *DomTree) Depth(b ir.Block) int { return int(t.nodes[b].depth) }
 
 // Preorder returns the reachable blocks, each followed at once by those that it dominates.
 func (t *DomTree) Preorder() []ir.Block { return t.preorder }
@@ -211,9 +200,9 @@ func (t *DomTree) Common(a, b ir.Block) ir.Block {
 	return a
 }
 
-// EdgeDominates reports whether every path to b takes the edge between two blocks. It is false
+// edgeDominates reports whether every path to b takes the edge between two blocks. It is false
 // if there are several such edges.
-func (t *DomTree) EdgeDominates(from, to, b ir.Block) bool {
+func (t *DomTree) edgeDominates(from, to, b ir.Block) bool {
 	if !t.Dominates(to, b) {
 		return false
 	}
@@ -263,7 +252,7 @@ func (t *DomTree) DominatesPoint(v ir.Value, at ir.Point) bool {
 	case home == 0:
 		return false
 	case f.Op(def) == ir.OpInvoke:
-		return t.Dominates(home, at.Block) && t.EdgeDominates(home, f.NormalDest(def), at.Block)
+		return t.Dominates(home, at.Block) && t.edgeDominates(home, f.NormalDest(def), at.Block)
 	case home != at.Block:
 		return t.Dominates(home, at.Block)
 	}

@@ -82,8 +82,8 @@ func checkTree(t *testing.T, random *rand.Rand, tree *analysis.DomTree) {
 				}
 			}
 		}
-		if parent := tree.IDom(a); !slices.Contains(tree.Children(parent), a) || tree.Depth(a) != tree.Depth(parent)+1 {
-			t.Fatalf("block %d is not a child of its dominator", a)
+		if parent := tree.IDom(a); parent != 0 && !tree.StrictlyDominates(parent, a) {
+			t.Fatalf("block %d is not under its dominator", a)
 		}
 	}
 	for range 4 {

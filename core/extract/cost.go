@@ -12,8 +12,8 @@ type Cost struct {
 	Growth int `json:"growth"`
 }
 
-// Saving returns the bytes that the function loses.
-func (c Cost) Saving() int { return c.Size - c.Call }
+// saving returns the bytes that the function loses.
+func (c Cost) saving() int { return c.Size - c.Call }
 
 const minSaving = 8
 
@@ -24,7 +24,7 @@ func (c Cost) pays(why Coldness) bool {
 	if why == ColdByException {
 		growth /= 2
 	}
-	return c.Saving() >= max(minSaving, growth)
+	return c.saving() >= max(minSaving, growth)
 }
 
 // Typical sizes on x86-64. Other targets differ in scale more than in proportion.

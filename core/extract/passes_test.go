@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/extract"
+	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/internal/irtest"
 )
@@ -102,6 +103,37 @@ func TestHotColdSplit(t *testing.T) {
 			runPasses(t, m, "hotcoldsplit")
 			irtest.Expect(t, text.String(m), test.want...)
 		})
+	}
+}
+
+// Carving splits the pad %1 from the rest of its block, which would give later blocks other numbers.
+func TestRefusalsNumberBlocksAsTheInputDoes(t *testing.T) {
+	f := irtest.Parse(t, `
+define void @f(ptr %slot) personality ptr @personality {
+  invoke void @work() to label %out unwind label %1
+1: %first = landingpad { ptr, i32 } cleanup
+  `+bulk+`invoke void @work() to label %end unwind label %2
+2: %second = landingpad { ptr, i32 } cleanup
+  br label %end
+end: %p = phi { ptr, i32 } [ %first, %1 ], [ %second, %2 ]
+  store { ptr, i32 } %p, ptr %slot
+  resume { ptr, i32 } %p
+out: ret void
+}`+prelude).LookupFunction("f")
+	regions, _ := new(extract.Survey).Regions(f)
+	if len(regions) != 1 || !strings.Contains(regions[0].Skipped, "pad %2 ") {
+		t.Errorf("got %+v", regions)
+	}
+}
+
+func TestSharedFunctionsMayRecurse(t *testing.T) {
+	cleanup := `() norecurse personality ptr @personality {
+entry: invoke void @work() to label %out unwind label %pad
+pad: %e = landingpad { ptr, i32 } cleanup
+` + bulk + "resume { ptr, i32 } %e\nout: ret void\n}\n"
+	m := irtest.Parse(t, "define void @f"+cleanup+"define void @g"+cleanup+prelude)
+	if shared := runPasses(t, m, "hotcoldsplit")["cold regions that share a function"]; shared != 1 || m.LookupFunction("f.cold.1").HasAttr(ir.AttrNoRecurse) {
+		t.Error(text.String(m))
 	}
 }
 

@@ -131,10 +131,10 @@ func (s *Survey) coldRegions(x *Extractor) []Region {
 func (c *carving) judgeCold(r *Region) {
 	switch c.judge(r); {
 	case r.Skipped != "" || r.Cost.pays(r.Coldness):
-	case r.Cost.Saving() <= 0:
+	case r.Cost.saving() <= 0:
 		r.Skipped = fmt.Sprintf("a call would be no smaller: about %d bytes for %d", r.Cost.Call, r.Cost.Size)
 	default:
-		r.Skipped = fmt.Sprintf("it would save only about %d bytes, and add %d to the program", r.Cost.Saving(), r.Cost.Growth)
+		r.Skipped = fmt.Sprintf("it would save only about %d bytes, and add %d to the program", r.Cost.saving(), r.Cost.Growth)
 	}
 }
 

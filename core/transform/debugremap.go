@@ -36,7 +36,7 @@ func CloneDebugInfo(from, to *ir.Function) *DebugRemapper {
 		for _, node := range m.NodeOperands(list) {
 			// A local type stays with the original, where the types of variables refer to it.
 			if !m.NodeKind(node).IsType() {
-				retained = append(retained, r.Scoped(node))
+				retained = append(retained, r.scoped(node))
 			}
 		}
 		m.SetField(r.new, ir.FieldRetainedNodes, m.Node(ir.Tuple, retained...))
@@ -105,9 +105,9 @@ func (r *DebugRemapper) link(md ir.MD) ir.Field {
 	return ir.FieldNone
 }
 
-// Scoped returns what stands in the new subprogram for a location, scope, variable or label of
+// scoped returns what stands in the new subprogram for a location, scope, variable or label of
 // the old one. Any other metadata, and what is remapped already, is returned as it is.
-func (r *DebugRemapper) Scoped(md ir.MD) ir.MD {
+func (r *DebugRemapper) scoped(md ir.MD) ir.MD {
 	if r.old == 0 {
 		return md
 	}
@@ -143,24 +143,24 @@ func (r *DebugRemapper) identity(md ir.MD) ir.MD {
 		if operand == md {
 			r.m.SetNodeOperand(made, n, made)
 		} else {
-			r.m.SetNodeOperand(made, n, r.Scoped(operand))
+			r.m.SetNodeOperand(made, n, r.scoped(operand))
 		}
 	}
 	return made
 }
 
-// RemapInst remaps an instruction's location, loop metadata and assignment ID, and a debug record's variable or label.
-func (r *DebugRemapper) RemapInst(f *ir.Function, i ir.Inst) {
+// remapInst remaps an instruction's location, loop metadata and assignment ID, and a debug record's variable or label.
+func (r *DebugRemapper) remapInst(f *ir.Function, i ir.Inst) {
 	info := f.Info(i)
 	// An inlined variable belongs to the callee, even where a function is inlined in itself.
 	if info.Op.IsDebug() && r.m.Field(info.Loc, ir.FieldInlinedAt) == 0 {
-		f.SetOperand(i, ir.DbgVariable, r.Scoped(f.Operand(i, ir.DbgVariable).MD()).Value())
+		f.SetOperand(i, ir.DbgVariable, r.scoped(f.Operand(i, ir.DbgVariable).MD()).Value())
 	}
 	if info.Op == ir.OpDbgAssign {
 		f.SetOperand(i, ir.DbgAssignID, r.identity(f.Operand(i, ir.DbgAssignID).MD()).Value())
 	}
 	if info.Loc != 0 {
-		info.Loc = r.Scoped(info.Loc)
+		info.Loc = r.scoped(info.Loc)
 	}
 	for _, attachment := range r.m.AttachmentsOf(info.Attachments) {
 		if attachment.Kind == ir.AttachLoop || attachment.Kind == ir.AttachAssignID {
@@ -169,9 +169,9 @@ func (r *DebugRemapper) RemapInst(f *ir.Function, i ir.Inst) {
 	}
 }
 
-// RemapBody is RemapInst for all of a function. Erase what is not needed first.
+// RemapBody moves the debug info of each instruction of a function onto the new subprogram. Erase what is not needed first.
 func (r *DebugRemapper) RemapBody(f *ir.Function) {
 	for i := range f.AllInsts() {
-		r.RemapInst(f, i)
+		r.remapInst(f, i)
 	}
 }

@@ -130,7 +130,7 @@ func MergeIntoPredecessor(f *ir.Function, b ir.Block) bool {
 	for i := range f.Insts(b) {
 		f.Move(i, f.End(pred))
 	}
-	RenameIncoming(f, b, pred)
+	renameIncoming(f, b, pred)
 	f.EraseBlocks(b)
 	return true
 }

@@ -19,14 +19,14 @@ func SplitBlock(f *ir.Function, at ir.Inst, name string) ir.Block {
 		f.Move(i, f.End(tail))
 		i = next
 	}
-	RenameIncoming(f, head, tail)
+	renameIncoming(f, head, tail)
 	branch.Br(tail)
 	return tail
 }
 
-// RenameIncoming makes the phis that have an entry for the block old name another block there,
+// renameIncoming makes the phis that have an entry for the block old name another block there,
 // which has taken over its terminator.
-func RenameIncoming(f *ir.Function, old, to ir.Block) {
+func renameIncoming(f *ir.Function, old, to ir.Block) {
 	for use := range f.AllUses(old.Value()) {
 		if f.Op(use.User) == ir.OpPhi {
 			f.SetOperand(use.User, use.Operand, to.Value())
@@ -34,9 +34,9 @@ func RenameIncoming(f *ir.Function, old, to ir.Block) {
 	}
 }
 
-// CanSplitEdge reports whether a block can be put on an edge, which is an operand of a
+// canSplitEdge reports whether a block can be put on an edge, which is an operand of a
 // terminator. None can on the way to an exception pad, or where control jumps to an address.
-func CanSplitEdge(f *ir.Function, edge ir.Use) bool {
+func canSplitEdge(f *ir.Function, edge ir.Use) bool {
 	to := f.Operand(edge.User, edge.Operand).Block()
 	switch f.Op(edge.User) {
 	case ir.OpIndirectBr:
@@ -49,9 +49,10 @@ func CanSplitEdge(f *ir.Function, edge ir.Use) bool {
 }
 
 // SplitEdge puts a new block on an edge, which is an operand of a terminator, and returns it.
-// It returns 0, and changes nothing, if CanSplitEdge says no. Other edges between the same two blocks stay.
+// It returns 0, and changes nothing, on the way to an exception pad or where control jumps to an address.
+// Other edges between the same two blocks stay.
 func SplitEdge(f *ir.Function, edge ir.Use, name string) ir.Block {
-	if !CanSplitEdge(f, edge) {
+	if !canSplitEdge(f, edge) {
 		return 0
 	}
 	from, to := f.BlockOf(edge.User), f.Operand(edge.User, edge.Operand).Block()
