@@ -21,7 +21,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 
-	"github.com/tenon/tenon/wasmbuild/internal/shrink"
+	"github.com/tenon/tenon/wasmbuild/internal/optimise"
 )
 
 type target struct {
@@ -30,14 +30,10 @@ type target struct {
 	limit counter
 }
 
-// entry is what a page downloads, so it is built for size.
 const entry = "./wasmbuild/entry"
 
-// inlined are the packages where a large module's time goes. The rest of entry is built without inlining.
-var inlined = []string{
-	"runtime", "internal/...", "math/...", "sync/...", "bytes", "strings", "slices", "hash/...", "encoding/binary", "unicode/utf8",
-	"./core/ir", "./core/text",
-}
+// rarelyRun are the packages that are built without inlining, for size. Elsewhere it halves the time.
+var rarelyRun = []string{"github.com/ianlancetaylor/demangle", "encoding/json", "reflect", "fmt", "time", "debug/...", "os", "math/big"}
 
 var targets = []target{
 	{"tenon.wasm", "wasip1", "c-shared", entry, 1_500_000},
@@ -98,12 +94,11 @@ func packageVersion() (string, error) {
 }
 
 func (t target) build(path, version string) error {
-	args := []string{"build", "-buildmode=" + t.mode, "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid= -X main.release=v" + version}
-	if t.pkg == entry {
-		args = append(args, "-gcflags=all=-l")
-		for _, pkg := range inlined {
-			args = append(args, "-gcflags="+pkg+"=")
-		}
+	// With one thread, collecting beside the job only keeps write barriers on and garbage alive.
+	const collectAtOnce = " -X runtime.godebugDefault=gcstoptheworld=2"
+	args := []string{"build", "-buildmode=" + t.mode, "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid= -X main.release=v" + version + collectAtOnce}
+	for _, pkg := range rarelyRun {
+		args = append(args, "-gcflags="+pkg+"=-l")
 	}
 	cmd := exec.Command("go", append(args, "-o", path, t.pkg)...)
 	cmd.Env = append(os.Environ(), "GOOS="+t.goos, "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0")
@@ -111,14 +106,11 @@ func (t target) build(path, version string) error {
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("building %s: %w", t.file, err)
 	}
-	if t.pkg != entry {
-		return nil
-	}
 	module, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	if module, err = shrink.Module(module, runtime.Version()); err != nil {
+	if module, err = optimise.Module(module, runtime.Version()); err != nil {
 		return err
 	}
 	return os.WriteFile(path, module, 0o666)

@@ -36,10 +36,20 @@ func Prepare(size int, bitcode bool) {
 			return
 		}
 		runtime.MemProfileRate = 0 // each sample walks the stack
+		var stats runtime.MemStats
+		if size > firstCollection { // an input that could not be mapped is in the heap
+			runtime.ReadMemStats(&stats)
+		}
 		if text >= reserveFrom {
 			reserve(int(min(reserveBase+reserveMultiple*text, reserveMost)))
 		}
-		usual := debug.SetGCPercent(int((quietBase + quietMultiple*text) * 100 / firstCollection))
-		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+		holdOff(quietBase+quietMultiple*text, int64(stats.HeapAlloc))
 	})
+}
+
+// holdOff puts the next collection off until the heap has grown by about size bytes from the live
+// ones. The cleanup, which that collection sets off, restores the usual pace.
+func holdOff(size, live int64) runtime.Cleanup {
+	usual := debug.SetGCPercent(int(size * 100 / max(live, firstCollection)))
+	return runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -78,7 +78,7 @@ test("a thousand calls leave memory flat", () => {
     return tenon.memorySize();
   };
   const warm = after(300);
-  assert.ok(after(1000) <= warm + 8 * 2 ** 20); // Go's heap grows 4 MiB at a time
+  assert.ok(after(1000) <= warm * 1.3); // the memory grows by a quarter at a time
 });
 
 test("running out of memory is an error, and the next call works", () => {

@@ -147,13 +147,13 @@ func TestParity(t *testing.T) {
 	}
 	commandHost("native-j8", func(*testing.T) wasi.Program { return native(tenon, 8) })
 	commandHost("wazero", func(*testing.T) wasi.Program {
-		return must(wasi.Wazero(command(), ""))
+		return must(wasi.Wazero(command(), wasi.Options{}))
 	})
 	commandHost("wasmtime", func(t *testing.T) wasi.Program {
 		if !wasi.HasWasmtime {
 			testenv.Missing(t, "a C compiler, for wasmtime,")
 		}
-		return must(wasi.Wasmtime(command(), ""))
+		return must(wasi.Wasmtime(command(), wasi.Options{}))
 	})
 
 	dist := sync.OnceValue(func() string {

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"runtime/debug"
 
 	"github.com/tenon/tenon/internal/mapfile"
 	"github.com/tenon/tenon/tests/internal/wasi"
@@ -17,6 +18,7 @@ func main() {
 	wasmtime := flag.Bool("wasmtime", false, "use wasmtime, and not wazero")
 	cache := flag.String("cache", "", "keep machine code in this `folder`")
 	flag.Parse()
+	debug.SetGCPercent(400) // nearly all that wazero loads stays in use
 	status, err := run(*wasmtime, *cache, flag.Args())
 	if err != nil {
 		log.Fatal("wasirun: ", err)
@@ -33,7 +35,7 @@ func run(wasmtime bool, cache string, args []string) (int, error) {
 	if wasmtime {
 		compile = wasi.Wasmtime
 	}
-	program, err := compile(module, cache)
+	program, err := compile(module, wasi.Options{Cache: cache, Once: true})
 	if err != nil {
 		return 0, err
 	}

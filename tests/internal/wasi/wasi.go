@@ -23,12 +23,21 @@ type Process struct {
 // A Program is a compiled command. It returns the exit status; an error is a trap or the host's failure.
 type Program func(Process) (status int, err error)
 
-// Wazero compiles a command. cache, unless it is "", is a folder to keep machine code in.
-func Wazero(module []byte, cache string) (Program, error) {
+// Options configure a host.
+type Options struct {
+	// Cache, unless it is "", is a folder to keep machine code in.
+	Cache string
+	// Once says that the command runs only once. Then wazero reserves all 4 GiB, and does not copy
+	// the memory as it grows. A second run would have to clear that much.
+	Once bool
+}
+
+// Wazero compiles a command.
+func Wazero(module []byte, options Options) (Program, error) {
 	ctx := context.Background()
-	config := wazero.NewRuntimeConfig()
-	if cache != "" {
-		kept, err := wazero.NewCompilationCacheWithDir(cache)
+	config := wazero.NewRuntimeConfig().WithMemoryCapacityFromMax(options.Once)
+	if options.Cache != "" {
+		kept, err := wazero.NewCompilationCacheWithDir(options.Cache)
 		if err != nil {
 			return nil, err
 		}

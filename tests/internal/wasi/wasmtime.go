@@ -3,9 +3,9 @@
 package wasi
 
 import (
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 
@@ -16,9 +16,9 @@ import (
 const HasWasmtime = true
 
 // Wasmtime is Wazero for the other host.
-func Wasmtime(module []byte, cache string) (Program, error) {
+func Wasmtime(module []byte, options Options) (Program, error) {
 	engine := wasmtime.NewEngine()
-	compiled, err := compile(engine, module, cache)
+	compiled, err := compile(engine, module, options.Cache)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,8 @@ func compile(engine *wasmtime.Engine, module []byte, cache string) (*wasmtime.Mo
 	if cache == "" {
 		return wasmtime.NewModule(engine, module)
 	}
-	path := filepath.Join(cache, fmt.Sprintf("%x.cwasm", sha256.Sum256(module)))
+	// A stronger hash would take as long as a small job.
+	path := filepath.Join(cache, fmt.Sprintf("%d-%x.cwasm", len(module), crc32.ChecksumIEEE(module)))
 	if compiled, err := wasmtime.NewModuleDeserializeFile(engine, path); err == nil {
 		return compiled, nil
 	}

@@ -8,4 +8,4 @@ import "errors"
 const HasWasmtime = false
 
 // Wasmtime is Wazero for the other host.
-func Wasmtime([]byte, string) (Program, error) { return nil, errors.New("wasmtime needs cgo") }
+func Wasmtime([]byte, Options) (Program, error) { return nil, errors.New("wasmtime needs cgo") }

@@ -1,5 +1,5 @@
-// Package shrink makes a module that Go built compress better.
-package shrink
+// Package optimise rewrites a module that Go built, so that it runs faster, loads sooner and compresses better.
+package optimise
 
 import (
 	"bytes"
@@ -12,37 +12,54 @@ import (
 const knownRelease = "go1.26"
 
 const (
-	headerSize  = 8
-	codeSection = 10
-	dataSection = 11
+	headerSize      = 8
+	customSection   = 0
+	typeSection     = 1
+	importSection   = 2
+	functionSection = 3
+	globalSection   = 6
+	codeSection     = 10
+	dataSection     = 11
 	// A shorter run of zeros compresses better than the start of a new segment.
 	shortestGap = 256
 )
 
-// Module makes branches direct and calls alike, drops what only a traceback's file names and lines need, and joins
-// the data segments. Tracebacks still name the functions that were not inlined. goVersion is that of
-// the toolchain, such as "go1.26.1": a module from a release that this package does not know stays as it is.
+// Module gives functions real loops and direct branches, shortens common sequences, grows the memory
+// in large steps, drops what only a traceback's file names and lines need, and joins the data segments.
+// Tracebacks still name the functions that were not inlined. goVersion is that of the toolchain, such
+// as "go1.26.1": a module from a release that this package does not know stays as it is.
 func Module(module []byte, goVersion string) ([]byte, error) {
 	if version.Lang(goVersion) != knownRelease {
 		return module, nil
 	}
-	out := slices.Clone(module[:headerSize])
+	var order []byte
+	sections := map[byte]reader{}
+	var custom []byte
 	for r := reader(module[headerSize:]); len(r) > 0; {
 		id := r.take(1)[0]
-		content := r.take(r.unsigned())
-		switch id {
-		case codeSection:
-			content = rewriteCode(content)
-		case dataSection:
-			memory := decodeData(content)
-			if err := dropLineTables(memory); err != nil {
-				return nil, err
-			}
-			content = encodeData(memory)
+		if content := r.take(r.unsigned()); id == customSection {
+			custom = appendSized(append(custom, id), content)
+		} else {
+			order, sections[id] = append(order, id), content
 		}
-		out = append(binary.AppendUvarint(append(out, id), uint64(len(content))), content...)
 	}
-	return out, nil
+
+	memory := decodeData(sections[dataSection])
+	if err := dropLineTables(memory); err != nil {
+		return nil, err
+	}
+	sections[dataSection] = encodeData(memory)
+	rewriteCode(sections)
+
+	out := slices.Clone(module[:headerSize])
+	for _, id := range order {
+		out = appendSized(append(out, id), sections[id])
+	}
+	return append(out, custom...), nil
+}
+
+func appendSized(out, content []byte) []byte {
+	return append(binary.AppendUvarint(out, uint64(len(content))), content...)
 }
 
 type reader []byte
@@ -58,6 +75,15 @@ func (r *reader) unsigned() int {
 	value, n := binary.Uvarint(*r)
 	r.take(n)
 	return int(value)
+}
+
+// count returns the length of a vector.
+func (r reader) count() int { return r.unsigned() }
+
+// extended returns a vector with more items at its end.
+func (r reader) extended(items ...[]byte) []byte {
+	count := binary.AppendUvarint(nil, uint64(r.unsigned()+len(items)))
+	return slices.Concat(count, r, slices.Concat(items...))
 }
 
 // decodeData returns the memory as the segments fill it.
@@ -82,7 +108,7 @@ func encodeData(memory []byte) []byte {
 		segments = append(appendSigned(append(segments, 0, opI32Const), len(memory)-len(rest)), opEnd)
 		var content []byte
 		content, rest, _ = bytes.Cut(rest, gap)
-		segments = append(binary.AppendUvarint(segments, uint64(len(content))), content...)
+		segments = appendSized(segments, content)
 		count++
 	}
 	return append(binary.AppendUvarint(nil, count), segments...)

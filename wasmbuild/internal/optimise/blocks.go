@@ -1,0 +1,202 @@
+package optimise
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Go puts every function into this frame, so that it can resume at any block:
+//
+//	block            if the function calls: a branch here returns 1, to unwind the host's stack
+//	  loop           if it jumps: a branch here goes to the block that local 0 names
+//	    block ... block
+//	      local.get 0; br_table
+//	    end ... end  each followed by the code of a basic block
+//
+// This file takes the frame apart. Local 0 holds a "pc", and each block has a run of those.
+
+// A function is a control-flow graph.
+type function struct {
+	prologue []instruction
+	blocks   []*block // the first is the entry
+	blockAt  []*block // by pc
+}
+
+type block struct {
+	node
+	steps []step
+	pc    int // its first
+	// resumed says that the runtime may start the function here.
+	resumed bool
+}
+
+// A step is an instruction, or else a jump.
+type step struct {
+	instruction instruction
+	target      *block
+	conditional bool
+}
+
+// A direct call is push, the return address, a store, a pc of 0 and the call itself. Then come
+// reloadStack and a branch to unwind. These count instructions.
+const (
+	pushLength    = 6
+	addressLength = 3
+	callLength    = pushLength + addressLength + 3
+	unwindLength  = 3
+)
+
+var (
+	push        = []byte{opLocalGet, stackLocal, opI32Const, 8, opI32Sub, opLocalTee, stackLocal, opGlobalSet, 0, opLocalGet, stackLocal}
+	reloadStack = []byte{opGlobalGet, 0, opLocalSet, stackLocal}
+	// Go spells this as a branch whose depth differs each time, which compresses badly.
+	unwindIfAsked = instruction{opIf, noResult, opI32Const, 1, opReturn, opEnd}
+)
+
+// A splitter cuts a function into blocks. Its depths are those of a branch in the first piece of code.
+type splitter struct {
+	function
+	*rewriter
+	loopDepth, unwindDepth int                   // -1 for none
+	firstAddress           map[int][]instruction // by callee
+}
+
+// split returns nil for code of another shape, as some of the runtime's assembly is.
+func (w *rewriter) split(code []instruction) *function {
+	table := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBrTable })
+	frame := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBlock || i[0] == opLoop })
+	if table < 1 || !bytes.Equal(code[table-1], []byte{opLocalGet, pcLocal}) {
+		return nil
+	}
+	r := reader(code[table][1:])
+	numbers := make([]int, r.unsigned()+1) // of each pc's block
+	for pc := range numbers {
+		numbers[pc] = r.unsigned()
+	}
+	pieces := cutAtEnds(code[table+2:], numbers[len(numbers)-1]+1)
+	s := splitter{function{prologue: code[:frame]}, w, -1, -1, map[int][]instruction{}}
+	// What is open around the first piece, less the blocks that end after it.
+	for n, i := range code[frame : table-1-len(pieces)] {
+		if depth := table - 3 - frame - n; i[0] == opLoop {
+			s.loopDepth = depth
+		} else {
+			s.unwindDepth = depth
+		}
+	}
+	owners := s.makeBlocks(pieces, numbers)
+	for n, piece := range pieces {
+		if len(piece) > 0 && !s.fill(owners[n], piece, n, owners[min(n+1, len(owners)-1)]) {
+			return nil
+		}
+	}
+	return &s.function
+}
+
+// cutAtEnds returns the first n runs of code that an unmatched end follows. The last ends in a trap.
+func cutAtEnds(code []instruction, n int) (pieces [][]instruction) {
+	start, depth := 0, 0
+	for at := 0; len(pieces) < n; at++ {
+		if depth += code[at].nesting(); depth < 0 {
+			pieces, start, depth = append(pieces, code[start:at:at]), at+1, 0
+		}
+	}
+	pieces[n-1] = append(pieces[n-1], instruction{opUnreachable})
+	return pieces
+}
+
+// makeBlocks returns the block of each piece. An empty piece shares that of the next.
+func (s *splitter) makeBlocks(pieces [][]instruction, numbers []int) (owners []*block) {
+	for n := range pieces {
+		if n == 0 || len(pieces[n-1]) > 0 {
+			s.blocks = append(s.blocks, &block{resumed: n == 0})
+		}
+		owners = append(owners, s.blocks[len(s.blocks)-1])
+	}
+	s.blockAt = make([]*block, len(numbers))
+	for pc, n := range slices.Backward(numbers) {
+		s.blockAt[pc], owners[n].pc = owners[n], pc
+	}
+	return owners
+}
+
+// fill gives a block its steps, from the code of the nth piece. It reports whether it knew every branch.
+func (s *splitter) fill(b *block, code []instruction, n int, next *block) bool {
+	// After a recover, the runtime resumes at the call of deferreturn, which takes no argument.
+	b.resumed = b.resumed || startsWith(code, push...)
+	for depth := 0; len(code) > 0; {
+		i, length := code[0], 1
+		outward := n - depth // makes the depth of a branch that of one in the first piece
+		if target := s.jumpAt(code, outward); target != nil {
+			b.steps, length = append(b.steps, step{target: target}), 3
+		} else if target := s.jumpAt(code[1:], outward-1); target != nil && i[0] == opIf && code[4][0] == opEnd {
+			b.steps, length = append(b.steps, step{target: target, conditional: true}), 5
+		} else if callee, ok := s.finalCallAt(code, outward, depth > 0); ok {
+			b.add(s.returnAddress(code[pushLength:pushLength+addressLength], callee, depth > 0)...)
+			b.add(withIndex(opCall, s.stubFor(callee)), instruction{opReturn})
+			length = callLength + unwindLength
+		} else if s.unwindsAt(code, outward) && depth == 0 {
+			b.add(slices.Concat(reloadStack, unwindIfAsked))
+			next.resumed, length = true, unwindLength
+		} else if i[0] == opBrTable || (i[0] == opBr || i[0] == opBrIf) && i.immediate() >= depth {
+			return false
+		} else {
+			b.add(i)
+			depth += i.nesting()
+		}
+		if code = code[length:]; depth == 0 && b.steps[len(b.steps)-1].leaves() {
+			return true
+		}
+	}
+	b.steps = append(b.steps, step{target: next})
+	return true
+}
+
+func (b *block) add(code ...instruction) {
+	for _, i := range code {
+		b.steps = append(b.steps, step{instruction: i})
+	}
+}
+
+// jumpAt returns the target of the jump that code starts with, or nil.
+func (s *splitter) jumpAt(code []instruction, outward int) *block {
+	if len(code) < 3 || code[0][0] != opI32Const || !startsWith(code[1:], opLocalSet, pcLocal, opBr) || code[2].immediate()+outward != s.loopDepth {
+		return nil
+	}
+	return s.blockAt[min(code[0].immediate(), len(s.blockAt)-1)]
+}
+
+// unwindsAt reports whether code starts with what follows a call that may be resumed.
+func (s *splitter) unwindsAt(code []instruction, outward int) bool {
+	return len(code) >= unwindLength && startsWith(code, reloadStack...) && code[2][0] == opBrIf && code[2].immediate()+outward == s.unwindDepth
+}
+
+// finalCallAt returns the callee if code starts with a call that never comes back to the code after it.
+// Only morestack and sigpanic are called inside an if, and both are of that kind.
+func (s *splitter) finalCallAt(code []instruction, outward int, insideIf bool) (callee int, ok bool) {
+	if len(code) < callLength || !startsWith(code, push...) || !startsWith(code[callLength-2:], opI32Const, 0, opCall) ||
+		!s.unwindsAt(code[callLength:], outward) {
+		return 0, false
+	}
+	callee = code[callLength-1].immediate()
+	return callee, insideIf || !s.returns[callee]
+}
+
+// returnAddress gives all of a function's nil checks one address, which compresses better. The runtime
+// takes only the frame's size from the address that called sigpanic.
+func (s *splitter) returnAddress(own []instruction, callee int, insideIf bool) []instruction {
+	if !insideIf {
+		return own
+	}
+	if s.firstAddress[callee] == nil {
+		s.firstAddress[callee] = own
+	}
+	return s.firstAddress[callee]
+}
+
+// leaves reports whether the next step is never reached from this one.
+func (s step) leaves() bool {
+	if s.target != nil {
+		return !s.conditional
+	}
+	return s.instruction[0] == opReturn || s.instruction[0] == opUnreachable
+}

@@ -1,0 +1,131 @@
+package optimise
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+)
+
+// Go's locals start with the pc to resume at and a copy of global 0, the stack pointer.
+// shareReturnAddresses adds the third.
+const (
+	pcLocal = iota
+	stackLocal
+	addressLocal
+)
+
+// A body is a function as the module has it.
+type body struct {
+	groups int    // of locals with one type
+	locals []byte // the groups
+	code   []instruction
+}
+
+func readBody(r reader) (b body) {
+	b.groups = r.unsigned()
+	b.locals = r
+	for range b.groups {
+		r.unsigned()
+		r.take(1)
+	}
+	b.locals = b.locals[:len(b.locals)-len(r)]
+	for len(r) > 0 {
+		b.code = append(b.code, r.instruction())
+	}
+	return b
+}
+
+// A rewriter rewrites the functions of a module.
+type rewriter struct {
+	// returns says, by index, whether a function may return other than to unwind the host's stack.
+	returns []bool
+	// stubs lists the callee of each stub.
+	stubs []int
+}
+
+// rewriteCode rewrites every function. It adds growAhead after them, and then the stubs.
+func rewriteCode(sections map[byte]reader) {
+	w := rewriter{returns: slices.Repeat([]bool{true}, sections[importSection].count())} // Go imports only functions
+	r := sections[codeSection]
+	originals := make([]reader, r.unsigned())
+	for n := range originals {
+		originals[n] = r.take(r.unsigned())
+		w.returns = append(w.returns, slices.ContainsFunc(readBody(originals[n]).code, func(i instruction) bool { return i[0] == opReturn }))
+	}
+	var bodies [][]byte
+	for _, original := range originals {
+		bodies = append(bodies, appendSized(nil, w.rewrite(readBody(original))))
+	}
+
+	addType := func(parameter byte) []byte {
+		index := binary.AppendUvarint(nil, uint64(sections[typeSection].count()))
+		sections[typeSection] = sections[typeSection].extended([]byte{typeFunction, 1, parameter, 1, typeI32})
+		return index
+	}
+	types, added := [][]byte{addType(typeI32)}, [][]byte{appendSized(nil, growAhead(sections[globalSection].count()))}
+	sections[globalSection] = sections[globalSection].extended([]byte{typeI32, mutable, opI32Const, 0, opEnd})
+	stubType := addType(typeI64)
+	for _, callee := range w.stubs {
+		types, added = append(types, stubType), append(added, appendSized(nil, stub(callee)))
+	}
+	sections[functionSection] = sections[functionSection].extended(types...)
+	sections[codeSection] = reader{0}.extended(append(bodies, added...)...)
+}
+
+// stub returns the body of a function that pushes the return address that it is given, and calls another.
+func stub(callee int) []byte {
+	const noLocals, alignment = 0, 3
+	return slices.Concat([]byte{
+		noLocals, opGlobalGet, 0, opI32Const, 8, opI32Sub, opGlobalSet, 0,
+		opGlobalGet, 0, opLocalGet, 0, opI64Store, alignment, 0, opI32Const, 0,
+	}, withIndex(opCall, callee), []byte{opEnd})
+}
+
+// stubFor returns the index of a callee's stub. Two calls in five are of a panic or of morestack,
+// and a stub makes those short.
+func (w *rewriter) stubFor(callee int) int {
+	if !slices.Contains(w.stubs, callee) {
+		w.stubs = append(w.stubs, callee)
+	}
+	return len(w.returns) + 1 + slices.Index(w.stubs, callee)
+}
+
+// rewrite returns a function's new body.
+func (w *rewriter) rewrite(b body) []byte {
+	if n := slices.IndexFunc(b.code, func(i instruction) bool { return i[0] == opMemoryGrow }); n >= 0 {
+		b.code[n] = withIndex(opCall, len(w.returns))
+	}
+	stackPointer := []byte{1, typeI32}
+	if others, ok := bytes.CutPrefix(b.locals, stackPointer); ok {
+		if f := w.split(simplify(shareReturnAddresses(b.code))); f != nil {
+			return appendStructured(slices.Concat(binary.AppendUvarint(nil, uint64(b.groups+1)), stackPointer, []byte{1, typeI64}, others), f)
+		}
+	}
+	// A function with one block, and some of the runtime's assembly.
+	return slices.Concat(binary.AppendUvarint(nil, uint64(b.groups)), b.locals, slices.Concat(b.code...))
+}
+
+// shareReturnAddresses spells the return address that each call pushes as the function's own address
+// plus the number of a block, so that calls look alike from one function to the next. An optimising
+// host folds the sum again.
+func shareReturnAddresses(code []instruction) []instruction {
+	const blockBits = 0xffff
+	out, address := make([]instruction, 2, len(code)), 0
+	for n, i := range code {
+		switch {
+		case i[0] >= opLocalGet && i[0] <= opLocalTee && i.immediate() >= addressLocal:
+			i = withIndex(i[0], i.immediate()+1)
+		case i.isCodeAddress() && n >= 2 && code[n-2][0] == opGlobalSet && code[n+1][0] == opI64Store:
+			if address == 0 {
+				address = i.immediate() &^ blockBits
+			}
+			if i.immediate()&^blockBits == address {
+				out = append(out, instruction{opLocalGet, addressLocal}, constant(opI64Const, i.immediate()&blockBits))
+				i = instruction{opI64Add}
+			}
+		}
+		out = append(out, i)
+	}
+	out[0], out[1] = constant(opI64Const, address), instruction{opLocalSet, addressLocal}
+	return out
+}
