@@ -162,7 +162,7 @@ func (in *invocation) replace(path string, old fs.FileInfo, mode fs.FileMode, wr
 // cannot words the failure of a system call with the user's name for the file, and leaves other errors alone.
 func cannot(verb, name string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot %s %s: %w", verb, name, plainCause{cause.Err})
+		return fmt.Errorf("cannot %s %s: %w", verb, name, explainCause(cause))
 	}
 	if cause, ok := errors.AsType[*os.LinkError](err); ok {
 		return fmt.Errorf("cannot %s %s: %w", verb, name, plainCause{cause.Err})

@@ -1,5 +1,6 @@
 // An edge worker that lowers the coroutines of the IR, text or bitcode, that is posted to it:
 //
+//   npm install wrangler TARBALL    the one that "npm pack" makes in a checkout
 //   npx wrangler dev
 //   curl --data-binary @counter.ll localhost:8787
 //

@@ -69,7 +69,7 @@ func (c *testCase) run(t *testing.T, program wasi.Program, args []string) outcom
 		return file
 	}
 	status, err := program(wasi.Process{
-		Args: append([]string{"tenon"}, args...), Root: folder, Dir: "/",
+		Args: append([]string{"tenon"}, args...), Root: folder,
 		Stdin: open("stdin", c.inputs[c.stdin]), Stdout: open("stdout", nil), Stderr: open("stderr", nil),
 	})
 	if err != nil {
@@ -149,12 +149,15 @@ func TestParity(t *testing.T) {
 	commandHost("wazero", func(*testing.T) wasi.Program {
 		return must(wasi.Wazero(command(), wasi.Options{}))
 	})
-	commandHost("wasmtime", func(t *testing.T) wasi.Program {
+	wasmtime := sync.OnceValue(func() wasi.Program { return must(wasi.Wasmtime(command(), wasi.Options{})) })
+	needWasmtime := func(t *testing.T) wasi.Program {
 		if !wasi.HasWasmtime {
 			testenv.Missing(t, "a C compiler, for wasmtime,")
 		}
-		return must(wasi.Wasmtime(command(), wasi.Options{}))
-	})
+		return wasmtime()
+	}
+	commandHost("wasmtime", needWasmtime)
+	t.Run("folders", func(t *testing.T) { checkFolders(t, needWasmtime(t)) })
 
 	dist := sync.OnceValue(func() string {
 		dist := filepath.Join(folder, "dist")
@@ -178,6 +181,20 @@ func TestParity(t *testing.T) {
 			api := startAPI(t, host, dist)
 			return func(t *testing.T, c *testCase) { api.test(t, c, one) }
 		})
+	}
+}
+
+// checkFolders makes the mistakes that users make with "wasmtime run --dir".
+func checkFolders(t *testing.T, program wasi.Program) {
+	for mount, want := range map[string]outcome{
+		"/src": {"status": "1\n", "stderr": "tenon: error: cannot read /in.ll: the WebAssembly host was not given its folder; wasmtime takes --dir, and wazero -mount\n"},
+		".":    {"status": "2\n", "stderr": "tenon: the WebAssembly host must give the folder \".\" an absolute name, as with wasmtime run --dir .::/\n"},
+	} {
+		mounted := func(p wasi.Process) (int, error) {
+			p.Mount = mount
+			return program(p)
+		}
+		compare(t, want, new(testCase).run(t, mounted, []string{"verify", "/in.ll"}))
 	}
 }
 

@@ -2,6 +2,7 @@
 package wasi
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,8 +16,8 @@ import (
 // A Process is one run of a command.
 type Process struct {
 	Args []string // the first is the program's name
-	// Root is the folder that the command sees as "/", and Dir its working folder as it sees it.
-	Root, Dir             string
+	// Root is the folder that the command sees as Mount, or else as "/". Dir is its working folder as it sees it, or "".
+	Root, Mount, Dir      string
 	Stdin, Stdout, Stderr *os.File
 }
 
@@ -52,7 +53,7 @@ func Wazero(module []byte, options Options) (Program, error) {
 	return func(p Process) (int, error) {
 		instance, err := runtime.InstantiateModule(ctx, compiled, wazero.NewModuleConfig().
 			WithName("").WithArgs(p.Args...).WithEnv("PWD", p.Dir).
-			WithFSConfig(wazero.NewFSConfig().WithDirMount(p.Root, "/")).
+			WithFSConfig(wazero.NewFSConfig().WithDirMount(p.Root, cmp.Or(p.Mount, "/"))).
 			WithStdin(p.Stdin).WithStdout(p.Stdout).WithStderr(p.Stderr).
 			WithSysWalltime().WithSysNanotime().WithSysNanosleep().WithRandSource(rand.Reader))
 		if exit, ok := errors.AsType[*sys.ExitError](err); ok {

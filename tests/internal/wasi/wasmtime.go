@@ -3,6 +3,7 @@
 package wasi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -29,7 +30,7 @@ func Wasmtime(module []byte, options Options) (Program, error) {
 		config.SetEnv([]string{"PWD"}, []string{p.Dir})
 		err := errors.Join(
 			linker.DefineWasi(),
-			config.PreopenDir(p.Root, "/", wasmtime.DIR_READ|wasmtime.DIR_WRITE, wasmtime.FILE_READ|wasmtime.FILE_WRITE),
+			config.PreopenDir(p.Root, cmp.Or(p.Mount, "/"), wasmtime.DIR_READ|wasmtime.DIR_WRITE, wasmtime.FILE_READ|wasmtime.FILE_WRITE),
 			connect(p.Stdin, os.Stdin, config.InheritStdin, config.SetStdinFile),
 			connect(p.Stdout, os.Stdout, config.InheritStdout, config.SetStdoutFile),
 			connect(p.Stderr, os.Stderr, config.InheritStderr, config.SetStderrFile),
