@@ -22,6 +22,9 @@ const statuses = {
   unknown: "May allocate",
 };
 
+/** Julia's names cannot be demangled, but its debug info has the method's own. */
+const juliaName = (alloc: Alloc) => (alloc.function.startsWith("julia_") ? alloc.inlining[0]?.function : undefined);
+
 const explain =
   ({ text, name }: Input): Job<Entry[]> =>
   async (tenon) => {
@@ -29,7 +32,11 @@ const explain =
     // As in the command's report, a call on the way to an exception is not worth a suspicion.
     const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
     const names = await tenon.demangle(all.map((alloc) => alloc.function));
-    return all.map((alloc, i) => ({ ...alloc, within: names[i] ?? alloc.function, status: alloc.verdict || "unknown" }));
+    return all.map((alloc, i) => ({
+      ...alloc,
+      within: juliaName(alloc) ?? names[i] ?? alloc.function,
+      status: alloc.verdict || "unknown",
+    }));
   };
 
 const Verdict = ({ entry }: { entry: Entry }) => <span class={`verdict ${entry.status}`}>{statuses[entry.status]}</span>;

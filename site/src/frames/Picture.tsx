@@ -1,6 +1,6 @@
 // The picture of a frame: bytes run down, and suspends across.
 
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Field, Frame, Suspend } from "tenon/worker";
 import { clip, count, number, place } from "../format";
 import { useSize } from "../ui/useSize";
@@ -12,6 +12,7 @@ const margin = 10;
 const letterWidth = 7;
 const labelHeight = 13;
 const leastBar = 5;
+const boxesPerFrame = 250;
 
 interface Props {
   frame: Frame;
@@ -183,11 +184,34 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
     bottom: scroll.top + size.height + 100,
   };
   const isInSight = (top: number, bottom: number) => bottom >= sight.top && top <= sight.bottom;
+  const boxes = frame.fields.flatMap((field, key) => {
+    const [top, bottom] = [heightOf(bands, field.offset), heightOf(bands, field.offset + field.size)];
+    const all: Run[] = runs[key]?.length ? runs[key] : [[idle, idle]];
+    const own = all.filter(([first, last]) => (last + 1) * column >= sight.left && first * column <= sight.right);
+    // Until the picture has been measured, its boxes would be laid out for nothing.
+    return size.width > 0 && own.length > 0 && isInSight(top, bottom)
+      ? [{ key, field, runs: own, top, height: bottom - top }]
+      : [];
+  });
+  // Thousands of boxes come over several frames, so that the page is never held for long.
+  const [drawn, setDrawn] = useState(boxesPerFrame);
+  const isPartial = drawn < boxes.length;
+  useEffect(() => {
+    if (isPartial) setDrawn(drawn + boxesPerFrame);
+  }, [drawn, isPartial]);
   const onScroll = () => setScroll({ left: ref.current?.scrollLeft ?? 0, top: ref.current?.scrollTop ?? 0 });
   const summary = `${count(frame.fields.length, "field")} across ${count(frame.suspends.length, "suspend")}. The table has the same facts.`;
 
   return (
-    <div class="picture" ref={ref} role="img" aria-label={`Picture of the frame: ${summary}`} tabIndex={0} onScroll={onScroll}>
+    <div
+      class="picture"
+      ref={ref}
+      role="img"
+      aria-busy={isPartial}
+      aria-label={`Picture of the frame: ${summary}`}
+      tabIndex={0}
+      onScroll={onScroll}
+    >
       <svg class="corner" width={axisWidth} height={headHeight}>
         <text x={axisWidth - 8} y={38}>
           live
@@ -241,24 +265,9 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
               .map((offset) => `M0 ${Math.round(heightOf(bands, offset)) + 0.5}h${width}`)
               .join("")}
           />
-          {frame.fields.map((field, i) => {
-            const [top, bottom] = [heightOf(bands, field.offset), heightOf(bands, field.offset + field.size)];
-            const all: Run[] = runs[i]?.length ? runs[i] : [[idle, idle]];
-            const own = all.filter(([first, last]) => (last + 1) * column >= sight.left && first * column <= sight.right);
-            if (own.length === 0 || !isInSight(top, bottom)) return null;
-            return (
-              <FieldBox
-                key={i}
-                field={field}
-                runs={own}
-                column={column}
-                top={top}
-                height={bottom - top}
-                isChosen={field === chosen}
-                onClick={() => onChoose(field)}
-              />
-            );
-          })}
+          {boxes.slice(0, drawn).map(({ key, ...box }) => (
+            <FieldBox key={key} {...box} column={column} isChosen={box.field === chosen} onClick={() => onChoose(box.field)} />
+          ))}
         </g>
       </svg>
     </div>

@@ -58,7 +58,7 @@ export function LinkInputs() {
         )}
         <Entry label="Base address" placeholder="0x400000" value={settings.base} />
         <Entry label="Entry symbol" placeholder="_start" value={settings.entry} />
-        <Entry label="Fixed symbols" placeholder="puts=0x1000, exit=0x2000" value={settings.define} />
+        <Entry label="Fixed symbols" placeholder="NAME=ADDRESS, ..." value={settings.define} />
         <div class="entry">
           Format
           <Segments

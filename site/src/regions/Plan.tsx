@@ -65,7 +65,7 @@ export function Plan({ region, isCurrent }: { region: Region; isCurrent: boolean
     <>
       <p class="verdict allowed">Can move</p>
       <p class="muted">
-        About {number(region.cost.size)} B, for a call of {region.cost.call} B.
+        About {number(region.cost.size)} B of code would move out, and a call of {region.cost.call} B take its place.
       </p>
       <dl class="values">
         <Values title="Inputs" values={region.inputs} />
