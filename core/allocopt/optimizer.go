@@ -44,8 +44,6 @@ type optimizer struct {
 	work         int
 	frame        int64 // the bytes of stack that the function has gained
 	tailsCleared bool
-	// livesChanged says that some object is now made later, or may die sooner.
-	livesChanged bool
 
 	// What the rewrites of a round leave to its end, so that the places which plans name stay valid:
 	doomed   []ir.Inst
@@ -63,7 +61,7 @@ func (o *optimizer) run(r *runtime, f *ir.Function, sites []site) (changed bool)
 		o.runtime, o.walker.Classify = r, r.classify
 	}
 	o.begin(f)
-	o.frame, o.tailsCleared, o.livesChanged, o.work = 0, false, false, baseWork+workPerInst*f.NumInsts()
+	o.frame, o.tailsCleared, o.work = 0, false, baseWork+workPerInst*f.NumInsts()
 	open, blocks := make([]*site, len(sites)), f.NumBlocks()
 	for n := range sites {
 		open[n] = &sites[n]

@@ -15,9 +15,7 @@ func (o *optimizer) pin(sites []site, addedBranches bool) {
 	if addedBranches {
 		o.pinRegionEnds()
 	}
-	if o.livesChanged {
-		o.pinComparisons()
-	}
+	o.pinComparisons()
 }
 
 // LLVM does not know that the collector reads an object's references. If it finds that an object

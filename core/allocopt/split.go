@@ -35,7 +35,6 @@ type splitter struct {
 func (o *optimizer) split(p *plan) {
 	s := splitter{optimizer: o, plan: p, b: ir.Builder{F: o.f}, slots: make([][]ir.Value, len(p.names))}
 	s.stale = p.volatile|p.rooted != 0 || slices.ContainsFunc(p.names, func(nm name) bool { return nm.cell })
-	o.livesChanged = o.livesChanged || p.has(evBuild) || slices.ContainsFunc(p.fields, func(fl field) bool { return fl.t == o.runtime.reference })
 	s.chooseParts()
 	for n := range p.events {
 		s.rewrite(&p.events[n])
