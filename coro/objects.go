@@ -154,6 +154,9 @@ func (p *plan) eventsOf(o *object, events []event) []event {
 		}
 		add(use.User, does)
 	}
+	for _, first := range p.piecewiseOverwrites(o) {
+		add(first, replaces)
+	}
 	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.point, b.point) })
 	merged := events[:0]
 	for _, e := range events {

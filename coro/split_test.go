@@ -446,6 +446,35 @@ define i32 @main() {
   ret i32 0
 }`, "3 2", 32},
 
+	{"a struct that is filled in anew, field by field, is not kept", `
+define ptr @f() presplitcoroutine {
+entry:
+  %whole = alloca {i64, i64, [3 x i64]}
+  %half = alloca [2 x i64]
+  %whole2 = getelementptr i64, ptr %whole, i64 1
+  %half2 = getelementptr i64, ptr %half, i64 1
+  BEGIN
+  store i64 9, ptr %half2
+  br label %loop
+loop:
+  %n = phi i64 [1, %entry], [2, %again]
+  store i64 %n, ptr %whole
+  store i64 5, ptr %whole2
+  store i64 %n, ptr %half
+  SHOW %whole
+  SHOW %whole2
+  SHOW %half2
+  %stop = icmp eq i64 %n, 2
+  br i1 %stop, label %finish, label %pause
+pause:
+  SUSPEND again
+  br label %loop
+finish:
+  FINAL
+EXITS
+}
+DRAIN @f()`, "1 5 9 2 5 9", 32},
+
 	{"coro.frame is the handle", `
 define ptr @f() presplitcoroutine {
 entry:

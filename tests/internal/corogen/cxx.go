@@ -346,7 +346,11 @@ func (g *cxxWriter) array(name string) {
 	v := variable{name: name, kind: array, elem: integers[size], length: pick(g.dice, 1, 2, 3, 7, 16, 33)}
 	align := g.alignment(1 << size)
 	g.line("alignas(%d) %s %s[%d];", align, v.elem, name, v.length)
-	switch g.IntN(5) {
+	switch g.IntN(6) {
+	case 5:
+		for _, k := range g.Perm(v.length) {
+			g.line("%s[%d] = %s;", name, k, g.expression(k%2))
+		}
 	case 0:
 		g.line("fill(%s, sizeof %[1]s), check_aligned(%[1]s, %d);", name, align)
 	case 1:

@@ -113,7 +113,10 @@ template <Kind kind, int extras> struct [[clang::coro_await_elidable]] Task {
   struct Ticket {
     Own h;
     Pod<5> stub = makePod<5>(8);
-    operator Task() { return sum(&stub, sizeof stub), Task{h}; }
+    operator Task() {
+      if (stub.v[4] != makePod<5>(8).v[4]) __builtin_trap();
+      return Task{h};
+    }
   };
   struct promise_type : Owner<bool(extras & owns)>, Fallback<Task, bool(extras & mayNotAllocate)> {
     u64 result = 0;
