@@ -76,7 +76,7 @@ func TestWASIWritesTheSameImages(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	program, err := wasi.Wazero(read(t, path), "")
+	program, err := wasi.Wazero(read(t, path), wasi.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
