@@ -1,5 +1,7 @@
 package ir
 
+import "github.com/tenon/tenon/internal/align"
+
 // A Value is an operand: an instruction, argument or block of one function, or a constant,
 // global or piece of metadata of the module. The zero Value is none.
 type Value uint32
@@ -94,5 +96,5 @@ func AlignOf(bytes uint64) Align {
 // Bytes returns the alignment in bytes, or 0 if none is given.
 func (a Align) Bytes() uint64 { return 1 << a >> 1 }
 
-// AlignUp rounds n up to a multiple of align, which is a power of two.
-func AlignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
+// AlignUp rounds n up to a multiple of a power of two.
+func AlignUp(n, to uint64) uint64 { return align.Up(n, to) }

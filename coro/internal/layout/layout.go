@@ -8,6 +8,8 @@ package layout
 import (
 	"cmp"
 	"slices"
+
+	"github.com/tenon/tenon/internal/align"
 )
 
 // A Range is the points from Start up to, but not including, End.
@@ -27,12 +29,12 @@ type Item struct {
 // the size of the whole, which is a multiple of granule. The same items always get the same places.
 func Pack(items []Item, checkpoints []uint32, granule uint64) uint64 {
 	p := newPacker(items, checkpoints)
-	floor := alignUp(p.lowerBound(), granule)
+	floor := align.Up(p.lowerBound(), granule)
 	var bestOrder []int
 	bestSize, best := ^uint64(0), make([]uint64, len(items))
 	try := func(order []int) (last int) {
 		size, last := p.place(order)
-		if size = alignUp(size, granule); size < bestSize {
+		if size = align.Up(size, granule); size < bestSize {
 			bestSize, bestOrder = size, slices.Clone(order)
 			copy(best, p.offsets)
 		}
@@ -68,8 +70,6 @@ const (
 	maxRounds    = 48
 	searchBudget = 1 << 17
 )
-
-func alignUp(n, align uint64) uint64 { return (n + align - 1) &^ (align - 1) }
 
 // A span is a run of occupied bytes.
 type span struct{ start, end uint64 }
@@ -184,13 +184,13 @@ func (p *packer) lowerBound() uint64 {
 }
 
 func (p *packer) orders() []func(a, b int) int {
-	align := func(a, b int) int { return cmp.Compare(p.items[b].Align, p.items[a].Align) }
+	aligned := func(a, b int) int { return cmp.Compare(p.items[b].Align, p.items[a].Align) }
 	size := func(a, b int) int { return cmp.Compare(p.items[b].Size, p.items[a].Size) }
 	length := func(a, b int) int { return cmp.Compare(p.lengths[b], p.lengths[a]) }
 	return []func(a, b int) int{
-		func(a, b int) int { return cmp.Or(align(a, b), size(a, b)) },
-		func(a, b int) int { return cmp.Or(size(a, b), align(a, b)) },
-		func(a, b int) int { return cmp.Or(align(a, b), length(a, b)) },
+		func(a, b int) int { return cmp.Or(aligned(a, b), size(a, b)) },
+		func(a, b int) int { return cmp.Or(size(a, b), aligned(a, b)) },
+		func(a, b int) int { return cmp.Or(aligned(a, b), length(a, b)) },
 		func(a, b int) int { return cmp.Or(length(a, b), size(a, b)) },
 	}
 }
@@ -236,7 +236,7 @@ func (p *packer) firstFit(i int) uint64 {
 		for _, r := range p.moments[i] {
 			for _, spans := range p.occupied[r.Start:r.End] {
 				for n := firstAfter(spans, offset); n < len(spans) && spans[n].start < offset+item.Size; n++ {
-					offset, moved = max(offset, alignUp(spans[n].end, item.Align)), true
+					offset, moved = max(offset, align.Up(spans[n].end, item.Align)), true
 				}
 			}
 		}
