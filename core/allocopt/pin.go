@@ -56,7 +56,8 @@ func (o *optimizer) pinReferences(s *site) {
 func (o *optimizer) pinRegionEnds() {
 	f, m := o.f, o.f.Module
 	for i := range f.AllInsts() {
-		if o.runtime.roleOf(f, i) == rolePreserveEnd {
+		// A region within one block is copied whole, and may be in a loop that is worth unrolling.
+		if o.runtime.roleOf(f, i) == rolePreserveEnd && f.BlockOf(f.Args(i)[0].Inst()) != f.BlockOf(i) {
 			info := f.Info(i)
 			info.Attrs = m.WithFunctionAttrs(info.Attrs, m.AddFlagAttrs(m.FunctionAttrs(info.Attrs), ir.AttrNoDuplicate))
 		}
