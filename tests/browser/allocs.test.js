@@ -18,7 +18,12 @@ for (const [title, file] of [
     const { allocs } = shell.json(await site.copied("Copy command"));
     const rows = (await site.rows("Allocations")).filter(([verdict]) => verdict !== "May allocate");
     expect(rows.map(([verdict, , size, , within, reason]) => [verdict, size, within, reason])).toEqual(
-      allocs.map((alloc) => [verdicts[alloc.verdict], `${alloc.size}`, alloc.function, alloc.reason.replaceAll("`", "")]),
+      allocs.map((alloc) => [
+        verdicts[alloc.verdict],
+        `${alloc.size}`,
+        alloc.function.replace(/^julia_simulate_\d+$/, "simulate"),
+        alloc.reason.replaceAll("`", ""),
+      ]),
     );
 
     await page.getByRole("radio", { name: /On the heap/ }).check();

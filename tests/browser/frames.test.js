@@ -84,6 +84,7 @@ test("the first frame is drawn before the WebAssembly module arrives, and a fail
 test("a coroutine with 1,000 suspends can be zoomed and walked", async ({ site, page }) => {
   await site.open({ "long.ll": coroutine(1000) });
   await expect(page.getByRole("img", { name: /1,000 suspends/ })).toBeVisible();
+  await expect(page.locator(".picture .field", { hasText: /^%value\d+:/ })).toHaveCount(992);
   await page.getByLabel("Zoom").press("End");
   await page.locator(".picture").evaluate((picture) => picture.scrollTo(picture.scrollWidth, picture.scrollHeight));
   await page.locator(".picture .field", { hasText: "%value991:" }).click();
