@@ -30,20 +30,22 @@ type block struct {
 	resumed bool
 }
 
-// A step is an instruction, or else a jump.
+// A step is an instruction, a jump or a return address.
 type step struct {
 	instruction instruction
 	target      *block
 	conditional bool
+	// returnsTo is the block that follows a call. For a call that never comes back, it is nil, and finalPC is Go's.
+	returnsTo *block
+	finalPC   int
 }
 
 // A direct call is push, the return address, a store, a pc of 0 and the call itself. Then come
 // reloadStack and a branch to unwind. These count instructions.
 const (
-	pushLength    = 6
-	addressLength = 3
-	callLength    = pushLength + addressLength + 3
-	unwindLength  = 3
+	pushLength   = 6
+	callLength   = pushLength + 4
+	unwindLength = 3
 )
 
 var (
@@ -57,12 +59,12 @@ var (
 type splitter struct {
 	function
 	*rewriter
-	loopDepth, unwindDepth int                   // -1 for none
-	firstAddress           map[int][]instruction // by callee
+	loopDepth, unwindDepth int // -1 for none
+	number                 int // the high bits of its addresses
 }
 
 // split returns nil for code of another shape, as some of the runtime's assembly is.
-func (w *rewriter) split(code []instruction) *function {
+func (w *rewriter) split(code []instruction, number, deferReturn int) *function {
 	table := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBrTable })
 	frame := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBlock || i[0] == opLoop })
 	if table < 1 || !bytes.Equal(code[table-1], []byte{opLocalGet, pcLocal}) {
@@ -74,7 +76,7 @@ func (w *rewriter) split(code []instruction) *function {
 		numbers[pc] = r.unsigned()
 	}
 	pieces := cutAtEnds(code[table+2:], numbers[len(numbers)-1]+1)
-	s := splitter{function{prologue: code[:frame]}, w, -1, -1, map[int][]instruction{}}
+	s := splitter{function{prologue: code[:frame]}, w, -1, -1, number}
 	// What is open around the first piece, less the blocks that end after it.
 	for n, i := range code[frame : table-1-len(pieces)] {
 		if depth := table - 3 - frame - n; i[0] == opLoop {
@@ -89,6 +91,7 @@ func (w *rewriter) split(code []instruction) *function {
 			return nil
 		}
 	}
+	s.blockAt[deferReturn].resumed = true
 	return &s.function
 }
 
@@ -121,8 +124,6 @@ func (s *splitter) makeBlocks(pieces [][]instruction, numbers []int) (owners []*
 
 // fill gives a block its steps, from the code of the nth piece. It reports whether it knew every branch.
 func (s *splitter) fill(b *block, code []instruction, n int, next *block) bool {
-	// After a recover, the runtime resumes at the call of deferreturn, which takes no argument.
-	b.resumed = b.resumed || startsWith(code, push...)
 	for depth := 0; len(code) > 0; {
 		i, length := code[0], 1
 		outward := n - depth // makes the depth of a branch that of one in the first piece
@@ -131,12 +132,19 @@ func (s *splitter) fill(b *block, code []instruction, n int, next *block) bool {
 		} else if target := s.jumpAt(code[1:], outward-1); target != nil && i[0] == opIf && code[4][0] == opEnd {
 			b.steps, length = append(b.steps, step{target: target, conditional: true}), 5
 		} else if callee, ok := s.finalCallAt(code, outward, depth > 0); ok {
-			b.add(s.returnAddress(code[pushLength:pushLength+addressLength], callee, depth > 0)...)
+			b.steps = append(b.steps, step{finalPC: code[pushLength].immediate() - s.number<<pcBits})
 			b.add(withIndex(opCall, s.stubFor(callee)), instruction{opReturn})
 			length = callLength + unwindLength
-		} else if s.unwindsAt(code, outward) && depth == 0 {
+		} else if s.callsAt(code) {
+			if depth > 0 || code[pushLength].immediate() != s.number<<pcBits+next.pc {
+				return false
+			}
+			b.add(code[:pushLength]...)
+			b.steps = append(b.steps, step{returnsTo: next})
+			next.resumed, length = true, pushLength+1
+		} else if s.unwindsAt(code, outward) && depth == 0 && next.resumed {
 			b.add(slices.Concat(reloadStack, unwindIfAsked))
-			next.resumed, length = true, unwindLength
+			length = unwindLength
 		} else if i[0] == opBrTable || (i[0] == opBr || i[0] == opBrIf) && i.immediate() >= depth {
 			return false
 		} else {
@@ -165,6 +173,12 @@ func (s *splitter) jumpAt(code []instruction, outward int) *block {
 	return s.blockAt[min(code[0].immediate(), len(s.blockAt)-1)]
 }
 
+// callsAt reports whether code starts by pushing a return address.
+func (s *splitter) callsAt(code []instruction) bool {
+	return len(code) > callLength && startsWith(code, push...) && code[pushLength][0] == opI64Const &&
+		code[pushLength].immediate()>>pcBits == s.number
+}
+
 // unwindsAt reports whether code starts with what follows a call that may be resumed.
 func (s *splitter) unwindsAt(code []instruction, outward int) bool {
 	return len(code) >= unwindLength && startsWith(code, reloadStack...) && code[2][0] == opBrIf && code[2].immediate()+outward == s.unwindDepth
@@ -173,7 +187,7 @@ func (s *splitter) unwindsAt(code []instruction, outward int) bool {
 // finalCallAt returns the callee if code starts with a call that never comes back to the code after it.
 // Only morestack and sigpanic are called inside an if, and both are of that kind.
 func (s *splitter) finalCallAt(code []instruction, outward int, insideIf bool) (callee int, ok bool) {
-	if len(code) < callLength || !startsWith(code, push...) || !startsWith(code[callLength-2:], opI32Const, 0, opCall) ||
+	if !s.callsAt(code) || !startsWith(code[callLength-2:], opI32Const, 0, opCall) ||
 		!s.unwindsAt(code[callLength:], outward) {
 		return 0, false
 	}
@@ -181,22 +195,10 @@ func (s *splitter) finalCallAt(code []instruction, outward int, insideIf bool) (
 	return callee, insideIf || !s.returns[callee]
 }
 
-// returnAddress gives all of a function's nil checks one address, which compresses better. The runtime
-// takes only the frame's size from the address that called sigpanic.
-func (s *splitter) returnAddress(own []instruction, callee int, insideIf bool) []instruction {
-	if !insideIf {
-		return own
-	}
-	if s.firstAddress[callee] == nil {
-		s.firstAddress[callee] = own
-	}
-	return s.firstAddress[callee]
-}
-
 // leaves reports whether the next step is never reached from this one.
 func (s step) leaves() bool {
 	if s.target != nil {
 		return !s.conditional
 	}
-	return s.instruction[0] == opReturn || s.instruction[0] == opUnreachable
+	return s.instruction != nil && (s.instruction[0] == opReturn || s.instruction[0] == opUnreachable)
 }

@@ -6,12 +6,19 @@ import (
 	"slices"
 )
 
-// Go's locals start with the pc to resume at and a copy of global 0, the stack pointer.
-// shareReturnAddresses adds the third.
+// Go's locals start with the pc to resume at and a copy of global 0, the stack pointer. A third is
+// added, for the function's own address. A return address is then that plus a pc, so calls look
+// alike from one function to the next. An optimising host folds the sum again.
 const (
 	pcLocal = iota
 	stackLocal
 	addressLocal
+)
+
+// An address is a pc, and above it the number of a function, which starts from firstFunction.
+const (
+	pcBits        = 16
+	firstFunction = 0x1000
 )
 
 // A body is a function as the module has it.
@@ -44,7 +51,7 @@ type rewriter struct {
 }
 
 // rewriteCode rewrites every function. It adds growAhead after them, and then the stubs.
-func rewriteCode(sections map[byte]reader) {
+func rewriteCode(sections map[byte]reader, t *tables) {
 	w := rewriter{returns: slices.Repeat([]bool{true}, sections[importSection].count())} // Go imports only functions
 	r := sections[codeSection]
 	originals := make([]reader, r.unsigned())
@@ -53,8 +60,8 @@ func rewriteCode(sections map[byte]reader) {
 		w.returns = append(w.returns, slices.ContainsFunc(readBody(originals[n]).code, func(i instruction) bool { return i[0] == opReturn }))
 	}
 	var bodies [][]byte
-	for _, original := range originals {
-		bodies = append(bodies, appendSized(nil, w.rewrite(readBody(original))))
+	for n, original := range originals {
+		bodies = append(bodies, appendSized(nil, w.rewrite(readBody(original), firstFunction+n, t.functions[firstFunction+n])))
 	}
 
 	addType := func(parameter byte) []byte {
@@ -90,42 +97,31 @@ func (w *rewriter) stubFor(callee int) int {
 	return len(w.returns) + 1 + slices.Index(w.stubs, callee)
 }
 
-// rewrite returns a function's new body.
-func (w *rewriter) rewrite(b body) []byte {
+// rewrite returns the new body of the function with a number, and changes its tables to match.
+func (w *rewriter) rewrite(b body, number int, tables *funcTables) []byte {
 	if n := slices.IndexFunc(b.code, func(i instruction) bool { return i[0] == opMemoryGrow }); n >= 0 {
 		b.code[n] = withIndex(opCall, len(w.returns))
 	}
 	stackPointer := []byte{1, typeI32}
-	if others, ok := bytes.CutPrefix(b.locals, stackPointer); ok {
-		if f := w.split(simplify(shareReturnAddresses(b.code))); f != nil {
-			return appendStructured(slices.Concat(binary.AppendUvarint(nil, uint64(b.groups+1)), stackPointer, []byte{1, typeI64}, others), f)
+	if others, ok := bytes.CutPrefix(b.locals, stackPointer); ok && tables != nil && !tables.isAssembly() {
+		if f := w.split(simplify(makeRoomForAddress(b.code)), number, tables.deferReturn()); f != nil {
+			start := slices.Concat(
+				binary.AppendUvarint(nil, uint64(b.groups+1)), stackPointer, []byte{1, typeI64}, others,
+				constant(opI64Const, number<<pcBits), []byte{opLocalSet, addressLocal})
+			return appendStructured(start, f, tables)
 		}
 	}
-	// A function with one block, and some of the runtime's assembly.
+	// The runtime knows some pcs of its assembly, and a function with one block has no frame to take apart.
 	return slices.Concat(binary.AppendUvarint(nil, uint64(b.groups)), b.locals, slices.Concat(b.code...))
 }
 
-// shareReturnAddresses spells the return address that each call pushes as the function's own address
-// plus the number of a block, so that calls look alike from one function to the next. An optimising
-// host folds the sum again.
-func shareReturnAddresses(code []instruction) []instruction {
-	const blockBits = 0xffff
-	out, address := make([]instruction, 2, len(code)), 0
+// makeRoomForAddress moves the later locals up by one.
+func makeRoomForAddress(code []instruction) []instruction {
+	code = slices.Clone(code)
 	for n, i := range code {
-		switch {
-		case i[0] >= opLocalGet && i[0] <= opLocalTee && i.immediate() >= addressLocal:
-			i = withIndex(i[0], i.immediate()+1)
-		case i.isCodeAddress() && n >= 2 && code[n-2][0] == opGlobalSet && code[n+1][0] == opI64Store:
-			if address == 0 {
-				address = i.immediate() &^ blockBits
-			}
-			if i.immediate()&^blockBits == address {
-				out = append(out, instruction{opLocalGet, addressLocal}, constant(opI64Const, i.immediate()&blockBits))
-				i = instruction{opI64Add}
-			}
+		if i[0] >= opLocalGet && i[0] <= opLocalTee && i.immediate() >= addressLocal {
+			code[n] = withIndex(i[0], i.immediate()+1)
 		}
-		out = append(out, i)
 	}
-	out[0], out[1] = constant(opI64Const, address), instruction{opLocalSet, addressLocal}
-	return out
+	return code
 }

@@ -75,11 +75,6 @@ func (i instruction) isSmallConstant(op byte) bool {
 	return i[0] == op && i[len(i)-1] < 0x40 && len(i) <= 5
 }
 
-// isCodeAddress reports whether it is a constant in the range of code addresses.
-func (i instruction) isCodeAddress() bool {
-	return i[0] == opI64Const && i[len(i)-1] < 0x40 && i.immediate() >= 1<<28 && len(i) < 8
-}
-
 // nesting is how many more blocks are open after the instruction.
 func (i instruction) nesting() int {
 	switch {

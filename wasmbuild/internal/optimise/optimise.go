@@ -45,11 +45,15 @@ func Module(module []byte, goVersion string) ([]byte, error) {
 	}
 
 	memory := decodeData(sections[dataSection])
-	if err := dropLineTables(memory); err != nil {
+	tables, err := readTables(memory)
+	if err != nil {
+		return nil, err
+	}
+	rewriteCode(sections, tables)
+	if err := tables.write(); err != nil {
 		return nil, err
 	}
 	sections[dataSection] = encodeData(memory)
-	rewriteCode(sections)
 
 	out := slices.Clone(module[:headerSize])
 	for _, id := range order {

@@ -11,18 +11,20 @@ import (
 // To resume in the middle of a loop, local 0 holds the pc, and each loop on the way looks it up.
 // A jump to the header of such a loop clears local 0.
 type writer struct {
-	*function
+	*numbering
 	out   []byte
 	level int // how many wasm blocks are open
 }
 
-func appendStructured(out []byte, f *function) []byte {
+// appendStructured appends a function's code, and changes its tables to match.
+func appendStructured(out []byte, f *function, tables *funcTables) []byte {
 	whole := nest(f)
-	w := writer{function: f}
+	w := writer{numbering: renumber(f, whole, tables)}
 	for range 2 { // the first time finds out which labels are used
 		w.out = append(out, slices.Concat(f.prologue...)...)
 		w.writeParts(whole, nil)
 	}
+	tables.renumber(w.oldPCs)
 	return append(w.out, opUnreachable, opEnd)
 }
 
@@ -75,8 +77,8 @@ func (w *writer) writeParts(l *loop, after *node) {
 // writeDispatch goes to the entry whose pc is in local 0, unless that is 0. It traps on any other pc.
 func (w *writer) writeDispatch(l *loop) {
 	isEntry := func(b *block) bool { return l.entries[b] }
-	first, last := slices.IndexFunc(w.blockAt, isEntry), len(w.blockAt)
-	for !isEntry(w.blockAt[last-1]) {
+	first, last := slices.IndexFunc(w.blocks, isEntry), len(w.blocks)
+	for !isEntry(w.blocks[last-1]) {
 		last--
 	}
 	w.write(opLocalGet, pcLocal)
@@ -87,7 +89,7 @@ func (w *writer) writeDispatch(l *loop) {
 		w.out = append(appendSigned(append(w.out, opI32Const), first), opI32Sub)
 	}
 	w.out = binary.AppendUvarint(append(w.out, opBrTable), uint64(last-first))
-	for _, b := range w.blockAt[first:last] {
+	for _, b := range w.blocks[first:last] {
 		if !isEntry(b) {
 			w.writeDepth(trap)
 			continue
@@ -104,18 +106,26 @@ func (w *writer) writeDispatch(l *loop) {
 
 func (w *writer) writeBlock(b *block, next *node) {
 	for n, s := range b.steps {
-		if s.target == nil {
+		switch {
+		case s.instruction != nil:
 			w.write(s.instruction...)
 			w.level += s.instruction.nesting()
-			continue
-		}
-		around, part := route(b, s.target)
-		if n == len(b.steps)-1 {
+		case s.returnsTo != nil:
+			w.writeAddress(w.entries[s.returnsTo])
+		case s.target == nil:
+			w.writeAddress(w.final(s.finalPC))
+		case n == len(b.steps)-1:
+			around, part := route(b, s.target)
 			w.writeJumpIn(around, part, s, next)
-		} else {
+		default:
+			around, part := route(b, s.target)
 			w.writeJumpIn(around, part, s, nil)
 		}
 	}
+}
+
+func (w *writer) writeAddress(pc int) {
+	w.out = append(appendSigned(append(w.out, opLocalGet, addressLocal, opI64Const), pc), opI64Add)
 }
 
 // writeJumpIn writes a jump to a part of a loop that is open. It needs no branch if that part is next.
@@ -127,7 +137,7 @@ func (w *writer) writeJumpIn(around *loop, part *node, jump step, next *node) {
 		part.labelled = true
 	}
 	if entered != nil && entered.dispatches() {
-		pc := jump.target.pc
+		pc := w.entries[jump.target]
 		if jump.target == entered.header {
 			pc = 0
 		}

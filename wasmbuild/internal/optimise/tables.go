@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"maps"
+	"slices"
 )
 
 // The layouts here are those of pcHeader, moduledata, _func and inlinedCall in Go's runtime.
@@ -20,20 +22,25 @@ const (
 	moduleFuncData = 40
 
 	// Bytes of _func, which the offsets of its PC tables and then of its data follow.
-	funcName       = 4
-	funcStackTable = 16
-	funcFileTable  = 20
-	funcLineTable  = 24
-	funcNumTables  = 28
-	funcUnit       = 32
-	funcStartLine  = 36
-	funcKind       = 40
-	funcNumData    = 43
-	funcSize       = 44
-	kindWrapper    = 23
+	funcEntry       = 0
+	funcName        = 4
+	funcDeferReturn = 12
+	funcStackTable  = 16
+	funcFileTable   = 20
+	funcLineTable   = 24
+	funcNumTables   = 28
+	funcUnit        = 32
+	funcStartLine   = 36
+	funcKind        = 40
+	funcFlags       = 41
+	funcNumData     = 43
+	funcSize        = 44
+	flagAssembly    = 4
+	kindWrapper     = 23
 
 	// A function's PC tables and data, by number.
 	preemptionTable     = 0 // WebAssembly has no signals to preempt with
+	pointerMapTable     = 1
 	inlineIndexTable    = 2
 	liveArgumentTable   = 3
 	inlineTreeData      = 3
@@ -48,42 +55,76 @@ const (
 
 var le = binary.LittleEndian
 
+// tables are the runtime's, in the module's memory.
 type tables struct {
 	names, pcTables, funcData []byte
-	// What stays is copied, in the order of the functions.
-	newNames, newPCTables pool
+	// functions is keyed by the high bits of a function's addresses.
+	functions map[int]*funcTables
 }
 
-// dropLineTables empties the tables of files, lines, arguments and inlined calls. The collector and the
-// unwinder use none of them, but for recover, which asks what is inlined into a wrapper: that stays.
-func dropLineTables(memory []byte) error {
+// readTables finds the tables, and empties those of files, lines, arguments and inlined calls. The collector
+// and the unwinder use none of them, but for recover, which asks what is inlined into a wrapper: that stays.
+func readTables(memory []byte) (*tables, error) {
 	module := findModuleData(memory)
 	if module == nil {
-		return errors.New("the runtime's tables are not where Go 1.26 puts them")
+		return nil, errors.New("the runtime's tables are not where Go 1.26 puts them")
 	}
 	word := func(n int) uint64 { return le.Uint64(module[8*n:]) }
 	slice := func(n int) []byte { return memory[word(n):][:word(n+1)] }
-	t := tables{names: slice(moduleNames), pcTables: slice(modulePCTables), funcData: memory[word(moduleFuncData):]}
-	t.newPCTables.add([]byte{0}) // offset 0 means no table
-	t.newNames.add([]byte{0})
+	t := &tables{slice(moduleNames), slice(modulePCTables), memory[word(moduleFuncData):], map[int]*funcTables{}}
 
 	trees := map[uint32]tree{}
 	for i := range word(moduleIndex+1) - 1 {
-		offset := le.Uint32(memory[word(moduleIndex)+8*i+4:])
-		t.trimFunction(slice(moduleFuncs)[offset:], trees)
+		record := slice(moduleFuncs)[le.Uint32(memory[word(moduleIndex)+8*i+4:]):]
+		t.trimFunction(record, trees)
+		f := &funcTables{record: record, stack: t.tableAt(record[funcStackTable:])}
+		for n := range int(le.Uint32(record[funcNumTables:])) {
+			f.others = append(f.others, t.tableAt(record[funcSize+4*n:]))
+		}
+		t.functions[int(le.Uint32(record[funcEntry:]))] = f
 	}
 	for offset, tree := range trees {
 		if !tree.kept {
 			clear(t.funcData[offset:][:tree.calls*inlinedCallSize])
 		}
 	}
-	if len(t.newNames.bytes) > len(t.names) || len(t.newPCTables.bytes) > len(t.pcTables) {
-		return errors.New("the runtime's tables have grown")
-	}
-	clear(t.names[copy(t.names, t.newNames.bytes):])
-	clear(t.pcTables[copy(t.pcTables, t.newPCTables.bytes):])
 	clear(slice(moduleFiles))
 	clear(memory[word(moduleUnits):][:word(moduleFiles)-word(moduleUnits)])
+	return t, nil
+}
+
+// tableAt returns the table whose offset a field holds, or nil.
+func (t *tables) tableAt(field []byte) pcTable {
+	if offset := le.Uint32(field); offset != 0 {
+		return decodePCTable(t.pcTables[offset:])
+	}
+	return nil
+}
+
+// write puts the names and PC tables that are still in use back, in the order of the functions.
+func (t *tables) write() error {
+	var names, pcTables pool
+	names.add([]byte{0})
+	pcTables.add([]byte{0}) // offset 0 means no table
+	put := func(field []byte, table pcTable) {
+		if table != nil {
+			le.PutUint32(field, pcTables.add(table.encode()))
+		}
+	}
+	for _, entry := range slices.Sorted(maps.Keys(t.functions)) {
+		f := t.functions[entry]
+		name := t.names[le.Uint32(f.record[funcName:]):]
+		le.PutUint32(f.record[funcName:], names.add(name[:bytes.IndexByte(name, 0)+1]))
+		put(f.record[funcStackTable:], f.stack)
+		for n, table := range f.others {
+			put(f.record[funcSize+4*n:], table)
+		}
+	}
+	if len(names.bytes) > len(t.names) || len(pcTables.bytes) > len(t.pcTables) {
+		return errors.New("the runtime's tables have grown")
+	}
+	clear(t.names[copy(t.names, names.bytes):])
+	clear(t.pcTables[copy(t.pcTables, pcTables.bytes):])
 	return nil
 }
 
@@ -115,8 +156,7 @@ func (t *tables) trimFunction(f []byte, trees map[uint32]tree) {
 		offset := le.Uint32(treeField)
 		known := trees[offset]
 		if numTables > inlineIndexTable {
-			_, last := t.readTable(le.Uint32(indexField))
-			known.calls = max(known.calls, last+1)
+			known.calls = max(known.calls, slices.Max(append(t.tableAt(indexField), -1))+1)
 		}
 		if f[funcKind] == kindWrapper {
 			known.kept = true
@@ -140,40 +180,8 @@ func (t *tables) trimFunction(f []byte, trees map[uint32]tree) {
 		}
 	}
 
-	name := t.names[le.Uint32(f[funcName:]):]
-	le.PutUint32(f[funcName:], t.newNames.add(name[:bytes.IndexByte(name, 0)+1]))
 	for _, field := range []int{funcFileTable, funcLineTable, funcUnit, funcStartLine} {
 		le.PutUint32(f[field:], 0)
-	}
-	t.moveTable(f[funcStackTable:])
-	for n := range numTables {
-		t.moveTable(f[funcSize+4*n:])
-	}
-}
-
-func (t *tables) moveTable(field []byte) {
-	if offset := le.Uint32(field); offset != 0 {
-		table, _ := t.readTable(offset)
-		le.PutUint32(field, t.newPCTables.add(table))
-	}
-}
-
-// readTable returns the bytes of a table and its highest value. A table is pairs of a change of
-// value, in zigzag form, and a distance, up to a change of zero that is not the first.
-func (t *tables) readTable(offset uint32) (table []byte, highest int) {
-	if offset == 0 {
-		return nil, -1
-	}
-	r := reader(t.pcTables[offset:])
-	highest = -1
-	for value, first := -1, true; ; first = false {
-		change := r.unsigned()
-		if change == 0 && !first {
-			return t.pcTables[offset : len(t.pcTables)-len(r)], highest
-		}
-		value += change>>1 ^ -(change & 1)
-		highest = max(highest, value)
-		r.unsigned()
 	}
 }
 
