@@ -63,7 +63,7 @@ type splitter struct {
 	number                 int // the high bits of its addresses
 }
 
-// split returns nil for code of another shape, as some of the runtime's assembly is.
+// split returns nil for code of another shape. deferReturn is the pc to resume at after a recover, or 0.
 func (w *rewriter) split(code []instruction, number, deferReturn int) *function {
 	table := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBrTable })
 	frame := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBlock || i[0] == opLoop })

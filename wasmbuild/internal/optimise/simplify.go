@@ -79,7 +79,7 @@ func foldStackOffset(code []instruction) bool {
 		isLoad := op >= opFirstLoad && op <= opLastLoad
 		switch {
 		case isLoad && above == 0, op > opLastLoad && op <= opLastStore && above == 1:
-			offset := instruction(i[1:]).immediate() + code[2].immediate()
+			offset := i[1:].immediate() + code[2].immediate() // after the alignment
 			code[stackAddressLength+n] = binary.AppendUvarint([]byte{op, i[1]}, uint64(offset))
 			return true
 		case op == opLocalGet, op >= opI32Const && op <= opF64Const:
