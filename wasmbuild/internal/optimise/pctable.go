@@ -44,6 +44,8 @@ type funcTables struct {
 	record []byte  // its _func, in the module's memory
 	stack  pcTable // the size of its frame
 	others []pcTable
+	// parents has the index of each inlined call's parent, or -1.
+	parents pcTable
 }
 
 func (f *funcTables) isAssembly() bool { return f.record[funcFlags]&flagAssembly != 0 }

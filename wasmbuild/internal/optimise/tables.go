@@ -48,10 +48,16 @@ const (
 	liveArgumentData    = 6
 	wrappedFunctionData = 7
 
-	inlinedCallName = 4
-	inlinedCallSize = 16
-	noData          = ^uint32(0)
+	inlinedCallName   = 4
+	inlinedCallParent = 8
+	inlinedCallSize   = 16
+	noData            = ^uint32(0)
 )
+
+// firstParent is beyond the pcs of any wrapper. An inlined call names its parent by a pc, at which the
+// runtime reads the table of inlined calls again. Functions share their lists of such calls, and are
+// renumbered each in its own way, so the nth call of a list is given this pc plus n.
+const firstParent = 1 << 11
 
 var le = binary.LittleEndian
 
@@ -76,16 +82,25 @@ func readTables(memory []byte) (*tables, error) {
 	trees := map[uint32]tree{}
 	for i := range word(moduleIndex+1) - 1 {
 		record := slice(moduleFuncs)[le.Uint32(memory[word(moduleIndex)+8*i+4:]):]
-		t.trimFunction(record, trees)
+		parentPCs := t.trimFunction(record, trees)
 		f := &funcTables{record: record, stack: t.tableAt(record[funcStackTable:])}
 		for n := range int(le.Uint32(record[funcNumTables:])) {
 			f.others = append(f.others, t.tableAt(record[funcSize+4*n:]))
+		}
+		for _, pc := range parentPCs {
+			f.parents = append(f.parents, f.others[inlineIndexTable].at(pc))
 		}
 		t.functions[int(le.Uint32(record[funcEntry:]))] = f
 	}
 	for offset, tree := range trees {
 		if !tree.kept {
 			clear(t.funcData[offset:][:tree.calls*inlinedCallSize])
+			continue
+		}
+		for n := range tree.calls {
+			call := t.funcData[int(offset)+n*inlinedCallSize:]
+			le.PutUint32(call[inlinedCallName:], 0)
+			le.PutUint32(call[inlinedCallParent:], uint32(firstParent+n))
 		}
 	}
 	clear(slice(moduleFiles))
@@ -115,6 +130,13 @@ func (t *tables) write() error {
 		f := t.functions[entry]
 		name := t.names[le.Uint32(f.record[funcName:]):]
 		le.PutUint32(f.record[funcName:], names.add(name[:bytes.IndexByte(name, 0)+1]))
+		if f.parents != nil {
+			own := f.others[inlineIndexTable]
+			if len(own) > firstParent {
+				return errors.New("a wrapper is too large")
+			}
+			f.others[inlineIndexTable] = slices.Concat(own, slices.Repeat(pcTable{-1}, firstParent-len(own)), f.parents)
+		}
 		put(f.record[funcStackTable:], f.stack)
 		for n, table := range f.others {
 			put(f.record[funcSize+4*n:], table)
@@ -148,7 +170,8 @@ type tree struct {
 	kept  bool
 }
 
-func (t *tables) trimFunction(f []byte, trees map[uint32]tree) {
+// trimFunction returns the pc of the parent of each inlined call that stays.
+func (t *tables) trimFunction(f []byte, trees map[uint32]tree) (parentPCs []int) {
 	numTables := int(le.Uint32(f[funcNumTables:]))
 	data := f[funcSize+4*numTables:]
 	if f[funcNumData] > inlineTreeData && le.Uint32(data[4*inlineTreeData:]) != noData {
@@ -161,7 +184,7 @@ func (t *tables) trimFunction(f []byte, trees map[uint32]tree) {
 		if f[funcKind] == kindWrapper {
 			known.kept = true
 			for call := range known.calls {
-				clear(t.funcData[int(offset)+call*inlinedCallSize+inlinedCallName:][:4])
+				parentPCs = append(parentPCs, int(le.Uint32(t.funcData[int(offset)+call*inlinedCallSize+inlinedCallParent:])))
 			}
 		} else if le.PutUint32(treeField, noData); numTables > inlineIndexTable {
 			le.PutUint32(indexField, 0)
@@ -183,6 +206,7 @@ func (t *tables) trimFunction(f []byte, trees map[uint32]tree) {
 	for _, field := range []int{funcFileTable, funcLineTable, funcUnit, funcStartLine} {
 		le.PutUint32(f[field:], 0)
 	}
+	return parentPCs
 }
 
 // A pool holds each string of bytes once.

@@ -30,6 +30,16 @@ func unwind() {
 	deep(2000, new([]int))
 }
 
+type tracer struct{}
+
+// trace is inlined into the wrapper that takes a pointer.
+func (tracer) trace() string {
+	buffer := make([]byte, 4<<10)
+	return string(buffer[:runtime.Stack(buffer, false)])
+}
+
+var traceThroughWrapper = (*tracer).trace
+
 // pause unwinds the host's stack, so that every caller has to be resumed.
 //
 //go:noinline
@@ -96,6 +106,7 @@ func length(l *list) (n *int) {
 
 func main() {
 	unwind()
+	fmt.Println(strings.Contains(traceThroughWrapper(new(tracer)), "main.main"))
 	for seed := range uint32(20) {
 		fmt.Print(tangle(seed), " ")
 	}
