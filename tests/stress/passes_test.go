@@ -80,7 +80,8 @@ func checkPasses(t *testing.T, source []byte, random *rand.Rand) bool {
 		if err = tenon.Write(&written, m, format, tenon.Options{Jobs: 1}); err == nil {
 			_, _, err = tenon.Load("out", written.Bytes(), tenon.Options{Jobs: 1})
 		}
-		if err != nil {
+		// Bitcode has no way to say that.
+		if err != nil && !strings.HasSuffix(err.Error(), "cannot write bitcode: an attribute holds a zero byte") {
 			t.Fatalf("-passes=%s, read back: %v\n%s", strings.Join(names, ","), err, source)
 		}
 	}
