@@ -30,6 +30,7 @@ async function time(page) {
     return page.evaluate(() => performance.now() - window.started);
   }
   if (method !== "extract") return dropped;
+  await page.getByRole("button", { name: "Dismiss" }).click();
   const picker = page.getByRole("combobox", { name: "Function" });
   await picker.fill(name);
   await picker.press("Enter");
