@@ -138,6 +138,8 @@ var juliaCases = []rewriteCase{
 		[]string{`preserve_begin\(OBJ %a\S*, OBJ %b\)\s+%e = icmp`}},
 	{"compared after its holder is gone", "%h = NEW(8); %a = call OBJ @fresh(); store OBJ %a, OBJ %h; %b = call OBJ @fresh(); %l = load OBJ, OBJ %h; %e = icmp eq OBJ %l, %b; store i1 %e, ptr %out", "split",
 		[]string{`preserve_begin\(OBJ %a, OBJ %b\)`}},
+	{"a barrier may be hoisted past its test", "%a = NEW(8); " + rarely + "call void @keep(OBJ %a); " + done + "store OBJ %other, OBJ %a; call void (OBJ, ...) @julia.write_barrier(OBJ %a, OBJ %other)", "sunk",
+		[]string{`icmp eq OBJ %a\S*, null\s+%\d+ = select i1 %\d+, OBJ %other, OBJ %a\S*\s+call .*write_barrier`}},
 	{"start of a catch block", "%a = NEW(8); %e = call i32 @julia.except_enter(); " + rarely + "store OBJ %a, ptr %out; call void @ijl_pop_handler(i32 1); " + done, "heap", nil},
 	{"escapes on every path", "%a = NEW(8); br i1 %c, label %x, label %y; x: call void @keep(OBJ %a); ret void; y: call void @keep(OBJ %a)", "heap", []string{"passed to `keep`"}},
 	{"unreachable code", "%a = NEW(8); store i64 1, OBJ %a; ret void; dead: %p = phi OBJ [%p, %dead], [%a, %dead2]; call void @keep(OBJ %p); br label %dead; dead2: br label %dead; end: ", "sunk", []string{"ret void"}},

@@ -62,7 +62,7 @@ func (o *optimizer) run(r *runtime, f *ir.Function, sites []site) (changed bool)
 	}
 	o.begin(f)
 	o.frame, o.tailsCleared, o.work = 0, false, baseWork+workPerInst*f.NumInsts()
-	open, blocks := make([]*site, len(sites)), f.NumBlocks()
+	open, blocks, insts := make([]*site, len(sites)), f.NumBlocks(), f.NumInsts()
 	for n := range sites {
 		open[n] = &sites[n]
 	}
@@ -93,7 +93,7 @@ func (o *optimizer) run(r *runtime, f *ir.Function, sites []site) (changed bool)
 		})
 	}
 	if changed && r.collected() {
-		o.pin(sites, f.NumBlocks() > blocks)
+		o.pin(sites, ir.Inst(insts), f.NumBlocks() > blocks)
 	}
 	return changed
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // pin guards a rewritten function against what Julia's own passes would make of it.
-func (o *optimizer) pin(sites []site, addedBranches bool) {
+func (o *optimizer) pin(sites []site, firstNew ir.Inst, addedBranches bool) {
 	for n := range sites {
 		if s := &sites[n]; s.verdict == Heap && !s.escapesAtOnce && o.runtime.roleOf(o.f, s.call) == roleNewObject {
 			o.pinReferences(s)
@@ -14,6 +14,7 @@ func (o *optimizer) pin(sites []site, addedBranches bool) {
 	}
 	if addedBranches {
 		o.pinRegionEnds()
+		o.guardBarriers(firstNew)
 	}
 	o.pinComparisons()
 }
@@ -80,6 +81,22 @@ func (o *optimizer) pinComparisons() {
 		a, first := mayDie(f.Operand(i, 0))
 		if b, second := mayDie(f.Operand(i, 1)); first && second && a != b {
 			preserve(f, i, i, a, b)
+		}
+	}
+}
+
+// guardBarriers makes a write barrier harmless where its parent is null, as that of an object not
+// built yet is. Julia hoists a barrier out of a loop whatever test it is under. With its child for a parent, it does nothing.
+func (o *optimizer) guardBarriers(firstNew ir.Inst) {
+	f := o.f
+	for i := range f.AllInsts() {
+		if o.runtime.roleOf(f, i) != roleBarrier || len(f.Args(i)) < 2 {
+			continue
+		}
+		parent, child := f.Args(i)[0], f.Args(i)[1]
+		if parent.Inst() >= firstNew && !f.Op(parent.Inst()).IsCall() && f.TypeOf(child) == o.runtime.reference {
+			b := f.BuildBefore(i)
+			f.SetOperand(i, 1, b.Select(b.Compare(ir.EQ, parent, f.Module.Zero(o.runtime.reference)), child, parent))
 		}
 	}
 }

@@ -285,3 +285,14 @@ function k_region_ends_before_a_build(n)
     end
     q.x
 end
+
+# Julia hoists the barrier out of the loop, and out of the test of whether l is built.
+function k_barrier_in_a_loop(n)
+    l, c = same(Link(fresh(n), n)), fresh(2n)
+    n == 4 && keep(l)
+    for i in 1:n
+        @atomic l.child = c
+        collect()
+    end
+    (@atomic l.child).x
+end
