@@ -54,6 +54,8 @@ func isPresplitBegin(f *ir.Function, begin ir.Inst, declared declarations) bool 
 func findShape(original *ir.Function, declared declarations) (*shape, error) {
 	f := original.Scratch()
 	s := &shape{m: f.Module, original: original, f: f, declared: declared}
+	// An optimiser may have spoilt what a constant branch leads past, such as the final suspend's cleanup.
+	transform.FoldConstantBranches(f)
 	transform.RemoveUnreachableBlocks(f)
 	for i := range f.AllInsts() {
 		k := declared.called(f, i)

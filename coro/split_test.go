@@ -518,6 +518,8 @@ EXITS
 DRAIN @f()`, "4 4 5", 40},
 
 	{"a lost final suspend's cleanup is copied without the other ways into it", lostFinal("call void @print(i64 %code)"), "7 2 8", 16},
+	{"a final suspend behind a constant branch is as good as lost", strings.Replace(lostFinal("call void @print(i64 %code)"), "  SUSPEND one",
+		"  br i1 true, label %live, label %dead\ndead:\n  FINAL\nlive:\n  SUSPEND one", 1), "7 2 8", 16},
 	{"a lost final suspend's cleanup leaves the ramp's result alone", lostFinal("store i64 %code, ptr %result"), "7 8", 16},
 }
 

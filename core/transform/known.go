@@ -21,6 +21,16 @@ func KnownTarget(f *ir.Function, i ir.Inst) ir.Block {
 	return 0
 }
 
+// FoldConstantBranches turns each branch or switch on a constant into a jump. Blocks that become unreachable stay.
+func FoldConstantBranches(f *ir.Function) {
+	s := simplifier{f: f}
+	for b := range f.Blocks() {
+		if target := onlyTarget(f, f.Last(b)); target != 0 && f.Operand(f.Last(b), 0).IsConst() {
+			s.foldBranch(f.Last(b), target)
+		}
+	}
+}
+
 // PropagateConstant makes the uses of an instruction use a constant, and folds the results and
 // branches that this decides. The instruction stays, and so do blocks that become unreachable.
 func PropagateConstant(f *ir.Function, i ir.Inst, constant ir.Value) {

@@ -127,7 +127,7 @@ func frameDetails(w io.Writer, f *tenon.Frame) {
 	if place := framePlace(f.Location, f.Line); place != "-" {
 		fmt.Fprint(w, place, ", ")
 	}
-	fmt.Fprintf(w, "%s ABI, aligned to %d; %d bytes of padding, %d shared\n", f.ABI, f.Align, f.Padding, f.Shared)
+	fmt.Fprintf(w, "%s ABI, aligned to %d; %s of padding, %d shared\n", f.ABI, f.Align, counted(int64(f.Padding), "byte"), f.Shared)
 	if f.Unoptimized {
 		fmt.Fprintln(w, "  "+unoptimisedIR)
 	}
