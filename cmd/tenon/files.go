@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strconv"
 
 	"github.com/tenon/tenon/internal/mapfile"
@@ -150,8 +151,12 @@ func (in *invocation) replace(path string, old fs.FileInfo, mode fs.FileMode, wr
 	if err == nil {
 		err = in.checkInputs()
 	}
+	commit := swapIn
+	if old == nil || slices.ContainsFunc(in.inputs, func(file input) bool { return os.SameFile(file.info, old) }) {
+		commit = os.Rename // an input could not be made again if a power cut lost it
+	}
 	if err == nil {
-		err = os.Rename(temporary, path)
+		err = commit(temporary, path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)

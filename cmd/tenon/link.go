@@ -78,7 +78,6 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 			mode = 0o666
 		}
 		err = in.writeOutput(*output, mode, func(w io.Writer) error {
-			preallocate(w, len(result.Image))
 			_, err := w.Write(result.Image)
 			return err
 		})

@@ -59,6 +59,8 @@ func TestInShells(t *testing.T) {
 			"tenon: error: cannot write old.ll: file too large\nold\nlarge.ll\nold.ll\nsmall.ll\n"},
 		{"too large, in little memory", "bash", "truncate -s 3G huge.ll; ulimit -d 400000; tenon verify huge.ll",
 			"huge.ll: error: the input has 3221225472 bytes; the limit is 2147483647\n"},
+		{"over an old file", "bash", "ln old.ll kept; tenon opt small.ll -o old.ll; cat old.ll kept; ls -A",
+			"\ndeclare void @f()\nold\nkept\nlarge.ll\nold.ll\nsmall.ll\n"},
 		{"closed pipe", "bash", "tenon opt -S large.ll | true; echo ${PIPESTATUS[0]}", "141\n"},
 		{"onto a mapped input", "bash", "cp large.ll copy; tenon opt large.ll -o large.ll; cmp copy large.ll; stat -c %a large.ll", "640\n"},
 		{"through a link", "bash", "ln -s old.ll link; tenon opt -S small.ll -o link; readlink link; grep -c declare old.ll", "old.ll\n1\n"},

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package main
+
+import "os"
+
+func swapIn(temporary, path string) error { return os.Rename(temporary, path) }
