@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/coro/internal/layout"
 )
@@ -227,7 +228,7 @@ func (p *plan) spillField(s spill, maxAlign uint64) field {
 // returnsTwice reports whether the coroutine calls setjmp or the like, whose hidden edges no live range knows of.
 func (p *plan) returnsTwice() bool {
 	for i := range p.f.AllInsts() {
-		if p.f.Op(i).IsCall() && p.f.CallHasAttr(i, ir.AttrReturnsTwice) {
+		if analysis.ReturnsTwice(p.f, i) {
 			return true
 		}
 	}
