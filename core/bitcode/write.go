@@ -89,7 +89,7 @@ func (n *numbering) plan() *plan {
 	}
 	p.metadata = append(p.metadata, part{block: blockMetadata, write: (*encoder).writeRoots})
 	functions := n.m.Definitions()
-	for start, end := range par.Runs(functions, func(f *ir.Function) int { return 4 + f.NumInsts() }, instsPerPart) {
+	for start, end := range par.Runs(functions, (*ir.Function).Weight, instsPerPart) {
 		p.functions = append(p.functions, part{block: blockModule, write: func(e *encoder) {
 			for _, f := range functions[start:end] {
 				e.writeFunction(f)

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
@@ -264,12 +265,16 @@ func (f *Function) DropBody() { f.body = body{} }
 // Scratch returns a copy of the function that is not in the module, to try changes on.
 // Its Value is the original's, and Commit makes it the original.
 func (f *Function) Scratch() *Function {
-	scratch := *f
-	scratch.body, scratch.function, scratch.added = f.cloneWithRoom(50), &scratch, nil
-	if scratch.origin == nil {
-		scratch.origin = f
-	}
-	return &scratch
+	scratch := new(Function)
+	scratch.standIn(f)
+	scratch.body = f.cloneWithRoom(50)
+	return scratch
+}
+
+// standIn makes f a shallow copy of a function, on whose behalf it adds to the module.
+func (f *Function) standIn(original *Function) {
+	*f = *original
+	f.function, f.origin, f.added, f.updates = f, cmp.Or(original.origin, original), nil, nil
 }
 
 // Commit gives the function the body of a copy from Scratch, which must not be used again.

@@ -103,6 +103,9 @@ func (f *Function) HasAttr(kind AttrKind) bool {
 // NumInsts returns a bound on the function's Inst handles. Erased instructions count.
 func (f *Function) NumInsts() int { return len(f.insts) }
 
+// Weight estimates, in instructions, the work of going over the function and its header.
+func (f *Function) Weight() int { return 4 + len(f.insts) }
+
 // NumBlocks returns a bound on the function's Block handles. Erased blocks count.
 func (f *Function) NumBlocks() int { return len(f.blocks) }
 

@@ -12,16 +12,14 @@ type Sandbox struct {
 // Copy is Function.Scratch for a copy that is good until the next call, and cannot be committed.
 func (s *Sandbox) Copy(f *Function) *Function {
 	old, c := s.copied.body, &s.copied
-	*c = *f
-	if c.function, c.added, c.updates = c, nil, nil; c.origin == nil {
-		c.origin = f
-	}
+	c.standIn(f)
 	c.insts, c.operands, c.blocks = copyInto(old.insts, f.insts), copyInto(old.operands, f.operands), copyInto(old.blocks, f.blocks)
 	c.names, c.argNames = copyInto(old.names, f.names), copyInto(old.argNames, f.argNames)
 	c.indexUsesIn(&s.uses)
 	return c
 }
 
+// copyInto reuses storage, and leaves room to grow by a quarter.
 func copyInto[T any](storage, s []T) []T {
 	return append(grow.Room(storage[:0], len(s)+len(s)/4), s...)
 }

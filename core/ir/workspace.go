@@ -27,10 +27,9 @@ type Workspace struct {
 
 // Open moves a function's instructions into the workspace. Their handles stay as they are.
 func (w *Workspace) Open(f *Function) {
-	const headroom = 4 // a quarter more
 	w.f = f
-	w.insts, f.insts = f.insts, append(grow.Room(w.insts[:0], len(f.insts)+len(f.insts)/headroom), f.insts...)
-	w.operands, f.operands = f.operands, append(grow.Room(w.operands[:0], len(f.operands)+len(f.operands)/headroom), f.operands...)
+	w.insts, f.insts = f.insts, copyInto(w.insts, f.insts)
+	w.operands, f.operands = f.operands, copyInto(w.operands, f.operands)
 	f.indexUsesIn(&w.uses)
 }
 

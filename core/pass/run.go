@@ -82,6 +82,9 @@ type Result struct {
 // Run runs the passes on a module that verifies. On an error it also returns what was done so far.
 // A panic in a pass becomes an error that names the pass, and the module must then be dropped.
 func (p Pipeline) Run(m *ir.Module, options Options) (Result, error) {
+	if len(p) == 0 {
+		return Result{}, nil
+	}
 	r := runner{module: m, options: options, changedIn: map[*ir.Function]int{}}
 	for _, f := range m.Functions() {
 		if !f.IsDeclaration() {

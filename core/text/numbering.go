@@ -67,7 +67,7 @@ func numberModule(m *ir.Module) *numbering {
 	n.weights = make([]int, len(m.Functions())+1)
 	for i, f := range m.Functions() {
 		f.MakeNamesUnique() // here, because a blockaddress in any other function may print a name
-		n.weights[i+1] = n.weights[i] + functionWeight(f)
+		n.weights[i+1] = n.weights[i] + f.Weight()
 	}
 	return n
 }

@@ -56,7 +56,7 @@ func (n *numbering) globalParts() []part {
 	for _, globals := range [][]*ir.Global{m.Variables(), m.Aliases(), m.IFuncs()} {
 		parts = appendLines(parts, globals, func(g *ir.Global) int { return 4 + len(m.ConstOperands(g.Init))/2 }, (*Printer).global)
 	}
-	for start, end := range par.Runs(m.Functions(), functionWeight, partWeight) {
+	for start, end := range par.Runs(m.Functions(), (*ir.Function).Weight, partWeight) {
 		parts = append(parts, func(p *Printer) {
 			n.reach(end)
 			for _, f := range m.Functions()[start:end] {
@@ -67,8 +67,6 @@ func (n *numbering) globalParts() []part {
 	}
 	return parts
 }
-
-func functionWeight(f *ir.Function) int { return 4 + f.NumInsts() }
 
 // appendLines divides a list of lines, which follows an empty one, into parts.
 func appendLines[T any](parts []part, items []T, weigh func(T) int, print func(*Printer, T)) []part {

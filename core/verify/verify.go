@@ -96,7 +96,7 @@ func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 			}
 		}
 	}
-	for start, end := range par.Runs(functions, func(f *ir.Function) int { return 4 + f.NumInsts() }, instsPerTask) {
+	for start, end := range par.Runs(functions, (*ir.Function).Weight, instsPerTask) {
 		tasks = append(tasks, func(c *checker) {
 			for _, f := range functions[start:end] {
 				c.function(f)
