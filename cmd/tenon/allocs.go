@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/report"
+	"github.com/tenon/tenon/cmd/tenon/internal/report"
 )
 
 var allocsTopic = &topic{

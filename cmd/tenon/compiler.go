@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/cmd/tenon/cxx"
 	"github.com/tenon/tenon/core/diag"
-	"github.com/tenon/tenon/internal/cxx"
 )
 
 // interruptibly lets do stop its programs and remove its files before a signal ends the process.

@@ -8,9 +8,9 @@ import (
 	"strconv"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/cmd/tenon/cxx/source"
+	"github.com/tenon/tenon/cmd/tenon/internal/report"
 	"github.com/tenon/tenon/core/diag"
-	"github.com/tenon/tenon/internal/cxx/source"
-	"github.com/tenon/tenon/internal/report"
 )
 
 var framesTopic = &topic{

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/irtest"
+	"github.com/tenon/tenon/core/irtest"
 )
 
 // reachedWithin returns the blocks that one or more edges lead to from a block, through those that allowed accepts.

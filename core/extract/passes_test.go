@@ -10,8 +10,8 @@ import (
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
-	"github.com/tenon/tenon/internal/irtest"
 )
 
 const (

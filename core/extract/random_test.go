@@ -7,9 +7,9 @@ import (
 
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/core/transform"
-	"github.com/tenon/tenon/internal/irtest"
 )
 
 // randomModule returns a program with its variables in memory, or in SSA form but for the ones with lifetime markers.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
-	"github.com/tenon/tenon/internal/irtest"
 )
 
 const callee = "define internal"

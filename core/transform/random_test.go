@@ -7,9 +7,9 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/core/transform"
-	"github.com/tenon/tenon/internal/irtest"
 )
 
 func TestRandomProgramsKeepTheirTrace(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/cmd/tenon/cxx"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/cxx"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/build"
 	"github.com/tenon/tenon/tests/internal/corogen"

@@ -14,7 +14,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/irtest"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/internal/testenv"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/tenon/tenon/internal/cxx/source"
+	"github.com/tenon/tenon/cmd/tenon/cxx/source"
 )
 
 // Streams are those of the launcher, which the compiler takes over.

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/cmd/tenon/cxx/source"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/cxx/source"
 	"github.com/tenon/tenon/native/toolchain"
 )
 

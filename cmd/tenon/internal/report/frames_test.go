@@ -7,9 +7,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/cmd/tenon/internal/report"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/coro"
-	"github.com/tenon/tenon/internal/report"
 )
 
 func framesText(frame coro.Frame) string {
