@@ -47,23 +47,23 @@ func (w *PointerWalker) visitCall(from int, use ir.Use) {
 // classifyCall goes by what LLVM's intrinsics and attributes promise. It sets the size and volatility of the use.
 func classifyCall(f *ir.Function, use *PointerUse) CallUse {
 	m, i, arg := f.Module, use.User, use.Operand-1
-	args, intrinsic := f.Args(i), f.Intrinsic(i)
-	if intrinsic == "assume" {
+	args, intrinsic := f.Args(i), f.CalledIntrinsic(i)
+	if intrinsic == ir.IntrAssume {
 		return CallUse{Kind: UseArgument}
 	}
 	if arg < 0 || arg >= len(args) {
 		return CallUse{Kind: UseEscape}
 	}
 	switch intrinsic {
-	case "lifetime.start", "lifetime.end":
+	case ir.IntrLifetimeStart, ir.IntrLifetimeEnd:
 		if len(args) == 2 {
 			use.Size = ConstantSize(m, args[0])
 		}
-		if intrinsic == "lifetime.start" {
+		if intrinsic == ir.IntrLifetimeStart {
 			return CallUse{Kind: UseLifetimeStart}
 		}
 		return CallUse{Kind: UseLifetimeEnd}
-	case "memset", "memset.inline", "memcpy", "memcpy.inline", "memmove":
+	case ir.IntrMemset, ir.IntrMemsetInline, ir.IntrMemcpy, ir.IntrMemcpyInline, ir.IntrMemmove:
 		if len(args) != 4 {
 			break
 		}
@@ -72,11 +72,11 @@ func classifyCall(f *ir.Function, use *PointerUse) CallUse {
 			return CallUse{Kind: UseWrite}
 		}
 		return CallUse{Kind: UseRead}
-	case "launder.invariant.group", "strip.invariant.group", "ssa.copy":
+	case ir.IntrLaunderInvariantGroup, ir.IntrStripInvariantGroup, ir.IntrSsaCopy:
 		return CallUse{Result: ResultSame}
-	case "ptrmask":
+	case ir.IntrPtrmask:
 		return CallUse{Result: ResultInside}
-	case "objectsize":
+	case ir.IntrObjectsize:
 		return CallUse{Kind: UseArgument}
 	}
 	if byval := f.ArgAttr(i, arg, ir.AttrByVal); byval.Kind != ir.AttrNone {

@@ -15,10 +15,10 @@ func ReturnsTwice(f *ir.Function, i ir.Inst) bool {
 	m := f.Module
 	if callee := m.FunctionOf(f.Callee(i)); callee != nil {
 		switch strings.TrimLeft(callee.Name(), "_") {
-		case "setjmp", "sigsetjmp", "vfork", "getcontext", "llvm.eh.sjlj.setjmp", "julia.except_enter":
+		case "setjmp", "sigsetjmp", "vfork", "getcontext", "julia.except_enter":
 			return true
 		}
-		if callee.HasAttr(ir.AttrReturnsTwice) {
+		if callee.HasAttr(ir.AttrReturnsTwice) || callee.IntrinsicID() == ir.IntrEhSjljSetjmp {
 			return true
 		}
 	}

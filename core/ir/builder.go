@@ -260,62 +260,6 @@ func (b *Builder) Invoke(callee *Function, normal, unwind Block, args ...Value) 
 	return b.InvokePointer(callee.ValueType, callee.CallConv, callee.Value(), normal, unwind, args...)
 }
 
-// Intrinsic calls an intrinsic that does not throw, by its full name, and declares it from the arguments if need be.
-func (b *Builder) Intrinsic(name string, result Type, args ...Value) Inst {
-	m := b.F.Module
-	params := make([]Type, 0, 8)
-	for _, arg := range args {
-		params = append(params, b.typeOf(OpCall, arg))
-	}
-	return b.Call(m.Declare(name, m.FunctionType(result, params, false), m.AttrList(m.AddFlagAttrs(0, AttrNoUnwind), 0)), args...)
-}
-
-func (b *Builder) pointerSuffix(v Value) string {
-	return ".p" + strconv.Itoa(int(b.F.Module.AddrSpace(b.F.TypeOf(v))))
-}
-
-// LifetimeStart says that an alloca's content matters from here on.
-func (b *Builder) LifetimeStart(alloca Value) Inst { return b.lifetime("llvm.lifetime.start", alloca) }
-
-// LifetimeEnd says that an alloca's content no longer matters.
-func (b *Builder) LifetimeEnd(alloca Value) Inst { return b.lifetime("llvm.lifetime.end", alloca) }
-
-func (b *Builder) lifetime(name string, alloca Value) Inst {
-	m := b.F.Module
-	name += b.pointerSuffix(alloca)
-	sized := m.Dialect.Version < VersionUnsizedLifetime
-	if declared := m.LookupFunction(name); declared != nil {
-		sized = declared.NumParams() == 2
-	}
-	if !sized {
-		return b.Intrinsic(name, Void, alloca)
-	}
-	size := int64(-1)
-	if b.F.Op(alloca.Inst()) == OpAlloca {
-		if bytes, ok := b.F.AllocaSize(alloca.Inst()); ok {
-			size = int64(bytes)
-		}
-	}
-	return b.Intrinsic(name, Void, m.Int(I64, size), alloca)
-}
-
-// MemCpy copies bytes between objects that do not overlap, both with the given alignment.
-func (b *Builder) MemCpy(to, from Value, size, align uint64) Inst {
-	m := b.F.Module
-	i := b.Intrinsic("llvm.memcpy"+b.pointerSuffix(to)+b.pointerSuffix(from)+".i64", Void, to, from, m.Int(I64, int64(size)), m.Bool(false))
-	aligned := m.AttrSet(Attr{Kind: AttrAlign, Int: max(align, 1)})
-	b.F.insts[i].Attrs = m.AttrList(0, 0, aligned, aligned)
-	return i
-}
-
-// MemSet fills bytes with one value.
-func (b *Builder) MemSet(to Value, fill byte, size, align uint64) Inst {
-	m := b.F.Module
-	i := b.Intrinsic("llvm.memset"+b.pointerSuffix(to)+".i64", Void, to, m.Int(I8, int64(fill)), m.Int(I64, int64(size)), m.Bool(false))
-	b.F.insts[i].Attrs = m.AttrList(0, 0, m.AttrSet(Attr{Kind: AttrAlign, Int: max(align, 1)}))
-	return i
-}
-
 // DebugRecord inserts an OpDbgValue or an OpDbgDeclare, at the builder's debug location.
 func (b *Builder) DebugRecord(op Opcode, variable, expression MD, location Value) Inst {
 	b.require(b.Loc != 0, op, "needs a debug location")

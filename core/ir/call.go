@@ -95,9 +95,6 @@ func (f *Function) CalledFunction(i Inst) *Function {
 	return nil
 }
 
-// Intrinsic returns the IntrinsicName of what an instruction calls, or "".
-func (f *Function) Intrinsic(i Inst) string { return f.CalledFunction(i).IntrinsicName() }
-
 func (f *Function) calleeAttrs(i Inst) AttrList {
 	if callee := f.CalledFunction(i); callee != nil {
 		return callee.Attrs
@@ -106,9 +103,13 @@ func (f *Function) calleeAttrs(i Inst) AttrList {
 }
 
 // CallHasAttr reports whether a call, or the function that it calls, has an attribute.
+// An intrinsic has those of its IntrinsicID, however it is declared.
 func (f *Function) CallHasAttr(i Inst, kind AttrKind) bool {
-	m := f.Module
-	return m.HasAttr(m.FunctionAttrs(f.insts[i].Attrs), kind) || m.HasAttr(m.FunctionAttrs(f.calleeAttrs(i)), kind)
+	if f.Module.HasAttr(f.Module.FunctionAttrs(f.insts[i].Attrs), kind) {
+		return true
+	}
+	callee := f.CalledFunction(i)
+	return callee != nil && (callee.intrinsic.HasAttr(kind) || callee.HasAttr(kind))
 }
 
 // ArgAttr returns an attribute of a call's argument, from the call or else from the function that it calls.
@@ -132,9 +133,9 @@ func (f *Function) ArgCaptures(i Inst, n int) (result, other Captures) {
 func (f *Function) CallEffects(i Inst) MemoryEffects {
 	m := f.Module
 	effects := m.EffectsOf(m.FunctionAttrs(f.insts[i].Attrs))
-	// A bundle can add effects that the callee's own attributes know nothing of.
-	if f.insts[i].Bundles == 0 {
-		effects &= m.EffectsOf(m.FunctionAttrs(f.calleeAttrs(i)))
+	// A bundle can add effects that the callee's own attributes know nothing of. Those of llvm.assume only state facts.
+	if callee := f.CalledFunction(i); callee != nil && (f.insts[i].Bundles == 0 || callee.intrinsic == IntrAssume) {
+		effects &= m.EffectsOf(m.FunctionAttrs(callee.Attrs)) & callee.intrinsic.Effects()
 	}
 	return effects
 }
@@ -142,12 +143,12 @@ func (f *Function) CallEffects(i Inst) MemoryEffects {
 // LifetimeMarker returns the pointer that a call of llvm.lifetime.start or llvm.lifetime.end
 // marks, and which of the two it is. The pointer is 0 for any other instruction.
 func (f *Function) LifetimeMarker(i Inst) (pointer Value, start bool) {
-	name := f.Intrinsic(i)
-	if name != "lifetime.start" && name != "lifetime.end" {
+	id := f.CalledIntrinsic(i)
+	if !id.IsLifetimeMarker() {
 		return 0, false
 	}
 	if args := f.Args(i); len(args) > 0 {
 		pointer = args[len(args)-1]
 	}
-	return pointer, name == "lifetime.start"
+	return pointer, id == IntrLifetimeStart
 }

@@ -18,7 +18,7 @@ type Function struct {
 	Personality Value
 
 	body
-	intrinsic string
+	intrinsic IntrinsicID
 	origin    *Function // under EachFunction, the function on whose behalf this one was added
 	added     []*Global
 	updates   []func() // to the header, at the end of EachFunction
@@ -76,15 +76,6 @@ type block struct {
 
 // IsDeclaration reports whether the function has no body.
 func (f *Function) IsDeclaration() bool { return f.first == 0 }
-
-// IntrinsicName returns the name of an intrinsic without "llvm." and its type suffixes, such as
-// "memcpy" or "coro.size". It is "" for any other function, and for nil.
-func (f *Function) IntrinsicName() string {
-	if f == nil {
-		return ""
-	}
-	return f.intrinsic
-}
 
 // ResultType returns the type that the function returns.
 func (f *Function) ResultType() Type { return f.Module.Result(f.ValueType) }

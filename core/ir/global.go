@@ -1,7 +1,5 @@
 package ir
 
-import "strings"
-
 // A GlobalKind says what a Global is.
 type GlobalKind uint8
 
@@ -88,31 +86,8 @@ func (g *Global) ImpliesDSOLocal() bool {
 func (g *Global) setName(name string) {
 	g.name = name
 	if g.function != nil {
-		g.function.intrinsic = intrinsicBase(name)
+		g.function.intrinsic = LookupIntrinsic(name)
 	}
-}
-
-// intrinsicBase returns an intrinsic's name without "llvm." and the types that it is overloaded on.
-func intrinsicBase(name string) string {
-	base, ok := strings.CutPrefix(name, "llvm.")
-	if !ok {
-		return ""
-	}
-	for i := range len(base) {
-		if base[i] == '.' && startsMangledType(base[i+1:]) {
-			return base[:i]
-		}
-	}
-	return base
-}
-
-func startsMangledType(s string) bool {
-	for _, prefix := range [...]string{"p", "i", "f", "bf", "v", "nxv", "a", "ppcf"} {
-		if rest, ok := strings.CutPrefix(s, prefix); ok && rest != "" && rest[0] >= '0' && rest[0] <= '9' {
-			return true
-		}
-	}
-	return strings.HasPrefix(s, "s_") || strings.HasPrefix(s, "sl_") || strings.HasPrefix(s, "isVoid")
 }
 
 // A Comdat is a group of globals that a linker keeps or drops together. One that no global uses is not written.

@@ -52,7 +52,7 @@ func (l *Loader) UpgradeTypedCalls(jobs int) {
 	m := l.m
 	var renamed []Value
 	for _, f := range m.functions {
-		if f.intrinsic == "objectsize" {
+		if f.intrinsic == IntrObjectsize {
 			renamed = append(renamed, f.value)
 		}
 	}

@@ -102,9 +102,9 @@ func (c *checker) attachment(i ir.Inst, info *ir.Info, a ir.Attachment) string {
 }
 
 func (c *checker) isMemoryIntrinsic(i ir.Inst) bool {
-	switch c.f.Intrinsic(i) {
-	case "memcpy", "memcpy.inline", "memmove", "memset", "memset.inline", "masked.store", "masked.scatter", "vp.store", "vp.scatter",
-		"experimental.vp.strided.store":
+	switch c.f.CalledIntrinsic(i) {
+	case ir.IntrMemcpy, ir.IntrMemcpyInline, ir.IntrMemmove, ir.IntrMemset, ir.IntrMemsetInline, ir.IntrMaskedStore, ir.IntrMaskedScatter, ir.IntrVpStore, ir.IntrVpScatter,
+		ir.IntrVpStridedStore:
 		return true
 	}
 	return false

@@ -59,14 +59,14 @@ func (c *checker) call(i ir.Inst, info *ir.Info, operands []ir.Value) string {
 		message = c.bundles(&s)
 	}
 	if message == "" && (special || result == ir.Token || result == ir.X86AMX || result > ir.Ptr && c.is(result, overAligned)) {
-		intrinsic := s.callee.IntrinsicName() != ""
+		intrinsic := s.callee.IsIntrinsic()
 		passable := intrinsic || !slices.ContainsFunc(m.Fields(t), func(t ir.Type) bool { return c.is(t, overAligned) })
 		message = cmp.Or(c.signature(t, intrinsic), unless(passable, "a call cannot pass or return a type whose alignment is more than 2^32"))
 	}
 	if message == "" && (info.CallConv > ir.CallCold || info.Flags&ir.MustTail != 0 || info.Op != ir.OpCall) {
 		message = c.transfer(&s, operands[0])
 	}
-	if message == "" && s.callee.IntrinsicName() != "" {
+	if message == "" && s.callee.IsIntrinsic() {
 		message = c.intrinsicCall(&s)
 	}
 	return message
@@ -114,7 +114,7 @@ func (c *checker) callee(s *site, v ir.Value) string {
 	case f.IsRemoved():
 		return globalUse(&f.Global)
 	case f.ValueType != s.info.Elem:
-		if f.IntrinsicName() != "" && findIntrinsic(f.Name()) != nil {
+		if f.IntrinsicID().IsKnown() {
 			return c.say("intrinsic @%s is declared as %v, but called as %v", f.Name(), f.ValueType, s.info.Elem)
 		}
 		return ""
@@ -128,7 +128,7 @@ func (c *checker) callee(s *site, v ir.Value) string {
 
 func (c *checker) variadicArgs(s *site, first int) string {
 	sets := c.m.AllParamAttrs(s.info.Attrs)
-	if slices.Contains(s.types[first:], ir.Metadata) && s.callee.IntrinsicName() == "" {
+	if slices.Contains(s.types[first:], ir.Metadata) && !s.callee.IsIntrinsic() {
 		return "only an intrinsic can take metadata"
 	}
 	if len(sets) > len(s.args) {
@@ -136,7 +136,7 @@ func (c *checker) variadicArgs(s *site, first int) string {
 	}
 	for n := first; n < len(sets); n++ {
 		message := c.valueAttrs(sets[n], s.types[n], ir.OnParam)
-		if has := c.kindsOf(sets[n]); has.has(ir.AttrSRet) && s.callee.IntrinsicName() != "experimental.gc.statepoint" {
+		if has := c.kindsOf(sets[n]); has.has(ir.AttrSRet) && s.callee.IntrinsicID() != ir.IntrGcStatepoint {
 			message = "a variadic argument cannot be sret"
 		} else if has.has(ir.AttrInAlloca) && n != len(s.args)-1 {
 			message = "inalloca must be on the last argument"
@@ -171,11 +171,11 @@ func (c *checker) stripOffsets(v ir.Value) ir.Value {
 
 // callAttrs checks the attributes that ask something of a call's callee or arguments.
 func (c *checker) callAttrs(s *site, callee ir.Value) string {
-	m, f, name := c.m, c.f, s.callee.IntrinsicName()
+	m, f, id := c.m, c.f, s.callee.IntrinsicID()
 	switch has := c.kindsOf(m.FunctionAttrs(s.info.Attrs)); {
-	case has.has(ir.AttrSpeculatable) && name == "" && (s.callee == nil || !s.callee.HasAttr(ir.AttrSpeculatable)):
+	case has.has(ir.AttrSpeculatable) && id == ir.NotIntrinsic && (s.callee == nil || !s.callee.HasAttr(ir.AttrSpeculatable)):
 		return "a call can be speculatable only if its callee is"
-	case has.has(ir.AttrPreallocated) && name != "call.preallocated.arg":
+	case has.has(ir.AttrPreallocated) && id != ir.IntrCallPreallocatedArg:
 		return "only a call of llvm.call.preallocated.arg can be preallocated"
 	}
 	for n, set := range m.AllParamAttrs(s.info.Attrs) {
@@ -189,9 +189,9 @@ func (c *checker) callAttrs(s *site, callee ir.Value) string {
 			return "the alloca of an inalloca argument must be inalloca"
 		case has.has(ir.AttrSwiftError) && !c.isSwiftError(base):
 			return "a swifterror argument must be a swifterror alloca or parameter"
-		case has.has(ir.AttrImmArg) && name == "":
+		case has.has(ir.AttrImmArg) && id == ir.NotIntrinsic:
 			return "immarg applies only to intrinsics"
-		case has.has(ir.AttrElementType) && name == "" && m.ConstKind(callee) != ir.ConstAsm:
+		case has.has(ir.AttrElementType) && id == ir.NotIntrinsic && m.ConstKind(callee) != ir.ConstAsm:
 			return "elementtype applies only to intrinsics and inline assembly"
 		case has.has(ir.AttrPreallocated) && (c.bundleOf(s.inst, "preallocated") == nil) == (s.info.Flags&ir.MustTail == 0):
 			return "a preallocated argument needs either a preallocated bundle or musttail"
@@ -248,10 +248,10 @@ func (c *checker) bundles(s *site) string {
 		case "kcfi":
 			holds, what = one && isI32, "one constant i32"
 		case "preallocated":
-			holds, what = one && c.intrinsicOf(first) == "call.preallocated.setup", "the token of llvm.call.preallocated.setup"
+			holds, what = one && c.intrinsicOf(first) == ir.IntrCallPreallocatedSetup, "the token of llvm.call.preallocated.setup"
 		case "convergencectrl":
 			c.needs |= needsConvergence
-			holds, what = one && strings.HasPrefix(c.intrinsicOf(first), "experimental.convergence."), "the token of a convergence intrinsic"
+			holds, what = one && c.intrinsicOf(first).In(ir.FamilyConvergence), "the token of a convergence intrinsic"
 		case "clang.arc.attachedcall":
 			holds = one && isARCFunction(m.FunctionOf(first)) && (m.IsPointer(s.info.Type) || s.info.Type == ir.Void && f.CallHasAttr(s.inst, ir.AttrNoReturn))
 			what = "one function that claims an autoreleased result, on a call that gives a pointer or never returns"
@@ -273,12 +273,12 @@ func isARCFunction(f *ir.Function) bool {
 		(name == "retainAutoreleasedReturnValue" || name == "claimAutoreleasedReturnValue" || name == "unsafeClaimAutoreleasedReturnValue")
 }
 
-// intrinsicOf returns the name of the intrinsic whose result a value is, or "". The call may not have been checked yet.
-func (c *checker) intrinsicOf(v ir.Value) string {
+// intrinsicOf returns the intrinsic whose result a value is, if any. The call may not have been checked yet.
+func (c *checker) intrinsicOf(v ir.Value) ir.IntrinsicID {
 	if i := v.Inst(); i != 0 && len(c.f.Operands(i)) > 0 {
-		return c.f.Intrinsic(i)
+		return c.f.CalledIntrinsic(i)
 	}
-	return ""
+	return ir.NotIntrinsic
 }
 
 // transfer checks how a call passes control: its convention, its destinations, and musttail.
@@ -297,7 +297,7 @@ func (c *checker) transfer(s *site, callee ir.Value) string {
 	case s.info.Op == ir.OpInvoke:
 		c.needs |= needsPads
 	case s.info.Op == ir.OpCallBr:
-		return unless(c.m.ConstKind(callee) == ir.ConstAsm || s.callee.IntrinsicName() == "amdgcn.kill", "callbr needs inline assembly")
+		return unless(c.m.ConstKind(callee) == ir.ConstAsm || s.callee.IntrinsicID() == ir.UnknownIntrinsic, "callbr needs inline assembly")
 	case s.info.Flags&ir.MustTail != 0:
 		return cmp.Or(unless(c.m.ConstKind(callee) != ir.ConstAsm, "inline assembly cannot be musttail"), c.tailPosition(s.inst), c.tailSignature(s))
 	}
@@ -345,7 +345,7 @@ func (c *checker) tailSignature(s *site) string {
 			}
 		}
 		return unless(!m.IsVariadic(t), "musttail with tailcc or swifttailcc cannot be variadic")
-	case s.callee.IntrinsicName() == "" && !slices.Equal(m.Params(t), c.params):
+	case !s.callee.IsIntrinsic() && !slices.Equal(m.Params(t), c.params):
 		return "musttail needs the caller and the callee to have the same parameter types"
 	}
 	passing := func(list ir.AttrList, n int) []ir.Attr {

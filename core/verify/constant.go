@@ -79,7 +79,7 @@ func (c *checker) constantRules(v ir.Value) string {
 		if message := globalUse(g); message != "" {
 			return message
 		}
-		if g.Function().IntrinsicName() != "" && findIntrinsic(g.Name()) != nil && !isARCFunction(g.Function()) {
+		if g.Function().IntrinsicID().IsKnown() && !isARCFunction(g.Function()) {
 			return "intrinsic " + globalName(g) + " can only be called: it has no address"
 		}
 		if isStructorList(g) || isUsedList(g) {

@@ -124,7 +124,7 @@ func (c *checker) funclets() {
 		} else if op != ir.OpCleanupRet {
 			continue
 		}
-		harmless := op == ir.OpInvoke && f.Intrinsic(last) != "" && c.funcletOf(last) == 0
+		harmless := op == ir.OpInvoke && f.CalledIntrinsic(last) != ir.NotIntrinsic && c.funcletOf(last) == 0
 		if !harmless {
 			c.fail(last, c.unwindEdge(last, to, exits))
 		}

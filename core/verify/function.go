@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -41,7 +40,7 @@ func (c *checker) failDebug(i ir.Inst, message string) {
 }
 
 func (c *checker) header(f *ir.Function) string {
-	m, t, intrinsic := c.m, f.ValueType, strings.HasPrefix(f.Name(), "llvm.")
+	m, t, intrinsic := c.m, f.ValueType, f.IsIntrinsic()
 	switch {
 	case intrinsic && !f.IsDeclaration():
 		return "a function whose name starts with llvm. cannot be defined"

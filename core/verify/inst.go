@@ -305,7 +305,7 @@ func (c *checker) elementPointer(info *ir.Info, operands []ir.Value, types []ir.
 		case !c.isInts(t):
 			return c.say("an index of getelementptr must be an integer, not %v", t)
 		case !c.isVector(t):
-		case c.isVector(shape) && !c.sameShape(shape, t):
+		case c.isVector(shape) && !c.m.SameShape(shape, t):
 			return "the vectors in a getelementptr must have one length"
 		default:
 			shape = t
@@ -319,7 +319,7 @@ func (c *checker) elementPointer(info *ir.Info, operands []ir.Value, types []ir.
 	case len(operands) > 2 && (m.IndexedType(elem, operands[1:]) == 0 || shape > ir.Ptr && c.picksFieldByScalable(elem, operands, types)):
 		return c.say("the indices lead to no member of %v", elem)
 	}
-	return unless(info.Type == shape && shape == types[0] || m.Scalar(info.Type) == m.Scalar(types[0]) && c.sameShape(info.Type, shape),
+	return unless(info.Type == shape && shape == types[0] || m.Scalar(info.Type) == m.Scalar(types[0]) && c.m.SameShape(info.Type, shape),
 		"getelementptr gives a pointer like its own, or a vector of them if it has a vector operand")
 }
 
@@ -350,5 +350,5 @@ func (c *checker) shuffle(info *ir.Info, mask ir.Value, types []ir.Type) string 
 	default:
 		return "the mask of a shufflevector must be a constant"
 	}
-	return unless(m.Scalar(info.Type) == m.Elem(t) && c.sameShape(info.Type, types[2]), "shufflevector gives a vector as long as its mask")
+	return unless(m.Scalar(info.Type) == m.Elem(t) && c.m.SameShape(info.Type, types[2]), "shufflevector gives a vector as long as its mask")
 }

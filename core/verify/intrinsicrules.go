@@ -17,84 +17,84 @@ func (c *checker) number(v ir.Value) uint64 {
 func (c *checker) isAlloca(v ir.Value) bool { return c.f.Op(c.stripOffsets(v).Inst()) == ir.OpAlloca }
 
 // intrinsicRules checks what a signature cannot say. Its message follows the intrinsic's name.
-func (c *checker) intrinsicRules(s *site, name string) string {
+func (c *checker) intrinsicRules(s *site, id ir.IntrinsicID) string {
 	m, f, args, types, result := c.m, c.f, s.args, s.types, s.info.Type
-	switch name {
-	case "lifetime.start", "lifetime.end":
+	switch id {
+	case ir.IntrLifetimeStart, ir.IntrLifetimeEnd:
 		return unless(len(args) == 2 || f.Op(args[0].Inst()) == ir.OpAlloca || m.ConstKind(args[0]) == ir.ConstPoison, "needs an alloca, or poison")
-	case "memcpy", "memmove", "memset", "fmuladd", "expect":
+	case ir.IntrMemcpy, ir.IntrMemmove, ir.IntrMemset, ir.IntrFmuladd, ir.IntrExpect:
 		return ""
-	case "assume":
+	case ir.IntrAssume:
 		return c.assumptions(s)
-	case "bswap":
+	case ir.IntrBswap:
 		return unless(m.Bits(m.Scalar(result))%16 == 0, "needs an even number of bytes")
-	case "coro.id":
+	case ir.IntrCoroId:
 		info := c.stripCastsAndAliases(args[3])
 		g := m.GlobalOf(info)
 		return unless(m.IsZero(info) || g != nil && g.Constant && g.Init != 0 && !isInterposable(g) && m.IsAggregate(g.ValueType),
 			"needs null, or a constant array or struct, as its last argument")
-	case "is.fpclass", "vp.is.fpclass":
+	case ir.IntrIsFpclass, ir.IntrVpIsFpclass:
 		return unless(c.number(args[1]) <= ir.FloatClasses[0].Value, "has a class that does not exist")
-	case "fptrunc.round":
+	case ir.IntrFptruncRound:
 		mode := m.StringOf(args[1].MD())
 		return unless(slices.Contains(roundingModes[1:], mode), "needs a rounding mode other than round.dynamic")
-	case "memcpy.element.unordered.atomic", "memmove.element.unordered.atomic", "memset.element.unordered.atomic":
+	case ir.IntrMemcpyElementUnorderedAtomic, ir.IntrMemmoveElementUnorderedAtomic, ir.IntrMemsetElementUnorderedAtomic:
 		size := c.number(args[3])
 		aligned := func(n int) bool { return !m.IsPointer(types[n]) || f.ArgAttr(s.inst, n, ir.AttrAlign).Int >= size }
 		return unless(isPowerOfTwo(size) && aligned(0) && aligned(1), "needs an element size that is a power of two, and pointers aligned to it")
-	case "experimental.memset.pattern":
+	case ir.IntrMemsetPattern:
 		return unless(c.is(types[1], sized), "needs a pattern with a size")
-	case "prefetch":
+	case ir.IntrPrefetch:
 		return unless(c.number(args[1]) < 2 && c.number(args[2]) < 4 && c.number(args[3]) < 2, "takes 0 or 1, a locality from 0 to 3, and 0 or 1")
-	case "stackprotector":
+	case ir.IntrStackprotector:
 		return unless(c.isAlloca(args[1]), "needs an alloca as its second argument")
-	case "init.trampoline":
+	case ir.IntrInitTrampoline:
 		return unless(m.FunctionOf(c.stripCastsAndAliases(args[1])) != nil, "needs a function as its second argument")
-	case "va_start":
+	case ir.IntrVaStart:
 		return unless(m.IsVariadic(f.ValueType), "can be called only in a variadic function")
-	case "get.dynamic.area.offset":
+	case ir.IntrGetDynamicAreaOffset:
 		return unless(m.IsInt(result) && uint64(m.Bits(result)) == c.layout.BitSize(m.PointerType(c.layout.AllocaAddrSpace)), "gives an integer as wide as a stack pointer")
-	case "threadlocal.address":
+	case ir.IntrThreadlocalAddress:
 		g := m.GlobalOf(args[0])
 		// Older releases let optimisers put other values here.
 		return unless(g != nil && g.ThreadLocal != ir.NotThreadLocal || m.Dialect.Version < 19, "needs a thread-local global")
-	case "ptrmask":
-		return unless(c.isPointers(result) && c.sameShape(result, types[1]) &&
+	case ir.IntrPtrmask:
+		return unless(c.isPointers(result) && c.m.SameShape(result, types[1]) &&
 			(m.Scalar(types[1]) == c.layout.IndexType(m.Scalar(result)) || m.Dialect.Version < 18), "needs pointers, and a mask as wide as their index for each")
-	case "eh.exceptioncode", "eh.exceptionpointer":
+	case ir.IntrEhExceptioncode, ir.IntrEhExceptionpointer:
 		return unless(f.Op(args[0].Inst()) == ir.OpCatchPad, "needs a catchpad")
-	case "callbr.landingpad":
+	case ir.IntrCallbrLandingpad:
 		return unless(f.Op(args[0].Inst()) == ir.OpCallBr && f.FirstNonPhi(c.block) == s.inst, "needs a callbr, and must start its block")
-	case "preserve.array.access.index", "preserve.struct.access.index":
+	case ir.IntrPreserveArrayAccessIndex, ir.IntrPreserveStructAccessIndex:
 		return unless(m.HasAttr(m.ParamAttrs(s.info.Attrs, 0), ir.AttrElementType) || m.Dialect.Version == ir.OldestVersion, "needs elementtype on its first argument")
-	case "experimental.noalias.scope.decl":
+	case ir.IntrNoaliasScopeDecl:
 		list := args[0].MD()
 		if len(m.NodeOperands(list)) != 1 || c.scopeList(list) != "" {
 			return "needs a list of one alias scope"
 		}
-	case "smul.fix", "smul.fix.sat", "sdiv.fix", "sdiv.fix.sat", "umul.fix", "umul.fix.sat", "udiv.fix", "udiv.fix.sat":
+	case ir.IntrSmulFix, ir.IntrSmulFixSat, ir.IntrSdivFix, ir.IntrSdivFixSat, ir.IntrUmulFix, ir.IntrUmulFixSat, ir.IntrUdivFix, ir.IntrUdivFixSat:
 		width := uint64(m.Bits(m.Scalar(result)))
-		return unless(c.number(args[2]) < width || c.number(args[2]) == width && name[0] == 'u', "has a scale that is too large for its type")
-	case "lround", "llround", "lrint", "llrint", "fptosi.sat", "fptoui.sat":
-		return unless(c.sameShape(result, types[0]), "gives one integer for each element")
-	case "scmp", "ucmp":
-		return unless(c.sameShape(result, types[0]) && m.Bits(m.Scalar(result)) >= 2, "gives an integer of two bits or more for each element")
-	case "localescape", "localrecover", "call.preallocated.setup", "call.preallocated.arg", "call.preallocated.teardown":
-		return c.frameRules(s, name)
-	case "experimental.convergence.entry", "experimental.convergence.anchor", "experimental.convergence.loop":
+		return unless(c.number(args[2]) < width || c.number(args[2]) == width && id.Name()[0] == 'u', "has a scale that is too large for its type")
+	case ir.IntrLround, ir.IntrLlround, ir.IntrLrint, ir.IntrLlrint, ir.IntrFptosiSat, ir.IntrFptouiSat:
+		return unless(c.m.SameShape(result, types[0]), "gives one integer for each element")
+	case ir.IntrScmp, ir.IntrUcmp:
+		return unless(c.m.SameShape(result, types[0]) && m.Bits(m.Scalar(result)) >= 2, "gives an integer of two bits or more for each element")
+	case ir.IntrLocalescape, ir.IntrLocalrecover, ir.IntrCallPreallocatedSetup, ir.IntrCallPreallocatedArg, ir.IntrCallPreallocatedTeardown:
+		return c.frameRules(s, id)
+	case ir.IntrConvergenceEntry, ir.IntrConvergenceAnchor, ir.IntrConvergenceLoop:
 		c.needs |= needsConvergence
-	case "experimental.guard", "experimental.deoptimize":
+	case ir.IntrGuard, ir.IntrDeoptimize:
 		if c.bundleOf(s.inst, "deopt") == nil {
 			return `needs a "deopt" bundle`
 		}
-		return unless(name == "experimental.guard" || result == f.ResultType() && c.tailPosition(s.inst) == "", "must be followed by a ret of its result")
-	case "gcroot", "gcread", "gcwrite", "experimental.gc.statepoint", "experimental.gc.result", "experimental.gc.relocate":
-		return cmp.Or(unless(f.GC != "", "needs a function with a gc"), c.collectorRules(s, name))
+		return unless(id == ir.IntrGuard || result == f.ResultType() && c.tailPosition(s.inst) == "", "must be followed by a ret of its result")
+	case ir.IntrGcroot, ir.IntrGcread, ir.IntrGcwrite, ir.IntrGcStatepoint, ir.IntrGcResult, ir.IntrGcRelocate:
+		return cmp.Or(unless(f.GC != "", "needs a function with a gc"), c.collectorRules(s, id))
 	default:
-		if operation, ok := strings.CutPrefix(name, "experimental.constrained."); ok {
+		if operation := id.Operation(ir.FamilyConstrained); operation != "" {
 			return c.constrained(s, operation)
 		}
-		return c.vectorRules(s, name)
+		return c.vectorRules(s, id)
 	}
 	return ""
 }
@@ -174,40 +174,40 @@ func (c *checker) conversion(s *site, operation string) string {
 	return ""
 }
 
-func (c *checker) vectorRules(s *site, name string) string {
+func (c *checker) vectorRules(s *site, id ir.IntrinsicID) string {
 	m, args, types, result := c.m, s.args, s.types, s.info.Type
-	switch name {
-	case "masked.load", "masked.store", "masked.gather", "masked.scatter":
+	switch id {
+	case ir.IntrMaskedLoad, ir.IntrMaskedStore, ir.IntrMaskedGather, ir.IntrMaskedScatter:
 		at := slices.Index(types, ir.I32)
-		return unless(at < 0 || isPowerOfTwo(c.number(args[at])) || c.number(args[at]) == 0 && (name == "masked.gather" || name == "masked.scatter"),
+		return unless(at < 0 || isPowerOfTwo(c.number(args[at])) || c.number(args[at]) == 0 && (id == ir.IntrMaskedGather || id == ir.IntrMaskedScatter),
 			"needs an alignment that is a power of two")
-	case "get.active.lane.mask":
+	case ir.IntrGetActiveLaneMask:
 		return unless(m.Elem(result) == ir.I1, "gives a vector of i1")
-	case "experimental.get.vector.length":
+	case ir.IntrGetVectorLength:
 		n, _ := m.IntValue(args[1])
 		return unless(n > 0, "needs a positive vectorisation factor")
-	case "stepvector":
+	case ir.IntrStepvector:
 		return unless(c.isInts(result) && m.Bits(m.Elem(result)) >= 8, "gives integers of 8 bits or more")
-	case "experimental.vector.match":
+	case ir.IntrVectorMatch:
 		return unless(c.isInts(types[0]) && m.Elem(types[0]) == m.Elem(types[1]) && !m.IsScalable(types[1]), "needs integers of one type, the second vector of fixed length")
-	case "vector.insert":
+	case ir.IntrVectorInsert:
 		return c.subvector(result, types[1], c.number(args[2]))
-	case "vector.extract":
+	case ir.IntrVectorExtract:
 		return c.subvector(types[0], result, c.number(args[1]))
-	case "vector.partial.reduce.add", "vector.partial.reduce.fadd":
+	case ir.IntrVectorPartialReduceAdd, ir.IntrVectorPartialReduceFadd:
 		return unless(c.isVector(result) && c.isVector(types[1]) && m.Len(types[1])%m.Len(result) == 0, "needs a multiple of its accumulator's length")
-	case "matrix.multiply", "matrix.transpose", "matrix.column.major.load", "matrix.column.major.store":
-		return c.matrix(s, name)
-	case "vp.fcmp":
+	case ir.IntrMatrixMultiply, ir.IntrMatrixTranspose, ir.IntrMatrixColumnMajorLoad, ir.IntrMatrixColumnMajorStore:
+		return c.matrix(s, id)
+	case ir.IntrVpFcmp:
 		return unless(isPredicate(ir.FloatPredicates, m.StringOf(args[2].MD())), "needs a predicate of fcmp")
-	case "vp.icmp":
+	case ir.IntrVpIcmp:
 		return unless(isPredicate(ir.IntPredicates, m.StringOf(args[2].MD())), "needs a predicate of icmp")
 	}
-	if operation, ok := strings.CutPrefix(name, "vector.reduce."); ok {
+	if operation := id.Operation(ir.FamilyVectorReduce); operation != "" {
 		t := types[len(types)-1]
 		return unless(operation[0] == 'f' && c.isFloats(t) || operation[0] != 'f' && c.isInts(t), "does not apply to this type")
 	}
-	if operation, ok := strings.CutPrefix(name, "vp."); ok {
+	if operation := id.Operation(ir.FamilyPredicated); operation != "" {
 		return c.conversion(s, operation)
 	}
 	return ""
@@ -220,20 +220,20 @@ func (c *checker) subvector(whole, part ir.Type, index uint64) string {
 		"needs vectors of one element type, and an index within the longer that is a multiple of the shorter's length")
 }
 
-func (c *checker) matrix(s *site, name string) string {
+func (c *checker) matrix(s *site, id ir.IntrinsicID) string {
 	m, last := c.m, len(s.args)-1
 	t, rows, columns := s.info.Type, c.number(s.args[last-1]), c.number(s.args[last])
-	switch name {
-	case "matrix.multiply":
+	switch id {
+	case ir.IntrMatrixMultiply:
 		inner := rows
 		if rows = c.number(s.args[2]); m.Len(s.types[0]) != rows*inner || m.Len(s.types[1]) != inner*columns ||
 			m.Elem(s.types[0]) != m.Elem(t) || m.Elem(s.types[1]) != m.Elem(t) {
 			return "needs operands of the given dimensions, with the result's element type"
 		}
-	case "matrix.column.major.store":
+	case ir.IntrMatrixColumnMajorStore:
 		t = s.types[0]
 		fallthrough
-	case "matrix.column.major.load":
+	case ir.IntrMatrixColumnMajorLoad:
 		if stride, ok := m.UintValue(s.args[last-3]); ok && stride < rows {
 			return "needs a stride of at least the number of rows"
 		}
@@ -242,11 +242,11 @@ func (c *checker) matrix(s *site, name string) string {
 }
 
 // frameRules checks the intrinsics that expose a stack frame.
-func (c *checker) frameRules(s *site, name string) string {
+func (c *checker) frameRules(s *site, id ir.IntrinsicID) string {
 	m, f := c.m, c.f
 	c.needs |= needsIntrinsicUses
-	switch name {
-	case "localescape":
+	switch id {
+	case ir.IntrLocalescape:
 		for _, v := range s.args {
 			base := c.stripOffsets(v).Inst()
 			if !m.IsZero(v) && (f.Op(base) != ir.OpAlloca || f.BlockOf(base) != f.Entry()) {
@@ -254,24 +254,24 @@ func (c *checker) frameRules(s *site, name string) string {
 			}
 		}
 		return unless(c.block == f.Entry(), "must be in the entry block")
-	case "localrecover":
+	case ir.IntrLocalrecover:
 		parent := m.FunctionOf(c.stripCastsAndAliases(s.args[0]))
 		if parent == nil || c.functionOnly {
 			return unless(parent != nil, "needs a function")
 		}
 		if !parent.IsDeclaration() {
 			for i := range parent.Insts(parent.Entry()) {
-				if operands := parent.Operands(i); len(operands) > 0 && parent.Intrinsic(i) == "localescape" && c.number(s.args[2]) < uint64(len(operands)-1) {
+				if operands := parent.Operands(i); len(operands) > 0 && parent.CalledIntrinsic(i) == ir.IntrLocalescape && c.number(s.args[2]) < uint64(len(operands)-1) {
 					return ""
 				}
 			}
 		}
 		return "needs a function that is defined here, and an index that its llvm.localescape has"
-	case "call.preallocated.setup":
+	case ir.IntrCallPreallocatedSetup:
 		return ""
 	}
-	return cmp.Or(unless(c.intrinsicOf(s.args[0]) == "call.preallocated.setup", "needs the token of llvm.call.preallocated.setup"),
-		unless(name != "call.preallocated.arg" || m.HasAttr(m.FunctionAttrs(s.info.Attrs), ir.AttrPreallocated), "needs the attribute preallocated"))
+	return cmp.Or(unless(c.intrinsicOf(s.args[0]) == ir.IntrCallPreallocatedSetup, "needs the token of llvm.call.preallocated.setup"),
+		unless(id != ir.IntrCallPreallocatedArg || m.HasAttr(m.FunctionAttrs(s.info.Attrs), ir.AttrPreallocated), "needs the attribute preallocated"))
 }
 
 // intrinsicUses checks the rules that tie several calls of one function together.
@@ -282,13 +282,13 @@ func (c *checker) intrinsicUses() {
 		if !f.Op(i).IsCall() {
 			continue
 		}
-		switch args := f.Args(i); f.Intrinsic(i) {
-		case "localescape":
+		switch args := f.Args(i); f.CalledIntrinsic(i) {
+		case ir.IntrLocalescape:
 			escapes++
 			c.fail(i, unless(escapes == 1, "a function can call llvm.localescape only once"))
-		case "call.preallocated.arg":
+		case ir.IntrCallPreallocatedArg:
 			c.fail(i, unless(c.number(args[1]) < count(args[0]), "the index is past the arguments that were set up"))
-		case "experimental.gc.result", "experimental.gc.relocate":
+		case ir.IntrGcResult, ir.IntrGcRelocate:
 			c.fail(i, c.projection(i, args))
 		}
 		if setup := c.bundleOf(i, "preallocated"); setup != nil {
@@ -314,14 +314,14 @@ const (
 	statepointFirstArg
 )
 
-func (c *checker) collectorRules(s *site, name string) string {
+func (c *checker) collectorRules(s *site, id ir.IntrinsicID) string {
 	m, args := c.m, s.args
-	switch name {
-	case "gcroot":
+	switch id {
+	case ir.IntrGcroot:
 		return unless(c.isAlloca(args[0]) && args[1].IsConst(), "needs an alloca and a constant")
-	case "experimental.gc.result", "experimental.gc.relocate":
+	case ir.IntrGcResult, ir.IntrGcRelocate:
 		c.needs |= needsIntrinsicUses
-	case "experimental.gc.statepoint":
+	case ir.IntrGcStatepoint:
 		target := c.statepointType(s.inst)
 		if target == 0 {
 			return unless(m.Dialect.Version == ir.OldestVersion, "needs elementtype, with a function type, on its target")
@@ -361,7 +361,7 @@ func (c *checker) projection(i ir.Inst, args []ir.Value) string {
 			point = f.Last(preds[0])
 		}
 	}
-	if f.Intrinsic(point) != "experimental.gc.statepoint" {
+	if f.CalledIntrinsic(point) != ir.IntrGcStatepoint {
 		return "the token must come from a statepoint"
 	}
 	if len(args) == 1 {
@@ -389,16 +389,17 @@ func (c *checker) convergence() {
 			if !f.Op(i).IsCall() {
 				continue
 			}
-			kind, makesToken := strings.CutPrefix(f.Intrinsic(i), "experimental.convergence.")
+			kind := f.CalledIntrinsic(i)
+			makesToken := kind.In(ir.FamilyConvergence)
 			controlled, convergent := c.bundleOf(i, "convergencectrl") != nil, makesToken || f.CallHasAttr(i, ir.AttrConvergent)
 			switch {
-			case makesToken && controlled != (kind == "loop"):
+			case makesToken && controlled != (kind == ir.IntrConvergenceLoop):
 				c.fail(i, "of the convergence intrinsics, loop needs a convergencectrl bundle and the others cannot have one")
-			case makesToken && kind == "entry" && (b != f.Entry() || !f.HasAttr(ir.AttrConvergent)):
+			case makesToken && kind == ir.IntrConvergenceEntry && (b != f.Entry() || !f.HasAttr(ir.AttrConvergent)):
 				c.fail(i, "llvm.experimental.convergence.entry must be in the entry block of a convergent function")
-			case makesToken && kind != "anchor" && !first:
+			case makesToken && kind != ir.IntrConvergenceAnchor && !first:
 				c.fail(i, "this intrinsic must be the first convergent operation of its block")
-			case controlled && !convergent && f.Intrinsic(i) == "":
+			case controlled && !convergent && f.CalledIntrinsic(i) == ir.NotIntrinsic:
 				c.fail(i, "only a convergent call can have a convergencectrl bundle")
 			case convergent && !controlled && !makesToken:
 				c.fail(i, "in a function with convergence tokens, each convergent call needs one")

@@ -158,7 +158,7 @@ func (c *checker) acrossFunctions() {
 	var described bitset.Set
 	var deoptimize *ir.Function
 	for _, f := range c.m.Functions() {
-		if f.IntrinsicName() == "experimental.deoptimize" {
+		if f.IntrinsicID() == ir.IntrDeoptimize {
 			if deoptimize != nil && deoptimize.CallConv != f.CallConv {
 				c.add(problem{global: &f.Global, message: "all declarations of llvm.experimental.deoptimize must have one calling convention"})
 			}

@@ -146,16 +146,8 @@ func (c *checker) isInts(t ir.Type) bool     { return c.m.IsInt(c.m.Scalar(t)) }
 func (c *checker) isFloats(t ir.Type) bool   { return c.m.Scalar(t).IsFloat() }
 func (c *checker) isPointers(t ir.Type) bool { return c.m.IsPointer(c.m.Scalar(t)) }
 
-// sameShape reports whether two types are both scalars, or vectors of one length.
-func (c *checker) sameShape(a, b ir.Type) bool {
-	if !c.isVector(a) || !c.isVector(b) {
-		return c.isVector(a) == c.isVector(b)
-	}
-	return c.m.Len(a) == c.m.Len(b) && c.m.IsScalable(a) == c.m.IsScalable(b)
-}
-
 // isMaskOf reports whether t is i1 in the shape of another type.
-func (c *checker) isMaskOf(t, of ir.Type) bool { return c.m.Scalar(t) == ir.I1 && c.sameShape(t, of) }
+func (c *checker) isMaskOf(t, of ir.Type) bool { return c.m.Scalar(t) == ir.I1 && c.m.SameShape(t, of) }
 
 // holdsFloats reports whether fast-math flags and nofpclass apply to a type.
 func (c *checker) holdsFloats(t ir.Type) bool {
