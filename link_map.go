@@ -78,7 +78,7 @@ func (r *LinkResult) addMap(g *graph.Graph) {
 	for _, s := range g.Sections {
 		section := LinkSection{
 			Name: strings.Clone(s.Name), Address: Address(s.Address), Size: s.Size,
-			Rights: [...]string{graph.Code: "r-x", graph.ReadOnly: "r--", graph.ThreadLocal: "rw-", graph.Writable: "rw-"}[s.Use],
+			Rights: [...]string{graph.Code: "r-x", graph.ReadOnly: "r--", graph.ThreadLocal: "rw-", graph.Relocated: "r--", graph.Writable: "rw-"}[s.Use],
 		}
 		var last *graph.Block
 		for _, b := range s.Blocks {

@@ -54,6 +54,9 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 		return nil, err
 	}
 	g.DefineProgramBounds()
+	if s := g.Section(graph.RelocatedData); s != nil {
+		s.Use = graph.Writable // the start-up code of a static C library writes there
+	}
 	resolver, threads := fixedAddresses{&options}, new(graph.StaticThreads)
 	// Static linkers rewrite the calls to this function, so static C libraries may lack it.
 	if s := objects.Global("__tls_get_addr"); s != nil && s.Kind == graph.External {

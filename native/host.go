@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/elf"
+	"github.com/tenon/tenon/linker/graph"
 )
 
 // ErrUnloaded is the error of using a function or module after its unload, or a host after its Close.
@@ -28,10 +29,11 @@ type Options struct {
 	GDB, Perf bool
 }
 
-// An Input is an ELF object or an archive of them.
+// An Input is an ELF object, an archive of them, or a link graph.
 type Input struct {
 	name   string
 	data   []byte
+	graph  *graph.Graph
 	onDisk bool
 }
 
@@ -40,6 +42,10 @@ func File(path string) Input { return Input{name: path, onDisk: true} }
 
 // Bytes returns an input that errors call name. The data must not change until its module is unloaded.
 func Bytes(name string, data []byte) Input { return Input{name: name, data: data} }
+
+// Graph returns an input of code that is already in memory, such as a code generator makes. The graph
+// is copied each time that it is loaded, and must not change.
+func Graph(name string, g *graph.Graph) Input { return Input{name: name, graph: g} }
 
 // readObjects reads inputs that this process can run, and also returns those that are archives.
 // Files are copied, not mapped: a build may overwrite them while their module is loaded.
@@ -51,7 +57,7 @@ func readObjects(inputs []Input, options elf.Options) (objects *elf.Objects, arc
 				return nil, nil, err
 			}
 		}
-		if files[i] = (&elf.Input{Name: in.name, Data: in.data}); files[i].IsArchive() {
+		if files[i] = (&elf.Input{Name: in.name, Data: in.data, Graph: in.graph}); files[i].IsArchive() {
 			archives = append(archives, files[i])
 		}
 	}

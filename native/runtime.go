@@ -74,9 +74,6 @@ func (h *Host) configure(job *linker.Job, g *graph.Graph, config *graph.Config) 
 	h.mu.Lock()
 	h.units[job] = u
 	h.mu.Unlock()
-	if s := g.Section(".data.rel.ro"); s != nil {
-		s.Use = graph.ReadOnly
-	}
 	config.Memory, config.Threads, config.Stranded = u, u, u.bringNear
 	config.IndexFrames = h.listsObjects && h.wholeProgram
 	config.BeforePrune = append(config.BeforePrune, joinPieces, u.supply)

@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/tenon/tenon/linker/internal/names"
+	"github.com/tenon/tenon/linker/resolve"
 )
 
 const (
@@ -20,7 +23,7 @@ type archive struct {
 	name      string
 	data      []byte
 	longNames []byte
-	index     nameTable[int]
+	index     names.Table[int]
 }
 
 type member struct {
@@ -63,7 +66,7 @@ func openArchive(name string, data []byte) (*archive, error) {
 		return nil, err
 	}
 	// Such a member would never be loaded, and its symbols would seem to be undefined.
-	if offset, ok := a.index.find(keyOf(slimMarker)); ok {
+	if offset, ok := a.index.Find(names.KeyOf(slimMarker)); ok {
 		m, err := a.member(offset)
 		return nil, cmp.Or(err, fmt.Errorf("%s: %w", m.name, errSlim))
 	}
@@ -107,26 +110,26 @@ func (a *archive) readIndex(table []byte, width int) error {
 		return corrupt("the symbol index is too short")
 	}
 	count := int(number(table))
-	offsets, names := table[width:], table[width*(count+1):]
-	a.index.reserve(count)
+	offsets, text := table[width:], table[width*(count+1):]
+	a.index.Reserve(count)
 	for i := range count {
-		end, offset := bytes.IndexByte(names, 0), number(offsets[i*width:])
+		end, offset := bytes.IndexByte(text, 0), number(offsets[i*width:])
 		if end < 0 || offset >= uint64(len(a.data)) {
 			return corrupt("entry %d of the symbol index points past the end", i)
 		}
-		a.offer(view(names[:end]), int(offset))
-		names = names[end+1:]
+		a.offer(view(text[:end]), int(offset))
+		text = text[end+1:]
 	}
 	return nil
 }
 
 // offer notes that a member defines a symbol. The first one to do so is the one that is loaded.
 func (a *archive) offer(name string, offset int) {
-	name, versioned := defaultVersion(name)
+	name, versioned := resolve.DefaultVersion(name)
 	if versioned != "" {
 		a.offer(versioned, offset)
 	}
-	if first, added := a.index.enter(keyOf(name)); added {
+	if first, added := a.index.Enter(names.KeyOf(name)); added {
 		*first = offset
 	}
 }

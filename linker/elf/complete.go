@@ -7,6 +7,7 @@ import (
 	"github.com/tenon/tenon/internal/grow"
 	"github.com/tenon/tenon/internal/par"
 	"github.com/tenon/tenon/linker/graph"
+	"github.com/tenon/tenon/linker/internal/slab"
 )
 
 // bytesPerBatch is enough of objects to be worth handing to another core.
@@ -24,9 +25,11 @@ type completion struct {
 // A completer is the storage for one batch.
 type completer struct {
 	*object
-	localSlab slab[graph.Symbol]
-	blockSlab slab[graph.Block]
-	edgeSlab  slab[graph.Edge]
+	localSlab slab.Of[graph.Symbol]
+	blockSlab slab.Of[graph.Block]
+	edgeSlab  slab.Of[graph.Edge]
+
+	discardedTarget *graph.Symbol
 
 	// Scratch space for .eh_frame.
 	frameEdges []frameEdge

@@ -31,7 +31,7 @@ func (c *completer) frameTarget(index uint32) *graph.Symbol {
 }
 
 func (c *completer) place(b *graph.Block, offset uint64) *graph.Symbol {
-	s := c.localSlab.next()
+	s := c.localSlab.Next()
 	*s = graph.Symbol{Kind: graph.Defined, Scope: graph.Local, Block: b, Value: offset}
 	return s
 }
@@ -147,7 +147,7 @@ func (c *completer) newRun(whole *graph.Block, record []byte) *graph.Block {
 		record = append(record, make([]byte, int(size)-len(record))...)
 		le.PutUint32(record, size-4)
 	}
-	b := c.blockSlab.next()
+	b := c.blockSlab.Next()
 	*b = graph.Block{Section: whole.Section, Name: whole.Name, File: whole.File, Content: record, Align: 4}
 	c.frames, c.runEdges = append(c.frames, b), c.runEdges[:0]
 	return b
@@ -155,7 +155,7 @@ func (c *completer) newRun(whole *graph.Block, record []byte) *graph.Block {
 
 func (c *completer) closeRun(run *graph.Block) {
 	if run != nil {
-		run.Edges = c.edgeSlab.take(len(c.runEdges))
+		run.Edges = c.edgeSlab.Take(len(c.runEdges))
 		copy(run.Edges, c.runEdges)
 	}
 }

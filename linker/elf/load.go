@@ -1,7 +1,7 @@
-// Package elf reads ELF objects and archives into a link graph, and writes a linked graph as an executable.
+// Package elf reads ELF objects, archives and shared libraries, and writes objects and executables.
 //
-// [Load] resolves its inputs against each other as a static linker does, and makes one graph of them
-// all. Names and content in the graph point into the inputs, which are never written to.
+// [Load] feeds its inputs to a [resolve.Table], which makes one graph of them all.
+// Names and content in the graph point into the inputs, which are never written to.
 package elf
 
 import (
@@ -11,12 +11,16 @@ import (
 	"sync"
 
 	"github.com/tenon/tenon/linker/graph"
+	"github.com/tenon/tenon/linker/internal/names"
+	"github.com/tenon/tenon/linker/internal/slab"
+	"github.com/tenon/tenon/linker/resolve"
 )
 
-// An Input is an object or an archive. It may be used for many loads, also at the same time.
+// An Input is an object, an archive, or a graph that is not linked. It may be used for many loads, also at the same time.
 type Input struct {
-	Name string
-	Data []byte
+	Name  string
+	Data  []byte
+	Graph *graph.Graph // in place of Data; a load copies it
 
 	once    sync.Once
 	archive *archive
@@ -44,7 +48,7 @@ func (in *Input) Offers(name string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, ok := a.index.find(keyOf(name))
+	_, ok := a.index.Find(names.KeyOf(name))
 	return ok, nil
 }
 
@@ -56,6 +60,8 @@ type Options struct {
 	Elsewhere func(name string) bool
 	// Arch, if set, is the only architecture to accept.
 	Arch *graph.Arch
+	// Debug loads the .debug_* sections too.
+	Debug bool
 	// Complete has Load do the work of [Objects.Complete] too, on other cores while it goes on loading.
 	Complete bool
 }
@@ -65,32 +71,26 @@ type Objects struct {
 	// Graph has every block and global symbol, but no edges or local symbols until it is completed.
 	// Its Arch is nil if no object was loaded.
 	Graph      *graph.Graph
-	globals    nameTable[*graph.Symbol]
+	table      *resolve.Table
 	incomplete []*object
 }
 
 // Global returns the symbol that the files define or refer to under a name, or nil.
 func (o *Objects) Global(name string) *graph.Symbol {
-	s, _ := o.globals.find(keyOf(name))
-	return s
+	return o.table.Lookup(name)
 }
 
 type loader struct {
 	Options
-	graph       *graph.Graph
-	objects     []*object
-	globals     nameTable[*graph.Symbol]
-	groups      nameTable[struct{}]
-	needs       []need // in order of first use
-	duplicates  []error
-	lastSection *graph.Section
-	completion  completion
+	graph      *graph.Graph
+	objects    []*object
+	table      *resolve.Table
+	completion completion
 
-	blocks       slab[graph.Block]
-	symbols      slab[graph.Symbol]
-	blockTables  slab[*graph.Block]
-	symbolTables slab[*graph.Symbol]
-	flagTables   slab[bool]
+	blocks       slab.Of[graph.Block]
+	blockTables  slab.Of[*graph.Block]
+	symbolTables slab.Of[*graph.Symbol]
+	flagTables   slab.Of[bool]
 }
 
 // Load reads every object, and the archive members that they need. Members are searched for in the
@@ -98,17 +98,18 @@ type loader struct {
 // causes an undefined symbol. A weak reference loads nothing.
 func Load(inputs []*Input, options Options) (*Objects, error) {
 	l := &loader{Options: options, graph: graph.New("", nil)}
+	l.table = &resolve.Table{Graph: l.graph}
 	defer l.completion.tasks.Wait() // after an error too, nothing may go on reading the inputs
 	l.indexAhead(inputs)
-	if err := l.resolve(inputs); err != nil {
+	if err := l.addAll(inputs); err != nil {
 		return nil, err
 	}
-	if len(l.objects) > 0 {
-		if l.graph.Name = l.objects[0].Name; len(l.objects) > 1 {
-			l.graph.Name += fmt.Sprintf(" (and %d more)", len(l.objects)-1)
+	if files := l.graph.Files; len(files) > 0 {
+		if l.graph.Name = files[0].Name; len(files) > 1 {
+			l.graph.Name += fmt.Sprintf(" (and %d more)", len(files)-1)
 		}
 	}
-	loaded := &Objects{Graph: l.graph, globals: l.globals}
+	loaded := &Objects{Graph: l.graph, table: l.table}
 	if !options.Complete {
 		loaded.incomplete = l.objects
 	} else if err := l.completion.finish(l.graph, l.objects); err != nil {
@@ -130,19 +131,23 @@ func (l *loader) indexAhead(inputs []*Input) {
 	if size >= worthSharing && len(archives) > 1 {
 		l.completion.tasks.Go(func() {
 			for _, in := range archives[1:] {
-				_, _ = in.index() // resolve gets the same error
+				_, _ = in.index() // addAll gets the same error
 			}
 		})
 	}
 }
 
-func (l *loader) resolve(inputs []*Input) error {
+func (l *loader) addAll(inputs []*Input) error {
 	for _, name := range l.Needed {
-		l.addGlobal(nil, &graph.Symbol{Name: name})
+		l.table.Add(nil, &graph.Symbol{Name: name})
 	}
 	var errs []error
 	var searches []*search
 	for _, in := range inputs {
+		if in.Graph != nil {
+			errs = append(errs, l.addGraph(in))
+			continue
+		}
 		if !in.IsArchive() {
 			errs = append(errs, l.add(&object{File: graph.File{Name: in.Name}, data: in.Data}))
 			continue
@@ -154,13 +159,13 @@ func (l *loader) resolve(inputs []*Input) error {
 		searches = append(searches, &search{archive: a, loaded: map[int]bool{}})
 		errs = append(errs, l.search(searches[len(searches)-1]))
 	}
-	for before := -1; before != len(l.needs); {
-		before = len(l.needs)
+	for before := -1; before != len(l.table.Needs); {
+		before = len(l.table.Needs)
 		for _, s := range searches {
 			errs = append(errs, l.search(s))
 		}
 	}
-	return errors.Join(append(errs, l.duplicates...)...)
+	return errors.Join(append(errs, l.table.Duplicates...)...)
 }
 
 func (l *loader) add(o *object) error {
@@ -175,17 +180,38 @@ func (l *loader) add(o *object) error {
 	return nil
 }
 
-// admit opens an object, and lists it if its architecture suits.
-func (l *loader) admit(o *object) error {
-	switch err := o.open(); {
-	case err != nil:
-		return err
-	case l.Arch != nil && o.arch != l.Arch:
-		return fmt.Errorf("this object is for %s, and only %s can be used here", o.arch.Name, l.Arch.Name)
-	case l.graph.Arch != nil && o.arch != l.graph.Arch:
-		return fmt.Errorf("this object is for %s, but %s is for %s", o.arch.Name, l.objects[0].Name, l.graph.Arch.Name)
+func (l *loader) addGraph(in *Input) error {
+	file := &graph.File{Name: in.Name}
+	err := l.addFile(file, in.Graph.Arch)
+	if err == nil {
+		err = l.table.Merge(file, in.Graph, l.Debug)
 	}
-	l.graph.Arch = o.arch
-	l.objects, l.graph.Files = append(l.objects, o), append(l.graph.Files, &o.File)
+	if err != nil {
+		return fmt.Errorf("%s: %w", in.Name, err)
+	}
+	return nil
+}
+
+// admit opens an object, and lists it.
+func (l *loader) admit(o *object) error {
+	err := o.open()
+	if err == nil {
+		err = l.addFile(&o.File, o.arch)
+	}
+	l.objects = append(l.objects, o)
+	return err
+}
+
+// addFile lists a file if its architecture suits.
+func (l *loader) addFile(file *graph.File, arch *graph.Arch) error {
+	switch {
+	case arch == nil:
+		return errors.New("the graph has no architecture")
+	case l.Arch != nil && arch != l.Arch:
+		return fmt.Errorf("this object is for %s, and only %s can be used here", arch.Name, l.Arch.Name)
+	case l.graph.Arch != nil && arch != l.graph.Arch:
+		return fmt.Errorf("this object is for %s, but %s is for %s", arch.Name, l.graph.Files[0].Name, l.graph.Arch.Name)
+	}
+	l.graph.Arch, l.graph.Files = arch, append(l.graph.Files, file)
 	return nil
 }

@@ -32,6 +32,7 @@ type object struct {
 	blocks    []*graph.Block  // by section; nil for what is not loaded
 	discarded []bool          // by section: in a comdat group that another object supplied
 	symbols   []*graph.Symbol // by index; nil for a local in a section that is not loaded
+	parsed    *abi.File       // only to decompress sections
 	claimed   uint64          // bytes of the sections that were taken
 
 	// What completion adds.

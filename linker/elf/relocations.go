@@ -4,9 +4,9 @@ import (
 	abi "debug/elf"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/tenon/tenon/linker/graph"
+	"github.com/tenon/tenon/linker/resolve"
 )
 
 // A record is a relocation as the file has it.
@@ -109,7 +109,7 @@ func (o *object) readEdge(e *graph.Edge, b *graph.Block, table *relocationTable,
 }
 
 func (c *completer) readEdges(b *graph.Block, table *relocationTable) error {
-	b.Edges = c.edgeSlab.take(table.len())
+	b.Edges = c.edgeSlab.Take(table.len())
 	for i := range b.Edges {
 		e := &b.Edges[i]
 		switch symbol, err := c.readEdge(e, b, table, i); {
@@ -122,15 +122,12 @@ func (c *completer) readEdges(b *graph.Block, table *relocationTable) error {
 		case b.Section.Name == ".gcc_except_table": // it may outlive the code that it describes
 			e.Target, e.Kind = c.place(b, 0), graph.KeepAlive
 		default:
-			// This is never resolved, which is an error only if the block turns out to be live.
-			e.Target = &graph.Symbol{Name: "a section that is discarded or not loaded", Scope: graph.Local}
+			if c.discardedTarget == nil {
+				c.discardedTarget = resolve.Discarded()
+			}
+			e.Target = c.discardedTarget
 		}
 	}
-	// The old lists of initialisers and finalisers run in the opposite order to the arrays.
-	if strings.HasPrefix(b.Name, ".ctors") || strings.HasPrefix(b.Name, ".dtors") {
-		for i := range b.Edges {
-			b.Edges[i].Offset = uint32(b.Size) - c.arch.PointerSize - b.Edges[i].Offset
-		}
-	}
+	resolve.ReverseOldList(b, c.arch)
 	return nil
 }

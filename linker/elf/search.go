@@ -6,16 +6,9 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/linker/graph"
+	"github.com/tenon/tenon/linker/internal/names"
+	"github.com/tenon/tenon/linker/resolve"
 )
-
-// A need is the first required reference to a symbol.
-type need struct {
-	symbol *graph.Symbol
-	hash   uint32 // of its name
-	by     *graph.File
-}
-
-func (n *need) unmet() bool { return n.symbol.Kind == graph.External }
 
 // A search is the progress of one load through one archive.
 type search struct {
@@ -58,7 +51,7 @@ func (l *loader) search(s *search) error {
 		}
 		at = s.wanted[0]
 		heap.Pop(&s.wanted)
-		if need := l.needs[at.need]; need.unmet() && !s.loaded[at.offset] {
+		if need := l.table.Needs[at.need]; need.Unmet() && !s.loaded[at.offset] {
 			if err := l.addMember(s, at.offset, need); err != nil {
 				return err
 			}
@@ -68,13 +61,13 @@ func (l *loader) search(s *search) error {
 
 // findWanted looks for the new needs, on a sweep that has got to a member.
 func (l *loader) findWanted(s *search, at wantedMember) {
-	for ; s.seen < len(l.needs); s.seen++ {
-		need := &l.needs[s.seen]
-		if !need.unmet() {
+	for ; s.seen < len(l.table.Needs); s.seen++ {
+		need := &l.table.Needs[s.seen]
+		if !need.Unmet() {
 			continue
 		}
-		name := need.symbol.Name
-		if offset, ok := s.index.find(key{name, need.hash}); ok && (l.Elsewhere == nil || !l.Elsewhere(name)) {
+		name := need.Symbol.Name
+		if offset, ok := s.index.Find(names.Key{Name: name, Hash: need.Hash}); ok && (l.Elsewhere == nil || !l.Elsewhere(name)) {
 			w := wantedMember{at.sweep, offset, s.seen}
 			if offset < at.offset {
 				w.sweep++
@@ -85,7 +78,7 @@ func (l *loader) findWanted(s *search, at wantedMember) {
 	}
 }
 
-func (l *loader) addMember(s *search, offset int, need need) error {
+func (l *loader) addMember(s *search, offset int, need resolve.Need) error {
 	s.loaded[offset] = true
 	m, err := s.member(offset)
 	if s.loadedSize += len(m.data); s.loadedSize > len(s.data) {
@@ -94,6 +87,6 @@ func (l *loader) addMember(s *search, offset int, need need) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
-	file := graph.File{Name: s.name + "(" + m.name + ")", LoadedFor: strings.Clone(need.symbol.Name), NeededBy: need.by}
+	file := graph.File{Name: s.name + "(" + m.name + ")", LoadedFor: strings.Clone(need.Symbol.Name), NeededBy: need.By}
 	return l.add(&object{File: file, data: m.data})
 }

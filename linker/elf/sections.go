@@ -1,13 +1,12 @@
 package elf
 
 import (
+	"bytes"
 	abi "debug/elf"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/tenon/tenon/internal/grow"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -18,13 +17,11 @@ const (
 	groupComdat                  = 1
 	maxAlignment                 = 1 << 30
 	stackNote                    = ".note.GNU-stack"
-	// noPriority sorts an initialiser with no priority after all that have one.
-	noPriority = 65536
 )
 
 // discardDuplicateGroups marks the sections of comdat groups that an earlier object supplied.
 func (l *loader) discardDuplicateGroups(o *object) error {
-	o.discarded = l.flagTables.take(o.count)
+	o.discarded = l.flagTables.Take(o.count)
 	for i := range o.count {
 		if o.sectionKind(i) != abi.SHT_GROUP {
 			continue
@@ -45,7 +42,7 @@ func (l *loader) discardDuplicateGroups(o *object) error {
 		if signature.kind == abi.STT_SECTION && uint64(signature.section) < uint64(o.count) {
 			name = stringAt(o.sectionNames, o.section(int(signature.section)).name)
 		}
-		if _, first := l.groups.enter(keyOf(name)); first {
+		if l.table.ClaimGroup(name) {
 			continue
 		}
 		for words = words[4:]; len(words) >= 4; words = words[4:] {
@@ -57,9 +54,9 @@ func (l *loader) discardDuplicateGroups(o *object) error {
 	return nil
 }
 
-// addBlocks makes a block of each section that takes memory at run time.
+// addBlocks makes a block of each section that takes memory at run time, and of debug information if that is wanted.
 func (l *loader) addBlocks(o *object) error {
-	o.blocks = l.blockTables.take(o.count)
+	o.blocks = l.blockTables.Take(o.count)
 	var ordered []int
 	for i := range o.count {
 		if o.discarded[i] {
@@ -73,10 +70,10 @@ func (l *loader) addBlocks(o *object) error {
 			return errors.New("it asks for an executable stack, as gcc does for a pointer to a nested function, and no memory " +
 				"may be both writable and executable; if it needs none, remove its section " + stackNote)
 		}
-		if h.flags&(abi.SHF_ALLOC|flagExclude) != abi.SHF_ALLOC || h.kind == abi.SHT_GROUP {
+		if h.flags&(abi.SHF_ALLOC|flagExclude) != abi.SHF_ALLOC && !(l.Debug && o.isDebug(&h)) || h.kind == abi.SHT_GROUP {
 			continue
 		}
-		b := l.blocks.next()
+		b := l.blocks.Next()
 		b.Name, b.File, b.Size, b.Align = stringAt(o.sectionNames, h.name), &o.File, h.size, uint32(max(h.align, 1))
 		b.Keep = h.flags&flagRetain != 0
 		if err := checkExtent(h.size, h.align); err != nil {
@@ -88,7 +85,14 @@ func (l *loader) addBlocks(o *object) error {
 				return err
 			}
 		}
-		if err := l.assignSection(b, &h); err != nil {
+		use, err := useOf(b.Name, h.flags)
+		if use == graph.Unloaded && h.flags&abi.SHF_COMPRESSED != 0 {
+			err = o.inflate(b, i)
+		}
+		if err == nil {
+			err = l.table.Place(b, use)
+		}
+		if err != nil {
 			return err
 		}
 		o.blocks[i] = b
@@ -116,80 +120,43 @@ func checkExtent(size, align uint64) error {
 	return nil
 }
 
-// suffix returns what follows "stem." in name, and whether name is stem or starts that way.
-func suffix(name, stem string) (string, bool) {
-	rest, ok := strings.CutPrefix(name, stem)
-	if !ok || rest == "" {
-		return "", ok
+// useOf returns what a section's flags say that it is for.
+func useOf(name string, flags abi.SectionFlag) (graph.Use, error) {
+	switch {
+	case flags&abi.SHF_ALLOC == 0:
+		return graph.Unloaded, nil
+	case flags&abi.SHF_TLS != 0:
+		return graph.ThreadLocal, nil
+	case flags&(abi.SHF_EXECINSTR|abi.SHF_WRITE) == abi.SHF_EXECINSTR|abi.SHF_WRITE:
+		return 0, fmt.Errorf("section %s is both writable and executable", name)
+	case flags&abi.SHF_EXECINSTR != 0:
+		return graph.Code, nil
+	case flags&abi.SHF_WRITE != 0:
+		return graph.Writable, nil
 	}
-	return rest[1:], rest[0] == '.'
+	return graph.ReadOnly, nil
 }
 
-// families are the output sections that gather "NAME" and "NAME.anything".
-var families = [...]string{
-	".text", ".rodata", ".data.rel.ro", ".data", ".bss", ".gcc_except_table", ".tdata", ".tbss",
-	graph.UnwindIndex, ".ARM.extab", ".ltext", ".lrodata", ".ldata", ".lbss",
+// isDebug reports whether a section that is not loaded is DWARF for a debugger to read.
+func (o *object) isDebug(h *sectionHeader) bool {
+	return h.flags&(abi.SHF_ALLOC|flagExclude) == 0 && strings.HasPrefix(stringAt(o.sectionNames, h.name), ".debug_")
 }
 
-// routines are the sections of pointers to initialisers and finalisers.
-var routines = [...]struct {
-	input, output string
-	legacy        bool
-}{
-	{graph.InitArray, graph.InitArray, false}, {graph.FiniArray, graph.FiniArray, false},
-	{graph.PreinitArray, graph.PreinitArray, false},
-	{".ctors", graph.InitArray, true}, {".dtors", graph.FiniArray, true},
-}
-
-// outputName returns the section that a block belongs in, and sets what its name implies.
-func outputName(b *graph.Block) string {
-	for _, family := range families {
-		if _, ok := suffix(b.Name, family); ok {
-			return family
+// inflate replaces the content of a block that was compiled with -gz.
+func (o *object) inflate(b *graph.Block, section int) (err error) {
+	const mostGrowth = 1 << 10 // about the limit of zlib
+	if o.parsed == nil {
+		if o.parsed, err = abi.NewFile(bytes.NewReader(o.data)); err != nil {
+			return corrupt("%v", err)
 		}
 	}
-	for _, r := range routines {
-		if digits, ok := suffix(b.Name, r.input); ok {
-			b.Keep, b.Priority = true, noPriority
-			if n, err := strconv.ParseUint(digits, 10, 16); err == nil {
-				if b.Priority = int32(n); r.legacy {
-					b.Priority = 65535 - int32(n)
-				}
-			}
-			return r.output
-		}
+	s := o.parsed.Sections[section]
+	if err := checkExtent(s.Size, s.Addralign); err != nil || s.Size/mostGrowth > b.Size {
+		return corrupt("compressed section %s claims %d bytes", b.Name, s.Size)
 	}
-	b.Keep = b.Keep || b.Name == graph.Init || b.Name == graph.Fini
-	return b.Name
-}
-
-func (l *loader) assignSection(b *graph.Block, h *sectionHeader) error {
-	name, use := outputName(b), graph.ReadOnly
-	switch {
-	case h.flags&abi.SHF_TLS != 0:
-		use = graph.ThreadLocal
-	case h.flags&(abi.SHF_EXECINSTR|abi.SHF_WRITE) == abi.SHF_EXECINSTR|abi.SHF_WRITE:
-		return fmt.Errorf("section %s is both writable and executable", b.Name)
-	case h.flags&abi.SHF_EXECINSTR != 0:
-		use = graph.Code
-	case name == graph.EHFrame, name == graph.InitArray, name == graph.FiniArray, name == graph.PreinitArray:
-		// These are writable only so that a dynamic loader can relocate them.
-	case h.flags&abi.SHF_WRITE != 0:
-		use = graph.Writable
+	if b.Content, err = s.Data(); err != nil {
+		return corrupt("compressed section %s: %v", b.Name, err)
 	}
-	s := l.lastSection
-	if s == nil || s.Name != name {
-		s = l.graph.AddSection(name, use)
-		l.lastSection = s
-	}
-	switch {
-	case s.Use == use, s.Use == graph.Writable && use == graph.ReadOnly, s.Use == graph.Code && use == graph.ReadOnly:
-	case s.Use == graph.ReadOnly && use != graph.ThreadLocal:
-		s.Use = use
-	default:
-		return fmt.Errorf("section %s has flags that conflict with those of an earlier %s", b.Name, name)
-	}
-	b.Section = s
-	s.Blocks = append(grow.Room(s.Blocks, 1), b)
+	b.Size, b.Align = uint64(len(b.Content)), uint32(max(s.Addralign, 1))
 	return nil
 }

@@ -23,6 +23,7 @@ func (o *object) describe(s *graph.Symbol, entry *symbolEntry) {
 	if entry.visibility == abi.STV_HIDDEN || entry.visibility == abi.STV_INTERNAL {
 		s.Scope = graph.Hidden
 	}
+	s.Protected = entry.visibility == abi.STV_PROTECTED
 	if entry.bind == abi.STB_WEAK || entry.bind == bindUnique {
 		s.Linkage = graph.Weak
 	}
@@ -57,7 +58,7 @@ func (o *object) checkSection(i int, entry *symbolEntry) error {
 
 // addGlobals settles each symbol that is not local against its namesakes.
 func (l *loader) addGlobals(o *object) error {
-	o.symbols = l.symbolTables.take(o.symbolCount)
+	o.symbols = l.symbolTables.Take(o.symbolCount)
 	for i := 1; i < o.symbolCount; i++ {
 		if o.isLocal(i) {
 			continue
@@ -72,7 +73,7 @@ func (l *loader) addGlobals(o *object) error {
 				return err
 			}
 		}
-		o.symbols[i] = l.addGlobal(o, &s)
+		o.symbols[i] = l.table.Add(&o.File, &s)
 	}
 	return nil
 }
@@ -89,14 +90,18 @@ func (c *completer) addLocals() error {
 		if entry.kind == abi.STT_FILE || c.blocks[entry.section] == nil && entry.special != abi.SHN_ABS {
 			continue
 		}
-		s := c.localSlab.next()
+		s := c.localSlab.Next()
 		c.describe(s, &entry)
 		s.Scope, c.symbols[i] = graph.Local, s
-		if s.Name != "" && entry.kind != abi.STT_SECTION && !strings.HasPrefix(s.Name, ".L") {
+		if s.Name != "" && entry.kind != abi.STT_SECTION && !strings.HasPrefix(s.Name, ".L") && !c.unloaded(entry.section) {
 			c.locals = append(grow.Room(c.locals, 1), s)
 		}
 	}
 	return nil
+}
+
+func (o *object) unloaded(section uint32) bool {
+	return section != 0 && o.sectionFlags(section)&abi.SHF_ALLOC == 0
 }
 
 func (l *loader) makeCommon(o *object, s *graph.Symbol) error {
@@ -115,71 +120,4 @@ func (l *loader) makeCommon(o *object, s *graph.Symbol) error {
 	s.Block.Name, s.Block.File = "COMMON", &o.File
 	s.Kind, s.Linkage, s.Value = graph.Defined, graph.Common, 0
 	return nil
-}
-
-// defaultVersion splits "name@@VERSION", which defines both "name" and "name@VERSION".
-func defaultVersion(name string) (plain, versioned string) {
-	if at := strings.IndexByte(name, '@'); at >= 0 && strings.HasPrefix(name[at:], "@@") {
-		return name[:at], name[:at] + name[at+1:]
-	}
-	return name, ""
-}
-
-// addGlobal returns the one symbol of the graph with the name of s, updated by s.
-func (l *loader) addGlobal(o *object, s *graph.Symbol) *graph.Symbol {
-	if s.Kind != graph.External {
-		var versioned string
-		if s.Name, versioned = defaultVersion(s.Name); versioned != "" {
-			alias := *s
-			alias.Name = versioned
-			l.addGlobal(o, &alias)
-		}
-	}
-	k := keyOf(s.Name)
-	place, added := l.globals.enter(k)
-	if added {
-		*place = l.symbols.next()
-		**place = *s
-		l.graph.Symbols = append(grow.Room(l.graph.Symbols, 1), *place)
-	}
-	known := *place
-	wasNeeded := !added && (known.Kind != graph.External || known.Linkage == graph.Strong)
-	if s.Kind == graph.External && s.Linkage == graph.Strong && !wasNeeded {
-		need := need{symbol: known, hash: k.hash}
-		if o != nil {
-			need.by = &o.File
-		}
-		l.needs = append(grow.Room(l.needs, 1), need)
-	}
-	if added {
-		return known
-	}
-
-	scope := max(known.Scope, s.Scope)
-	switch {
-	case s.Kind == graph.External:
-		if known.Kind == graph.External {
-			known.Linkage, known.ThreadLocal = min(known.Linkage, s.Linkage), known.ThreadLocal || s.ThreadLocal
-		}
-	case known.Kind == graph.External:
-		*known = *s
-	case known.Block == s.Block && known.Value == s.Value:
-		// One definition under two spellings, as .symver leaves it.
-	default:
-		switch graph.Choose(known.Linkage, s.Linkage) {
-		case graph.TakeSecond:
-			*known = *s
-		case graph.MergeCommons:
-			known.Grow(s.Size, s.Block.Align)
-		case graph.Duplicate:
-			first := "an earlier object, as an absolute symbol"
-			if known.Block != nil {
-				first = known.Block.File.Name
-			}
-			l.duplicates = append(l.duplicates, &graph.DuplicateError{Name: strings.Clone(s.Name), First: first, Second: o.Name})
-		case graph.KeepFirst:
-		}
-	}
-	known.Scope = scope
-	return known
 }

@@ -22,7 +22,7 @@ func ReserveHeader(g *graph.Graph) {
 
 // TrailerSize returns at least the number of bytes that Executable appends to the image of a pruned graph.
 func TrailerSize(g *graph.Graph) int {
-	const symbolSize, sectionSize, fixed = 24, 64, 512
+	const sectionSize, fixed = 64, 512
 	size := fixed + len(g.Symbols)*symbolSize
 	for _, s := range g.Symbols {
 		size += len(s.Name) + 1
@@ -100,10 +100,7 @@ func appendSection(e *elfwrite.Encoder, h sectionHeader, address, entrySize uint
 
 func (x *executable) describe(s *graph.Section, name uint32) sectionHeader {
 	h := sectionHeader{name: name, kind: abi.SHT_PROGBITS, offset: s.Address + x.shift, size: s.Size, align: s.Align()}
-	h.flags = abi.SHF_ALLOC | [...]abi.SectionFlag{
-		graph.Code: abi.SHF_EXECINSTR, graph.ThreadLocal: abi.SHF_TLS | abi.SHF_WRITE, graph.Writable: abi.SHF_WRITE,
-	}[s.Use]
-	if s.Use >= graph.ThreadLocal && s.ZeroFilled() {
+	if h.flags = flagsOf[s.Use]; s.NoBits() {
 		h.kind = abi.SHT_NOBITS
 	}
 	return h
@@ -125,30 +122,15 @@ func (x *executable) symbolTable() (locals, namesSize uint32) {
 	x.Symbol(0, 0, 0, 0, 0, 0)
 	locals, namesSize = 1, 1
 	for s := range x.listed {
-		bind, kind, visibility := abi.STB_GLOBAL, abi.STT_NOTYPE, abi.STV_DEFAULT
-		switch {
-		case s.Scope == graph.Local:
-			bind = abi.STB_LOCAL
+		if s.Scope == graph.Local {
 			locals++
-		case s.Linkage == graph.Weak:
-			bind = abi.STB_WEAK
-		}
-		if s.Scope == graph.Hidden {
-			visibility = abi.STV_HIDDEN
 		}
 		section := int(abi.SHN_ABS)
 		if s.Block != nil {
 			section = cmp.Or(x.index[s.Block.Section], section)
 		}
-		switch {
-		case s.ThreadLocal:
-			kind = abi.STT_TLS
-		case s.Callable:
-			kind = abi.STT_FUNC
-		case s.Size > 0:
-			kind = abi.STT_OBJECT
-		}
-		x.Symbol(namesSize, abi.ST_INFO(bind, kind), byte(visibility), section, x.graph.Definition(s).Address, s.Size)
+		info, visibility := symbolInfo(s)
+		x.Symbol(namesSize, info, visibility, section, x.graph.Definition(s).Address, s.Size)
 		namesSize += uint32(len(s.Name)) + 1
 	}
 	return locals, namesSize

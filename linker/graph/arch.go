@@ -191,7 +191,14 @@ func (f *Field) Addend(field []byte) int64 {
 	return int64(binary.LittleEndian.Uint64(whole[:])) >> (64 - 8*f.Size)
 }
 
-func (f *Field) store(field []byte, value int64) {
+// Fits reports whether a value is in range, and aligned if it must be.
+func (f *Field) Fits(value int64) bool {
+	least, greatest := f.Limits()
+	return least <= value && value <= greatest && (!f.Aligned || value&(1<<f.Shift-1) == 0)
+}
+
+// Store writes a value that fits.
+func (f *Field) Store(field []byte, value int64) {
 	if f.Check == Truncate && f.Bits != 0 {
 		value &= 1<<f.Bits - 1
 	}

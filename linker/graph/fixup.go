@@ -127,7 +127,7 @@ func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
 	if r.Field.Aligned && f.Value&(1<<r.Field.Shift-1) != 0 {
 		return fmt.Sprintf("%s needs a multiple of %d, but %s gives %#x", r.Name, 1<<r.Field.Shift, target, f.Value)
 	}
-	r.Field.store(f.Code[f.Offset:], f.Value)
+	r.Field.Store(f.Code[f.Offset:], f.Value)
 	if l.Trace != nil {
 		l.Trace(Applied{Block: b, Offset: e.Offset, Type: r.Name, Target: target, Addend: addend, Value: f.Value})
 	}

@@ -14,15 +14,16 @@ const frameIndexHeader, frameIndexEntry = 12, 8
 // describedFunctions yields the edge from each record of .eh_frame to its code, and the record's block.
 func (g *Graph) describedFunctions(yield func(*Block, *Edge) bool) {
 	for _, b := range g.Section(EHFrame).Blocks {
-		first := 0 // of the edges of a record, which end with the one to its CIE
+		next := 0 // the records of a block have their edges in turn
 		for i := range b.Edges {
 			if b.Edges[i].Kind != BackDelta32 {
 				continue
 			}
-			for ; first < i; first++ {
-				if e := &b.Edges[first]; e.Offset == b.Edges[i].Offset+4 && !yield(b, e) {
-					return
-				}
+			for next < len(b.Edges) && b.Edges[next].Offset != b.Edges[i].Offset+4 {
+				next++
+			}
+			if next < len(b.Edges) && !yield(b, &b.Edges[next]) {
+				return
 			}
 		}
 	}

@@ -18,6 +18,8 @@ type Graph struct {
 	Files    []*File    // where the blocks came from
 	Sections []*Section // in address order, once allocated
 	Symbols  []*Symbol  // those with a name
+	// Unloaded holds the sections of that use once the graph is pruned; see [Graph.FillUnloaded].
+	Unloaded []*Section
 
 	// Indirect lists the live indirect functions, once pruned. Whoever runs the code must first
 	// store what each resolver returns in its slot.
@@ -45,23 +47,26 @@ type Use uint8
 const (
 	Code        Use = iota // read and run
 	ReadOnly               // written only by the linker
-	ThreadLocal            // the first value of every thread's variables
+	ThreadLocal            // the initial value of every thread's variables
+	Relocated              // read-only once a dynamic loader has relocated it (RELRO)
 	Writable
+	Unloaded // only in the file, as debug information is; its edges keep nothing alive
 )
 
 // Names of the sections that mean something to the linker or to a runtime.
 const (
-	PreinitArray = ".preinit_array"
-	InitArray    = ".init_array"
-	FiniArray    = ".fini_array"
-	Init         = ".init" // pieces of one function that runs before the initialisers
-	Fini         = ".fini" // and of one that runs after the finalisers
-	EHFrame      = ".eh_frame"
-	FrameIndex   = ".eh_frame_hdr"
-	UnwindIndex  = ".ARM.exidx"
-	GOT          = ".got"
-	Stubs        = ".stubs"
-	Header       = ".header" // code that is placed before all other
+	PreinitArray  = ".preinit_array"
+	InitArray     = ".init_array"
+	FiniArray     = ".fini_array"
+	Init          = ".init" // pieces of one function that runs before the initialisers
+	Fini          = ".fini" // and of one that runs after the finalisers
+	EHFrame       = ".eh_frame"
+	FrameIndex    = ".eh_frame_hdr"
+	UnwindIndex   = ".ARM.exidx"
+	GOT           = ".got"
+	Stubs         = ".stubs"
+	Header        = ".header" // code that is placed before all other
+	RelocatedData = ".data.rel.ro"
 )
 
 // A Section is a named list of blocks that lie together.
@@ -87,6 +92,9 @@ type Block struct {
 	// Priority orders the blocks of a section, lowest first. Equal ones stay in order.
 	Priority int32
 	Keep     bool // survives pruning though nothing refers to it
+	// Group names the block's comdat group, if it has one. Of the inputs that have a group, only
+	// the first supplies its blocks. An attached block is in the group of the block that it follows.
+	Group string
 
 	live, follows          bool
 	follower, nextFollower *Block
@@ -134,6 +142,7 @@ type Symbol struct {
 	Indirect    bool // a function that returns the function to use (IFUNC)
 	ThreadLocal bool
 	Keep        bool // a root for pruning
+	Protected   bool // though Exported, another module cannot override it
 
 	marks marks
 	extra int32 // 1 + its index in Graph.extras
@@ -224,6 +233,27 @@ func (g *Graph) AddAbsolute(name string, address uint64) *Symbol {
 	return s
 }
 
+// AddCommon adds a common symbol: zero-filled data that merges with others of its name.
+func (g *Graph) AddCommon(name string, size uint64, align uint32) *Symbol {
+	s := g.Define(name, g.AddSection(".bss", Writable).AddZeros(size, align), 0)
+	s.Linkage = Common
+	return s
+}
+
+// InitPriority returns the Priority for a block of InitArray or FiniArray whose priority in C is n,
+// from 0 to 65535. A block with none has Priority 0, and comes after all of these.
+func InitPriority(n uint16) int32 { return int32(n) - 1<<16 }
+
+// AddInitializer appends a pointer to a function to InitArray or FiniArray. As in llvm.global_ctors,
+// a priority of 65535 means none.
+func (g *Graph) AddInitializer(array string, function *Symbol, priority uint16) *Block {
+	b := g.AddPointer(g.AddSection(array, ReadOnly), function).Block
+	if b.Keep = true; priority != 65535 {
+		b.Priority = InitPriority(priority)
+	}
+	return b
+}
+
 // Lookup returns the symbol with a name that is not local, or nil. It takes linear time.
 func (g *Graph) Lookup(name string) *Symbol {
 	for _, s := range g.Symbols {
@@ -266,6 +296,12 @@ func (b *Block) Attach(follower *Block) {
 		b.follower, follower.nextFollower = follower, b.follower
 	}
 }
+
+// Follows reports whether b is attached to another block.
+func (b *Block) Follows() bool { return b.follows }
+
+// Live reports whether the block survived pruning.
+func (b *Block) Live() bool { return b.live }
 
 // Followers yields the blocks that are attached to b.
 func (b *Block) Followers() iter.Seq[*Block] {

@@ -40,7 +40,8 @@ type Layout struct {
 	Threads ThreadBlock
 }
 
-// A Segment is a run of pages with one use, which is never ThreadLocal: that image is read-only data.
+// A Segment is a run of pages with one use, which is never ThreadLocal. That image, and Relocated
+// sections, are in the ReadOnly segment, or with Config.Dynamic in a Relocated one.
 type Segment struct {
 	Use          Use
 	Offset, Size uint64
@@ -62,6 +63,9 @@ func (s *Section) ZeroFilled() bool {
 	return !slices.ContainsFunc(s.Blocks, func(b *Block) bool { return b.Content != nil || b.Size > 0 && len(b.Edges) > 0 })
 }
 
+// NoBits reports whether the section takes no room in a file.
+func (s *Section) NoBits() bool { return (s.Use == ThreadLocal || s.Use == Writable) && s.ZeroFilled() }
+
 // Align returns the largest alignment of the section's blocks.
 func (s *Section) Align() uint64 {
 	alignment := uint32(1)
@@ -81,7 +85,7 @@ func (s *Section) rank() int {
 		within = 4
 	case s.Name == Stubs || s.Name == ".lbss":
 		within = 3
-	case s.Use >= ThreadLocal && s.ZeroFilled():
+	case s.NoBits():
 		within = 2
 	}
 	return int(s.Use)*8 + within
@@ -126,8 +130,10 @@ func (l *link) measure() Layout {
 	offset, inThreads := uint64(0), false
 	for _, s := range l.Sections {
 		use := s.Use
-		if use == ThreadLocal {
-			use = ReadOnly
+		if use == ThreadLocal || use == Relocated {
+			if use = ReadOnly; l.Dynamic {
+				use = Relocated
+			}
 		}
 		if n := len(layout.Segments); n == 0 || layout.Segments[n-1].Use != use {
 			offset = align.Up(offset, page)

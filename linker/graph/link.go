@@ -15,6 +15,8 @@ type Config struct {
 	Threads  ThreadStorage // needed only for thread-local variables
 	// IndexFrames adds a FrameIndex section, for unwinders that find their tables through program headers.
 	IndexFrames bool
+	// Dynamic says that a dynamic loader will write to the GOT and to Relocated sections.
+	Dynamic bool
 
 	BeforePrune      []Pass // may add anything, and set Keep
 	AfterPrune       []Pass // only live blocks and symbols remain

@@ -4,6 +4,7 @@ import "slices"
 
 // prune drops the blocks and symbols that no root reaches, and completes the sections that remain.
 func (l *link) prune() error {
+	l.setAsideUnloaded()
 	l.defineReserved()
 	var work []*Block
 	visit := func(b *Block) {

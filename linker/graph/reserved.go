@@ -26,7 +26,7 @@ func (l *link) defineReserved() {
 		case "_GLOBAL_OFFSET_TABLE_":
 			place = l.offsetTable().At(0)
 		case DSOHandle:
-			place = l.AddPointer(l.AddSection(".data.rel.ro", ReadOnly), nil)
+			place = l.AddPointer(l.AddSection(RelocatedData, Relocated), nil)
 			place.Block.AddEdge(l.Arch.Pointer, 0, place, 0)
 		case "_TLS_MODULE_BASE_":
 			place = marker(l.AddSection(".tdata", ThreadLocal), math.MinInt32)

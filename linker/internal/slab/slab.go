@@ -1,16 +1,19 @@
-package elf
+// Package slab allocates many small values in a few large chunks.
+package slab
 
-// A slab hands out zeroed values from chunks that grow with the job.
-type slab[T any] struct {
+// Of hands out zeroed values from chunks that grow with the job.
+type Of[T any] struct {
 	free []T
 	made int
 }
 
 const smallestChunk, largestChunk = 16, 1024
 
-func (s *slab[T]) next() *T { return &s.take(1)[0] }
+// Next returns one value.
+func (s *Of[T]) Next() *T { return &s.Take(1)[0] }
 
-func (s *slab[T]) take(n int) []T {
+// Take returns n values in a row.
+func (s *Of[T]) Take(n int) []T {
 	if n > len(s.free) {
 		size := min(max(s.made, smallestChunk), largestChunk)
 		if s.made += n; n > size/4 {
