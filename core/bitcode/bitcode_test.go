@@ -48,7 +48,8 @@ func TestEveryFieldOfANodeHasAPlaceInItsRecord(t *testing.T) {
 		layout := &nodeLayouts[kind]
 		for _, spec := range kind.Fields() {
 			hasSlot := slices.ContainsFunc(layout.slots, func(s slot) bool { return s.field == spec.Field })
-			followsSlots := spec.Form == ir.FormWide || spec.Form == ir.FormList
+			followsSlots := spec.Form == ir.FormWide || spec.Form == ir.FormList ||
+				(kind == ir.DIBasicType || kind == ir.DIFixedPointType) && kind.FieldSince(spec.Field) != 0
 			if !hasSlot && !followsSlots && layout.flag != spec.Field && !slices.Contains(elsewhere, spec.Field) {
 				t.Errorf("the %v of a %v would be lost", spec.Field, kind)
 			}

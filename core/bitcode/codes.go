@@ -33,6 +33,7 @@ const (
 	blockMetadata       = 15
 	blockAttachments    = 16
 	blockTypes          = 17
+	blockSummary        = 20
 	blockBundleTags     = 21
 	blockAttachKinds    = 22
 	blockStrings        = 23
@@ -69,6 +70,8 @@ const (
 	moduleSourceFilename = 16
 	moduleHash           = 17
 	moduleIFunc          = 18
+	moduleAsmProperty    = 19
+	moduleGUIDs          = 20
 
 	formatVersion = 2 // relative value numbers, and names in a string table
 )
@@ -100,6 +103,7 @@ const (
 	typeFunction      = 21
 	typePointer       = 25
 	typeTarget        = 26
+	typeByte          = 27
 )
 
 var simpleTypeCodes = [...]uint64{
@@ -140,6 +144,8 @@ const (
 	constFlaggedGEP      = 32
 	constPtrAuth         = 33
 	constLongPtrAuth     = 34
+	constByte            = 35
+	constWideByte        = 36
 )
 
 // The records of a metadata block, less those that ir.NodeKind gives.
@@ -228,8 +234,10 @@ const (
 
 	// bundleMetadata comes before an operand of a bundle that is metadata.
 	bundleMetadata = 1 << 31
-	// memoryWithErrno marks the memory attribute of LLVM 21 and later.
-	memoryWithErrno = 1 << 56
+	// The top byte of a memory attribute is its version: 1 from LLVM 21 on, and 2 from LLVM 23 on.
+	memoryVersion = 56
+
+	rmwElementwise = 1 << 5
 )
 
 var linkageCodes = [...]uint64{
@@ -259,19 +267,21 @@ var intOpcodes, floatOpcodes, castOpcodes = func() (ints, floats, casts [16]ir.O
 }()
 
 // flagBits gives, for each opcode, the flag that each bit of its record's flags stands for.
-var flagBits = func() (table [ir.NumOpcodes][8]ir.Flags) {
+var flagBits = func() (table [ir.NumOpcodes][9]ir.Flags) {
+	fastMath := []ir.Flags{ir.FastMath, ir.NoNaNs, ir.NoInfs, ir.NoSignedZeros, ir.AllowReciprocal, ir.Contract, ir.ApproxFunc, ir.Reassoc}
 	for op := range ir.NumOpcodes {
 		switch allowed := op.AllowedFlags(); allowed {
 		case ir.FastMath:
-			table[op] = [8]ir.Flags{
-				ir.FastMath, ir.NoNaNs, ir.NoInfs, ir.NoSignedZeros, ir.AllowReciprocal, ir.Contract, ir.ApproxFunc, ir.Reassoc,
-			}
+			copy(table[op][:], fastMath)
+		case ir.FastMath | ir.NNeg:
+			table[op][0] = ir.NNeg
+			copy(table[op][1:], fastMath)
 		case ir.NUW | ir.NSW:
-			table[op] = [8]ir.Flags{ir.NUW, ir.NSW}
+			table[op] = [9]ir.Flags{ir.NUW, ir.NSW}
 		case ir.InBounds | ir.NUSW | ir.NUW:
-			table[op] = [8]ir.Flags{ir.InBounds, ir.NUSW, ir.NUW}
+			table[op] = [9]ir.Flags{ir.InBounds, ir.NUSW, ir.NUW}
 		case ir.Exact, ir.Disjoint, ir.NNeg, ir.SameSign:
-			table[op] = [8]ir.Flags{allowed}
+			table[op] = [9]ir.Flags{allowed}
 		}
 	}
 	return table

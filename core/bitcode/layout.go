@@ -85,7 +85,7 @@ var ptrAuthFields = [...]struct {
 }
 
 // nodeLayouts has the order of each kind's fields in its record; ir's table says what they hold.
-// The records of DIEnumerator, DIFixedPointType and GenericDINode go on after their slots.
+// The records of DIEnumerator, DIBasicType, DIFixedPointType and GenericDINode go on after their slots.
 var nodeLayouts = [ir.NumNodeKinds]nodeLayout{
 	ir.DILocation: {oldest: 5, slots: order(
 		ir.FieldLine, ir.FieldColumn, ir.FieldScope, ir.FieldInlinedAt, ir.FieldIsImplicitCode, ir.FieldAtomGroup, ir.FieldAtomRank)},
@@ -120,7 +120,8 @@ var nodeLayouts = [ir.NumNodeKinds]nodeLayout{
 		ir.FieldLanguage, ir.FieldFile, ir.FieldProducer, ir.FieldIsOptimized, ir.FieldFlags, ir.FieldRuntimeVersion,
 		ir.FieldSplitDebugFilename, ir.FieldEmissionKind, ir.FieldEnums, ir.FieldRetainedTypes, ir.FieldNone, ir.FieldGlobals,
 		ir.FieldImports, ir.FieldDWOID, ir.FieldMacros, ir.FieldSplitDebugInlining, ir.FieldDebugInfoForProfiling,
-		ir.FieldNameTableKind, ir.FieldRangesBaseAddress, ir.FieldSysroot, ir.FieldSDK, ir.FieldSourceLanguageVersion)},
+		ir.FieldNameTableKind, ir.FieldRangesBaseAddress, ir.FieldSysroot, ir.FieldSDK, ir.FieldSourceLanguageVersion,
+		ir.FieldDialect)},
 	ir.DISubprogram: {head: 2 | 4, oldest: 18, slots: order(
 		ir.FieldScope, ir.FieldName, ir.FieldLinkageName, ir.FieldFile, ir.FieldLine, ir.FieldType, ir.FieldScopeLine,
 		ir.FieldContainingType, ir.FieldSPFlags, ir.FieldVirtualIndex, ir.FieldFlags, ir.FieldUnit, ir.FieldTemplateParams,

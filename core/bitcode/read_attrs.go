@@ -50,7 +50,7 @@ func (d *decoder) readAttr() ir.Attr {
 	switch form := a.Kind.Form(); {
 	case a.Kind == ir.AttrNone:
 		unknown("attribute", code)
-	case how == attrFlag && form == ir.AttrFormFlag:
+	case how == attrFlag && (form == ir.AttrFormFlag || a.Kind == ir.AttrDeadOnReturn):
 	case how == attrFlag && a.Kind == ir.AttrUWTable:
 		a.Int = 2 // LLVM 14 has only asynchronous tables
 	case how == attrInt && form == ir.AttrFormInt:
@@ -81,6 +81,10 @@ func attrNumber(kind ir.AttrKind, n uint64) uint64 {
 		valid = n != 0 && n&(n-1) == 0 && n <= ir.MaxAlign
 	case ir.AttrDereferenceable, ir.AttrDereferenceableOrNull:
 		valid = n != 0
+	case ir.AttrDeadOnReturn:
+		n = bitIf(n != math.MaxUint64, n)
+	case ir.AttrDenormalFPEnv:
+		valid = n < 1<<8
 	case ir.AttrUWTable:
 		valid = n == 1 || n == 2
 	case ir.AttrAllocKind:
@@ -91,7 +95,7 @@ func attrNumber(kind ir.AttrKind, n uint64) uint64 {
 		// Each pair of bits is none, the lesser component, or both.
 		valid = n < 1<<8 && n>>1&^n&0x55 == 0
 	case ir.AttrMemory:
-		valid = n < 1<<6 || n^memoryWithErrno < 1<<(2*ir.NumMemoryLocations)
+		valid = n < 1<<6 || n>>memoryVersion-1 < 2 && n&(1<<memoryVersion-1) < 1<<(2*ir.NumMemoryLocations)
 		if valid {
 			n = uint64(memoryEffects(n))
 		}
@@ -105,7 +109,7 @@ func attrNumber(kind ir.AttrKind, n uint64) uint64 {
 // memoryEffects counts the classes of memory that the older form lacks as other memory.
 func memoryEffects(n uint64) ir.MemoryEffects {
 	effects := ir.MemoryEffects(n)
-	if n&memoryWithErrno != 0 {
+	if n>>memoryVersion != 0 {
 		return effects
 	}
 	other := effects.On(ir.ErrnoMem)

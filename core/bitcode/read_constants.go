@@ -72,7 +72,7 @@ func (d *decoder) simpleConstant(t ir.Type) ir.Value {
 		return m.Undef(t)
 	case constPoison:
 		return m.Compound(ir.ConstPoison, t)
-	case constInt, constWideInt, constFloat:
+	case constInt, constWideInt, constByte, constWideByte, constFloat:
 		scalar := m.Scalar(t)
 		v := d.number(scalar)
 		if scalar != t {
@@ -83,7 +83,11 @@ func (d *decoder) simpleConstant(t ir.Type) ir.Value {
 		if d.code == constCString {
 			d.ops = append(d.ops, 0)
 		}
-		require(m.Kind(t) == ir.KindArray && m.Elem(t) == ir.I8 && m.Len(t) == uint64(len(d.ops)), wrongLiteral)
+		require(m.Kind(t) == ir.KindArray && m.Len(t) == uint64(len(d.ops)), wrongLiteral)
+		if m.Elem(t) != ir.I8 {
+			require(m.Elem(t) == m.ByteType(8), wrongLiteral)
+			return d.loader.ByteArray(d.text(d.takeRest()))
+		}
 		return m.Bytes(d.text(d.takeRest()))
 	case constData:
 		return d.dataConstant(t)
@@ -101,8 +105,8 @@ func (d *decoder) simpleConstant(t ir.Type) ir.Value {
 func (d *decoder) number(t ir.Type) ir.Value {
 	m := d.m
 	if d.code != constFloat {
-		require(m.IsInt(t), wrongLiteral)
-		if d.code == constInt {
+		require(d.code < constByte && m.IsInt(t) || d.code >= constByte && m.IsByte(t), wrongLiteral)
+		if d.code == constInt || d.code == constByte {
 			return d.loader.Int(t, toSigned(d.take()))
 		}
 		return d.wideInt(t, d.takeRest())
@@ -136,7 +140,7 @@ func (d *decoder) dataConstant(t ir.Type) ir.Value {
 	m := d.m
 	require((m.Kind(t) == ir.KindArray || m.Kind(t) == ir.KindVector && !m.IsScalable(t)) && m.Len(t) == uint64(len(d.ops)), wrongLiteral)
 	elem := m.Elem(t)
-	require(isDataElement(elem), wrongLiteral)
+	require(isDataElement(elem) || m.IsByte(elem) && isDataElement(m.IntType(m.Bits(elem))), wrongLiteral)
 	base := len(d.parts)
 	d.parts = slices.Grow(d.parts, len(d.ops))
 	for _, n := range d.takeRest() {

@@ -143,8 +143,10 @@ func (d *decoder) readRareInstruction(info *ir.Info) {
 		// The older record leaves the value's type to the pointer, which only a value that is yet to come needs.
 		require(d.code == instAtomicRMW || len(d.ops) > 0 && int32(d.ops[0]) > 0, "an atomicrmw has no type")
 		info.Op, info.Type = ir.OpAtomicRMW, d.typedOperand()
-		info.RMW = ir.RMWOp(atMost(d.take(), uint64(len(ir.RMWOps)-1), "atomic operation"))
+		operation := d.take()
+		info.RMW = ir.RMWOp(atMost(operation&^rmwElementwise, uint64(len(ir.RMWOps)-1), "atomic operation"))
 		info.Flags, info.Ordering, info.Scope, info.Align = d.flagIf(ir.Volatile), d.ordering(), d.syncScope(), alignment(d.optional())
+		info.Flags |= bitIf(operation&rmwElementwise != 0, ir.Elementwise)
 	default:
 		d.readExceptionInstruction(info)
 	}

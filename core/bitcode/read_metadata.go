@@ -328,6 +328,10 @@ func (d *decoder) readFields(kind ir.NodeKind, head uint64) []ir.MD {
 				fields[kind.Slot(field)] = md
 			}
 		}
+		fallthrough
+	case ir.DIBasicType:
+		file, line, scope := d.optionalRef(d.optional()), atMost(d.optional(), math.MaxUint32, "line"), d.optionalRef(d.optional())
+		fields[kind.Slot(ir.FieldFile)], fields[kind.Slot(ir.FieldLine)], fields[kind.Slot(ir.FieldScope)] = file, bitIf(line != 0, m.Number(line)), scope
 	case ir.GenericDINode:
 		if operands := d.takeRefs(); len(operands) > 0 {
 			fields[kind.Slot(ir.FieldOperands)] = m.NewNode(ir.Tuple, false, operands...)

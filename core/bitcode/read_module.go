@@ -23,6 +23,7 @@ func (d *decoder) readModule() {
 		blockAttachKinds: d.readAttachKinds, blockBundleTags: d.readBundleTags, blockSyncScopes: d.readSyncScopes,
 	}
 	hasVersion := false
+	var asmTarget ir.AsmTarget
 	for d.next() {
 		switch d.code {
 		case moduleVersion:
@@ -35,9 +36,10 @@ func (d *decoder) readModule() {
 				fail("%v", err)
 			}
 		case moduleAsm:
-			if m.Asm = d.text(d.ops); m.Asm != "" && !strings.HasSuffix(m.Asm, "\n") {
-				m.Asm += "\n"
-			}
+			m.AppendAsm(asmTarget, d.text(d.ops))
+			asmTarget = ir.AsmTarget{}
+		case moduleAsmProperty:
+			d.readAsmProperty(&asmTarget)
 		case moduleSourceFilename:
 			m.SourceFilename = d.text(d.ops)
 		case moduleSection:
@@ -54,14 +56,16 @@ func (d *decoder) readModule() {
 			d.readAlias(ir.GlobalAlias)
 		case moduleIFunc:
 			d.readAlias(ir.GlobalIFunc)
-		case moduleNamesOffset, moduleHash:
+		case moduleNamesOffset, moduleHash, moduleGUIDs:
+		case isBlock + blockSummary:
+			m.HadSummary = true
 		case isBlock + blockFunction:
 			d.bodies = append(grow.Room(d.bodies, 1), d.block)
 		default:
 			if d.code < isBlock {
 				unknown("module record", d.code)
 			}
-			// Among the blocks with no reader are use-list orders and summaries.
+			// Among the blocks with no reader are use-list orders.
 			if d.block.id < numBlocks && readers[d.block.id] != nil {
 				d.within(d.block, readers[d.block.id])
 			}
@@ -77,6 +81,18 @@ func (d *decoder) readModule() {
 	if d.syncScopes == nil {
 		single, _ := m.SyncScope("singlethread")
 		d.syncScopes = []ir.SyncScope{single, 0}
+	}
+}
+
+// readAsmProperty reads a key and a value for the next record of assembly.
+func (d *decoder) readAsmProperty(target *ir.AsmTarget) {
+	switch key := d.terminatedText(); key {
+	case "target_features":
+		target.Features = d.text(d.ops)
+	case "target_cpu":
+		target.CPU = d.text(d.ops)
+	default:
+		fail("module-level assembly has the unknown property %q", key)
 	}
 }
 
@@ -230,7 +246,7 @@ func (d *decoder) readFunctionHeader() {
 	d.linkTo(&f.Personality, d.optional())
 	g.DSOLocal = d.dsoLocal(g)
 	d.optional() // the address space
-	g.Partition = d.tableString()
+	g.Partition, f.PrefAlign = d.tableString(), alignment(d.optional())
 	d.finish()
 }
 

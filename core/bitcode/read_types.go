@@ -116,6 +116,8 @@ func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
 	switch d.code {
 	case typeInt:
 		return d.intType(d.take())
+	case typeByte:
+		return m.ByteType(m.Bits(d.intType(d.take())))
 	case typeTypedPointer:
 		d.typedPointers = true
 		d.take()

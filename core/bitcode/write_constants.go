@@ -133,12 +133,16 @@ func (e *encoder) writeConstant(v ir.Value) {
 	m := e.m
 	switch operands := m.ConstOperands(v); m.ConstKind(v) {
 	case ir.ConstInt:
+		narrow, wide := uint64(constInt), uint64(constWideInt)
+		if m.IsByte(m.ConstType(v)) {
+			narrow, wide = constByte, constWideByte
+		}
 		if n, ok := m.IntValue(v); ok && m.Bits(m.ConstType(v)) <= 64 {
-			e.record(constInt, fromSigned(n))
+			e.record(narrow, fromSigned(n))
 			break
 		}
 		e.pushWords(m.IntWords(v), m.Bits(m.ConstType(v)))
-		e.emit(constWideInt)
+		e.emit(wide)
 	case ir.ConstFloat:
 		e.pushFloat(v)
 		e.emit(constFloat)

@@ -183,7 +183,7 @@ func (e *encoder) pushAtomic(info *ir.Info, operands []ir.Value) uint64 {
 		return instCmpXchg
 	}
 	e.pushAllTyped(operands)
-	e.push(uint64(info.RMW), volatile)
+	e.push(uint64(info.RMW)|bitIf(info.Flags&ir.Elementwise != 0, uint64(rmwElementwise)), volatile)
 	e.pushOrdering(info)
 	e.push(uint64(info.Align))
 	return instAtomicRMW

@@ -129,9 +129,25 @@ func (e *encoder) pushFields(kind ir.NodeKind, fields []ir.MD, distinct bool) {
 			width, words := e.pushWideField(fields[kind.Slot(field)], false)
 			e.ops[shape] = words<<32 | width
 		}
+		e.pushTypePosition(kind, fields)
+	case ir.DIBasicType:
+		e.ops = ops
+		if !e.pushTypePosition(kind, fields) {
+			e.ops = ops[:1+needed]
+		}
 	case ir.GenericDINode:
 		e.pushRefs(m.NodeOperands(fields[kind.Slot(ir.FieldOperands)]))
 	}
+}
+
+// pushTypePosition pushes the file, line and scope that end a basic type from LLVM 23 on, and reports whether it has any.
+func (e *encoder) pushTypePosition(kind ir.NodeKind, fields []ir.MD) bool {
+	file, line, scope := fields[kind.Slot(ir.FieldFile)], fields[kind.Slot(ir.FieldLine)], fields[kind.Slot(ir.FieldScope)]
+	if file|line|scope == 0 {
+		return false
+	}
+	e.push(e.ref(kind, file), e.m.NumberOf(line), e.ref(kind, scope))
+	return true
 }
 
 // specialField returns the operand for a slot that is not simply its own field.

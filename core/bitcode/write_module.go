@@ -1,6 +1,8 @@
 package bitcode
 
 import (
+	"cmp"
+	"math"
 	"math/bits"
 
 	"github.com/tenon/tenon/core/ir"
@@ -56,6 +58,8 @@ func (e *encoder) writeType(t ir.Type) {
 	switch m.Kind(t) {
 	case ir.KindInt:
 		e.record(typeInt, uint64(m.Bits(t)))
+	case ir.KindByte:
+		e.record(typeByte, uint64(m.Bits(t)))
 	case ir.KindPointer:
 		e.record(typePointer, uint64(m.AddrSpace(t)))
 	case ir.KindArray:
@@ -121,8 +125,10 @@ func (e *encoder) writeAttrs() {
 func (e *encoder) pushAttr(a ir.Attr) {
 	code := uint64(a.Kind.Code())
 	switch form := a.Kind.Form(); {
-	case form == ir.AttrFormFlag:
+	case form == ir.AttrFormFlag, a.Kind == ir.AttrDeadOnReturn && a.Int == 0 && e.m.Dialect.Version < ir.VersionSizedDeadOnReturn:
 		e.push(attrFlag, code)
+	case a.Kind == ir.AttrDeadOnReturn:
+		e.push(attrInt, code, cmp.Or(a.Int, math.MaxUint64))
 	case form == ir.AttrFormType:
 		e.push(attrType, code, e.typeID(a.Type))
 	case a.Kind == ir.AttrMemory:
@@ -159,7 +165,7 @@ func (e *encoder) memoryEffects(effects ir.MemoryEffects) uint64 {
 	if e.m.Dialect.Version < ir.VersionErrnoMemory && old == effects {
 		return uint64(effects) & (1<<(2*ir.OtherMem) - 1)
 	}
-	return uint64(effects) | memoryWithErrno
+	return uint64(effects) | (1+bit(e.m.Dialect.Version >= 23))<<memoryVersion
 }
 
 // pushRanges pushes the width of t, and the ranges whose ends are in an array.
@@ -219,10 +225,18 @@ func (e *encoder) writeGlobals() []byte {
 	for _, property := range [...]struct {
 		code uint64
 		text string
-	}{{moduleTriple, m.Triple}, {moduleLayout, m.Layout().String()}, {moduleAsm, m.Asm}, {moduleSourceFilename, m.SourceFilename}} {
+	}{{moduleTriple, m.Triple}, {moduleLayout, m.Layout().String()}, {moduleSourceFilename, m.SourceFilename}} {
 		if property.text != "" {
 			e.emitText(property.code, property.text)
 		}
+	}
+	for target, lines := range m.AsmRuns() {
+		for _, property := range [...][2]string{{"target_features", target.Features}, {"target_cpu", target.CPU}} {
+			if property[1] != "" {
+				e.emitText(moduleAsmProperty, property[0]+"\x00"+property[1])
+			}
+		}
+		e.emitText(moduleAsm, lines)
 	}
 	for _, section := range e.sections.list {
 		e.emitText(moduleSection, section)
@@ -296,6 +310,7 @@ func (w *globalWriter) writeGlobal(g *ir.Global) {
 			uint64(g.Visibility), w.gcs.numbers[f.GC], uint64(g.UnnamedAddr), w.optionalValue(f.Prologue), uint64(g.DLLStorage),
 			comdat, w.optionalValue(f.Prefix), w.optionalValue(f.Personality), dsoLocal, addrSpace)
 		w.pushName(g.Partition)
+		w.push(uint64(f.PrefAlign))
 		w.trim(19)
 		w.emit(moduleFunction)
 	case ir.GlobalAlias:

@@ -15,9 +15,10 @@ const (
 	AttrConvergent
 	AttrCoroOnlyDestroyWhenComplete
 	AttrCoroElideSafe
-	AttrDeadOnReturn
+	AttrDeadOnReturn // bytes, or 0 for the whole object
 	AttrDeadOnUnwind
 	AttrDisableSanitizerInstrumentation
+	AttrFlatten
 	AttrFnRetThunkExtern
 	AttrHot
 	AttrHybridPatchable
@@ -41,9 +42,11 @@ const (
 	AttrNoDuplicate
 	AttrNoExt
 	AttrNoFree
+	AttrNoIPA
 	AttrNoImplicitFloat
 	AttrNoInline
 	AttrNoMerge
+	AttrNoOutline
 	AttrNoProfile
 	AttrNoRecurse
 	AttrNoRedZone
@@ -102,6 +105,7 @@ const (
 	AttrAllocKind             // a set of the bits in AllocKinds
 	AttrAllocSize             // size parameter<<32 | count parameter, or NoAllocCount
 	AttrCaptures              // a Captures for other ways<<4 | one for the result
+	AttrDenormalFPEnv         // four of DenormalModes, from the lowest bits up: output, input, then the same for float
 	AttrDereferenceable       // bytes
 	AttrDereferenceableOrNull // bytes
 	AttrMemory                // a MemoryEffects
@@ -153,9 +157,10 @@ var attrKinds = [NumAttrKinds]struct {
 	AttrConvergent:                      {"convergent", 43, OnFunction, AttrFormFlag},
 	AttrCoroOnlyDestroyWhenComplete:     {"coro_only_destroy_when_complete", 90, OnFunction, AttrFormFlag},
 	AttrCoroElideSafe:                   {"coro_elide_safe", 98, OnFunction, AttrFormFlag},
-	AttrDeadOnReturn:                    {"dead_on_return", 103, OnParam, AttrFormFlag},
+	AttrDeadOnReturn:                    {"dead_on_return", 103, OnParam, AttrFormInt},
 	AttrDeadOnUnwind:                    {"dead_on_unwind", 91, OnParam, AttrFormFlag},
 	AttrDisableSanitizerInstrumentation: {"disable_sanitizer_instrumentation", 78, OnFunction, AttrFormFlag},
+	AttrFlatten:                         {"flatten", 108, OnFunction, AttrFormFlag},
 	AttrFnRetThunkExtern:                {"fn_ret_thunk_extern", 84, OnFunction, AttrFormFlag},
 	AttrHot:                             {"hot", 72, OnFunction, AttrFormFlag},
 	AttrHybridPatchable:                 {"hybrid_patchable", 95, OnFunction, AttrFormFlag},
@@ -179,9 +184,11 @@ var attrKinds = [NumAttrKinds]struct {
 	AttrNoDuplicate:                     {"noduplicate", 12, OnFunction, AttrFormFlag},
 	AttrNoExt:                           {"noext", 99, OnParam | OnResult, AttrFormFlag},
 	AttrNoFree:                          {"nofree", 62, OnFunction | OnParam, AttrFormFlag},
+	AttrNoIPA:                           {"noipa", 109, OnFunction, AttrFormFlag},
 	AttrNoImplicitFloat:                 {"noimplicitfloat", 13, OnFunction, AttrFormFlag},
 	AttrNoInline:                        {"noinline", 14, OnFunction, AttrFormFlag},
 	AttrNoMerge:                         {"nomerge", 66, OnFunction, AttrFormFlag},
+	AttrNoOutline:                       {"nooutline", 107, OnFunction, AttrFormFlag},
 	AttrNoProfile:                       {"noprofile", 73, OnFunction, AttrFormFlag},
 	AttrNoRecurse:                       {"norecurse", 48, OnFunction, AttrFormFlag},
 	AttrNoRedZone:                       {"noredzone", 16, OnFunction, AttrFormFlag},
@@ -240,6 +247,7 @@ var attrKinds = [NumAttrKinds]struct {
 	AttrAllocKind:                       {"allockind", 82, OnFunction, AttrFormInt},
 	AttrAllocSize:                       {"allocsize", 51, OnFunction, AttrFormInt},
 	AttrCaptures:                        {"captures", 102, OnParam, AttrFormInt},
+	AttrDenormalFPEnv:                   {"denormal_fpenv", 106, OnFunction, AttrFormInt},
 	AttrDereferenceable:                 {"dereferenceable", 41, OnParam | OnResult, AttrFormInt},
 	AttrDereferenceableOrNull:           {"dereferenceable_or_null", 42, OnParam | OnResult, AttrFormInt},
 	AttrMemory:                          {"memory", 86, OnFunction, AttrFormInt},
@@ -286,6 +294,7 @@ var (
 		{"norm", 0x108}, {"nnorm", 8}, {"pnorm", 0x100},
 	}
 	CaptureComponents = Enum{{"address", 3}, {"address_is_null", 1}, {"provenance", 12}, {"read_provenance", 4}}
+	DenormalModes     = Enum{{"ieee", 0}, {"preservesign", 1}, {"positivezero", 2}, {"dynamic", 3}}
 	MemoryAccesses    = Enum{{"none", 0}, {"read", 1}, {"write", 2}, {"readwrite", 3}}
 	MemoryLocations   = Enum{{"argmem", 0}, {"inaccessiblemem", 1}, {"errnomem", 2}, {"target_mem0", 4}, {"target_mem1", 5}}
 )

@@ -35,6 +35,9 @@ func (m *Module) CanCast(op Opcode, from, to Type) bool {
 
 func (m *Module) canBitCast(from, to Type) bool {
 	source, target := m.Scalar(from), m.Scalar(to)
+	if m.IsPointer(source) && m.IsByte(target) || m.IsByte(source) && m.IsPointer(target) {
+		return true // LLVM does not compare their sizes
+	}
 	if m.IsPointer(source) || m.IsPointer(target) {
 		single := func(t Type) bool { return m.IsPointer(t) || m.Len(t) == 1 && !m.IsScalable(t) }
 		return source == target && (from == to || single(from) && single(to))

@@ -13,6 +13,7 @@ func (m *Module) Clone() *Module {
 	}
 	c := &Module{
 		Source: m.Source, Dialect: m.Dialect, SourceFilename: m.SourceFilename, Triple: m.Triple, Asm: m.Asm,
+		HadSummary: m.HadSummary, asmChanges: m.asmChanges,
 		structs: slices.Clone(m.structs), structNames: maps.Clone(m.structNames), suffix: m.suffix,
 	}
 	for _, named := range m.Named {
@@ -65,6 +66,7 @@ func (l *DataLayout) cloneFor(m *Module) *DataLayout {
 		BigEndian: l.BigEndian, AllocaAddrSpace: l.AllocaAddrSpace, ProgramAddrSpace: l.ProgramAddrSpace,
 		GlobalsAddrSpace: l.GlobalsAddrSpace, StackAlign: l.StackAlign, module: m, text: l.text, ints: l.ints,
 		floats: l.floats, vectors: l.vectors, aggregate: l.aggregate, pointers: l.pointers, nonIntegral: l.nonIntegral,
+		vectorsAlignAsElements: l.vectorsAlignAsElements,
 	}
 }
 

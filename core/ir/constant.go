@@ -146,7 +146,7 @@ func (m *Module) FloatBits(v Value) (low, high uint64) {
 // Zero returns the constant of a type whose bits are all zero.
 func (m *Module) Zero(t Type) Value {
 	switch m.Kind(t) {
-	case KindInt:
+	case KindInt, KindByte:
 		return m.Int(t, 0)
 	case KindFloat:
 		return m.FloatFromBits(t, 0, 0)

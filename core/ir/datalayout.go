@@ -19,15 +19,16 @@ type DataLayout struct {
 	GlobalsAddrSpace uint32
 	StackAlign       uint64 // 0 if the layout does not say
 
-	module      *Module
-	text        string
-	ints        []alignRule // in order of width, like floats and vectors
-	floats      []alignRule
-	vectors     []alignRule
-	aggregate   alignRule
-	pointers    []pointerRule // the first is address space 0's
-	nonIntegral []uint32
-	aggregates  sync.Map // Type to *typeLayout
+	module                 *Module
+	text                   string
+	ints                   []alignRule // in order of width, like floats and vectors
+	floats                 []alignRule
+	vectors                []alignRule
+	aggregate              alignRule
+	pointers               []pointerRule // the first is address space 0's
+	vectorsAlignAsElements bool
+	nonIntegral            []uint32
+	aggregates             sync.Map // Type to *typeLayout
 }
 
 type alignRule struct{ bits, abi, preferred uint64 }
@@ -88,6 +89,13 @@ func (l *DataLayout) apply(spec string) bool {
 	case spec[0] == 's':
 		return true
 	}
+	if spec == "ve" {
+		l.vectorsAlignAsElements = true
+		return true
+	}
+	if open, end := strings.IndexByte(spec, '('), strings.IndexByte(spec, ')'); spec[0] == 'p' && open > 0 && end > open+1 {
+		spec = spec[:open] + spec[end+1:] // the name of an address space, as in p5(private)
+	}
 	end := strings.IndexAny(spec, "0123456789:")
 	if end < 1 {
 		return false
@@ -100,6 +108,10 @@ func (l *DataLayout) apply(spec string) bool {
 			return false
 		}
 		n = append(n, number)
+	}
+	// A pointer may be marked unstable, external, or as having a null of all zeros or all ones.
+	if letters[0] == 'p' {
+		return strings.Trim(letters[1:], "uezo") == "" && l.setPointerRule(n)
 	}
 	switch letters {
 	case "i":
@@ -115,8 +127,6 @@ func (l *DataLayout) apply(spec string) bool {
 		rule, ok := parseAlignRule(n)
 		l.aggregate = rule
 		return ok && n[0] == 0
-	case "p", "pu", "pe", "pue", "peu":
-		return l.setPointerRule(n)
 	case "n":
 		return !slices.Contains(n, 0)
 	case "ni":
@@ -247,7 +257,7 @@ func (l *DataLayout) PreferredAlign(t Type) uint64 { return l.alignment(t).prefe
 func (l *DataLayout) alignment(t Type) alignRule {
 	m, rules := l.module, l.vectors
 	switch m.Kind(t) {
-	case KindInt:
+	case KindInt, KindByte:
 		at, _ := findRule(l.ints, uint64(m.Bits(t)))
 		return l.ints[min(at, len(l.ints)-1)]
 	case KindPointer:
@@ -270,6 +280,9 @@ func (l *DataLayout) alignment(t Type) alignRule {
 	}
 	if at, ok := findRule(rules, l.BitSize(t)); ok {
 		return rules[at]
+	}
+	if l.vectorsAlignAsElements && m.Kind(t) == KindVector {
+		return l.alignment(m.Elem(t))
 	}
 	natural := uint64(1) << min(bits.Len64(max(l.StoreSize(t), 1)-1), 32)
 	return alignRule{abi: natural, preferred: natural}

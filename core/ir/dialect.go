@@ -2,18 +2,10 @@ package ir
 
 // The releases of LLVM whose IR a module can be.
 const (
-	OldestVersion = 15 // LLVM 14's typed pointers are read as 15's opaque ones
-	NewestVersion = 22
-)
-
-// The first releases with a spelling.
-const (
-	VersionMemoryAttr      = 16 // memory(...) for readnone, argmemonly and the like
-	VersionDebugRecords    = 19
-	VersionSplat           = 20 // written, and not only read
-	VersionCaptures        = 21 // captures(none) for nocapture
-	VersionErrnoMemory     = 21
-	VersionUnsizedLifetime = 22 // lifetime markers take only the pointer
+	OldestVersion = 15 // older modules are upgraded to it as they are read
+	NewestVersion = 23
+	// DefaultVersion is the release of a new module, and of one that shows no sign of another.
+	DefaultVersion = 22
 )
 
 // A Dialect says how a module spells what passes add to it. What was read keeps its own spelling.

@@ -130,7 +130,7 @@ var (
 		{"DW_LNAME_Zig", 0x1c}, {"DW_LNAME_Assembly", 0x1d}, {"DW_LNAME_C_sharp", 0x1e}, {"DW_LNAME_Mojo", 0x1f},
 		{"DW_LNAME_GLSL", 0x20}, {"DW_LNAME_GLSL_ES", 0x21}, {"DW_LNAME_HLSL", 0x22}, {"DW_LNAME_OpenCL_CPP", 0x23},
 		{"DW_LNAME_CPP_for_OpenCL", 0x24}, {"DW_LNAME_SYCL", 0x25}, {"DW_LNAME_Ruby", 0x26}, {"DW_LNAME_Move", 0x27},
-		{"DW_LNAME_Hylo", 0x28}, {"DW_LNAME_Metal", 0x2c},
+		{"DW_LNAME_Hylo", 0x28}, {"DW_LNAME_HIP", 0x29}, {"DW_LNAME_Metal", 0x2c},
 	}
 	DwarfCallConvs = Enum{
 		{"DW_CC_normal", 0x1}, {"DW_CC_program", 0x2}, {"DW_CC_nocall", 0x3}, {"DW_CC_pass_by_reference", 0x4},

@@ -109,6 +109,8 @@ const (
 	RMWUSubSat
 	RMWFMaximum
 	RMWFMinimum
+	RMWFMaximumNum
+	RMWFMinimumNum
 )
 
 // A CallConv is a calling convention, by LLVM's number.
@@ -220,6 +222,7 @@ var (
 		{"xchg", 0}, {"add", 1}, {"sub", 2}, {"and", 3}, {"nand", 4}, {"or", 5}, {"xor", 6}, {"max", 7}, {"min", 8},
 		{"umax", 9}, {"umin", 10}, {"fadd", 11}, {"fsub", 12}, {"fmax", 13}, {"fmin", 14}, {"uinc_wrap", 15},
 		{"udec_wrap", 16}, {"usub_cond", 17}, {"usub_sat", 18}, {"fmaximum", 19}, {"fminimum", 20},
+		{"fmaximumnum", 21}, {"fminimumnum", 22},
 	}
 	Linkages = Enum{
 		{"external", 0}, {"private", 1}, {"internal", 2}, {"available_externally", 3}, {"linkonce", 4},

@@ -41,6 +41,7 @@ const (
 	FormNameTableKind
 	FormChecksumKind
 	FormFixedPointKind
+	FormDialect
 
 	NumFieldForms
 )
@@ -70,6 +71,7 @@ var fieldForms = [NumFieldForms]struct {
 	FormNameTableKind:  {3, Enum{{"Default", 0}, {"GNU", 1}, {"None", 2}, {"Apple", 3}}},
 	FormChecksumKind:   {3, Enum{{"CSK_MD5", 1}, {"CSK_SHA1", 2}, {"CSK_SHA256", 3}}},
 	FormFixedPointKind: {2, Enum{{"Binary", 0}, {"Decimal", 1}, {"Rational", 2}}},
+	FormDialect:        {2, Enum{{"DW_LLVM_LANG_DIALECT_simt", 1}, {"DW_LLVM_LANG_DIALECT_tile", 2}}},
 	FormFlags: {math.MaxUint32, Enum{
 		{"DIFlagPublic", 3}, {"DIFlagPrivate", 1}, {"DIFlagProtected", 2}, {"DIFlagVirtualInheritance", 3 << 16},
 		{"DIFlagSingleInheritance", 1 << 16}, {"DIFlagMultipleInheritance", 2 << 16},

@@ -12,6 +12,7 @@ type Function struct {
 	Global
 	Module      *Module
 	CallConv    CallConv
+	PrefAlign   Align // an alignment that is wanted but not required
 	GC          string
 	Prefix      Value
 	Prologue    Value

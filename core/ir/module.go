@@ -20,12 +20,15 @@ type Module struct {
 	Triple         string
 	Asm            string // module-level assembly, each line ending in a newline
 	Named          []NamedMetadata
+	// HadSummary says that the input had a ThinLTO summary, which is not kept. See bitcode.Write.
+	HadSummary bool
 
-	layout    *DataLayout
-	variables []*Global
-	aliases   []*Global
-	ifuncs    []*Global
-	functions []*Function
+	asmChanges []asmChange
+	layout     *DataLayout
+	variables  []*Global
+	aliases    []*Global
+	ifuncs     []*Global
+	functions  []*Function
 
 	types       records
 	structs     []Type
@@ -51,9 +54,9 @@ type Module struct {
 	slots     table[*Global] // what each ConstGlobal refers to
 }
 
-// NewModule returns an empty module in the newest dialect, with LLVM's default data layout.
+// NewModule returns an empty module in the default dialect, with LLVM's default data layout.
 func NewModule() *Module {
-	m := &Module{Dialect: DialectOf(NewestVersion), structNames: map[string]Type{}}
+	m := &Module{Dialect: DialectOf(DefaultVersion), structNames: map[string]Type{}}
 	m.layout = defaultLayout(m)
 	m.internText("")
 	m.addSimpleTypes()

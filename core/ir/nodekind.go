@@ -75,6 +75,7 @@ const (
 	FieldDeclaration
 	FieldDefaulted
 	FieldDenominator
+	FieldDialect
 	FieldDirectory
 	FieldDiscriminator
 	FieldDwarfAddressSpace
@@ -174,7 +175,7 @@ var fieldNames = [NumFields]string{
 	FieldConfigMacros: "configMacros", FieldContainingType: "containingType", FieldCoroSuspendIdx: "coroSuspendIdx",
 	FieldCount: "count", FieldDataLocation: "dataLocation", FieldDataSize: "dataSize",
 	FieldDebugInfoForProfiling: "debugInfoForProfiling", FieldDeclaration: "declaration",
-	FieldDefaulted: "defaulted", FieldDenominator: "denominator", FieldDirectory: "directory",
+	FieldDefaulted: "defaulted", FieldDenominator: "denominator", FieldDialect: "dialect", FieldDirectory: "directory",
 	FieldDiscriminator: "discriminator", FieldDwarfAddressSpace: "dwarfAddressSpace", FieldDWOID: "dwoId",
 	FieldElements: "elements", FieldEmissionKind: "emissionKind", FieldEncoding: "encoding", FieldEntity: "entity",
 	FieldEnumKind: "enumKind", FieldEnums: "enums", FieldExportSymbols: "exportSymbols", FieldExpr: "expr",
@@ -240,12 +241,14 @@ var nodeKinds = [NumNodeKinds]struct {
 		{FieldName, FormString, required}, {FieldValue, FormWide, required}, {FieldIsUnsigned, FormBool, optional},
 	}},
 	DIBasicType: {"DIBasicType", 15, []FieldSpec{
-		{FieldTag, FormTag, optional}, {FieldName, FormString, optional}, {FieldSize, FormSize, optional},
+		{FieldTag, FormTag, optional}, {FieldName, FormString, optional}, {FieldScope, FormRef, optional},
+		{FieldFile, FormRef, optional}, {FieldLine, FormU32, optional}, {FieldSize, FormSize, optional},
 		{FieldAlign, FormU32, optional}, {FieldDataSize, FormU32, optional}, {FieldEncoding, FormEncoding, optional},
 		{FieldNumExtraInhabitants, FormU32, optional}, {FieldFlags, FormFlags, optional},
 	}},
 	DIFixedPointType: {"DIFixedPointType", 49, []FieldSpec{
-		{FieldTag, FormTag, optional}, {FieldName, FormString, optional}, {FieldSize, FormSize, optional},
+		{FieldTag, FormTag, optional}, {FieldName, FormString, optional}, {FieldScope, FormRef, optional},
+		{FieldFile, FormRef, optional}, {FieldLine, FormU32, optional}, {FieldSize, FormSize, optional},
 		{FieldAlign, FormU32, optional}, {FieldEncoding, FormEncoding, optional}, {FieldFlags, FormFlags, optional},
 		{FieldKind, FormFixedPointKind, optional}, {FieldFactor, FormI32, optional},
 		{FieldNumerator, FormWide, optional}, {FieldDenominator, FormWide, optional},
@@ -302,7 +305,7 @@ var nodeKinds = [NumNodeKinds]struct {
 		{FieldImports, FormRef, optional}, {FieldMacros, FormRef, optional}, {FieldDWOID, FormU64, optional},
 		{FieldSplitDebugInlining, FormBool, optional}, {FieldDebugInfoForProfiling, FormBool, optional},
 		{FieldNameTableKind, FormNameTableKind, optional}, {FieldRangesBaseAddress, FormBool, optional},
-		{FieldSysroot, FormString, optional}, {FieldSDK, FormString, optional},
+		{FieldSysroot, FormString, optional}, {FieldSDK, FormString, optional}, {FieldDialect, FormDialect, optional},
 	}},
 	DISubprogram: {"DISubprogram", 21, []FieldSpec{
 		{FieldName, FormString, optional}, {FieldLinkageName, FormString, optional}, {FieldScope, FormRef, optional},

@@ -103,7 +103,6 @@ const (
 	NSW
 	Exact
 	Disjoint
-	NNeg
 	SameSign
 	Reassoc
 	NoNaNs
@@ -112,8 +111,10 @@ const (
 	AllowReciprocal
 	Contract
 	ApproxFunc
+	NNeg
 	Weak
 	Volatile
+	Elementwise // of an atomicrmw: each element of the vector is atomic on its own
 	InAlloca
 	SwiftError
 	Cleanup // of a landingpad
@@ -130,11 +131,11 @@ const (
 var FlagKeywords = Enum{
 	{"tail", uint64(Tail)}, {"musttail", uint64(MustTail)}, {"notail", uint64(NoTail)},
 	{"inbounds", uint64(InBounds)}, {"nusw", uint64(NUSW)}, {"nuw", uint64(NUW)}, {"nsw", uint64(NSW)},
-	{"exact", uint64(Exact)}, {"disjoint", uint64(Disjoint)}, {"nneg", uint64(NNeg)}, {"samesign", uint64(SameSign)},
+	{"exact", uint64(Exact)}, {"disjoint", uint64(Disjoint)}, {"samesign", uint64(SameSign)},
 	{"fast", uint64(FastMath)}, {"reassoc", uint64(Reassoc)}, {"nnan", uint64(NoNaNs)}, {"ninf", uint64(NoInfs)},
 	{"nsz", uint64(NoSignedZeros)}, {"arcp", uint64(AllowReciprocal)}, {"contract", uint64(Contract)},
-	{"afn", uint64(ApproxFunc)}, {"weak", uint64(Weak)}, {"volatile", uint64(Volatile)},
-	{"inalloca", uint64(InAlloca)}, {"swifterror", uint64(SwiftError)},
+	{"afn", uint64(ApproxFunc)}, {"nneg", uint64(NNeg)}, {"weak", uint64(Weak)}, {"volatile", uint64(Volatile)},
+	{"elementwise", uint64(Elementwise)}, {"inalloca", uint64(InAlloca)}, {"swifterror", uint64(SwiftError)},
 }
 
 var opcodes = [NumOpcodes]struct {
@@ -157,14 +158,14 @@ var opcodes = [NumOpcodes]struct {
 	OpAnd: {"and", 0, 10}, OpOr: {"or", Disjoint, 11}, OpXor: {"xor", 0, 12},
 
 	OpTrunc: {"trunc", NUW | NSW, 0}, OpZExt: {"zext", NNeg, 1}, OpSExt: {"sext", 0, 2},
-	OpFPToUI: {"fptoui", 0, 3}, OpFPToSI: {"fptosi", 0, 4}, OpUIToFP: {"uitofp", NNeg, 5}, OpSIToFP: {"sitofp", 0, 6},
+	OpFPToUI: {"fptoui", 0, 3}, OpFPToSI: {"fptosi", 0, 4}, OpUIToFP: {"uitofp", FastMath | NNeg, 5}, OpSIToFP: {"sitofp", FastMath, 6},
 	OpFPTrunc: {"fptrunc", FastMath, 7}, OpFPExt: {"fpext", FastMath, 8},
 	OpPtrToInt: {"ptrtoint", 0, 9}, OpIntToPtr: {"inttoptr", 0, 10}, OpBitCast: {"bitcast", 0, 11},
 	OpAddrSpaceCast: {"addrspacecast", 0, 12}, OpPtrToAddr: {"ptrtoaddr", 0, 13},
 
 	OpAlloca: {"alloca", InAlloca | SwiftError, 0}, OpLoad: {"load", Volatile, 0}, OpStore: {"store", Volatile, 0},
 	OpGetElementPtr: {"getelementptr", InBounds | NUSW | NUW, 0}, OpFence: {name: "fence"},
-	OpCmpXchg: {"cmpxchg", Weak | Volatile, 0}, OpAtomicRMW: {"atomicrmw", Volatile, 0},
+	OpCmpXchg: {"cmpxchg", Weak | Volatile, 0}, OpAtomicRMW: {"atomicrmw", Volatile | Elementwise, 0},
 	OpICmp: {"icmp", SameSign, 0}, OpFCmp: {"fcmp", FastMath, 0}, OpPhi: {"phi", FastMath, 0},
 	OpSelect: {"select", FastMath, 0}, OpCall: {"call", FastMath, 0}, OpVAArg: {name: "va_arg"},
 	OpExtractElement: {name: "extractelement"}, OpInsertElement: {name: "insertelement"},
@@ -179,7 +180,7 @@ var opcodes = [NumOpcodes]struct {
 // String returns the opcode's keyword.
 func (op Opcode) String() string { return opcodes[op].name }
 
-// AllowedFlags returns the flags that may follow the opcode's keyword.
+// AllowedFlags returns the flags that may follow the opcode's keyword in the newest release: see FlagsSince.
 func (op Opcode) AllowedFlags() Flags { return opcodes[op].flags }
 
 // Code returns the number that bitcode gives a unary or binary operation or a cast.

@@ -45,6 +45,7 @@ const (
 	KindStruct            // has Fields, IsPacked, IsNamed, IsOpaque and TypeName
 	KindFunction          // has Result, Params and IsVariadic
 	KindTarget            // has TypeName and TargetParams
+	KindByte              // has Bits: bN, raw memory that may hold part of a pointer. Its constants are ConstInt
 )
 
 // Limits on types and constants.
@@ -117,6 +118,9 @@ func flagIf(set bool, flag uint32) uint32 {
 
 // IntType returns the integer type of a width from 1 to MaxIntBits.
 func (m *Module) IntType(bits int) Type { return m.makeType(uint32(KindInt), uint64(bits)) }
+
+// ByteType returns bN, for a width from 1 to MaxIntBits. It has the layout of iN, but no arithmetic.
+func (m *Module) ByteType(bits int) Type { return m.makeType(uint32(KindByte), uint64(bits)) }
 
 // PointerType returns the pointer type of an address space.
 func (m *Module) PointerType(addrSpace uint32) Type {
@@ -193,7 +197,7 @@ func (m *Module) typeRecord(t Type) []uint32 { return *m.types.at(uint32(t)) }
 // Kind returns the kind of a type.
 func (m *Module) Kind(t Type) TypeKind { return TypeKind(m.typeRecord(t)[0]) }
 
-// Bits returns the width of an integer or floating-point type.
+// Bits returns the width of an integer, byte or floating-point type.
 func (m *Module) Bits(t Type) int { return int(m.typeRecord(t)[1]) }
 
 // AddrSpace returns the address space of a pointer type.
@@ -287,6 +291,9 @@ func (m *Module) IsPointer(t Type) bool { return t == Ptr || t > Ptr && m.Kind(t
 // IsInt reports whether t is an integer type.
 func (m *Module) IsInt(t Type) bool { return t >= I1 && t <= I64 || t > Ptr && m.Kind(t) == KindInt }
 
+// IsByte reports whether t is a byte type.
+func (m *Module) IsByte(t Type) bool { return t > Ptr && m.Kind(t) == KindByte }
+
 // IsAggregate reports whether t is an array or struct type.
 func (m *Module) IsAggregate(t Type) bool {
 	return t > Ptr && (m.Kind(t) == KindArray || m.Kind(t) == KindStruct)
@@ -299,7 +306,7 @@ func (m *Module) CanContain(kind TypeKind, elem Type) bool {
 	}
 	switch kind {
 	case KindVector:
-		return elem.IsFloat() || m.IsInt(elem) || m.IsPointer(elem) || m.Kind(elem) == KindTarget
+		return elem.IsFloat() || m.IsInt(elem) || m.IsPointer(elem) || m.IsByte(elem) || m.Kind(elem) == KindTarget
 	case KindArray:
 		return elem != Label && elem != Metadata && elem != Token && elem != X86AMX
 	case KindStruct:

@@ -67,3 +67,12 @@ func (l *Loader) UpgradeTypedCalls(jobs int) {
 		}
 	})
 }
+
+// ByteArray returns a string as an array of b8. ConstBytes is only for arrays of i8.
+func (l *Loader) ByteArray(s string) Value {
+	elem, elems := l.m.ByteType(8), make([]Value, len(s))
+	for i := range elems {
+		elems[i] = l.Int(elem, int64(s[i]))
+	}
+	return l.m.Aggregate(l.m.ArrayType(uint64(len(s)), elem), elems...)
+}

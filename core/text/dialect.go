@@ -30,31 +30,24 @@ func (e *evidence) merge(other evidence) {
 }
 
 func (e *evidence) noteAttr(kind ir.AttrKind, place ir.AttrPlace) {
+	e.since(kind.Since())
 	switch kind {
-	case ir.AttrMemory:
-		e.since(ir.VersionMemoryAttr)
 	case ir.AttrReadNone, ir.AttrReadOnly, ir.AttrWriteOnly, ir.AttrArgMemOnly, ir.AttrInaccessibleMemOnly,
 		ir.AttrInaccessibleMemOrArgMemOnly:
 		if place == ir.OnFunction {
 			e.before(ir.VersionMemoryAttr)
 		}
-	case ir.AttrRange, ir.AttrInitializes:
-		e.since(19)
-	case ir.AttrCaptures:
-		e.since(ir.VersionCaptures)
 	case ir.AttrNoCapture:
 		e.before(ir.VersionCaptures)
 	}
 }
-
-const versionTargetMemory = 22
 
 func (e *evidence) noteMemory(location ir.MemoryLocation) {
 	switch location {
 	case ir.ErrnoMem:
 		e.since(ir.VersionErrnoMemory)
 	case ir.TargetMem0, ir.TargetMem1:
-		e.since(versionTargetMemory)
+		e.since(ir.VersionTargetMemory)
 	}
 }
 
@@ -93,7 +86,7 @@ func (e *evidence) noteIntrinsic(f *ir.Function) {
 }
 
 // dialect returns the release that the module names as its compiler, if its spellings allow
-// that, and otherwise the newest that they allow.
+// that, and otherwise the nearest to the default that they allow.
 func (e *evidence) dialect(m *ir.Module) ir.Dialect {
 	for _, f := range m.Functions() {
 		e.noteIntrinsic(f)
@@ -101,7 +94,7 @@ func (e *evidence) dialect(m *ir.Module) ir.Dialect {
 	if e.debugRecords {
 		e.since(ir.VersionDebugRecords)
 	}
-	version := e.newest
+	version := min(e.newest, ir.DefaultVersion)
 	if e.debugIntrinsics {
 		version = min(version, ir.VersionDebugRecords-1)
 	}

@@ -47,11 +47,10 @@ func describeFailure(source diag.Source, failure *syntaxError) *diag.Diagnostic 
 	return source.At(failure.offset, failure.message+hint(src, failure))
 }
 
-const (
-	newerLLVM        = "Tenon reads LLVM 14 to 22"
-	compilerExplorer = "if it is from Compiler Explorer, untick Demangle under Output and every box under Filter, " +
-		"or run clang -S -emit-llvm yourself"
-)
+var newerLLVM = fmt.Sprintf("Tenon reads up to LLVM %d", ir.NewestVersion)
+
+const compilerExplorer = "if it is from Compiler Explorer, untick Demangle under Output and every box under Filter, " +
+	"or run clang -S -emit-llvm yourself"
 
 func hint(src string, failure *syntaxError) string {
 	version := clangVersion(src)

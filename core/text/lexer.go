@@ -49,6 +49,8 @@ type lexer struct {
 	quoted     bool
 	negative   bool // of an integer
 	wide       bool // an integer that number does not hold
+
+	evidence evidence
 }
 
 // A syntaxError unwinds the parser.
@@ -234,14 +236,21 @@ func (l *lexer) scanRareWord(i int) {
 	}
 }
 
-// scanNumericWord looks again at a word such as i24 or u0x1F.
+// scanNumericWord looks again at a word such as i24, f0x3C00 or u0x1F.
 func (l *lexer) scanNumericWord() {
 	word := l.src[l.from:l.to]
-	if bits, end := scanDigits(word, 1); word[0] == 'i' && end == len(word) {
+	if bits, end := scanDigits(word, 1); (word[0] == 'i' || word[0] == 'b') && end == len(word) {
 		if bits == 0 || bits > ir.MaxIntBits || len(word) > 10 {
-			l.fail("an integer type has from 1 to %d bits", ir.MaxIntBits)
+			l.fail("an integer or byte type has from 1 to %d bits", ir.MaxIntBits)
 		}
-		l.tok, l.number = tokType, uint64(l.m.IntType(int(bits)))
+		if word[0] == 'i' {
+			l.tok, l.number = tokType, uint64(l.m.IntType(int(bits)))
+		} else {
+			l.tok, l.number = tokType, uint64(l.m.ByteType(int(bits)))
+			l.evidence.since(ir.VersionByteTypes)
+		}
+	} else if strings.HasPrefix(word, "f0x") {
+		l.tok = tokFloat
 	} else if strings.HasPrefix(word, "u0x") || strings.HasPrefix(word, "s0x") {
 		var err error
 		l.number, err = strconv.ParseUint(word[3:], 16, 64)
@@ -273,9 +282,13 @@ func (l *lexer) scanNumber(start int) {
 		}
 		return
 	case end == i:
-		l.failCharacter(start)
-	case strings.HasPrefix(s[start:], "0x"):
-		end = wordEnd
+		if end = skipSpecialFloat(s, i); end == i {
+			l.failCharacter(start)
+		}
+	case strings.HasPrefix(s[i:], "0x"):
+		if end = wordEnd; s[end-1]|0x20 == 'p' && l.byteAt(end) == '+' { // as in 0x1.8p+1
+			_, end = scanDigits(s, end+1)
+		}
 	case s[end] == '.':
 		_, end = scanDigits(s, end+1)
 		if l.byteAt(end)|0x20 == 'e' {
@@ -367,6 +380,11 @@ func (l *lexer) acceptWord(word string) bool {
 	}
 	l.next()
 	return true
+}
+
+// acceptLabel takes "name:".
+func (l *lexer) acceptLabel(name string) bool {
+	return l.tok == tokLabel && l.text() == name && l.accept(tokLabel)
 }
 
 func (l *lexer) expectWord(word string) {

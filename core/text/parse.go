@@ -83,6 +83,7 @@ type piece struct {
 	groupUses    []groupUse
 	blockUses    []blockUse
 	calledNames  []calledName
+	summary      bool
 }
 
 // A parser reads pieces, one at a time.
@@ -90,12 +91,11 @@ type parser struct {
 	lexer
 	*reader
 	*piece
-	m        *ir.Module
-	load     *ir.Loader
-	evidence evidence
-	depth    int
-	stack    hoststack.Guard
-	failed   bool
+	m      *ir.Module
+	load   *ir.Loader
+	depth  int
+	stack  hoststack.Guard
+	failed bool
 	// aliasBytes counts what the names of types other than structs have stood for.
 	aliasBytes int
 	locals     locals
@@ -120,8 +120,8 @@ type parser struct {
 
 func (r *reader) newParser() *parser {
 	return &parser{
-		lexer: lexer{src: r.source.Text, m: r.m, keywords: keywords()}, reader: r, m: r.m, load: ir.NewLoader(r.m),
-		evidence: noEvidence, usedNodes: make([]uint32, len(r.definedNodes)),
+		lexer: lexer{src: r.source.Text, m: r.m, keywords: keywords(), evidence: noEvidence}, reader: r, m: r.m, load: ir.NewLoader(r.m),
+		usedNodes:  make([]uint32, len(r.definedNodes)),
 		intrinsics: map[string]string{}, called: map[ir.Value]bool{},
 	}
 }
@@ -239,20 +239,55 @@ func (p *parser) headerEntity() bool {
 		p.expect('=')
 		p.m.SourceFilename = p.expectString()
 	case p.acceptWord("module"):
-		var asm strings.Builder
-		for more := true; more; more = p.acceptWord("module") {
-			p.expectWord("asm")
-			line := p.expectString()
-			if asm.WriteString(line); asm.Len()+len(p.m.Asm) > 0 && line != "" && !strings.HasSuffix(line, "\n") {
-				asm.WriteByte('\n')
-			}
-		}
-		p.m.Asm += asm.String()
+		p.moduleAsm()
 	default:
 		p.next()
 		p.target()
 	}
 	return true
+}
+
+// moduleAsm reads what follows "module", and any more such entities: `asm(target_cpu: "x86-64") "line" "line"`.
+func (p *parser) moduleAsm() {
+	var lines strings.Builder
+	var current ir.AsmTarget
+	for more := true; more; more = p.acceptWord("module") {
+		p.expectWord("asm")
+		if target := p.asmTarget(); target != current {
+			p.m.AppendAsm(current, lines.String())
+			lines.Reset()
+			current = target
+		}
+		for first := true; first || p.tok == tokString; first = false {
+			if !first {
+				p.evidence.since(ir.VersionAsmTargets)
+			}
+			line := p.expectString()
+			// Before LLVM 23 an empty string adds no line.
+			if lines.WriteString(line); !strings.HasSuffix(line, "\n") && (line != "" || !first) {
+				lines.WriteByte('\n')
+			}
+		}
+	}
+	p.m.AppendAsm(current, lines.String())
+}
+
+func (p *parser) asmTarget() (target ir.AsmTarget) {
+	if !p.accept('(') {
+		return target
+	}
+	p.evidence.since(ir.VersionAsmTargets)
+	for first := true; first || p.more(false, ')'); first = false {
+		switch {
+		case p.acceptLabel("target_features"):
+			target.Features = p.expectString()
+		case p.acceptLabel("target_cpu"):
+			target.CPU = p.expectString()
+		default:
+			p.failExpecting("'target_features:' or 'target_cpu:'")
+		}
+	}
+	return target
 }
 
 // needWholeInput gives up on reading in pieces.
@@ -305,6 +340,7 @@ func (p *parser) entity() {
 	case p.acceptWord("attributes"):
 		p.attributeGroup()
 	case p.accept('^'):
+		p.summary = true
 		p.skipSummary()
 	case p.isWord("uselistorder"), p.isWord("uselistorder_bb"):
 		p.skipUseListOrder()

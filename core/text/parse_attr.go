@@ -118,6 +118,12 @@ func (p *parser) intArgument(kind ir.AttrKind) uint64 {
 	if kind == ir.AttrUWTable && p.tok != '(' {
 		return unwindTables[1].Value
 	}
+	if kind == ir.AttrDeadOnReturn {
+		if p.tok != '(' {
+			return 0
+		}
+		p.evidence.since(ir.VersionSizedDeadOnReturn)
+	}
 	p.expect('(')
 	at := p.start
 	var n uint64
@@ -148,6 +154,8 @@ func (p *parser) intArgument(kind ir.AttrKind) uint64 {
 		n = p.floatClasses()
 	case ir.AttrMemory:
 		n = uint64(p.memoryEffects())
+	case ir.AttrDenormalFPEnv:
+		n = p.denormalEnvironment()
 	case ir.AttrCaptures:
 		n = p.captures()
 	default:
@@ -172,10 +180,44 @@ func (p *parser) floatClasses() uint64 {
 	return classes
 }
 
+// denormalEnvironment reads "mode", "float: mode" or both. Floats follow the first mode unless they have their own.
+func (p *parser) denormalEnvironment() uint64 {
+	var usual uint64
+	if p.tok != tokLabel {
+		if usual = p.denormalMode(); !p.accept(',') {
+			return usual<<4 | usual
+		}
+	}
+	if !p.acceptLabel("float") {
+		p.failExpecting("'float:'")
+	}
+	return p.denormalMode()<<4 | usual
+}
+
+// denormalMode reads "output|input", or one mode for both.
+func (p *parser) denormalMode() uint64 {
+	const what = "'ieee', 'preservesign', 'positivezero' or 'dynamic'"
+	output := p.expectEnum(ir.DenormalModes, what)
+	if !p.accept('|') {
+		return output<<2 | output
+	}
+	return p.expectEnum(ir.DenormalModes, what)<<2 | output
+}
+
+// One word stands for both classes of target memory.
+const (
+	allTargetMemory        = "target_mem"
+	versionAllTargetMemory = 23
+)
+
 func (p *parser) memoryEffects() ir.MemoryEffects {
 	var effects ir.MemoryEffects
 	for located := false; ; {
-		if p.tok == tokLabel {
+		if p.acceptLabel(allTargetMemory) {
+			p.evidence.since(versionAllTargetMemory)
+			access := p.memoryAccess()
+			effects, located = effects.With(ir.TargetMem0, access).With(ir.TargetMem1, access), true
+		} else if p.tok == tokLabel {
 			location, ok := ir.MemoryLocations.Lookup(p.text())
 			if !ok {
 				p.failExpecting("a class of memory such as 'argmem'")

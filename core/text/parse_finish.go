@@ -17,6 +17,7 @@ func (p *parser) finish(parsers []*parser, pieces []*piece) {
 	nextNumber := uint64(0)
 	for _, piece := range pieces {
 		p.load.List(piece.globals...)
+		p.m.HadSummary = p.m.HadSummary || piece.summary
 		for _, n := range piece.numbers {
 			if n.number < nextNumber {
 				p.failAt(n.offset, "this global must be numbered @%d or more", nextNumber)
@@ -42,6 +43,10 @@ func (p *parser) finish(parsers []*parser, pieces []*piece) {
 	}
 	if p.evidence.debugRecords && p.evidence.debugIntrinsics {
 		p.failAt(p.evidence.lastDebugRecord, "a module cannot have both debug records and calls of llvm.dbg intrinsics")
+	}
+	// Full LTO writes a summary too, and says so with this flag.
+	if thin := p.m.ModuleFlag("ThinLTO"); thin != 0 && p.m.IsZero(thin.Const()) {
+		p.m.HadSummary = false
 	}
 	p.m.Dialect = p.evidence.dialect(p.m)
 	if p.evidence.typedPointers {

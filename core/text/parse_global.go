@@ -334,6 +334,10 @@ func (p *parser) functionProperties(f *ir.Function) {
 	if p.acceptWord("align") {
 		f.Align = p.alignment()
 	}
+	if p.acceptWord("prefalign") {
+		p.evidence.since(ir.VersionPrefAlign)
+		f.PrefAlign = p.alignment()
+	}
 	if p.acceptWord("gc") {
 		f.GC = p.expectString()
 	}

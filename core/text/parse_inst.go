@@ -272,6 +272,7 @@ func (p *parser) accessOptions(info *ir.Info) bool {
 func (p *parser) atomic(info *ir.Info) bool {
 	if info.Op == ir.OpAtomicRMW {
 		info.RMW = ir.RMWOp(p.expectEnum(ir.RMWOps, "an operation such as 'add'"))
+		p.evidence.since(info.RMW.Since())
 	}
 	if info.Op != ir.OpFence {
 		p.operand()

@@ -209,6 +209,9 @@ func (p *parser) pushFields(kind ir.NodeKind, distinct bool) {
 	if missing := requiredFields[kind] &^ seen; missing != 0 {
 		p.failAt(at, "a %v needs the field '%v'", kind, specs[bits.TrailingZeros32(missing)].Field)
 	}
+	for late := seen & lateFields[kind]; late != 0; late &= late - 1 {
+		p.evidence.since(kind.FieldSince(specs[bits.TrailingZeros32(late)].Field))
+	}
 	if kind == ir.DISubprogram {
 		if flags := &p.mdStack[base+kind.Slot(ir.FieldSPFlags)]; *flags == 0 {
 			*flags = p.m.Number(oldFlags)
@@ -246,16 +249,20 @@ func (p *parser) nodeProblem(kind ir.NodeKind, distinct bool, operands []ir.MD) 
 	return ""
 }
 
-// requiredFields has, for each kind of node, a bit for each field that the text must give.
-var requiredFields = func() (masks [ir.NumNodeKinds]uint32) {
+// For each kind of node, requiredFields has a bit for each field that the text must give, and
+// lateFields one for each that dates the module.
+var requiredFields, lateFields = func() (required, late [ir.NumNodeKinds]uint32) {
 	for kind := range ir.NumNodeKinds {
 		for slot, spec := range kind.Fields() {
 			if spec.Required {
-				masks[kind] |= 1 << slot
+				required[kind] |= 1 << slot
+			}
+			if kind.FieldSince(spec.Field) != 0 {
+				late[kind] |= 1 << slot
 			}
 		}
 	}
-	return masks
+	return required, late
 }()
 
 // findField starts at the likeliest slot, as fields mostly come in order. It returns -1 for an unknown name.

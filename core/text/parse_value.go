@@ -43,7 +43,11 @@ func (p *parser) constant(t ir.Type) ir.Value {
 		}
 		low, high, ok := parseFloat(p.text(), t)
 		if !ok {
-			p.fail("this is not exactly a value of type '%s'", t.Keyword())
+			var problem string
+			if low, high, problem = parseNewFloat(p.text(), t); problem != "" {
+				p.fail("this %s type '%s'", problem, t.Keyword())
+			}
+			p.evidence.since(ir.VersionFloatLiterals)
 		}
 		p.next()
 		return p.m.FloatFromBits(t, low, high)
@@ -68,7 +72,7 @@ func (p *parser) integer(t ir.Type) ir.Value {
 	if p.tok != tokInt {
 		p.failExpecting("an integer")
 	}
-	if !p.m.IsInt(t) {
+	if !p.m.IsInt(t) && !p.m.IsByte(t) {
 		p.failType(p.start, "an integer constant", t)
 	}
 	var v ir.Value
@@ -150,6 +154,9 @@ func (p *parser) compoundConstant(t ir.Type) ir.Value {
 		p.expect('>')
 		return v
 	case p.acceptWord("c"):
+		if m.Kind(t) == ir.KindArray && m.Elem(t) != ir.I8 && m.Elem(t) == m.ByteType(8) {
+			return p.load.ByteArray(p.expectString())
+		}
 		return m.Bytes(p.expectString())
 	case p.keyword().op != ir.OpNone:
 		return p.expression()
@@ -259,6 +266,7 @@ func (p *parser) flags(op ir.Opcode) ir.Flags {
 	var flags ir.Flags
 	for p.keyword().flag&op.AllowedFlags() != 0 {
 		flags |= p.keyword().flag
+		p.evidence.since(op.FlagsSince(flags))
 		p.next()
 	}
 	if flags&ir.InBounds != 0 {

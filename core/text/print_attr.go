@@ -38,7 +38,7 @@ func (p *Printer) attr(a ir.Attr, inGroup bool) {
 	case a.Kind == ir.AttrAlign:
 		p.char(' ')
 		p.uint(a.Int)
-	case a.Kind.Form() == ir.AttrFormFlag, a.Kind == ir.AttrUWTable && a.Int == unwindTables[1].Value:
+	case a.Kind.Form() == ir.AttrFormFlag, a.Kind == ir.AttrUWTable && a.Int == unwindTables[1].Value, a.Kind == ir.AttrDeadOnReturn && a.Int == 0:
 	default:
 		p.char('(')
 		p.attrArgument(a)
@@ -65,6 +65,8 @@ func (p *Printer) attrArgument(a ir.Attr) {
 		p.bitNames(ir.FloatClasses, a.Int, " ")
 	case ir.AttrMemory:
 		p.memoryEffects(ir.MemoryEffects(a.Int))
+	case ir.AttrDenormalFPEnv:
+		p.denormalEnvironment(a.Int&15, a.Int>>4&15)
 	case ir.AttrCaptures:
 		p.captures(a.Int&15, a.Int>>4)
 	case ir.AttrRange:
@@ -96,8 +98,13 @@ func (p *Printer) memoryEffects(effects ir.MemoryEffects) {
 		n++
 	}
 	for _, location := range ir.MemoryLocations {
-		if location.Value >= uint64(ir.TargetMem0) && p.m.Dialect.Version < versionTargetMemory {
+		if location.Value >= uint64(ir.TargetMem0) && p.m.Dialect.Version < ir.VersionTargetMemory {
 			break
+		}
+		together := location.Value == uint64(ir.TargetMem0) && p.m.Dialect.Version >= versionAllTargetMemory &&
+			effects.On(ir.TargetMem0) == effects.On(ir.TargetMem1)
+		if together {
+			location.Name = allTargetMemory
 		}
 		if access := effects.On(ir.MemoryLocation(location.Value)); access != usual {
 			p.comma(n)
@@ -106,6 +113,27 @@ func (p *Printer) memoryEffects(effects ir.MemoryEffects) {
 			p.str(ir.MemoryAccesses[access].Name)
 			n++
 		}
+		if together {
+			break
+		}
+	}
+}
+
+func (p *Printer) denormalEnvironment(usual, float uint64) {
+	mode := func(both uint64) {
+		p.str(ir.DenormalModes[both&3].Name)
+		if both>>2 != both&3 {
+			p.char('|')
+			p.str(ir.DenormalModes[both>>2].Name)
+		}
+	}
+	if usual != 0 || float == 0 {
+		mode(usual)
+	}
+	if float != usual {
+		p.comma(int(usual))
+		p.str("float: ")
+		mode(float)
 	}
 }
 

@@ -24,14 +24,8 @@ func (p *Printer) header() {
 	line("source_filename = ", m.SourceFilename)
 	line("target datalayout = ", m.Layout().String())
 	line("target triple = ", m.Triple)
-	if m.Asm != "" {
-		p.char('\n')
-	}
-	for asm := range strings.Lines(m.Asm) {
-		if asm == "\n" {
-			p.str("module asm \"\\0A\"\n")
-		}
-		line("module asm ", strings.TrimSuffix(asm, "\n"))
+	for target, lines := range m.AsmRuns() {
+		p.moduleAsm(target, lines)
 	}
 	if len(m.Structs()) > 0 {
 		p.char('\n')
@@ -44,6 +38,28 @@ func (p *Printer) header() {
 		} else {
 			p.structBody(t)
 		}
+		p.char('\n')
+	}
+}
+
+func (p *Printer) moduleAsm(target ir.AsmTarget, lines string) {
+	p.char('\n')
+	prefix := "module asm "
+	if target != (ir.AsmTarget{}) {
+		separator := "module asm("
+		if p.property(separator+"target_features: ", target.Features); target.Features != "" {
+			separator = ", "
+		}
+		p.property(separator+"target_cpu: ", target.CPU)
+		p.str(")\n")
+		prefix = "    "
+	}
+	for line := range strings.Lines(lines) {
+		p.str(prefix)
+		if line != "\n" || p.m.Dialect.Version >= ir.VersionAsmTargets { // older releases drop an empty string
+			line = strings.TrimSuffix(line, "\n")
+		}
+		p.quoted(line)
 		p.char('\n')
 	}
 }
@@ -220,6 +236,10 @@ func (p *Printer) signature(f *ir.Function) {
 	p.property(" partition ", f.Partition)
 	p.comdat(" ", &f.Global)
 	p.alignment(" align ", f.Align)
+	if f.PrefAlign != 0 {
+		p.alignment(" prefalign(", f.PrefAlign)
+		p.char(')')
+	}
 	p.property(" gc ", f.GC)
 	p.constantProperty(" prefix ", f.Prefix)
 	p.constantProperty(" prologue ", f.Prologue)

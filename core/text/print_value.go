@@ -90,7 +90,11 @@ func (p *Printer) constantOf(t ir.Type, v ir.Value) {
 		p.globalName(m.GlobalOf(v))
 	case ir.ConstFloat:
 		low, high := m.FloatBits(v)
-		p.buf = appendFloat(p.buf, t, low, high)
+		if m.Dialect.Version >= ir.VersionFloatLiterals {
+			p.buf = appendNewFloat(p.buf, t, low, high)
+		} else {
+			p.buf = appendFloat(p.buf, t, low, high)
+		}
 	case ir.ConstZero:
 		switch {
 		case m.IsPointer(t):

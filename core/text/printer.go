@@ -267,6 +267,9 @@ func (p *Printer) spellType(t ir.Type) {
 	case ir.KindInt:
 		p.char('i')
 		p.uint(uint64(m.Bits(t)))
+	case ir.KindByte:
+		p.char('b')
+		p.uint(uint64(m.Bits(t)))
 	case ir.KindPointer:
 		p.str("ptr")
 		p.addrSpace(" ", m.AddrSpace(t), 0)

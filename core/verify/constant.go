@@ -71,7 +71,7 @@ func (c *checker) constantRules(v ir.Value) string {
 	}
 	switch kind {
 	case ir.ConstInt:
-		return unless(m.IsInt(t), "an integer constant needs an integer type")
+		return unless(m.IsInt(t) || m.IsByte(t), "an integer constant needs an integer or byte type")
 	case ir.ConstFloat:
 		return unless(t.IsFloat(), "a floating-point constant needs a floating-point type")
 	case ir.ConstGlobal:
@@ -179,4 +179,6 @@ func (c *checker) signedPointer(t ir.Type, operands []ir.Value) string {
 // intOf returns the unsigned value of metadata that is an integer constant.
 func (c *checker) intOf(md ir.MD) (uint64, bool) { return c.m.UintValue(md.Const()) }
 
-func (c *checker) isIntMD(md ir.MD) bool { return c.m.ConstKind(md.Const()) == ir.ConstInt }
+func (c *checker) isIntMD(md ir.MD) bool {
+	return c.m.ConstKind(md.Const()) == ir.ConstInt && c.m.IsInt(c.m.ConstType(md.Const()))
+}

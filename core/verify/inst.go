@@ -62,6 +62,9 @@ func (c *checker) flags(info *ir.Info) string {
 	if info.Flags&^allowed != 0 {
 		return c.say("%v has a flag that does not apply to it", info.Op)
 	}
+	if since := info.Op.FlagsSince(info.Flags); since > c.m.Dialect.Version {
+		return c.say("%v has a flag that needs LLVM %d", info.Op, since)
+	}
 	return ""
 }
 
@@ -188,7 +191,7 @@ func (c *checker) access(info *ir.Info, pointer, t ir.Type, refused ir.Ordering)
 		return "an atomic load or store needs an alignment"
 	case info.Ordering == refused || info.Ordering == ir.AcqRel || info.Ordering > ir.SeqCst:
 		return c.say("an atomic %v cannot have this ordering", info.Op)
-	case !c.isInts(t) && !c.isPointers(t) && !c.isFloats(t):
+	case !c.isInts(t) && !c.isPointers(t) && !c.isFloats(t) && !c.m.IsByte(c.m.Scalar(t)):
 		return c.say("an atomic %v needs integers, pointers or floating point, not %v", info.Op, t)
 	}
 	return c.atomicSize(t)
@@ -216,12 +219,19 @@ func (c *checker) readModifyWrite(info *ir.Info, types []ir.Type) string {
 			unless(m.Kind(info.Type) == ir.KindStruct && len(fields) == 2 && fields[0] == t && fields[1] == ir.I1, "cmpxchg gives the old value and an i1"),
 			c.atomicSize(t))
 	}
-	name, fits := ir.RMWOps.Name(uint64(info.RMW)), m.IsInt(t)
+	const versionIntegerVectors = 23
+	unit := t // what one atomic operation works on
+	if info.Flags&ir.Elementwise != 0 {
+		if unit = m.Scalar(t); unit == t {
+			return "an elementwise atomicrmw needs a vector"
+		}
+	}
+	name, fits := ir.RMWOps.Name(uint64(info.RMW)), m.IsInt(unit) || c.isInts(unit) && m.Dialect.Version >= versionIntegerVectors
 	switch {
 	case name == "":
 		return "atomicrmw has no such operation"
 	case info.RMW == ir.RMWXchg:
-		fits = fits || t.IsFloat() || m.IsPointer(t)
+		fits = m.IsInt(unit) || unit.IsFloat() || m.IsPointer(unit)
 	case name[0] == 'f':
 		fits = c.isFloats(t)
 	}

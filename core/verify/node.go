@@ -228,12 +228,17 @@ func (c *checker) subprogramRules(md ir.MD, flags uint64) string {
 	// Older releases leave behind the variables of a function that they have cloned or split.
 	if m.Dialect.Version >= 22 {
 		for _, retained := range m.NodeOperands(m.Field(md, ir.FieldRetainedNodes)) {
-			if c.ownerOf(m.Field(retained, ir.FieldScope)) != md {
+			if c.ownerOf(c.enclosingLocalScope(retained)) != md {
 				return "each of the retainedNodes of a DISubprogram must be in its scope"
 			}
 		}
 	}
 	return ""
+}
+
+// enclosingLocalScope returns the scope of one of a subprogram's retainedNodes.
+func (c *checker) enclosingLocalScope(retained ir.MD) ir.MD {
+	return c.m.Field(cmp.Or(c.m.Field(retained, ir.FieldVar), retained), ir.FieldScope)
 }
 
 func (c *checker) derivedType(md ir.MD, tag, flags uint64) string {

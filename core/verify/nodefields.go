@@ -77,7 +77,7 @@ var (
 		ir.FieldImports:        listOf(1<<ir.DIImportedEntity, "DIImportedEntity"),
 		ir.FieldMacros:         listOf(macro, "macros"),
 		ir.FieldNodes:          listOf(macro, "macros"),
-		ir.FieldRetainedNodes:  listOf(1<<ir.DILocalVariable|1<<ir.DILabel|1<<ir.DIImportedEntity, "variables, labels and imports"),
+		ir.FieldRetainedNodes:  listOf(1<<ir.DILocalVariable|1<<ir.DILabel|1<<ir.DIImportedEntity|sourceType|1<<ir.DIGlobalVariableExpression, "variables, labels, imports and types"),
 	}
 
 	ownFields = []struct {

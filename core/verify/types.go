@@ -103,7 +103,7 @@ func (c *checker) typeRules(t ir.Type) string {
 	m := c.m
 	kind, members := m.Kind(t), m.Contained(t)
 	switch kind {
-	case ir.KindInt:
+	case ir.KindInt, ir.KindByte:
 		return unless(m.Bits(t) >= 1 && m.Bits(t) <= ir.MaxIntBits, "has a width that is out of range")
 	case ir.KindPointer:
 		return unless(m.AddrSpace(t) <= ir.MaxAddrSpace, "has an address space that is out of range")

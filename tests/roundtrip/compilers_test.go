@@ -112,7 +112,7 @@ func TestRandomModules(t *testing.T) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
 			asText := testenv.Run(t, nil, "llvm-stress-22", "-size=300", "-seed="+strconv.Itoa(seed))
-			checkAllDirections(t, asText, testenv.Run(t, asText, "llvm-as-22"), ir.NewestVersion)
+			checkAllDirections(t, asText, testenv.Run(t, asText, "llvm-as-22"), ir.DefaultVersion)
 		})
 	}
 }

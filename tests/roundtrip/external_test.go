@@ -48,7 +48,7 @@ func TestLLVMsOwnTests(t *testing.T) {
 				t.Logf("there is nothing to compare with, as LLVM accepts this file only while it merges debug types: %v", err)
 				return
 			}
-			j := &judge{t: t, release: ir.NewestVersion, want: want}
+			j := &judge{t: t, release: ir.DefaultVersion, want: want}
 			j.check("text to text", got.text)
 			j.check("text to bitcode to text", mustConvert(t, got.bitcode).text)
 
@@ -61,7 +61,7 @@ func TestLLVMsOwnTests(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			j = newJudge(t, theirs, ir.NewestVersion)
+			j = newJudge(t, theirs, ir.DefaultVersion)
 			j.check("bitcode to bitcode", mustConvert(t, theirs).bitcode)
 			if m, _ := parse(source, 1); m.Dialect.Version < ir.VersionDebugRecords && j.compare(got.bitcode) != nil {
 				// LLVM 22 also skips a field in the records of older releases, so the module's own must write the reference.

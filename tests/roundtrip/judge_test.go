@@ -169,7 +169,7 @@ func (j *judge) check(direction string, module []byte) {
 func (j *judge) compare(module []byte) (err error) {
 	// The normal form upgrades what it reads, so an older release has to see the module first.
 	switch {
-	case j.release == ir.NewestVersion:
+	case j.release == ir.DefaultVersion:
 	case bitcode.Is(module):
 		_, err = llvm(j.t, module, tool("opt", j.release), "-disable-output")
 	default:
