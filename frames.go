@@ -34,6 +34,8 @@ type Frame struct {
 	coro.Frame
 	// Name is the function's name as its source language spells it.
 	Name string `json:"name"`
+	// ShortName is Name without its result type, template arguments and parameters.
+	ShortName string `json:"shortName"`
 	// Source is the C++ file that was compiled, and CompilerSize the size of the compiler's own
 	// frame. Both are empty when the input is IR, and the size also if the compiler drops the coroutine.
 	Source       string `json:"source,omitempty"`
@@ -62,7 +64,7 @@ func ExplainFrames(m *ir.Module, options FramesOptions) (report FrameReport, err
 	}
 	frames := make([]Frame, len(planned))
 	for i, frame := range planned {
-		frames[i] = Frame{Frame: frame, Name: symname.Demangle(frame.Function)}
+		frames[i] = Frame{Frame: frame, Name: symname.Demangle(frame.Function), ShortName: symname.Short(frame.Function)}
 	}
 	report = NewFrameReport(frames)
 	report.AlreadySplit = splitCoroutines(m)
