@@ -69,12 +69,18 @@ type chosenFunction struct {
 	blocks      map[string]ir.Block
 	blockLabels []string
 	taken       map[ir.Block]bool
+	survey      extract.Survey
+	surveyed    []extract.Region
+	// surveyLabels spell the values of the surveyed regions, and are nil until those are needed.
+	surveyLabels *extract.Labels
 }
 
 // A chosenRegion is a RegionChoice that was looked up and planned.
 type chosenRegion struct {
 	*chosenFunction
 	plan *extract.Plan
+	// cold is set if the blocks can move only as hotcoldsplit moves them, without their landing pad or an invoke.
+	cold *extract.Region
 }
 
 type regionChooser struct {
@@ -127,10 +133,38 @@ func (c *regionChooser) choose(choice RegionChoice) (chosenRegion, error) {
 			return chosenRegion{}, f.ErrorAt(0, "no block %"+label+nearestNames("%", label, in.blockLabels))
 		}
 	}
-	return chosenRegion{in, in.x.Plan(blocks, c.options)}, nil
+	plan := in.x.Plan(blocks, c.options)
+	if plan.Refusal != nil {
+		if cold := in.coldRegionOf(blocks); cold != nil {
+			return chosenRegion{in, cold.Plan, cold}, nil
+		}
+	}
+	return chosenRegion{in, plan, nil}, nil
+}
+
+// coldRegionOf returns the cold region that has exactly these blocks and can move, or nil.
+func (in *chosenFunction) coldRegionOf(blocks []ir.Block) *extract.Region {
+	if in.surveyLabels == nil {
+		in.surveyed, in.surveyLabels = in.survey.Regions(in.f)
+	}
+	set := func(blocks []ir.Block) []ir.Block { return slices.Compact(slices.Sorted(slices.Values(blocks))) }
+	wanted := set(blocks)
+	for n, r := range in.surveyed {
+		if r.IsCarved() && r.Plan.Refusal == nil && slices.Equal(set(r.Blocks), wanted) {
+			return &in.surveyed[n]
+		}
+	}
+	return nil
 }
 
 func (r chosenRegion) region() Region {
+	if r.cold != nil {
+		d := r.regionDescriber
+		d.labels = r.surveyLabels
+		region := d.describe(ChosenRegion, r.plan, r.cold.Cost)
+		region.Reason = "it can move without its landing pad, or the invoke that it ends in, which stays in the function"
+		return region
+	}
 	region := r.describe(ChosenRegion, r.plan, r.x.CostOf(r.plan))
 	if region.Eligible {
 		region.Reason = "it has one entry, and nothing in it is tied to the function"
@@ -166,6 +200,12 @@ func Extract(m *ir.Module, choices []RegionChoice, options ExtractOptions) (repo
 		regions[n] = chosen[n].region()
 	}
 	valid := verify.MarkOf(m)
+	moving := make([][]ir.Block, len(chosen))
+	for n, r := range chosen {
+		if moving[n] = r.plan.Blocks; r.cold != nil {
+			moving[n] = r.x.Carve(*r.cold)
+		}
+	}
 	changed := make([]*ir.Function, 0, len(choices)+len(chooser.functions))
 	// A region at a function's entry goes first, before the slots of the others are put there.
 	order := make([]int, 0, len(chosen))
@@ -178,7 +218,7 @@ func Extract(m *ir.Module, choices []RegionChoice, options ExtractOptions) (repo
 	}
 	for _, n := range order {
 		r := chosen[n]
-		made, err := r.x.Extract(r.plan.Blocks, chooser.options)
+		made, err := r.x.Extract(moving[n], chooser.options)
 		if err != nil {
 			return report, r.f.ErrorAt(0, "an earlier region has changed what a later one needs: "+err.Error())
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -81,6 +82,44 @@ func TestOneRefusedRegionChangesNothing(t *testing.T) {
 	choices := []tenon.RegionChoice{{Function: "squares", Blocks: []string{"loop"}}, {Function: "squares", Blocks: []string{"fail", "done"}}}
 	if _, err := tenon.Extract(m, choices, tenon.ExtractOptions{}); err == nil || text.String(m) != before {
 		t.Errorf("the error is %v, and the module:\n%s", err, text.String(m))
+	}
+}
+
+func TestColdRegionAtLandingPadCanBeChosen(t *testing.T) {
+	const source = `
+define void @f(i32 %x) personality ptr @personality {
+  invoke void @work(i32 %x) to label %done unwind label %pad
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+  call void @work(i32 1)
+  call void @work(i32 %x)
+  call void @work(i32 3)
+  resume { ptr, i32 } %caught
+done:
+  ret void
+}
+declare void @work(i32)
+declare i32 @personality(...)
+`
+	m, _, err := tenon.Load("pad.ll", []byte(source), tenon.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	listed, err := tenon.ExplainRegions(m, "f", tenon.Options{})
+	if err != nil || len(listed.Regions) != 1 || !listed.Regions[0].Outlined {
+		t.Fatalf("the regions are %+v, and the error %v", listed, err)
+	}
+	cold := listed.Regions[0]
+	report, err := tenon.Extract(m, []tenon.RegionChoice{{Function: "f", Blocks: cold.Blocks}}, tenon.ExtractOptions{Suffix: "cleanup"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := report.Regions[0]; !cmp.Equal(got.Inputs, cold.Inputs) || !cmp.Equal(got.Exits, cold.Exits) {
+		t.Errorf("extracted %+v, and explained %+v", got, cold)
+	}
+	caller, callee, _ := strings.Cut(text.String(m), "define internal")
+	if !strings.Contains(caller, "landingpad") || strings.Contains(caller, "@work(i32 3)") || !strings.Contains(callee, "@work(i32 3)") {
+		t.Errorf("the pad should stay and its calls move:\n%s", text.String(m))
 	}
 }
 

@@ -164,20 +164,41 @@ func (c *carver) regions(x *Extractor, cold []Coldness, minSize int32) *carving 
 			c.parts[b].position = int32(len(result.regions))
 			result.regions = append(result.regions, Region{Coldness: cold[b]})
 		}
-		if p.end == 0 {
-			result.split(f.Last(b), b)
-		}
-		moving := b
-		if p.top == 0 {
-			moving = result.split(f.Start(b).Before, b)
-		}
-		region := &result.regions[c.parts[p.body].position]
-		region.Blocks = append(region.Blocks, moving)
+		region, cut := &result.regions[c.parts[p.body].position], cut{b, p.top == 0, p.end == 0}
+		region.Blocks, region.cuts = append(region.Blocks, result.part(cut)), append(region.cuts, cut)
 	}
 	if len(result.splits) > 0 {
 		x.recomputeGraph()
 	}
 	return result
+}
+
+// A cut says which ends of a block stay behind when the rest of it moves.
+type cut struct {
+	block                     ir.Block
+	padStays, terminatorStays bool
+}
+
+// part splits a block as a cut says, and returns the part that moves.
+func (c *carving) part(cut cut) ir.Block {
+	if cut.terminatorStays {
+		c.split(c.f.Last(cut.block), cut.block)
+	}
+	if cut.padStays {
+		return c.split(c.f.Start(cut.block).Before, cut.block)
+	}
+	return cut.block
+}
+
+// Carve splits off the landing pads and invokes that a cold region of a [Survey] leaves behind, and
+// returns the blocks to extract. It must come before the first call of Extract.
+func (x *Extractor) Carve(r Region) []ir.Block {
+	c, blocks := carving{Extractor: x}, make([]ir.Block, len(r.cuts))
+	for n, cut := range r.cuts {
+		blocks[n] = c.part(cut)
+	}
+	x.recomputeGraph()
+	return blocks
 }
 
 func (c *carving) split(at ir.Inst, origin ir.Block) ir.Block {

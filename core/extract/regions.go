@@ -20,6 +20,13 @@ type Region struct {
 	Cost     Cost
 	// Skipped says why the pass leaves the region where it is. It is "" if the pass extracts it.
 	Skipped string
+
+	cuts []cut // of a cold region, in the order of Blocks
+}
+
+// IsCarved reports whether a region leaves a part of some block behind.
+func (r Region) IsCarved() bool {
+	return slices.ContainsFunc(r.cuts, func(c cut) bool { return c.padStays || c.terminatorStays })
 }
 
 // judge plans a region. A refusal comes before any other reason to skip it.
