@@ -1,5 +1,5 @@
-// Package irtest helps to test transformations without LLVM: it makes random programs, runs them,
-// and checks text against patterns.
+// Package irtest helps to test transformations without LLVM: it makes random programs, runs them
+// in a strict interpreter, and checks text against patterns.
 package irtest
 
 import (

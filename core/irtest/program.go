@@ -11,7 +11,8 @@ import (
 // in no sensible places, and one in two of these has its address kept in @kept.
 func RandomProgram(random *rand.Rand) string {
 	g := generator{Rand: random, blocks: 2 + random.IntN(20), plain: 1 + random.IntN(8), scoped: random.IntN(4)}
-	g.WriteString(`@kept = global ptr null
+	g.WriteString(`@spare = global i64 7
+@kept = global ptr @spare
 declare void @emit(i64)
 declare i64 @input()
 declare void @rare() cold
