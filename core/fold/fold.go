@@ -35,7 +35,7 @@ func InstWith(f *ir.Function, i ir.Inst, operands []ir.Value) ir.Value {
 		if info.Bundles != 0 {
 			return 0
 		}
-		return Intrinsic(m, f.Intrinsic(i), info.Type, operands[1:])
+		return Intrinsic(m, f.CalledIntrinsic(i), info.Type, operands[1:])
 	case ir.OpLoad:
 		if info.Flags&ir.Volatile != 0 || info.Ordering > ir.Unordered {
 			return 0
@@ -54,7 +54,7 @@ func HasDefaultFloats(f *ir.Function) bool {
 			return false
 		}
 	}
-	return !m.HasAttr(attrs, ir.AttrStrictFP)
+	return !m.HasAttr(attrs, ir.AttrStrictFP) && m.Attr(attrs, ir.AttrDenormalFPEnv).Int == 0
 }
 
 // Op returns what an operation that touches no memory gives on constants, or 0.

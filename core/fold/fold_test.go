@@ -45,8 +45,7 @@ func TestSquareRootIsTheHardwares(t *testing.T) {
 	m, random := ir.NewModule(), rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		x := math.Float64frombits(random.Uint64N(0x7ff << 52))
-		root := m.Declare("llvm.sqrt.f64", m.FunctionType(ir.Double, []ir.Type{ir.Double}, false), 0)
-		if fold.Intrinsic(m, root.IntrinsicName(), ir.Double, []ir.Value{m.Float64(x)}) != m.Float64(math.Sqrt(x)) {
+		if fold.Intrinsic(m, ir.IntrSqrt, ir.Double, []ir.Value{m.Float64(x)}) != m.Float64(math.Sqrt(x)) {
 			t.Fatalf("the root of %v is wrong", x)
 		}
 	}

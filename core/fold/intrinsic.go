@@ -7,24 +7,24 @@ import (
 )
 
 // Intrinsic returns what a pure intrinsic with a result of type t gives on constants, or 0.
-func Intrinsic(m *ir.Module, id string, t ir.Type, args []ir.Value) ir.Value {
+func Intrinsic(m *ir.Module, id ir.IntrinsicID, t ir.Type, args []ir.Value) ir.Value {
 	if len(args) == 0 {
 		return 0
 	}
 	switch id {
-	case "expect", "expect.with.probability":
+	case ir.IntrExpect, ir.IntrExpectWithProbability:
 		return args[0]
-	case "sadd.with.overflow":
+	case ir.IntrSaddWithOverflow:
 		return withOverflow(m, t, ir.OpAdd, ir.NSW, args)
-	case "uadd.with.overflow":
+	case ir.IntrUaddWithOverflow:
 		return withOverflow(m, t, ir.OpAdd, ir.NUW, args)
-	case "ssub.with.overflow":
+	case ir.IntrSsubWithOverflow:
 		return withOverflow(m, t, ir.OpSub, ir.NSW, args)
-	case "usub.with.overflow":
+	case ir.IntrUsubWithOverflow:
 		return withOverflow(m, t, ir.OpSub, ir.NUW, args)
-	case "smul.with.overflow":
+	case ir.IntrSmulWithOverflow:
 		return withOverflow(m, t, ir.OpMul, ir.NSW, args)
-	case "umul.with.overflow":
+	case ir.IntrUmulWithOverflow:
 		return withOverflow(m, t, ir.OpMul, ir.NUW, args)
 	}
 	if step, ok := reductions[id]; ok {
@@ -69,14 +69,14 @@ func withOverflow(m *ir.Module, t ir.Type, op ir.Opcode, flag ir.Flags, args []i
 // A reduction combines the lanes of a vector with an operation, or else with an intrinsic on integers.
 type reduction struct {
 	op ir.Opcode
-	id string
+	id ir.IntrinsicID
 }
 
-var reductions = map[string]reduction{
-	"vector.reduce.add": {op: ir.OpAdd}, "vector.reduce.mul": {op: ir.OpMul}, "vector.reduce.and": {op: ir.OpAnd},
-	"vector.reduce.or": {op: ir.OpOr}, "vector.reduce.xor": {op: ir.OpXor},
-	"vector.reduce.smin": {id: "smin"}, "vector.reduce.smax": {id: "smax"},
-	"vector.reduce.umin": {id: "umin"}, "vector.reduce.umax": {id: "umax"},
+var reductions = map[ir.IntrinsicID]reduction{
+	ir.IntrVectorReduceAdd: {op: ir.OpAdd}, ir.IntrVectorReduceMul: {op: ir.OpMul}, ir.IntrVectorReduceAnd: {op: ir.OpAnd},
+	ir.IntrVectorReduceOr: {op: ir.OpOr}, ir.IntrVectorReduceXor: {op: ir.OpXor},
+	ir.IntrVectorReduceSmin: {id: ir.IntrSmin}, ir.IntrVectorReduceSmax: {id: ir.IntrSmax},
+	ir.IntrVectorReduceUmin: {id: ir.IntrUmin}, ir.IntrVectorReduceUmax: {id: ir.IntrUmax},
 }
 
 func reduce(m *ir.Module, step reduction, vector ir.Value) ir.Value {
@@ -98,30 +98,30 @@ func reduce(m *ir.Module, step reduction, vector ir.Value) ir.Value {
 // An intIntrinsic takes the width and the signed values of its arguments. It returns nil for poison.
 type intIntrinsic func(bits int, x, y, z *big.Int) *big.Int
 
-var intIntrinsics = map[string]intIntrinsic{
-	"smin": extreme(signed, -1), "smax": extreme(signed, 1),
-	"umin": extreme(unsigned, -1), "umax": extreme(unsigned, 1),
-	"scmp": threeWay(signed), "ucmp": threeWay(unsigned),
-	"sadd.sat": saturating(ir.OpAdd, true), "uadd.sat": saturating(ir.OpAdd, false),
-	"ssub.sat": saturating(ir.OpSub, true), "usub.sat": saturating(ir.OpSub, false),
-	"sshl.sat": saturating(ir.OpShl, true), "ushl.sat": saturating(ir.OpShl, false),
-	"bswap": reversed(8), "bitreverse": reversed(1),
-	"fshl": funnelShift(true), "fshr": funnelShift(false),
-	"abs": func(bits int, x, minIsPoison, _ *big.Int) *big.Int {
+var intIntrinsics = map[ir.IntrinsicID]intIntrinsic{
+	ir.IntrSmin: extreme(signed, -1), ir.IntrSmax: extreme(signed, 1),
+	ir.IntrUmin: extreme(unsigned, -1), ir.IntrUmax: extreme(unsigned, 1),
+	ir.IntrScmp: threeWay(signed), ir.IntrUcmp: threeWay(unsigned),
+	ir.IntrSaddSat: saturating(ir.OpAdd, true), ir.IntrUaddSat: saturating(ir.OpAdd, false),
+	ir.IntrSsubSat: saturating(ir.OpSub, true), ir.IntrUsubSat: saturating(ir.OpSub, false),
+	ir.IntrSshlSat: saturating(ir.OpShl, true), ir.IntrUshlSat: saturating(ir.OpShl, false),
+	ir.IntrBswap: reversed(8), ir.IntrBitreverse: reversed(1),
+	ir.IntrFshl: funnelShift(true), ir.IntrFshr: funnelShift(false),
+	ir.IntrAbs: func(bits int, x, minIsPoison, _ *big.Int) *big.Int {
 		if z := new(big.Int).Abs(x); minIsPoison.Sign() == 0 || fitsSigned(z, bits) {
 			return z
 		}
 		return nil
 	},
-	"ctpop": func(bits int, x, _, _ *big.Int) *big.Int {
+	ir.IntrCtpop: func(bits int, x, _, _ *big.Int) *big.Int {
 		var count int64
 		for n := range bits {
 			count += int64(x.Bit(n))
 		}
 		return big.NewInt(count)
 	},
-	"ctlz": zeroCount(func(bits int, x *big.Int) int { return bits - x.BitLen() }),
-	"cttz": zeroCount(func(_ int, x *big.Int) int { return int(x.TrailingZeroBits()) }),
+	ir.IntrCtlz: zeroCount(func(bits int, x *big.Int) int { return bits - x.BitLen() }),
+	ir.IntrCttz: zeroCount(func(_ int, x *big.Int) int { return int(x.TrailingZeroBits()) }),
 }
 
 func extreme(read func(*big.Int, int) *big.Int, order int) intIntrinsic {

@@ -10,25 +10,25 @@ import (
 type floatIntrinsic func(m *ir.Module, t ir.Type, args []ir.Value) ir.Value
 
 // Only what IEEE 754 defines exactly is here. The results of sin and the like are the C library's.
-var floatIntrinsics = map[string]floatIntrinsic{
-	"fabs": func(m *ir.Module, _ ir.Type, args []ir.Value) ir.Value {
+var floatIntrinsics = map[ir.IntrinsicID]floatIntrinsic{
+	ir.IntrFabs: func(m *ir.Module, _ ir.Type, args []ir.Value) ir.Value {
 		return withSign(m, args[0], func(uint) uint { return 0 })
 	},
-	"copysign": func(m *ir.Module, t ir.Type, args []ir.Value) ir.Value {
+	ir.IntrCopysign: func(m *ir.Module, t ir.Type, args []ir.Value) ir.Value {
 		sign, ok := encodingOf(m, args[1])
 		if !ok {
 			return 0
 		}
 		return withSign(m, args[0], func(uint) uint { return sign.Bit(formats[t].signBit()) })
 	},
-	"sqrt": onNumbers(func(x []number) number { return squareRoot(x[0]) }),
-	"fma":  onNumbers(fusedMultiplyAdd), "fmuladd": onNumbers(fusedMultiplyAdd),
-	"minnum": floatExtreme(-1, false), "maxnum": floatExtreme(1, false),
-	"minimum": floatExtreme(-1, true), "maximum": floatExtreme(1, true),
-	"trunc": toIntegral(big.ToZero), "floor": toIntegral(big.ToNegativeInf), "ceil": toIntegral(big.ToPositiveInf),
-	"round": toIntegral(big.ToNearestAway), "roundeven": toIntegral(big.ToNearestEven),
-	"rint": toIntegral(big.ToNearestEven), "nearbyint": toIntegral(big.ToNearestEven),
-	"fptosi.sat": toIntSaturating(true), "fptoui.sat": toIntSaturating(false),
+	ir.IntrSqrt: onNumbers(func(x []number) number { return squareRoot(x[0]) }),
+	ir.IntrFma:  onNumbers(fusedMultiplyAdd), ir.IntrFmuladd: onNumbers(fusedMultiplyAdd),
+	ir.IntrMinnum: floatExtreme(-1, false), ir.IntrMaxnum: floatExtreme(1, false),
+	ir.IntrMinimum: floatExtreme(-1, true), ir.IntrMaximum: floatExtreme(1, true),
+	ir.IntrTrunc: toIntegral(big.ToZero), ir.IntrFloor: toIntegral(big.ToNegativeInf), ir.IntrCeil: toIntegral(big.ToPositiveInf),
+	ir.IntrRound: toIntegral(big.ToNearestAway), ir.IntrRoundeven: toIntegral(big.ToNearestEven),
+	ir.IntrRint: toIntegral(big.ToNearestEven), ir.IntrNearbyint: toIntegral(big.ToNearestEven),
+	ir.IntrFptosiSat: toIntSaturating(true), ir.IntrFptouiSat: toIntSaturating(false),
 }
 
 func onNumbers(compute func([]number) number) floatIntrinsic {

@@ -27,31 +27,31 @@ func (vm *Machine) callDeclared(f *ir.Function, args []Value) Value {
 }
 
 func (vm *Machine) callIntrinsic(f *ir.Function, args []Value) Value {
-	switch id := f.IntrinsicName(); id {
-	case "":
+	switch id := f.IntrinsicID(); id {
+	case ir.NotIntrinsic, ir.UnknownIntrinsic:
 		vm.unknown("@" + f.Name())
-	case "donothing", "sideeffect", "experimental.noalias.scope.decl", "invariant.start", "invariant.end":
-	case "launder.invariant.group", "strip.invariant.group", "threadlocal.address", "expect":
+	case ir.IntrDonothing, ir.IntrSideeffect, ir.IntrNoaliasScopeDecl, ir.IntrInvariantStart, ir.IntrInvariantEnd:
+	case ir.IntrLaunderInvariantGroup, ir.IntrStripInvariantGroup, ir.IntrThreadlocalAddress, ir.IntrExpect:
 		return args[0]
-	case "assume":
+	case ir.IntrAssume:
 		if vm.Uint(args[0]) == 0 {
 			vm.undefined("an assumption is false")
 		}
-	case "lifetime.start", "lifetime.end":
-		vm.markLifetime(args[len(args)-1], id == "lifetime.start")
-	case "stacksave":
+	case ir.IntrLifetimeStart, ir.IntrLifetimeEnd:
+		vm.markLifetime(args[len(args)-1], id == ir.IntrLifetimeStart)
+	case ir.IntrStacksave:
 		return Value{Offset: int64(len(vm.top.objects))}
-	case "stackrestore":
+	case ir.IntrStackrestore:
 		vm.top.release(int(args[0].Address()))
-	case "memset", "memset.inline":
+	case ir.IntrMemset, ir.IntrMemsetInline:
 		if size := int64(vm.Uint(args[2])); size != 0 {
 			bytes := vm.access(args[0], size, 1, true)
 			for n := range bytes {
 				vm.encode(bytes[n:], ir.I8, args[1])
 			}
 		}
-	case "memcpy", "memcpy.inline", "memmove":
-		vm.copyBytes(args[0], args[1], int64(vm.Uint(args[2])), id == "memmove")
+	case ir.IntrMemcpy, ir.IntrMemcpyInline, ir.IntrMemmove:
+		vm.copyBytes(args[0], args[1], int64(vm.Uint(args[2])), id == ir.IntrMemmove)
 	default:
 		return vm.folded(args, func(operands []ir.Value) ir.Value { return fold.Intrinsic(vm.Module, id, f.ResultType(), operands) },
 			func() uint64 { return ^uint64(0) })

@@ -21,7 +21,7 @@ func (fr *Frame) prepareCall(i ir.Inst) (*ir.Function, []Value) {
 	for n, v := range f.Args(i) {
 		args[n] = vm.applyAttrs(f.Module.ParamAttrs(info.Attrs, n), f.TypeOf(v), fr.Get(v))
 		if o := args[n].Object; o != nil && info.Flags&ir.Tail != 0 && slices.Contains(fr.objects, o) &&
-			callee.IntrinsicName() == "" && f.ArgAttr(i, n, ir.AttrByVal).Kind == ir.AttrNone {
+			!callee.IsIntrinsic() && f.ArgAttr(i, n, ir.AttrByVal).Kind == ir.AttrNone {
 			vm.undefined("a tail call is given the caller's alloca")
 		}
 	}

@@ -25,7 +25,7 @@ func callHasSideEffects(f *ir.Function, call ir.Inst) bool {
 	if callee := f.Callee(call); m.ConstKind(callee) == ir.ConstAsm && m.AsmOf(callee).SideEffect {
 		return true
 	}
-	if f.Intrinsic(call) == "stacksave" {
+	if f.CalledIntrinsic(call) == ir.IntrStacksave {
 		return false
 	}
 	return f.Info(call).Flags&ir.MustTail != 0 || f.CallEffects(call).Any()&ir.Writes != 0 ||

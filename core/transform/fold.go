@@ -1,80 +1,25 @@
 package transform
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"github.com/tenon/tenon/core/fold"
+	"github.com/tenon/tenon/core/ir"
+)
 
-// fold returns the value that an instruction is known to have, or 0. It knows the few things
-// that stand between a constant and a branch.
-func fold(f *ir.Function, i ir.Inst) ir.Value {
-	m, info, operands := f.Module, f.Info(i), f.Operands(i)
-	switch info.Op {
+// knownValue returns the value that an instruction is known to have from its constant operands, or 0.
+func knownValue(f *ir.Function, i ir.Inst) ir.Value {
+	switch operands := f.Operands(i); f.Op(i) {
 	case ir.OpPhi:
-		return singleValue(f, i)
+		return SingleValue(f, i)
 	case ir.OpSelect:
-		if condition, ok := m.UintValue(operands[0]); ok {
+		if condition, ok := f.Module.UintValue(operands[0]); ok {
 			return operands[2-condition]
 		}
-	case ir.OpTrunc, ir.OpSExt:
-		if n, ok := m.IntValue(operands[0]); ok {
-			return m.Int(info.Type, n)
-		}
-	case ir.OpZExt:
-		if n, ok := m.UintValue(operands[0]); ok {
-			return m.WideInt(info.Type, []uint64{n, 0})
-		}
-	case ir.OpFreeze:
-		if m.ConstKind(operands[0]) == ir.ConstInt {
-			return operands[0]
-		}
-	case ir.OpICmp, ir.OpAnd, ir.OpOr, ir.OpXor:
-		if left, right, ok := integers(m, operands[0], operands[1]); ok && info.Type <= ir.I64 {
-			return foldIntegers(m, info, left, right)
-		}
 	}
-	return 0
+	return fold.Inst(f, i)
 }
 
-// integers reads two integer constants, or two null pointers, as signed numbers.
-func integers(m *ir.Module, a, b ir.Value) (left, right int64, ok bool) {
-	if a == b && m.ConstKind(a) == ir.ConstZero {
-		return 0, 0, m.IsPointer(m.ConstType(a))
-	}
-	if left, ok = m.IntValue(a); ok {
-		right, ok = m.IntValue(b)
-	}
-	return left, right, ok
-}
-
-func foldIntegers(m *ir.Module, info *ir.Info, left, right int64) ir.Value {
-	switch info.Op {
-	case ir.OpAnd:
-		return m.Int(info.Type, left&right)
-	case ir.OpOr:
-		return m.Int(info.Type, left|right)
-	case ir.OpXor:
-		return m.Int(info.Type, left^right)
-	}
-	// Sign extension keeps the unsigned order too.
-	less := left < right
-	if info.Pred < ir.SGT {
-		less = uint64(left) < uint64(right)
-	}
-	switch info.Pred {
-	case ir.EQ:
-		return m.Bool(left == right)
-	case ir.NE:
-		return m.Bool(left != right)
-	case ir.ULT, ir.SLT:
-		return m.Bool(less)
-	case ir.ULE, ir.SLE:
-		return m.Bool(less || left == right)
-	case ir.UGT, ir.SGT:
-		return m.Bool(!less && left != right)
-	}
-	return m.Bool(!less)
-}
-
-// singleValue returns the one value, other than itself, that a phi takes, or 0 if it takes several.
-func singleValue(f *ir.Function, phi ir.Inst) ir.Value {
+// SingleValue returns the one value, other than itself, that a phi takes, or 0 if it takes several.
+func SingleValue(f *ir.Function, phi ir.Inst) ir.Value {
 	var only ir.Value
 	for v := range f.Incoming(phi) {
 		if v == phi.Value() || v == only {

@@ -7,7 +7,7 @@ import (
 
 // ConstantResult returns the constant that an instruction's operands decide, or 0.
 func ConstantResult(f *ir.Function, i ir.Inst) ir.Value {
-	if v := fold(f, i); v.IsConst() {
+	if v := knownValue(f, i); v.IsConst() {
 		return v
 	}
 	return 0

@@ -39,14 +39,14 @@ type simplifier struct {
 func (s *simplifier) foldConstants() {
 	f := s.f
 	for i := range f.AllInsts() {
-		if fold(f, i) != 0 || onlyTarget(f, i) != 0 {
+		if knownValue(f, i) != 0 || onlyTarget(f, i) != 0 {
 			s.work = append(s.work, i)
 		}
 	}
 	slices.Reverse(s.work)
 	for len(s.work) > 0 {
 		i := grow.Pop(&s.work)
-		if v := fold(f, i); v != 0 && v != i.Value() {
+		if v := knownValue(f, i); v != 0 && v != i.Value() {
 			for use := range f.Uses(i.Value()) {
 				s.work = append(s.work, use.User)
 			}
@@ -124,7 +124,7 @@ func MergeIntoPredecessor(f *ir.Function, b ir.Block) bool {
 	}
 	pred := f.SinglePredecessor(b)
 	for phi := range f.Phis(b) {
-		f.Replace(phi, singleValue(f, phi))
+		f.Replace(phi, SingleValue(f, phi))
 	}
 	f.Erase(f.Last(pred))
 	for i := range f.Insts(b) {

@@ -105,7 +105,7 @@ func foldPhis(f *ir.Function, phis []ir.Inst) []ir.Inst {
 		if f.Op(phi) != ir.OpPhi {
 			continue
 		}
-		if v := singleValue(f, phi); v != 0 {
+		if v := SingleValue(f, phi); v != 0 {
 			for use := range f.Uses(phi.Value()) {
 				if use.User >= phis[0] {
 					work = append(work, use.User)
