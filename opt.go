@@ -49,7 +49,11 @@ func Opt(m *ir.Module, pipeline string, options OptOptions) (report Report, err 
 	if err := o.verify("verify input", func() diag.List { return Verify(m, Options{Jobs: options.Jobs}) }); err != nil {
 		return report, err
 	}
-	result, err := steps.Run(m, pass.Options{Jobs: options.Jobs, Clock: options.Clock, Remarks: options.Remarks, After: o.after})
+	run := pass.Options{Jobs: options.Jobs, Clock: options.Clock, Remarks: options.Remarks}
+	if options.VerifyEach || options.After != nil {
+		run.After = o.after
+	}
+	result, err := steps.Run(m, run)
 	report.Warnings = append(report.Warnings, result.Warnings...)
 	report.Timings = append(report.Timings, result.Timings...)
 	report.Remarks, report.Statistics = result.Remarks, result.Statistics

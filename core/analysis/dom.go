@@ -14,12 +14,11 @@ type DomTree struct {
 	nodes    []domNode // by block
 	preorder []ir.Block
 
-	vertices  []vertex
-	number    []uint32 // of each block's vertex
-	stack     []visit
-	path      []uint32
-	positions []uint32 // of each instruction in its block, from 1; filled when needed
-	frontier  frontierIndex
+	vertices []vertex
+	number   []uint32 // of each block's vertex
+	stack    []visit
+	path     []uint32
+	frontier frontierIndex
 }
 
 // A block's subtree is preorder[first-1:][:size]. first is 0 for a block that is not in the tree.
@@ -48,7 +47,7 @@ func NewDomTree(g *CFG) *DomTree {
 func (t *DomTree) Compute(g *CFG) {
 	t.CFG = g
 	t.number, t.vertices = grow.Zeroed(t.number, g.NumBlocks()), append(grow.Room(t.vertices[:0], g.NumBlocks()+1), vertex{})
-	t.positions, t.frontier.built = t.positions[:0], false
+	t.frontier.built = false
 	if entry := g.F.Entry(); entry != 0 {
 		t.search(entry)
 	}
@@ -217,20 +216,8 @@ func (t *DomTree) edgeDominates(from, to, b ir.Block) bool {
 	return edges == 1
 }
 
-// Precedes reports whether i comes before j in the block that holds both. It allows for
-// instructions inserted since Compute, at the cost of a walk over their block, but not for moved ones.
-func (t *DomTree) Precedes(i, j ir.Inst) bool {
-	if int(max(i, j)) >= len(t.positions) || t.positions[i] == 0 || t.positions[j] == 0 {
-		f := t.CFG.F
-		t.positions = append(t.positions, make([]uint32, f.NumInsts()-len(t.positions))...)
-		var position uint32
-		for k := range f.Insts(f.BlockOf(i)) {
-			position++
-			t.positions[k] = position
-		}
-	}
-	return t.positions[i] < t.positions[j]
-}
+// Precedes is [ir.Function.Precedes].
+func (t *DomTree) Precedes(i, j ir.Inst) bool { return t.CFG.F.Precedes(i, j) }
 
 // InstDominates reports whether i runs before j on every path to j.
 func (t *DomTree) InstDominates(i, j ir.Inst) bool {

@@ -30,7 +30,7 @@ func (d *decoder) readModule() {
 			require(d.take() == formatVersion, "the module has an unknown version")
 			hasVersion = true
 		case moduleTriple:
-			m.Triple = d.text(d.ops)
+			m.SetTriple(d.text(d.ops))
 		case moduleLayout:
 			if err := m.SetLayout(d.text(d.ops)); err != nil {
 				fail("%v", err)

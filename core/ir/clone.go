@@ -62,12 +62,16 @@ func (g *Global) cloneFor(m *Module) *Global {
 
 // cloneFor shares the rules, which do not change once a layout is set.
 func (l *DataLayout) cloneFor(m *Module) *DataLayout {
-	return &DataLayout{
+	c := &DataLayout{
 		BigEndian: l.BigEndian, AllocaAddrSpace: l.AllocaAddrSpace, ProgramAddrSpace: l.ProgramAddrSpace,
 		GlobalsAddrSpace: l.GlobalsAddrSpace, StackAlign: l.StackAlign, module: m, text: l.text, ints: l.ints,
 		floats: l.floats, vectors: l.vectors, aggregate: l.aggregate, pointers: l.pointers, nonIntegral: l.nonIntegral,
-		vectorsAlignAsElements: l.vectorsAlignAsElements,
+		vectorsAlignAsElements: l.vectorsAlignAsElements, triple: l.triple, known: l.known,
 	}
+	for _, other := range l.alternatives {
+		c.alternatives = append(c.alternatives, other.cloneFor(m))
+	}
+	return c
 }
 
 func (t *table[T]) clone() table[T] {

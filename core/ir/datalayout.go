@@ -29,6 +29,10 @@ type DataLayout struct {
 	vectorsAlignAsElements bool
 	nonIntegral            []uint32
 	aggregates             sync.Map // Type to *typeLayout
+
+	triple       string // that the module had when the layout was set
+	known        bool
+	alternatives []*DataLayout // the others that the module may be compiled with
 }
 
 type alignRule struct{ bits, abi, preferred uint64 }
@@ -44,6 +48,7 @@ type typeLayout struct {
 	offsets     []uint64
 	sized       bool
 	scalable    bool
+	certain     bool
 }
 
 func defaultLayout(m *Module) *DataLayout {
@@ -60,20 +65,17 @@ func defaultLayout(m *Module) *DataLayout {
 // Layout returns the module's data layout.
 func (m *Module) Layout() *DataLayout { return m.layout }
 
-// SetLayout sets the data layout from its string, as in "target datalayout".
-func (m *Module) SetLayout(text string) error {
+func parseLayout(m *Module, text string) (*DataLayout, error) {
 	l := defaultLayout(m)
-	l.text = text
 	for spec := range strings.SplitSeq(text, "-") {
 		if text != "" && !l.apply(spec) {
-			return fmt.Errorf("invalid specification %q in the data layout", spec)
+			return nil, fmt.Errorf("invalid specification %q in the data layout", spec)
 		}
 	}
-	m.layout = l
-	return nil
+	return l, nil
 }
 
-// String returns the layout as it was given.
+// String returns the layout as it was given, which is "" for a module that goes by its triple.
 func (l *DataLayout) String() string { return l.text }
 
 // apply reports whether a specification is valid.
@@ -336,6 +338,13 @@ func (l *DataLayout) HasScalableSize(t Type) bool {
 // FieldOffset returns the offset of a field in a struct type.
 func (l *DataLayout) FieldOffset(t Type, field int) uint64 { return l.layoutOf(t).offsets[field] }
 
+func (l *DataLayout) forgetAggregates() {
+	l.aggregates.Clear()
+	for _, other := range l.alternatives {
+		other.aggregates.Clear()
+	}
+}
+
 func (l *DataLayout) layoutOf(t Type) *typeLayout {
 	if known, ok := l.aggregates.Load(t); ok {
 		return known.(*typeLayout)
@@ -357,6 +366,11 @@ func (l *DataLayout) layoutOf(t Type) *typeLayout {
 		layout.size += min(l.Size(member), math.MaxUint64-layout.size)
 	}
 	layout.size = saturatingAlign(layout.size, layout.align)
+	layout.certain = !slices.ContainsFunc(m.Fields(t), func(member Type) bool { return !l.IsCertain(member) }) &&
+		!slices.ContainsFunc(l.alternatives, func(other *DataLayout) bool {
+			theirs := other.layoutOf(t)
+			return theirs.size != layout.size || !slices.Equal(theirs.offsets, layout.offsets)
+		})
 	l.aggregates.Store(t, layout)
 	return layout
 }

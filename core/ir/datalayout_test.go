@@ -42,7 +42,7 @@ func TestTargetsHaveClangsLayouts(t *testing.T) {
 }
 
 func TestUnknownTargetChangesNothing(t *testing.T) {
-	for _, triple := range []string{"", "z80-none", "i386-apple-darwin", "armebv7-linux-gnueabi", "armv7-linux-gnu"} {
+	for _, triple := range []string{"", "z80-none", "i386-apple-darwin", "powerpc64-linux-gnu", "armv7-linux-gnu"} {
 		m := ir.NewModule()
 		if err := m.SetTarget(triple); err == nil || m.Triple != "" {
 			t.Errorf("SetTarget(%q) = %v, and the triple is %q", triple, err, m.Triple)

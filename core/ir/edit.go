@@ -148,6 +148,9 @@ func (f *body) linkInst(i Inst, at Point) {
 	}
 	in := &f.insts[i]
 	in.block, in.prev, in.next = at.Block, prev, at.Before
+	if int(i) < len(f.order) {
+		f.order[i] = 0
+	}
 }
 
 func (f *body) unlinkInst(i Inst) {

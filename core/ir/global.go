@@ -78,6 +78,11 @@ func (g *Global) IsDeclaration() bool {
 	return g.Init == 0
 }
 
+// IsInterposable reports whether the linker may put a definition that behaves otherwise in place of this one.
+func (g *Global) IsInterposable() bool {
+	return g.Linkage == WeakAny || g.Linkage == LinkOnce || g.Linkage == Common || g.Linkage == ExternWeak
+}
+
 // ImpliesDSOLocal reports whether the global is dso_local without saying so.
 func (g *Global) ImpliesDSOLocal() bool {
 	return g.Linkage.IsLocal() || g.Visibility != DefaultVisibility && g.Linkage != ExternWeak

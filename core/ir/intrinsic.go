@@ -179,6 +179,7 @@ const (
 	FamilyConvergence  IntrinsicFamily = "experimental.convergence."
 	FamilyCoro         IntrinsicFamily = "coro."
 	FamilyGC           IntrinsicFamily = "experimental.gc."
+	FamilyObjC         IntrinsicFamily = "objc."
 	FamilyPredicated   IntrinsicFamily = "vp."
 	FamilySjLj         IntrinsicFamily = "eh.sjlj."
 	FamilyVectorReduce IntrinsicFamily = "vector.reduce."

@@ -17,7 +17,7 @@ type Module struct {
 	Source         diag.Source
 	Dialect        Dialect
 	SourceFilename string
-	Triple         string
+	Triple         string // see SetTriple
 	Asm            string // module-level assembly, each line ending in a newline
 	Named          []NamedMetadata
 	// HadSummary says that the input had a ThinLTO summary, which is not kept. See bitcode.Write.
@@ -57,7 +57,7 @@ type Module struct {
 // NewModule returns an empty module in the default dialect, with LLVM's default data layout.
 func NewModule() *Module {
 	m := &Module{Dialect: DialectOf(DefaultVersion), structNames: map[string]Type{}}
-	m.layout = defaultLayout(m)
+	_ = m.SetLayout("") // which is valid
 	m.internText("")
 	m.addSimpleTypes()
 	m.consts.unique(uint32(ConstNone), 0)

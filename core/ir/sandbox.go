@@ -15,6 +15,7 @@ func (s *Sandbox) Copy(f *Function) *Function {
 	c.standIn(f)
 	c.insts, c.operands, c.blocks = copyInto(old.insts, f.insts), copyInto(old.operands, f.operands), copyInto(old.blocks, f.blocks)
 	c.names, c.argNames = copyInto(old.names, f.names), copyInto(old.argNames, f.argNames)
+	c.order = nil
 	c.indexUsesIn(&s.uses)
 	return c
 }

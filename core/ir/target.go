@@ -2,98 +2,108 @@ package ir
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/tenon/tenon/core/target"
 )
 
-// targetLayouts gives the data layout of each architecture; the first row that fits a triple
-// counts. "m:?" stands for the mangling of the object format, and "@N" marks what LLVM has from release N on.
-var targetLayouts = [...]struct {
-	arch    string
-	markers []string // words that the rest of the triple must have one of, if there are any
-	layout  string
-}{
-	{"x86_64", []string{"gnux32", "muslx32"}, "e-m:?-p:32:32-" + windowsPointers + "-i64:64-i128:128@18-f80:128-n8:16:32:64-S128"},
-	{"x86_64", nil, "e-m:?-" + windowsPointers + "-i64:64-i128:128@18-f80:128-n8:16:32:64-S128"},
-	{"i386", []string{"mingw", "cygwin", "windows-gnu"}, "e-m:x-p:32:32-" + windowsPointers + "-i64:64-i128:128@18-f80:32-n8:16:32-a:0:32-S32"},
-	{"i386", windowsSystems, "e-m:x-p:32:32-" + windowsPointers + "-i64:64-i128:128@18-f80:128-n8:16:32-a:0:32-S32"},
-	{"i386", appleSystems, ""},
-	{"i386", nil, "e-m:e-p:32:32-" + windowsPointers + "-i128:128@18-f64:32:64-f80:32-n8:16:32-S128"},
-	{"aarch64", []string{"ilp32"}, ""},
-	{"aarch64", appleSystems, "e-m:o-" + windowsPointersSince20 + "-i64:64-i128:128-n32:64-S128-Fn32@19"},
-	{"aarch64", windowsSystems, "e-m:w-" + windowsPointersSince20 + "-p:64:64-i32:32-i64:64-i128:128-n32:64-S128-Fn32@19"},
-	{"aarch64", nil, "e-m:e-" + windowsPointersSince20 + "-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32@19"},
-	{"aarch64_be", nil, "E-m:e-" + windowsPointersSince20 + "-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32@19"},
-	{"arm", appleSystems, ""},
-	{"arm", []string{"eabi", "android", "windows"}, "e-m:?-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"},
-	{"riscv64", nil, "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128"},
-	{"riscv32", nil, "e-m:e-p:32:32-i64:64-n32-S128"},
-	{"wasm32", []string{"emscripten"}, "e-m:e-p:32:32-p10:8:8-p20:8:8-i64:64-i128:128@20-f128:64-n32:64-S128-ni:1:10:20"},
-	{"wasm32", nil, "e-m:e-p:32:32-p10:8:8-p20:8:8-i64:64-i128:128@20-n32:64-S128-ni:1:10:20"},
-	{"wasm64", []string{"emscripten"}, "e-m:e-p:64:64-p10:8:8-p20:8:8-i64:64-i128:128@20-f128:64-n32:64-S128-ni:1:10:20"},
-	{"wasm64", nil, "e-m:e-p:64:64-p10:8:8-p20:8:8-i64:64-i128:128@20-n32:64-S128-ni:1:10:20"},
-	{"powerpc64le", []string{"linux"}, "e-m:e-Fn32@17-i64:64-i128:128@20-n32:64-S128-v256:256:256-v512:512:512"},
-	{"s390x", []string{"linux"}, "E-m:e-i1:8:16-i8:8:16-i64:64-f128:64-v128:64-a:8:16-n32:64"},
-}
-
-const (
-	windowsPointers        = "p270:32:32-p271:32:32-p272:64:64"
-	windowsPointersSince20 = "p270:32:32@20-p271:32:32@20-p272:64:64@20"
-)
-
-var (
-	appleSystems   = []string{"apple", "darwin", "macos"}
-	windowsSystems = []string{"windows", "win32", "mingw", "cygwin", "uefi"}
-)
-
-func canonicalArch(arch string) string {
-	switch arch {
-	case "amd64", "x86_64h":
-		return "x86_64"
-	case "i486", "i586", "i686":
-		return "i386"
-	case "arm64", "arm64e":
-		return "aarch64"
-	case "ppc64le":
-		return "powerpc64le"
-	}
-	if (strings.HasPrefix(arch, "armv") || strings.HasPrefix(arch, "thumb")) && !strings.Contains(arch, "eb") {
-		return "arm"
-	}
-	return arch
-}
+// Target returns the module's Triple, taken apart.
+func (m *Module) Target() target.Triple { return target.Parse(m.Triple) }
 
 // SetTarget sets the module's Triple, and the data layout that the LLVM of its Dialect gives that
 // target. It knows x86, AArch64, 32-bit Arm, RISC-V, WebAssembly, and Linux on ppc64le and s390x.
-// For any other, set Triple and call SetLayout.
+// For any other, call SetTriple and SetLayout.
 func (m *Module) SetTarget(triple string) error {
-	arch, system, _ := strings.Cut(triple, "-")
-	has := func(words []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(system, word) })
+	layout := target.Parse(triple).Layout(m.Dialect.Version)
+	if layout == "" {
+		return fmt.Errorf("no data layout is known for the target %q; give one with SetLayout", triple)
 	}
-	mangling := "m:e"
-	if has(appleSystems) {
-		mangling = "m:o"
-	} else if has(windowsSystems) {
-		mangling = "m:w"
+	m.Triple = triple
+	return m.SetLayout(layout)
+}
+
+// SetTriple sets the module's Triple. A module with no data layout of its own then goes by the
+// triple's, as in opt, though it is still written without one.
+func (m *Module) SetTriple(triple string) {
+	m.Triple = triple
+	if triple != m.layout.triple {
+		_ = m.SetLayout(m.layout.text) // which was valid before
 	}
-	for _, row := range targetLayouts {
-		if row.arch != canonicalArch(arch) || row.markers != nil && !has(row.markers) {
+}
+
+// SetLayout sets the data layout from its string, as in "target datalayout".
+func (m *Module) SetLayout(text string) error {
+	possible, known := m.Target().PossibleLayouts(text)
+	l, err := parseLayout(m, possible[0])
+	if err != nil {
+		return err
+	}
+	l.text, l.triple, l.known = text, m.Triple, known
+	for _, other := range possible[1:] {
+		if other == possible[0] {
 			continue
 		}
-		if row.layout == "" {
-			break
+		alternative, err := parseLayout(m, other)
+		if err != nil {
+			return err
 		}
-		var specs []string
-		for spec := range strings.SplitSeq(strings.Replace(row.layout, "m:?", mangling, 1), "-") {
-			spec, release, _ := strings.Cut(spec, "@")
-			if since, _ := strconv.Atoi(release); since <= m.Dialect.Version {
-				specs = append(specs, spec)
-			}
-		}
-		m.Triple = triple
-		return m.SetLayout(strings.Join(specs, "-"))
+		l.alternatives = append(l.alternatives, alternative)
 	}
-	return fmt.Errorf("no data layout is known for the target %q; give one with SetLayout", triple)
+	m.layout = l
+	return nil
+}
+
+// Features returns base, the features of the CPU that the module is compiled for, with those
+// that the function's "target-cpu" and "target-features" add.
+func (f *Function) Features(base target.Features) target.Features {
+	m := f.Module
+	t, attrs := m.Target(), m.FunctionAttrs(f.Attrs)
+	cpu, _ := m.StringAttr(attrs, "target-cpu")
+	list, _ := m.StringAttr(attrs, "target-features")
+	own, _ := t.CPU(cpu) // one that is not known counts as the baseline
+	return base | t.Apply(own, list)
+}
+
+// IsKnown reports whether the module says what its target's sizes and byte order are, by a data layout
+// or a triple. If not, it has LLVM's default layout, and may yet be compiled for any target.
+func (l *DataLayout) IsKnown() bool { return l.known }
+
+// IsCertain reports whether a type has the same size, and its members the same offsets, under every layout
+// that the module may be compiled with. Only then may a pass turn them into numbers. That fails in two ways:
+//
+//	%pair = type { i32, i64 }    ; with no layout and no triple, 12 or 16 bytes
+//	%wide = type { i64, i128 }   ; for x86-64 from LLVM 17: 24 bytes there, but 32 once LLVM 18 reads it
+func (l *DataLayout) IsCertain(t Type) bool {
+	if len(l.alternatives) == 0 {
+		return true
+	}
+	if l.module.IsAggregate(t) {
+		return l.layoutOf(t).certain
+	}
+	for _, other := range l.alternatives {
+		if other.Size(t) != l.Size(t) || other.BitSize(t) != l.BitSize(t) {
+			return false
+		}
+	}
+	return true
+}
+
+// MaxSize returns the largest Size that a type may have when the module is compiled: the room to give a value of it.
+func (l *DataLayout) MaxSize(t Type) uint64 { return l.largest((*DataLayout).Size, t) }
+
+// MaxAlign returns the largest Align that a type may have when the module is compiled.
+func (l *DataLayout) MaxAlign(t Type) uint64 { return l.largest((*DataLayout).Align, t) }
+
+func (l *DataLayout) largest(measure func(*DataLayout, Type) uint64, t Type) uint64 {
+	most := measure(l, t)
+	for _, other := range l.alternatives {
+		most = max(most, measure(other, t))
+	}
+	return most
+}
+
+// MaxAllocaSize is AllocaSize by MaxSize: the bytes that are enough for an alloca, whichever LLVM compiles the module.
+func (f *Function) MaxAllocaSize(i Inst) (uint64, bool) {
+	count, _ := f.Module.UintValue(f.Operand(i, 0))
+	_, ok := f.AllocaSize(i)
+	return saturatingMul(count, f.Module.layout.MaxSize(f.insts[i].Elem)), ok
 }

@@ -177,7 +177,7 @@ func (m *Module) SetFields(t Type, packed bool, fields ...Type) {
 	}
 	record := m.types.at(uint32(t))
 	head := []uint32{uint32(KindStruct) | typeNamed | flagIf(packed, typePacked), (*record)[1], 0}
-	m.layout.aggregates.Clear()
+	m.layout.forgetAggregates()
 	m.types.Lock()
 	defer m.types.Unlock()
 	*record = m.types.words.clone(append(head, handles[uint32](fields)...))

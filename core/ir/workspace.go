@@ -61,7 +61,7 @@ func (w *Workspace) Close() []Inst {
 		f.blocks[b].first, f.blocks[b].last = w.numbers[f.blocks[b].first], w.numbers[f.blocks[b].last]
 	}
 	w.insts, w.operands, w.f = f.insts, f.operands, nil
-	f.insts, f.operands, f.uses = insts, operands, nil
+	f.insts, f.operands, f.uses, f.order = insts, operands, nil, nil
 	return w.numbers
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/par"
@@ -21,6 +22,7 @@ type Context struct {
 
 	step   Step
 	runner *runner
+	graph  *analysis.CallGraph // in a bottom-up walk
 }
 
 // Has reports whether the pipeline turned a switch on.
@@ -129,15 +131,22 @@ type Unit struct {
 	// Worker is below Context.Workers, and differs between units that run at once, for a slice of scratch space.
 	Worker int
 
-	context *Context
-	changed bool
-	remarks []draft
-	counts  []Statistic
-	err     error
+	context  *Context
+	analyses *analysis.Cache
+	changed  bool
+	remarks  []draft
+	counts   []Statistic
+	err      error
 }
 
-// Changed records that the pass changed the function.
-func (u *Unit) Changed() { u.changed = true }
+// Changed records that the pass changed the function, and drops its Analyses.
+func (u *Unit) Changed() {
+	u.changed = true
+	u.analyses.Invalidate()
+}
+
+// ChangedInsts records a change that left every block and edge as it was, so that the Analyses still hold.
+func (u *Unit) ChangedInsts() { u.changed = true }
 
 // Count is Context.Count.
 func (u *Unit) Count(name string, n int) { u.counts = add(u.counts, Statistic{Name: name, Value: n}) }
@@ -158,10 +167,11 @@ func (c *Context) Workers() int { return par.Workers(c.Jobs, len(c.Module.Functi
 // EachFunction calls do for each of the functions, in parallel and under the rules of
 // [ir.Module.EachFunction]. It returns the first errors, in the order of the functions.
 func (c *Context) EachFunction(functions []*ir.Function, do func(*Unit) error) error {
-	units := make([]Unit, len(functions))
+	units, caches := make([]Unit, len(functions)), make([]analysis.Cache, par.Workers(c.Jobs, len(functions)))
 	c.Module.EachFunction(functions, c.Jobs, func(worker, i int, f *ir.Function) {
 		u := &units[i]
-		*u = Unit{Function: f, Index: i, Worker: worker, context: c}
+		*u = Unit{Function: f, Index: i, Worker: worker, context: c, analyses: &caches[worker]}
+		u.analyses.Reset(f)
 		u.err = c.protect(f, func() error { return do(u) })
 	})
 	var errs diag.List

@@ -5,6 +5,9 @@
 // [Context.EachFunction], on all cores. One that can fail loops twice: first to plan, changing
 // nothing, and then to rewrite, so that an error leaves the module as it was.
 //
+// A function pass, from [Function], looks at one function alone. Neighbouring ones run together and share
+// that function's analyses, and an inliner can have them run bottom-up over the call graph.
+//
 // Errors, remarks and statistics come out in the same order for any number of threads.
 package pass
 
@@ -26,8 +29,14 @@ type Pass struct {
 	Expands string `json:"expands,omitempty"`
 	// Run does the work.
 	Run func(*Context) error `json:"-"`
+	// NewWorker, in place of Run, makes this a function pass. It is called once for each goroutine, before
+	// any function is touched. Neighbouring function passes run together on one function after another.
+	NewWorker func(*Context) (Worker, error) `json:"-"`
+	// BottomUp makes a function pass visit callees before their callers; see [Unit.MayRead]. The function
+	// passes beside it in one cgscc(...) join that walk, so it finds each callee as they left it.
+	BottomUp bool `json:"-"`
 	// ReportsChanges promises that Run calls Changed for each function that it changes, so that no
-	// other is verified again. Without it, every function counts as changed.
+	// other is verified again. Without it, every function counts as changed. A function pass always promises this.
 	ReportsChanges bool `json:"-"`
 }
 
@@ -58,16 +67,17 @@ type Registry struct {
 }
 
 // With returns a registry that also has the passes. One whose name is taken replaces the older pass.
-// It panics if a pass has a name that no pipeline could spell, or has not exactly one of Run and Expands.
+// It panics if a pass has a name that no pipeline could spell, or has not exactly one of Run, NewWorker and Expands.
 func (r Registry) With(passes ...Pass) Registry {
 	all := slices.Clone(r.passes)
 	for _, p := range passes {
 		if p.Name == "" || strings.ContainsAny(p.Name, punctuation+blanks) {
 			panic(fmt.Sprintf("pass: %q cannot be the name of a pass", p.Name))
 		}
-		if (p.Run == nil) == (p.Expands == "") {
-			panic("pass: " + p.Name + " needs either Run or Expands")
+		if runs := p.Run != nil || p.NewWorker != nil; runs == (p.Expands != "") || p.Run != nil && p.NewWorker != nil {
+			panic("pass: " + p.Name + " needs either Run or Expands, or else NewWorker")
 		}
+		p.ReportsChanges = p.ReportsChanges || p.NewWorker != nil
 		all = append(slices.DeleteFunc(all, func(old Pass) bool { return old.Name == p.Name }), p)
 	}
 	return Registry{all}

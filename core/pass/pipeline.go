@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tenon/tenon/internal/grow"
 )
 
 const (
@@ -16,17 +18,23 @@ const (
 	deepestExpansion = 16
 )
 
-// adaptors are LLVM's ways to say what a pass runs over. Each pass here knows that, so they only group.
+// adaptors are LLVM's ways to say what a pass runs over. Each pass here knows that, so they only group,
+// except that cgscc has function passes join the walk of a bottom-up pass.
 var adaptors = []string{"module", "cgscc", "function", "devirt", "coro-cond"}
 
 // A Step is a pass with its parameters.
 type Step struct {
 	Pass   Pass
 	Params []string
+	// Members are the function passes of a step named cgscc, which is one walk up the call graph.
+	Members Pipeline
 }
 
 // String returns the step in pipeline syntax.
 func (s Step) String() string {
+	if len(s.Members) > 0 {
+		return s.Pass.Name + "(" + s.Members.String() + ")"
+	}
 	if len(s.Params) == 0 {
 		return s.Pass.Name
 	}
@@ -85,7 +93,11 @@ func (p *parser) list() error {
 	if p.atEnd() {
 		return nil
 	}
-	for open := 0; ; {
+	type adaptor struct {
+		name  string
+		first int // of its steps
+	}
+	for open := []adaptor(nil); ; {
 		name, params, err := p.element()
 		if err != nil {
 			return err
@@ -97,22 +109,48 @@ func (p *parser) list() error {
 		} else if !slices.Contains(adaptors, name) {
 			return fmt.Errorf("%q cannot hold other passes; these can: %s", name, strings.Join(adaptors, ", "))
 		} else if !p.accept(')') {
-			open++
+			open = append(open, adaptor{name, len(p.steps)})
 			continue
 		}
-		for open > 0 && p.accept(')') {
-			open--
+		for len(open) > 0 && p.accept(')') {
+			if closed := grow.Pop(&open); closed.name == "cgscc" {
+				p.steps = append(p.steps[:closed.first], joinWalks(p.steps[closed.first:])...)
+			}
 		}
 		switch {
 		case p.accept(','):
 		case !p.atEnd():
 			return p.malformed(fmt.Sprintf("expected a comma, not %q", p.text[p.at]))
-		case open > 0:
+		case len(open) > 0:
 			return p.malformed("expected ')'")
 		default:
 			return nil
 		}
 	}
+}
+
+// leadingFunctionPasses returns how many steps at the start of the pipeline are function passes.
+func (p Pipeline) leadingFunctionPasses(bottomUpToo bool) int {
+	n := 0
+	for n < len(p) && p[n].Pass.NewWorker != nil && (bottomUpToo || !p[n].Pass.BottomUp) {
+		n++
+	}
+	return n
+}
+
+// joinWalks makes one step of each run of function passes that has a bottom-up pass in it.
+func joinWalks(steps Pipeline) Pipeline {
+	var joined Pipeline
+	for len(steps) > 0 {
+		n := max(1, steps.leadingFunctionPasses(true))
+		if n > 1 && steps.leadingFunctionPasses(false) < n {
+			joined = append(joined, Step{Pass: Pass{Name: "cgscc", ReportsChanges: true}, Members: slices.Clone(steps[:n])})
+		} else {
+			joined = append(joined, steps[:n]...)
+		}
+		steps = steps[n:]
+	}
+	return joined
 }
 
 func (p *parser) element() (name string, params []string, err error) {
@@ -148,8 +186,8 @@ func (p *parser) add(name string, params []string) error {
 			return fmt.Errorf("pass %s has no parameter %q; it has %s", name, param, strings.Join(pass.Params, ", "))
 		}
 	}
-	steps := Pipeline{{pass, params}}
-	if pass.Run == nil {
+	steps := Pipeline{{Pass: pass, Params: params}}
+	if pass.Expands != "" {
 		var err error
 		if steps, err = p.expand(pass, params); err != nil {
 			return err
@@ -167,13 +205,19 @@ func (p *parser) expand(pass Pass, params []string) (Pipeline, error) {
 	}
 	inner := parser{registry: p.registry, text: pass.Expands, expansion: p.expansion + 1}
 	err := inner.list()
-	for i := range inner.steps {
-		step := &inner.steps[i]
+	inner.steps.handOut(params)
+	return inner.steps, err
+}
+
+// handOut gives each parameter to the steps that take it.
+func (p Pipeline) handOut(params []string) {
+	for i := range p {
+		step := &p[i]
+		step.Members.handOut(params)
 		for _, param := range params {
 			if step.Pass.takes(param) {
 				step.Params = append(step.Params, param)
 			}
 		}
 	}
-	return inner.steps, err
 }

@@ -15,12 +15,12 @@ import (
 type Options struct {
 	// Jobs is the most cores to use; 0 means all.
 	Jobs int
-	// Clock, such as time.Now, times the passes.
+	// Clock, such as time.Now, times the passes. Function passes call it from several goroutines.
 	Clock func() time.Time
 	// Remarks chooses the remarks to keep.
 	Remarks func(kind RemarkKind, pass string) bool
 	// After is called when a step has succeeded, with the functions that it changed or added.
-	// An error stops the pipeline.
+	// An error stops the pipeline. With After, function passes run one at a time, and so more slowly.
 	After func(step Step, changed []*ir.Function) error
 }
 
@@ -71,7 +71,7 @@ type Result struct {
 	Remarks []Remark
 	// Statistics are sorted by pass and name.
 	Statistics []Statistic
-	// Timings has an entry for each step, if there was a clock.
+	// Timings has an entry for each pass, if there was a clock. That of a function pass is the mean over the cores.
 	Timings []Timing
 	// Warnings are about the input, and did not stop the pipeline.
 	Warnings diag.List
@@ -85,6 +85,7 @@ func (p Pipeline) Run(m *ir.Module, options Options) (Result, error) {
 	if len(p) == 0 {
 		return Result{}, nil
 	}
+	m.SetTriple(m.Triple) // in case the field was set directly
 	r := runner{module: m, options: options, changedIn: map[*ir.Function]int{}}
 	for _, f := range m.Functions() {
 		if !f.IsDeclaration() {
@@ -92,10 +93,12 @@ func (p Pipeline) Run(m *ir.Module, options Options) (Result, error) {
 		}
 	}
 	var err error
-	for _, step := range p {
-		if err = r.run(step); err != nil {
-			break
+	for len(p) > 0 && err == nil {
+		together := 1
+		if options.After == nil {
+			together = max(1, p.leadingFunctionPasses(false))
 		}
+		err, p = r.run(p[:together]), p[together:]
 	}
 	slices.SortFunc(r.result.Statistics, func(a, b Statistic) int {
 		return cmp.Or(strings.Compare(a.Pass, b.Pass), strings.Compare(a.Name, b.Name))
@@ -114,15 +117,29 @@ type runner struct {
 	lines     *diag.Lines // made when first needed
 }
 
-func (r *runner) run(step Step) error {
-	c := &Context{Module: r.module, Jobs: r.options.Jobs, step: step, runner: r}
+func (r *runner) context(step Step) *Context {
+	return &Context{Module: r.module, Jobs: r.options.Jobs, step: step, runner: r}
+}
+
+// run runs one step, or several function passes together.
+func (r *runner) run(steps Pipeline) error {
+	step := steps[0]
+	c := r.context(step)
 	r.steps++
 	var start time.Time
 	if r.options.Clock != nil {
 		start = r.options.Clock()
 	}
-	err := c.protect(nil, func() error { return step.Pass.Run(c) })
-	if r.options.Clock != nil {
+	err := c.protect(nil, func() error {
+		switch {
+		case len(step.Members) > 0:
+			return r.runFunctionPasses(step.Members)
+		case step.Pass.NewWorker != nil:
+			return r.runFunctionPasses(steps)
+		}
+		return step.Pass.Run(c)
+	})
+	if r.options.Clock != nil && step.Pass.Run != nil {
 		r.result.Timings = append(r.result.Timings, Timing{step.String(), r.options.Clock().Sub(start)})
 	}
 	changed := definitions(r.module, func(f *ir.Function) bool {

@@ -300,7 +300,7 @@ func (p *parser) needWholeInput() {
 func (p *parser) target() {
 	if p.acceptWord("triple") {
 		p.expect('=')
-		p.m.Triple = p.expectString()
+		p.m.SetTriple(p.expectString())
 		return
 	}
 	if !p.acceptWord("datalayout") {

@@ -1,0 +1,58 @@
+package analysis
+
+import "github.com/tenon/tenon/core/ir"
+
+// A Cache computes the analyses of one function's control flow when they are first asked for, and keeps
+// them until Invalidate. It reuses its storage from function to function, so what it returned
+// is good only until it computes the same analysis again.
+type Cache struct {
+	f              *ir.Function
+	cfg            CFG
+	dom            DomTree
+	hasCFG, hasDom bool
+	loops          *LoopForest
+	frequencies    *Frequencies
+}
+
+// Reset turns the cache to a function.
+func (c *Cache) Reset(f *ir.Function) {
+	c.f = f
+	c.Invalidate()
+}
+
+// Invalidate drops every result. Call it after adding or removing a block or an edge.
+func (c *Cache) Invalidate() { c.hasCFG, c.hasDom, c.loops, c.frequencies = false, false, nil, nil }
+
+// CFG returns the function's control-flow graph.
+func (c *Cache) CFG() *CFG {
+	if !c.hasCFG {
+		c.cfg.Compute(c.f)
+		c.hasCFG = true
+	}
+	return &c.cfg
+}
+
+// DomTree returns the function's dominators.
+func (c *Cache) DomTree() *DomTree {
+	if !c.hasDom {
+		c.dom.Compute(c.CFG())
+		c.hasDom = true
+	}
+	return &c.dom
+}
+
+// Loops returns the function's loops.
+func (c *Cache) Loops() *LoopForest {
+	if c.loops == nil {
+		c.loops = NewLoopForest(c.DomTree())
+	}
+	return c.loops
+}
+
+// Frequencies returns how often the function's blocks run.
+func (c *Cache) Frequencies() *Frequencies {
+	if c.frequencies == nil {
+		c.frequencies = NewFrequencies(c.Loops())
+	}
+	return c.frequencies
+}
