@@ -1,0 +1,43 @@
+package sandbox
+
+import (
+	"fmt"
+
+	"github.com/tenon/tenon/internal/wasmbin"
+)
+
+// A memory is an instance's linear memory.
+type memory struct {
+	bytes []byte
+	limit uint64
+}
+
+// Reallocate stops a program that passes the limit. If it only refused, malloc would return null,
+// and in WebAssembly a program that does not check for that goes on, writing at address 0.
+func (m *memory) Reallocate(size uint64) []byte {
+	if size > m.limit {
+		panic(&Trap{Cause: ErrMemory, Detail: fmt.Sprintf("the program asked for %d bytes, and may have %d", size, m.limit)})
+	}
+	if size > uint64(cap(m.bytes)) {
+		// The system gives pages as they are touched, so spare room costs little and saves copying.
+		larger := make([]byte, size, max(size, min(4*uint64(cap(m.bytes)), m.limit)))
+		copy(larger, m.bytes)
+		m.bytes = larger
+	}
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+func (m *memory) Free() { m.bytes = nil }
+
+// initialMemory returns the bytes of memory that a module starts with.
+func initialMemory(module []byte) (uint64, error) {
+	sections, err := wasmbin.Sections(module)
+	for _, s := range sections {
+		if r := (wasmbin.Reader{Rest: s.Content}); s.ID == wasmbin.SectionMemory && r.Count() > 0 {
+			_, pages := r.Limits()
+			return uint64(pages) * wasmbin.PageSize, r.Err
+		}
+	}
+	return 0, err
+}
