@@ -114,3 +114,33 @@ func TestSizesAndOffsetsAreLLVMs(t *testing.T) {
 		}
 	}
 }
+
+func TestSizesThatDependOnTheCompiler(t *testing.T) {
+	const oldX86 = "e-m:e-i64:64-f80:128-n8:16:32:64-S128"
+	for _, c := range []struct {
+		triple, layout string
+		bits           int // of the second field, after an i32
+		size, most     uint64
+		certain        bool
+	}{
+		{"x86_64-linux-gnu", "", 64, 16, 16, true},
+		{"i686-linux-gnu", "", 64, 12, 12, true},
+		{"", "", 64, 12, 16, false},
+		{"", "", 32, 8, 8, true},
+		{"x86_64-linux-gnu", oldX86, 128, 24, 32, false},
+		{"x86_64-linux-gnu", oldX86 + "-i128:128", 128, 32, 32, true},
+		{"x86_64-linux-gnu", "", 128, 32, 32, false},
+		{"aarch64-linux-gnu", "", 128, 32, 32, true},
+	} {
+		m := ir.NewModule()
+		if err := m.SetLayout(c.layout); err != nil {
+			t.Fatal(err)
+		}
+		m.SetTriple(c.triple)
+		m = m.Clone()
+		l, pairs := m.Layout(), m.ArrayType(1, m.StructType(false, ir.I32, m.IntType(c.bits)))
+		if l.Size(pairs) != c.size || l.MaxSize(pairs) != c.most || l.IsCertain(pairs) != c.certain || l.String() != c.layout {
+			t.Errorf("%+v: size %d, at most %d, certain %v", c, l.Size(pairs), l.MaxSize(pairs), l.IsCertain(pairs))
+		}
+	}
+}

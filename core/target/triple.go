@@ -188,6 +188,9 @@ func (t Triple) IsILP32() bool {
 	return t.mentions("gnux32", "muslx32", "ilp32") || strings.HasSuffix(t.ArchName(), "64_32")
 }
 
+// IsAndroid reports whether the system is Android, whose OS is Linux.
+func (t Triple) IsAndroid() bool { return t.mentions("android") }
+
 // IsMusl reports whether the C library is musl.
 func (t Triple) IsMusl() bool { return t.mentions("musl") }
 
