@@ -18,8 +18,9 @@ import (
 
 // An input is a file that may be mapped, and so may change under the process.
 type input struct {
-	path    string
-	info    fs.FileInfo
+	name    string
+	stat    func() (fs.FileInfo, error)
+	info    fs.FileInfo // from before it was read
 	release func()
 }
 
@@ -27,6 +28,11 @@ type input struct {
 // "-" and "" are standard input.
 func (in *invocation) readInput(path string) (name string, data []byte, err error) {
 	if path == "-" || path == "" {
+		if file, ok := in.stdin.(*os.File); ok {
+			if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+				in.inputs = append(in.inputs, input{"standard input", file.Stat, info, func() {}})
+			}
+		}
 		data, err = mapfile.ReadStream(in.stdin)
 		return "<stdin>", data, cannot("read", "standard input", err)
 	}
@@ -36,7 +42,7 @@ func (in *invocation) readInput(path string) (name string, data []byte, err erro
 	}
 	data, release, err := mapfile.Open(path)
 	if err == nil && info != nil && info.Mode().IsRegular() {
-		in.inputs = append(in.inputs, input{path, info, release})
+		in.inputs = append(in.inputs, input{path, func() (fs.FileInfo, error) { return os.Stat(path) }, info, release})
 	}
 	return path, data, cannot("read", path, err)
 }
@@ -52,9 +58,9 @@ func (in *invocation) releaseInputs() {
 // checkInputs fails if an input was written in place since it was opened.
 func (in *invocation) checkInputs() error {
 	for _, file := range in.inputs {
-		now, err := os.Stat(file.path)
+		now, err := file.stat()
 		if err == nil && os.SameFile(now, file.info) && (now.Size() != file.info.Size() || !now.ModTime().Equal(file.info.ModTime())) {
-			return fmt.Errorf("%s changed while it was being read", file.path)
+			return fmt.Errorf("%s changed while it was being read", file.name)
 		}
 	}
 	return nil
@@ -88,34 +94,62 @@ func (in *invocation) print(describe func(io.Writer)) error {
 }
 
 // writeOutput calls write with the file at path; "-" and "" are standard output. A regular file is
-// replaced only if write succeeds. A device, a pipe or a symbolic link is written through.
+// replaced only if write succeeds, also behind a symbolic link. A device or a pipe is written through.
 func (in *invocation) writeOutput(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if path == "-" || path == "" {
-		return cannot("write", "standard output", write(in.stdout))
+		return cannot("write", "standard output", in.writeThrough(in.stdout, write))
 	}
-	target := path
-	old, err := os.Lstat(path)
-	if err == nil && old.Mode()&fs.ModeSymlink != 0 {
-		// /dev/stdout is a link to a file that the shell has open, perhaps to append to.
-		if stream := in.streamAt(path); stream != nil {
-			return cannot("write", path, write(stream))
-		}
-		if resolved, failure := filepath.EvalSymlinks(path); failure == nil {
-			target = resolved
-			old, err = os.Lstat(target)
-		}
+	target := followLinks(path)
+	// /dev/stdout is a link to a file that the shell has open, perhaps to append to.
+	if stream := in.streamAt(path); stream != nil && target != path {
+		return cannot("write", path, in.writeThrough(stream, write))
 	}
-	if err != nil || old.Mode().IsRegular() {
-		return cannot("write", path, in.replace(target, old, mode, write))
-	}
-	if old.IsDir() {
+	old, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return cannot("write", path, in.replace(target, nil, mode, write))
+	case err != nil:
+		return cannot("write", path, err)
+	case old.IsDir():
 		return fmt.Errorf("cannot write %s: it is a directory", path)
 	}
-	file, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	// A link under /dev/fd may lead to a file that has no name any more.
+	if _, err := os.Lstat(target); err == nil && old.Mode().IsRegular() {
+		return cannot("write", path, in.replace(target, old, mode, write))
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_TRUNC, mode)
 	if err == nil {
-		err = errors.Join(write(file), file.Close())
+		err = errors.Join(in.writeThrough(file, write), file.Close())
 	}
 	return cannot("write", path, err)
+}
+
+// writeThrough writes to a stream, which cannot be taken back. An input that changes is still an error.
+func (in *invocation) writeThrough(stream io.Writer, write func(io.Writer) error) error {
+	if err := in.checkInputs(); err != nil {
+		return err
+	}
+	if err := write(stream); err != nil {
+		return err
+	}
+	return in.checkInputs()
+}
+
+// followLinks returns the name that a chain of symbolic links ends in, whether or not a file has it.
+func followLinks(path string) string {
+	const longestChain = 40 // as in Linux
+	for range longestChain {
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		// Not filepath.Join, which would cancel a ".." against a folder that may itself be a link.
+		if folder, _ := filepath.Split(path); !filepath.IsAbs(next) {
+			next = folder + next
+		}
+		path = next
+	}
+	return path
 }
 
 // streamAt returns standard output or standard error if path leads to it, or else nil.
@@ -147,13 +181,18 @@ func (in *invocation) replace(path string, old fs.FileInfo, mode fs.FileMode, wr
 		// Some file systems have no permissions; the content matters more.
 		_ = file.Chmod(old.Mode().Perm() | mode&0o100)
 	}
-	err = errors.Join(in.guard(func() error { return write(file) }), file.Close())
-	if err == nil {
+	// An input could not be made again if a power cut lost it.
+	isInput := old != nil && slices.ContainsFunc(in.inputs, func(file input) bool { return os.SameFile(file.info, old) })
+	err = in.guard(func() error { return write(file) })
+	if err == nil && isInput {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
 		err = in.checkInputs()
 	}
 	commit := swapIn
-	if old == nil || slices.ContainsFunc(in.inputs, func(file input) bool { return os.SameFile(file.info, old) }) {
-		commit = os.Rename // an input could not be made again if a power cut lost it
+	if old == nil {
+		commit = os.Rename
 	}
 	if err == nil {
 		err = commit(temporary, path)

@@ -4,9 +4,12 @@ import (
 	"flag"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -62,6 +65,9 @@ func outputFlags(flags *flag.FlagSet) *moduleOutput {
 
 // writeModule writes text with -S, to a terminal or to a name that ends in .ll, and otherwise bitcode.
 func (in *invocation) writeModule(out *moduleOutput, m *ir.Module, options tenon.Options) error {
+	if slices.Contains([]string{".o", ".obj", ".s", ".so", ".exe", ".wasm"}, strings.ToLower(filepath.Ext(out.path))) {
+		in.report(diag.List{{Severity: diag.Warning, Message: out.path + " gets LLVM IR, as this command makes no code; tenon compile does"}})
+	}
 	return in.writeOutput(out.path, 0o666, func(w io.Writer) error {
 		format := tenon.Bitcode
 		if out.text || strings.HasSuffix(out.path, ".ll") || isTerminal(w) {
