@@ -53,6 +53,7 @@ func TestSquareRootIsTheHardwares(t *testing.T) {
 
 func TestAddressesAndLoads(t *testing.T) {
 	const globals = `
+target datalayout = "e-i64:64"
 @a = global [2 x i32] zeroinitializer
 @b = global i32 0
 @maybe = extern_weak global i32

@@ -15,6 +15,9 @@ func LoadConstant(m *ir.Module, t ir.Type, pointer ir.Value) ir.Value {
 	if g == nil || !g.Constant || g.Kind() != ir.GlobalVariable || g.Init == 0 || g.ExternallyInitialized || MayBeReplaced(m, g) {
 		return 0
 	}
+	if layout := m.Layout(); (offset != 0 || t != g.ValueType) && (!layout.IsCertain(g.ValueType) || !layout.IsCertain(t)) {
+		return 0
+	}
 	return Load(m, t, g.Init, offset)
 }
 

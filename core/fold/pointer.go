@@ -14,7 +14,7 @@ func Address(m *ir.Module, v ir.Value) (base ir.Value, offset int64) {
 			break
 		}
 		step, ok := m.Layout().IndexOffset(e.Elem, e.Operands[1:])
-		if !ok {
+		if !ok || !m.Layout().IsCertain(e.Elem) {
 			break
 		}
 		v, offset = e.Operands[0], offset+step
@@ -37,6 +37,9 @@ func elementPointer(m *ir.Module, info *ir.Info, operands []ir.Value) ir.Value {
 	if step == 0 {
 		return operands[0]
 	}
+	if !m.Layout().IsCertain(info.Elem) {
+		return 0
+	}
 	base, offset := Address(m, operands[0])
 	g := m.GlobalOf(base)
 	// The address of a thread-local is not one constant for the whole of a coroutine.
@@ -56,15 +59,11 @@ func elementPointer(m *ir.Module, info *ir.Info, operands []ir.Value) ir.Value {
 
 // MayBeReplaced reports whether the program may end up with a definition of a global that does something else than this one.
 func MayBeReplaced(m *ir.Module, g *ir.Global) bool {
-	switch g.Linkage {
-	case ir.WeakAny, ir.LinkOnce, ir.Common, ir.ExternWeak, ir.Appending:
-		return true
-	case ir.External:
-		if flag := m.ModuleFlag("SemanticInterposition"); flag != 0 && !m.IsZero(flag.Const()) {
-			return !g.DSOLocal && !g.ImpliesDSOLocal()
-		}
+	if g.Linkage == ir.External && !g.DSOLocal && !g.ImpliesDSOLocal() {
+		flag := m.ModuleFlag("SemanticInterposition")
+		return flag != 0 && !m.IsZero(flag.Const())
 	}
-	return false
+	return g.IsInterposable() || g.Linkage == ir.Appending
 }
 
 // isInside reports whether an offset is that of a byte of a variable that this module defines.

@@ -145,6 +145,9 @@ func (f *Function) LastBlock() Block { return f.last }
 // NextBlock returns the block that is written after b, or 0.
 func (f *Function) NextBlock(b Block) Block { return f.blocks[b].next }
 
+// PrevBlock returns the block that is written before b, or 0.
+func (f *Function) PrevBlock(b Block) Block { return f.blocks[b].prev }
+
 // IsLive reports whether a block is in the function: it has been placed, and not erased.
 func (f *Function) IsLive(b Block) bool { return f.blocks[b].live }
 

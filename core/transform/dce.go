@@ -34,9 +34,17 @@ func callHasSideEffects(f *ir.Function, call ir.Inst) bool {
 
 // RemoveDeadCode erases the instructions that no side effect depends on, cycles of phis and
 // allocas with only lifetime markers included. It returns how many it erased.
-func RemoveDeadCode(f *ir.Function) int {
-	live := make([]bool, f.NumInsts())
-	work, markers := make([]ir.Inst, 0, 128), make([]ir.Inst, 0, 32)
+func RemoveDeadCode(f *ir.Function) int { return new(Sweeper).RemoveDeadCode(f) }
+
+// A Sweeper removes dead code from one function after another, and keeps its storage in between.
+type Sweeper struct {
+	live          []bool
+	work, markers []ir.Inst
+}
+
+// RemoveDeadCode is the function of that name, in the sweeper's storage.
+func (s *Sweeper) RemoveDeadCode(f *ir.Function) int {
+	live, work, markers := grow.Zeroed(s.live, f.NumInsts()), s.work[:0], s.markers[:0]
 	for i := range f.AllInsts() {
 		if pointer, _ := f.LifetimeMarker(i); f.Op(pointer.Inst()) == ir.OpAlloca {
 			markers = append(markers, i)
@@ -66,8 +74,9 @@ func RemoveDeadCode(f *ir.Function) int {
 	}
 	erased := len(work)
 	for len(work) > 0 {
-		eraseKeepingDebugInfo(f, grow.Pop(&work))
+		EraseKeepingDebugInfo(f, grow.Pop(&work))
 	}
+	s.live, s.work, s.markers = live, work, markers
 	return erased
 }
 
@@ -77,15 +86,7 @@ func EraseIfDead(f *ir.Function, v ir.Value) {
 	for work := append(make([]ir.Value, 0, 8), v); len(work) > 0; {
 		if i := grow.Pop(&work).Inst(); f.Op(i) != ir.OpNone && !HasSideEffects(f, i) && !f.HasUses(i.Value()) {
 			work = append(work, f.Operands(i)...)
-			eraseKeepingDebugInfo(f, i)
+			EraseKeepingDebugInfo(f, i)
 		}
 	}
-}
-
-// eraseKeepingDebugInfo lets debug records outlive a cast that changes no bit.
-func eraseKeepingDebugInfo(f *ir.Function, i ir.Inst) {
-	if f.Op(i) == ir.OpBitCast && f.TypeOf(f.Operand(i, 0)) == f.Info(i).Type {
-		f.ReplaceAllUses(i.Value(), f.Operand(i, 0))
-	}
-	f.Erase(i)
 }

@@ -23,7 +23,7 @@ func KnownTarget(f *ir.Function, i ir.Inst) ir.Block {
 
 // FoldConstantBranches turns each branch or switch on a constant into a jump. Blocks that become unreachable stay.
 func FoldConstantBranches(f *ir.Function) {
-	s := simplifier{f: f}
+	s := Simplifier{f: f}
 	for b := range f.Blocks() {
 		if target := onlyTarget(f, f.Last(b)); target != 0 && f.Operand(f.Last(b), 0).IsConst() {
 			s.foldBranch(f.Last(b), target)
@@ -34,7 +34,7 @@ func FoldConstantBranches(f *ir.Function) {
 // PropagateConstant makes the uses of an instruction use a constant, and folds the results and
 // branches that this decides. The instruction stays, and so do blocks that become unreachable.
 func PropagateConstant(f *ir.Function, i ir.Inst, constant ir.Value) {
-	s := simplifier{f: f}
+	s := Simplifier{f: f}
 	replace := func(i ir.Inst, constant ir.Value) {
 		for use := range f.Uses(i.Value()) {
 			s.work = append(s.work, use.User)

@@ -56,8 +56,8 @@ func onlyMarked(f *ir.Function, pointer ir.Value) bool {
 // on. The zero value is ready to use.
 type Promoter struct {
 	f       *ir.Function
-	cfg     analysis.CFG
-	dom     analysis.DomTree
+	cache   analysis.Cache
+	cfg     *analysis.CFG
 	updater SSAUpdater
 
 	allocas, phis []ir.Inst
@@ -104,7 +104,8 @@ func (p *Promoter) Mem2Reg(f *ir.Function) (promoted int) {
 			return promoted
 		}
 		if promoted == 0 {
-			p.begin(f)
+			p.cache.Reset(f)
+			p.begin(p.cache.DomTree())
 		}
 		promoted += len(p.allocas)
 		p.promote(p.allocas)
@@ -114,19 +115,26 @@ func (p *Promoter) Mem2Reg(f *ir.Function) (promoted int) {
 // Promote promotes allocas that IsPromotable accepts.
 func (p *Promoter) Promote(f *ir.Function, allocas []ir.Inst) {
 	if len(allocas) > 0 {
-		p.begin(f)
-		p.promote(allocas)
+		p.cache.Reset(f)
+		p.PromoteWith(p.cache.DomTree(), allocas)
 	}
+}
+
+// PromoteWith is Promote for a caller that has the function's dominators. It returns the allocas
+// whose addresses were stored in the promoted ones, and which may be promotable now.
+// The slice is good until the next call.
+func (p *Promoter) PromoteWith(dom *analysis.DomTree, allocas []ir.Inst) []ir.Inst {
+	p.begin(dom)
+	p.promote(allocas)
+	return p.stored
 }
 
 // PromoteAllocas is Promoter.Promote for one function.
 func PromoteAllocas(f *ir.Function, allocas []ir.Inst) { new(Promoter).Promote(f, allocas) }
 
-func (p *Promoter) begin(f *ir.Function) {
-	p.f = f
-	p.cfg.Compute(f)
-	p.dom.Compute(&p.cfg)
-	p.updater.reset(&p.dom)
+func (p *Promoter) begin(dom *analysis.DomTree) {
+	p.f, p.cfg = dom.CFG.F, dom.CFG
+	p.updater.Reset(dom)
 }
 
 func (p *Promoter) promote(allocas []ir.Inst) {
@@ -164,6 +172,9 @@ func (p *Promoter) rewrite(alloca ir.Inst) {
 		case ir.OpStore:
 			v := f.Operand(i, 0)
 			p.defs = append(p.defs, Definition{Value: v, After: i})
+			for steps := 0; f.Op(v.Inst()) == ir.OpGetElementPtr && steps < 8; steps++ {
+				v = f.Operand(v.Inst(), 0)
+			}
 			if f.Op(v.Inst()) == ir.OpAlloca {
 				p.stored = append(p.stored, v.Inst())
 			}
@@ -215,26 +226,17 @@ func (p *Promoter) takeVariables(alloca ir.Inst) {
 	}
 }
 
-const (
-	dwarfDeref    = 0x06
-	dwarfFragment = 0x1000
-)
-
 // valueExpression turns the expression that leads from an alloca to a variable into one that leads
 // from its content, of type t. It returns 0 if that content is not the whole variable or its address.
 func valueExpression(m *ir.Module, variable, expression ir.MD, t ir.Type) ir.Value {
-	elements := m.ExpressionElements(expression)
-	var fragment []uint64
-	if n := len(elements) - 3; n >= 0 && elements[n] == dwarfFragment {
-		elements, fragment = elements[:n], elements[n:]
-	}
+	elements, fragment := splitFragment(m, expression)
 	if len(elements) > 0 {
 		if elements[0] != dwarfDeref {
 			return 0
 		}
 		return m.Expression(slices.Concat(elements[1:], []uint64{dwarfDeref}, fragment)...).Value()
 	}
-	bits := m.NumberField(m.Field(variable, ir.FieldType), ir.FieldSize)
+	bits := variableBits(m, variable)
 	if fragment != nil {
 		bits = fragment[2]
 	}

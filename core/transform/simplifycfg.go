@@ -7,18 +7,35 @@ import (
 	"github.com/tenon/tenon/internal/grow"
 )
 
-// SimplifyCFG folds branches and switches on constants, with the integer casts, logic,
-// comparisons and selects of constants that feed them; erases unreachable blocks; folds phis of
-// one value; merges blocks that follow each other; and bypasses empty blocks. It reports whether
-// it changed anything.
-func SimplifyCFG(f *ir.Function) bool {
-	s := simplifier{f: f}
-	everChanged := RemoveUnreachableBlocks(f)
+// SimplifyCFG folds operations on constants, and then tidies control flow as [Simplifier.Tidy] does.
+// It reports whether it changed anything.
+func SimplifyCFG(f *ir.Function) bool { return (&Simplifier{foldsAll: true}).Tidy(f) }
+
+// A Simplifier tidies the control flow of one function after another, and keeps its storage in between.
+// The zero value is ready to use.
+type Simplifier struct {
+	f        *ir.Function
+	foldsAll bool       // every instruction is offered for folding, and not only phis and branches
+	work     []ir.Inst  // may fold now
+	orphans  []ir.Block // have lost an edge, and perhaps their last
+	changed  bool
+	cutEdges bool
+
+	reached         []bool
+	blocks, leadsTo []ir.Block
+	entries         []ir.Use
+}
+
+// Tidy folds branches on constants, phis of one value, and what those decide; erases unreachable
+// blocks; merges blocks that follow each other; and bypasses blocks that only jump. It reports
+// whether it changed anything.
+func (s *Simplifier) Tidy(f *ir.Function) bool {
+	s.f = f
+	everChanged := s.RemoveUnreachableBlocks(f)
 	for {
-		s.changed = false
-		s.foldConstants()
-		if s.changed {
-			RemoveUnreachableBlocks(f)
+		s.changed, s.cutEdges = false, false
+		if s.foldConstants(); s.cutEdges {
+			s.RemoveUnreachableBlocks(f)
 		}
 		s.mergeBlocks()
 		s.bypassEmptyBlocks()
@@ -29,18 +46,16 @@ func SimplifyCFG(f *ir.Function) bool {
 	}
 }
 
-type simplifier struct {
-	f       *ir.Function
-	work    []ir.Inst  // may fold now
-	orphans []ir.Block // have lost an edge, and perhaps their last
-	changed bool
-}
-
-func (s *simplifier) foldConstants() {
+func (s *Simplifier) foldConstants() {
 	f := s.f
-	for i := range f.AllInsts() {
-		if knownValue(f, i) != 0 || onlyTarget(f, i) != 0 {
-			s.work = append(s.work, i)
+	for b := range f.Blocks() {
+		for i := f.First(b); i != 0 && (s.foldsAll || f.Op(i) == ir.OpPhi); i = f.Next(i) {
+			if knownValue(f, i) != 0 {
+				s.work = append(s.work, i)
+			}
+		}
+		if onlyTarget(f, f.Last(b)) != 0 {
+			s.work = append(s.work, f.Last(b))
 		}
 	}
 	slices.Reverse(s.work)
@@ -60,7 +75,7 @@ func (s *simplifier) foldConstants() {
 }
 
 // foldBranch turns a branch or a switch into a jump to one of its operands.
-func (s *simplifier) foldBranch(branch ir.Inst, target int) {
+func (s *Simplifier) foldBranch(branch ir.Inst, target int) {
 	f := s.f
 	condition := f.Operand(branch, 0)
 	for n, v := range f.Operands(branch) {
@@ -68,15 +83,16 @@ func (s *simplifier) foldBranch(branch ir.Inst, target int) {
 			s.dropEdge(f.BlockOf(branch), v.Block())
 		}
 	}
-	f.SetOperands(branch, f.Operand(branch, target))
+	f.SetOperand(branch, 0, f.Operand(branch, target))
+	f.TruncateOperands(branch, 1)
 	info := f.Info(branch)
 	info.Op = ir.OpBr
 	info.Attachments = f.Module.Detach(info.Attachments, ir.AttachProf, ir.AttachUnpredictable, ir.AttachMakeImplicit)
 	EraseIfDead(f, condition)
-	s.changed = true
+	s.changed, s.cutEdges = true, true
 }
 
-func (s *simplifier) dropEdge(from, to ir.Block) {
+func (s *Simplifier) dropEdge(from, to ir.Block) {
 	RemovePhiEntries(s.f, from, to)
 	s.work = slices.AppendSeq(s.work, s.f.Phis(to))
 	s.orphans = append(s.orphans, to)
@@ -84,7 +100,7 @@ func (s *simplifier) dropEdge(from, to ir.Block) {
 
 // eraseOrphans erases blocks as soon as they have no predecessor, so that a chain of branches,
 // each on a phi that the one before decides, folds in one round.
-func (s *simplifier) eraseOrphans() {
+func (s *Simplifier) eraseOrphans() {
 	f := s.f
 	for len(s.orphans) > 0 {
 		if b := grow.Pop(&s.orphans); f.IsLive(b) && !hasPredecessor(f, b) {
@@ -103,8 +119,8 @@ func hasPredecessor(f *ir.Function, b ir.Block) bool {
 	return false
 }
 
-// jumpTarget returns where a block jumps without a condition, or 0.
-func jumpTarget(f *ir.Function, b ir.Block) ir.Block {
+// JumpTarget returns where a block jumps without a condition, or 0.
+func JumpTarget(f *ir.Function, b ir.Block) ir.Block {
 	if last := f.Last(b); f.Op(last) == ir.OpBr {
 		return f.Operand(last, 0).Block()
 	}
@@ -113,7 +129,7 @@ func jumpTarget(f *ir.Function, b ir.Block) ir.Block {
 
 func joinsPredecessor(f *ir.Function, b ir.Block) bool {
 	pred := f.SinglePredecessor(b)
-	return pred != 0 && pred != b && jumpTarget(f, pred) == b && !f.HasAddress(b)
+	return pred != 0 && pred != b && JumpTarget(f, pred) == b && !f.HasAddress(b)
 }
 
 // MergeIntoPredecessor undoes SplitBlock: it moves a block to the end of its only predecessor, if
@@ -135,88 +151,15 @@ func MergeIntoPredecessor(f *ir.Function, b ir.Block) bool {
 	return true
 }
 
-func (s *simplifier) mergeBlocks() {
+func (s *Simplifier) mergeBlocks() {
 	f := s.f
 	for b := f.Entry(); b != 0; b = f.NextBlock(b) {
 		// Starting at the head of a chain moves each instruction once.
-		if joinsPredecessor(f, b) {
+		if JumpTarget(f, b) == 0 || joinsPredecessor(f, b) {
 			continue
 		}
-		for next := jumpTarget(f, b); next != 0 && MergeIntoPredecessor(f, next); next = jumpTarget(f, b) {
+		for next := JumpTarget(f, b); next != 0 && MergeIntoPredecessor(f, next); next = JumpTarget(f, b) {
 			s.changed = true
 		}
 	}
-}
-
-// canBypass reports whether a block does nothing but jump, and its predecessors could do that for it.
-func canBypass(f *ir.Function, b ir.Block) bool {
-	if to := jumpTarget(f, b); to == 0 || to == b || b == f.Entry() || f.HasAddress(b) || f.Attached(f.Last(b), ir.AttachLoop) != 0 {
-		return false
-	}
-	for i := f.First(b); i != f.Last(b); i = f.Next(i) {
-		if !f.Op(i).IsDebug() {
-			return false
-		}
-	}
-	for pred := range f.Predecessors(b) {
-		if f.Op(f.Last(pred)) == ir.OpCallBr {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *simplifier) bypassEmptyBlocks() {
-	f := s.f
-	leadsTo := make([]ir.Block, f.NumBlocks())
-	var candidates []ir.Block
-	// Working back from the end of a chain moves each edge once.
-	for to := f.Entry(); to != 0; to = f.NextBlock(to) {
-		if canBypass(f, to) {
-			continue
-		}
-		for pred := range f.Predecessors(to) {
-			leadsTo[pred] = to
-			candidates = append(candidates, pred)
-		}
-		for len(candidates) > 0 {
-			if empty := grow.Pop(&candidates); f.IsLive(empty) && canBypass(f, empty) {
-				candidates = s.bypass(empty, to, leadsTo, candidates)
-			}
-		}
-	}
-	s.work, s.orphans = s.work[:0], s.orphans[:0]
-}
-
-// bypass sends the predecessors of an empty block to its successor, and appends them to preds.
-func (s *simplifier) bypass(empty, to ir.Block, leadsTo, preds []ir.Block) []ir.Block {
-	f, first := s.f, len(preds)
-	preds = slices.AppendSeq(preds, f.Predecessors(empty))
-	// A phi cannot tell two edges from one block apart.
-	if f.Op(f.First(to)) == ir.OpPhi && slices.ContainsFunc(preds[first:], func(b ir.Block) bool { return leadsTo[b] == to }) {
-		return preds[:first]
-	}
-	for _, entry := range PhiEntries(f, empty, to) {
-		v := f.Operand(entry.User, entry.Operand)
-		f.RemoveIncoming(entry.User, entry.Operand)
-		for _, pred := range preds[first:] {
-			f.AddIncoming(entry.User, v, pred)
-		}
-	}
-	f.ReplaceAllUses(empty.Value(), to.Value())
-	for i := range f.Insts(empty) {
-		// A declaration holds wherever it stands.
-		if f.Op(i) == ir.OpDbgDeclare {
-			f.Move(i, f.Start(to))
-		}
-	}
-	f.EraseBlocks(empty)
-	for _, pred := range preds[first:] {
-		leadsTo[pred] = to
-		if last := f.Last(pred); f.Op(last) == ir.OpBr && jumpTarget(f, pred) == 0 && f.Operand(last, 1) == f.Operand(last, 2) {
-			s.foldBranch(last, 1)
-		}
-	}
-	s.changed = true
-	return preds
 }

@@ -48,11 +48,12 @@ type span struct{ start, last int }
 // NewSSAUpdater returns an updater for the function of a dominator tree.
 func NewSSAUpdater(dom *analysis.DomTree) *SSAUpdater {
 	u := new(SSAUpdater)
-	u.reset(dom)
+	u.Reset(dom)
 	return u
 }
 
-func (u *SSAUpdater) reset(dom *analysis.DomTree) {
+// Reset turns the updater to the function of another dominator tree.
+func (u *SSAUpdater) Reset(dom *analysis.DomTree) {
 	g := dom.CFG
 	u.f, u.dom, u.earliest, u.blocks = g.F, dom, grow.Zeroed(u.earliest, g.NumBlocks()), u.blocks[:0]
 	for rank, first := range g.ReversePostorder() {

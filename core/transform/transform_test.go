@@ -109,7 +109,7 @@ a: br label %b
 b: %v = phi i64 [ 5, %entry ], [ 6, %a ]
   ret i64 %v
 }`, []string{"entry:\n  ret i64 5\n}"}},
-		{"a taken address and a latch stay", simplify, `
+		{"a taken address and a loop's metadata stay", simplify, `
 @address = global ptr blockaddress(@f, %taken)
 define void @f(i1 %c) !dbg !3 {
 entry: br label %loop
@@ -119,7 +119,7 @@ taken: call void @work()
   br label %out
 out: musttail call void @f(i1 %c), !dbg !5
   ret void
-}`, []string{"br label %loop, !llvm.loop", "taken:...\n  unreachable", "musttail call...\n  ret void"}},
+}`, []string{"label %loop, label %out, !llvm.loop", "taken:...\n  unreachable", "musttail call...\n  ret void"}},
 		{"an empty block that tells two edges apart", simplify, `
 define i64 @f(i1 %c) {
 entry: br i1 %c, label %a, label %b

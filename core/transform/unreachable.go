@@ -9,21 +9,25 @@ import (
 
 // RemoveUnreachableBlocks erases the blocks that control cannot reach, and their entries in phis.
 // One whose address is taken stays, as a lone unreachable. It reports whether it changed anything.
-func RemoveUnreachableBlocks(f *ir.Function) bool {
+func RemoveUnreachableBlocks(f *ir.Function) bool { return new(Simplifier).RemoveUnreachableBlocks(f) }
+
+// RemoveUnreachableBlocks is the function of that name, in the simplifier's storage.
+func (s *Simplifier) RemoveUnreachableBlocks(f *ir.Function) bool {
 	if f.IsDeclaration() {
 		return false
 	}
-	reached := make([]bool, f.NumBlocks())
+	s.reached = grow.Zeroed(s.reached, f.NumBlocks())
+	reached := s.reached
 	reached[f.Entry()] = true
-	for work := []ir.Block{f.Entry()}; len(work) > 0; {
-		for next := range f.Successors(grow.Pop(&work)) {
+	for s.blocks = append(s.blocks[:0], f.Entry()); len(s.blocks) > 0; {
+		for next := range f.Successors(grow.Pop(&s.blocks)) {
 			if !reached[next] {
 				reached[next] = true
-				work = append(work, next)
+				s.blocks = append(s.blocks, next)
 			}
 		}
 	}
-	var dead []ir.Block
+	dead := s.blocks
 	for b := range f.Blocks() {
 		if !reached[b] && (!f.HasAddress(b) || f.Op(f.First(b)) != ir.OpUnreachable) {
 			dead = append(dead, b)

@@ -1,0 +1,111 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// The DWARF operations that passes write.
+const (
+	dwarfDeref      = 0x06
+	dwarfConstU     = 0x10
+	dwarfMinus      = 0x1c
+	dwarfPlusUConst = 0x23
+	dwarfStackValue = 0x9f
+	dwarfFragment   = 0x1000
+)
+
+// EraseKeepingDebugInfo erases an instruction. Where that only adds a constant to its operand, the
+// debug records that use it are rewritten in terms of the operand.
+func EraseKeepingDebugInfo(f *ir.Function, i ir.Inst) {
+	for use := range f.AllUses(i.Value()) {
+		if f.Op(use.User).IsDebug() {
+			salvage(f, i, use)
+		}
+	}
+	f.Erase(i)
+}
+
+// addedConstant returns what an instruction adds to its first operand, if that is all it does.
+func addedConstant(f *ir.Function, i ir.Inst) (int64, bool) {
+	m, info, operands := f.Module, f.Info(i), f.Operands(i)
+	switch info.Op {
+	case ir.OpBitCast:
+		return 0, f.TypeOf(operands[0]) == info.Type
+	case ir.OpAdd:
+		return m.IntValue(operands[1])
+	case ir.OpGetElementPtr:
+		offset, ok := m.Layout().IndexOffset(info.Elem, operands[1:])
+		return offset, ok && m.IsPointer(info.Type) && m.Layout().IsCertain(info.Elem)
+	}
+	return 0, false
+}
+
+func salvage(f *ir.Function, i ir.Inst, use ir.Use) {
+	const longestExpression = 32
+	m, record := f.Module, f.Info(use.User)
+	offset, ok := addedConstant(f, i)
+	if !ok {
+		return
+	}
+	if offset != 0 {
+		if record.Op != ir.OpDbgValue && record.Op != ir.OpDbgDeclare || record.Flags&ir.ArgList != 0 {
+			return
+		}
+		elements, fragment := splitFragment(m, f.Operand(use.User, ir.DbgExpression).MD())
+		if len(elements) > longestExpression || slices.ContainsFunc(elements, func(e uint64) bool { return e >= dwarfFragment }) {
+			return
+		}
+		if len(elements) == 0 && record.Op == ir.OpDbgValue {
+			elements = []uint64{dwarfStackValue}
+		}
+		add := []uint64{dwarfPlusUConst, uint64(offset)}
+		if offset < 0 {
+			add = []uint64{dwarfConstU, uint64(-offset), dwarfMinus}
+		}
+		f.SetOperand(use.User, ir.DbgExpression, m.Expression(slices.Concat(add, elements, fragment)...).Value())
+	}
+	f.SetOperand(use.User, use.Operand, f.Operand(i, 0))
+}
+
+// splitFragment returns the elements of an expression, apart from the fragment operation at its end.
+func splitFragment(m *ir.Module, expression ir.MD) (elements, fragment []uint64) {
+	elements = m.ExpressionElements(expression)
+	if n := len(elements) - 3; n >= 0 && elements[n] == dwarfFragment {
+		return elements[:n], elements[n:]
+	}
+	return elements, nil
+}
+
+// DescribePart gives a new alloca the variables that debug records declare in some bytes of another, which it takes over.
+func DescribePart(f *ir.Function, whole, part ir.Inst, offset, size uint64) {
+	m := f.Module
+	for use := range f.AllUses(whole.Value()) {
+		if f.Op(use.User) != ir.OpDbgDeclare {
+			continue
+		}
+		variable := f.Operand(use.User, ir.DbgVariable)
+		elements, fragment := splitFragment(m, f.Operand(use.User, ir.DbgExpression).MD())
+		start, bits := uint64(0), variableBits(m, variable.MD())
+		if fragment != nil {
+			start, bits = fragment[1], fragment[2]
+		}
+		if len(elements) > 0 || 8*offset >= bits {
+			continue
+		}
+		if offset > 0 || 8*size < bits {
+			fragment = []uint64{dwarfFragment, start + 8*offset, min(8*size, bits-8*offset)}
+		}
+		f.Insert(f.Before(use.User), *f.Info(use.User), variable, m.Expression(fragment...).Value(), part.Value())
+	}
+}
+
+// variableBits returns the size of a source variable, looking through typedefs and qualifiers, or 0.
+func variableBits(m *ir.Module, variable ir.MD) uint64 {
+	t := m.Field(variable, ir.FieldType)
+	for depth := 0; m.NodeKind(t) == ir.DIDerivedType && m.NumberField(t, ir.FieldSize) == 0 && depth < ir.MaxNesting; depth++ {
+		t = m.Field(t, ir.FieldBaseType)
+	}
+	return m.NumberField(t, ir.FieldSize)
+}
