@@ -110,6 +110,11 @@ type PointerWalker struct {
 	ThroughSlots bool
 	// Classify, if set, is asked first about each operand of a call, and reports false to leave it to the walker.
 	Classify func(f *ir.Function, use ir.Use) (CallUse, bool)
+	// StopAtMerges makes an escape of each phi, select and store of the address. Walks of different
+	// objects then have no use in common, so that together they are linear in the size of the function.
+	StopAtMerges bool
+	// Steps counts the uses that all walks so far have visited.
+	Steps int
 
 	f        *ir.Function
 	flow     PointerFlow
@@ -150,6 +155,7 @@ func (w *PointerWalker) Walk(f *ir.Function, roots ...ir.Value) *PointerFlow {
 	for n := 0; n != len(w.nodes); n++ { // visits add nodes
 		w.nodes[n].firstEdge = int32(len(w.edges))
 		for use := range f.Uses(w.flow.Pointers[n].Value) {
+			w.Steps++
 			w.visit(n, use)
 		}
 		w.nodes[n].endEdge = int32(len(w.edges))
@@ -275,7 +281,7 @@ func (w *PointerWalker) visit(from int, use ir.Use) {
 	f, i := w.f, use.User
 	switch info := f.Info(i); info.Op {
 	case ir.OpBitCast, ir.OpAddrSpaceCast, ir.OpFreeze, ir.OpPhi, ir.OpSelect, ir.OpGetElementPtr:
-		if !f.Module.IsPointer(info.Type) {
+		if !f.Module.IsPointer(info.Type) || w.StopAtMerges && (info.Op == ir.OpPhi || info.Op == ir.OpSelect) {
 			w.escape(from, use, EscapeOther)
 			return
 		}
@@ -290,7 +296,7 @@ func (w *PointerWalker) visit(from int, use ir.Use) {
 		switch {
 		case use.Operand == 1:
 			w.access(from, use, UseWrite, f.TypeOf(f.Operand(i, 0)))
-		case w.ThroughSlots && w.followSlot(from, i):
+		case w.ThroughSlots && !w.StopAtMerges && w.followSlot(from, i):
 			w.record(from, PointerUse{Use: use, Kind: UseHeld, Size: UnknownSize})
 		default:
 			w.escape(from, use, EscapeStored)
@@ -367,6 +373,7 @@ func (w *PointerWalker) followSlot(from int, store ir.Inst) bool {
 	}
 	w.slotWalker.Classify = w.Classify
 	uses := w.slotWalker.Walk(f, slot).Uses
+	w.Steps, w.slotWalker.Steps = w.Steps+w.slotWalker.Steps, 0
 	for n := range uses {
 		use := &uses[n]
 		if field.isReadBy(use) && (f.Op(use.User) != ir.OpLoad || !f.Module.IsPointer(f.Info(use.User).Type)) {

@@ -14,6 +14,7 @@ type Copier struct {
 	tables   [3][]ir.Value // for instructions, arguments and blocks
 	mapped   []ir.Value
 	scratch  []ir.Value
+	alone    bool // under CopyBlocksAlone
 }
 
 // NewCopier returns a copier with an empty map.
@@ -58,6 +59,16 @@ func (c *Copier) copyMapped(i ir.Inst, at ir.Point) ir.Inst {
 		v, _ = c.Lookup(v)
 		c.scratch = append(c.scratch, v)
 	}
+	if c.alone && c.from.Op(i) == ir.OpPhi {
+		entries := c.scratch[:0]
+		for v, pred := range c.from.Incoming(i) {
+			if copied, ok := c.Lookup(pred.Value()); ok {
+				v, _ = c.Lookup(v)
+				entries = append(entries, v, copied)
+			}
+		}
+		c.scratch = entries
+	}
 	made := c.to.Insert(at, *c.from.Info(i), c.scratch...)
 	if name := c.from.NameOf(i.Value()); name != "" {
 		c.to.SetName(made.Value(), name)
@@ -70,6 +81,14 @@ func (c *Copier) copyMapped(i ir.Inst, at ir.Point) ir.Inst {
 // order. Phis in the blocks that the copies branch to are left to the caller.
 func (c *Copier) CopyBlocks(blocks []ir.Block, after ir.Block) {
 	c.CopyBlocksFunc(blocks, after, func(ir.Inst) bool { return true })
+}
+
+// CopyBlocksAlone is CopyBlocksFunc for copies that no other block will branch to: their phis
+// lose the entries of blocks that are not in the map.
+func (c *Copier) CopyBlocksAlone(blocks []ir.Block, after ir.Block, keep func(ir.Inst) bool) {
+	c.alone = true
+	c.CopyBlocksFunc(blocks, after, keep)
+	c.alone = false
 }
 
 // CopyBlocksFunc is CopyBlocks for only the instructions that keep accepts.
