@@ -10,6 +10,18 @@ export const count = (n: number, noun: string) => `${number(n)} ${noun}${n === 1
 
 export const mebibytes = (bytes: number) => `${number(Math.ceil((bytes / 2 ** 20) * 10) / 10)} MiB`;
 
+export const byteSize = (bytes: number) =>
+  bytes < 10_000 ? `${number(bytes)} B` : bytes < 2 ** 20 ? `${number(Math.round(bytes / 1024))} KiB` : mebibytes(bytes);
+
+/** A change in size, with its sign. */
+export const growth = (bytes: number) => `${bytes < 0 ? "−" : "+"}${number(Math.abs(bytes))} B`;
+
+/** A moment: its time if it was today, and otherwise its date. */
+export function age(time: number): string {
+  const isToday = new Date(time).toDateString() === new Date().toDateString();
+  return new Date(time).toLocaleString(undefined, isToday ? { timeStyle: "short" } : { dateStyle: "medium" });
+}
+
 export const milliseconds = (ms: number) => `${ms < 10 ? ms.toFixed(1) : number(Math.round(ms))} ms`;
 
 export const baseName = (path: string) => path.replace(/^.*[/\\]/, "");

@@ -33,10 +33,23 @@ async function dropOlderBuilds(): Promise<void> {
 
 const kept = (request: Request | string) => caches.match(request, { cacheName, ignoreVary: true });
 
-async function answer(request: Request): Promise<Response> {
-  if (request.mode !== "navigate") return (await kept(request)) ?? fetch(request);
-  return fetch(request).catch(async () => (await kept("./")) ?? Response.error());
+// A host that takes longer than this is as good as down.
+const patienceMs = 3000;
+
+/** Returns the page from the host, so that a new build is noticed, or else the copy that was kept. */
+async function page(request: Request): Promise<Response> {
+  const copy = await kept("./");
+  if (!copy) return fetch(request);
+  const fromHost = async () => {
+    const response = await fetch(request);
+    await response.clone().arrayBuffer(); // a host may also hang halfway
+    return response.status >= 500 ? copy : response;
+  };
+  return Promise.race([fromHost().catch(() => copy), new Promise<Response>((resolve) => setTimeout(resolve, patienceMs, copy))]);
 }
+
+const answer = async (request: Request) =>
+  request.mode === "navigate" ? page(request) : ((await kept(request)) ?? fetch(request));
 
 worker.addEventListener("install", (event) => event.waitUntil(keepFiles()));
 worker.addEventListener("activate", (event) => event.waitUntil(dropOlderBuilds().then(() => worker.clients.claim())));

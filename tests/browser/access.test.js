@@ -34,7 +34,8 @@ test("axe finds nothing serious in any view or theme, and a narrow screen does n
   await site.show("Frames");
   await site.paste("define dso_local void @f() #0 {\n  ret void, !dbg !7\n}");
   await expect(site.alert).toBeVisible();
-  await expectNoViolation(page, "an error, narrow");
+  await site.recent();
+  await expectNoViolation(page, "an error and the Recent list, narrow");
 });
 
 test("the keyboard alone chooses a field, extracts a region and changes the theme", async ({ site, page }) => {
@@ -49,6 +50,9 @@ test("the keyboard alone chooses a field, extracts a region and changes the them
   await tabTo(page.getByRole("grid", { name: "Fields" }));
   await press("ArrowDown", "ArrowDown", "ArrowDown");
   await expect(page.locator(".reason b")).toHaveText("promise");
+
+  await press("ArrowRight", "ArrowRight");
+  await expect(page.locator(".reason b")).toHaveText("Suspend 1");
 
   await tabTo(site.button("Regions"), "Shift+Tab");
   await press("Enter");
@@ -75,10 +79,10 @@ test("markup in names shows as text, and in a command stays one word", async ({ 
   const text = coroutine(10, quoted).replaceAll("%value0", `%${quoted}`).replaceAll("step3", `"${markup};:"`);
   shell.write(`${markup}.ll`, text);
   await site.open({ [`${markup}.ll`]: text });
-  await expectText(".pane-title");
+  await expectText(".pane-title h2");
   await expectText(".table");
   await expectText(".picture");
-  expect(shell.json(await site.copied("Copy command")).frames[0].function).toBe(markup);
+  expect(shell.json(await site.command(shell)).frames[0].function).toBe(markup);
   await site.show("Workbench");
   await expectText(".line-title");
   await site.show("Allocations");
@@ -92,10 +96,9 @@ test("markup in names shows as text, and in a command stays one word", async ({ 
 
   await test.step("a block's name survives the command", async () => {
     const blocks = `define void @f() {\n  br label %"a;b:c"\n"a;b:c":\n  br label %end\nend:\n  ret void\n}\n`;
-    shell.write("input.ll", blocks);
     await site.paste(blocks);
     await page.getByRole("option", { name: "%a;b:c" }).click();
-    shell.run(await site.copied("Copy command"));
+    shell.run(await site.command(shell));
     expect(shell.read("input.out.ll").toString()).toContain('@"f.a;b:c"(');
   });
 

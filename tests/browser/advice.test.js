@@ -1,6 +1,6 @@
 // The page's advice is followed to the letter, with a real compiler in place of Compiler Explorer.
 
-import { examples, expect, need, test } from "./fixtures.js";
+import { example, examples, expect, need, test } from "./fixtures.js";
 
 /** What the site's filters leave of a compiler's output. */
 const filters = {
@@ -33,6 +33,17 @@ test("filtered, cut and split IR each lead to flags that work", async ({ site, p
     await site.paste(text);
     await expect(site.alert).toHaveCount(0);
     await expect(page.locator(".figures")).toContainText(`Frame${shell.json("tenon explain frames pasted.ll").frames[0].size} B`);
+  }
+});
+
+test("a file that is cut short is not blamed on Compiler Explorer", async ({ site, page }) => {
+  const whole = example("server.ll").toString();
+  for (const end of [whole.indexOf("call i8 @llvm.coro.suspend"), whole.indexOf("\nattributes #")]) {
+    await site.open({ "cut.ll": whole.slice(0, end) });
+    await expect(page.getByRole("heading", { name: `${whole.slice(0, end).split("\n").length} lines` })).toBeVisible();
+    await site.idle();
+    await expect(page.locator(".view .advice")).toContainText("seems to be cut short");
+    await expect(page.locator(".view .advice")).not.toContainText("Compiler Explorer");
   }
 });
 

@@ -15,7 +15,7 @@ for (const [title, file] of [
   test(`${title}: verdicts and paths are the command's`, async ({ site, page, shell }) => {
     await site.example(title);
     await expect(page.getByRole("grid", { name: "Allocations" })).toBeVisible();
-    const { allocs } = shell.json(await site.copied("Copy command"));
+    const { allocs } = shell.json(await site.command(shell));
     const rows = (await site.rows("Allocations")).filter(([verdict]) => verdict !== "May allocate");
     expect(rows.map(([verdict, , size, , within, reason]) => [verdict, size, within, reason])).toEqual(
       allocs.map((alloc) => [

@@ -1,7 +1,7 @@
 // Opens the page for a test, and holds every test to the page's promises: no other origin, no script error.
 
 import { execFileSync } from "node:child_process";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import { find, idle, root, serve, showView } from "./host.js";
@@ -22,7 +22,7 @@ export function need(program, path = find(program)) {
 /** What a user does on the page. */
 class Site {
   constructor(page, url) {
-    Object.assign(this, { page, url });
+    Object.assign(this, { page, url, context: page.context() });
     this.editor = page.getByRole("textbox", { name: "LLVM IR" });
     this.passes = page.getByRole("textbox", { name: "Passes" });
     this.notice = page.getByRole("status");
@@ -93,6 +93,58 @@ class Site {
     return readFileSync(await download.path());
   }
 
+  /** Copies the view's command, and downloads into the shell's folder whatever the page says that it needs. */
+  async command(shell) {
+    await this.idle();
+    await this.button("Copy command").click();
+    await expect(this.notice).toContainText("Copied the command");
+    const missing = /It reads (.*), which you must download/.exec(await this.notice.textContent())?.[1].split(" and ") ?? [];
+    const downloads = [];
+    const collect = (download) => downloads.push(download);
+    this.page.on("download", collect);
+    if (missing.length > 0) await this.button("Download for the command").click();
+    await expect.poll(() => downloads.length).toBe(missing.length);
+    this.page.off("download", collect);
+    for (const download of downloads) await download.saveAs(join(shell.folder, download.suggestedFilename()));
+    await this.button("Dismiss").click();
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** Types at the end of the editor's text. */
+  async append(text) {
+    await this.editor.press("ControlOrMeta+End");
+    await this.page.keyboard.type(text);
+  }
+
+  /** Opens the Recent list, and returns its entries. */
+  async recent() {
+    await this.button("Recent").click();
+    const list = this.page.getByRole("list", { name: "Recent documents" });
+    await list.waitFor({ state: "attached" });
+    return list.locator(".document");
+  }
+
+  /** The titles in the Recent list, the newest first. */
+  async recentTitles() {
+    const titles = await (await this.recent()).locator("b").allTextContents();
+    await this.page.keyboard.press("Escape");
+    return titles;
+  }
+
+  /** Opens the newest document whose entry holds a text, or the nth of all. */
+  async reopen(which) {
+    const entries = await this.recent();
+    const entry = typeof which === "number" ? entries.nth(which) : entries.filter({ hasText: which }).first();
+    const index = await entry.evaluate((button) => [...button.closest("ul").children].indexOf(button.parentElement));
+    await entry.click();
+    await expect(async () => {
+      await this.recent();
+      const current = await this.page.locator("#recent li").evaluateAll((all) => all.map((each) => each.ariaCurrent));
+      await this.page.keyboard.press("Escape");
+      expect(current[index]).toBe("true");
+    }).toPass();
+  }
+
   async pick(label, query) {
     const picker = this.page.getByRole("combobox", { name: label });
     await picker.fill(query);
@@ -114,11 +166,11 @@ class Site {
     });
 }
 
-/** The native command, in a folder that holds the examples. */
+/** The native command, in a folder of its own. */
 class Shell {
   constructor(folder) {
     this.folder = folder;
-    cpSync(join(examples, "generated"), folder, { recursive: true });
+    mkdirSync(folder, { recursive: true });
   }
 
   run = (command) =>
@@ -131,6 +183,8 @@ class Shell {
   json = (command) => JSON.parse(this.run(`${command} --json`));
   read = (name) => readFileSync(join(this.folder, name));
   write = (name, content) => writeFileSync(join(this.folder, name), content);
+  /** Some of its files, as `Site.open` takes them. */
+  files = (...names) => Object.fromEntries(names.map((name) => [name, this.read(name)]));
 }
 
 export const test = base.extend({
@@ -142,8 +196,15 @@ export const test = base.extend({
     await use(host);
     host.close();
   },
+  /** A shell in a folder that holds the examples. */
   // eslint-disable-next-line no-empty-pattern
-  shell: async ({}, use, info) => use(new Shell(info.outputPath("files"))),
+  shell: async ({}, use, info) => {
+    cpSync(join(examples, "generated"), info.outputPath("files"), { recursive: true });
+    await use(new Shell(info.outputPath("files")));
+  },
+  /** A shell in an empty folder, where a command finds only what the test or the page has put there. */
+  // eslint-disable-next-line no-empty-pattern
+  home: async ({}, use, info) => use(new Shell(info.outputPath("home"))),
   site: async ({ page, context, host }, use) => {
     const faults = [];
     context.on(
@@ -159,4 +220,6 @@ export const test = base.extend({
   },
 });
 
-export const anotherTab = async (site) => new Site(await site.page.context().newPage(), site.url);
+export const frozen = (name) => readFileSync(new URL(`testdata/${name}`, import.meta.url), "utf8").trim();
+
+export const anotherTab = async (site) => new Site(await site.context.newPage(), site.url);

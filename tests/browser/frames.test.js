@@ -1,11 +1,17 @@
-import { expect, test } from "./fixtures.js";
+import { examples, expect, need, test } from "./fixtures.js";
 import { coroutine } from "./inputs.js";
 
-const facts = ({ offset, size, name, type, reason }) => [`${offset}`, `${size}`, name, type, reason.replaceAll("`", "")];
-const shownFacts = ([offset, size, name, , type, , reason]) => [offset, size, name, type, reason];
+const facts = ({ offset, size, name, type, reason }) => [
+  `${offset}`,
+  `${size}`,
+  name,
+  type.replace(/^%"?(?:struct|class)\.([^."]*).*/, "$1"),
+  reason.replaceAll("`", ""),
+];
+const shownFacts = ([offset, size, name, , type, , , reason]) => [offset, size, name, type, reason];
 
 test("the first view is the frame that the command explains", async ({ site, page, shell }) => {
-  const [frame] = shell.json(await site.copied("Copy command")).frames;
+  const [frame] = shell.json(await site.command(shell)).frames;
   await expect(page.getByRole("textbox", { name: "Source" })).toContainText("Task serve(Socket *client)");
   await expect(page.locator(".figures")).toContainText(`Frame${frame.size} B`);
   expect((await site.rows("Fields")).map(shownFacts)).toEqual(frame.fields.map(facts));
@@ -90,4 +96,94 @@ test("a coroutine with 1,000 suspends can be zoomed and walked", async ({ site, 
   await page.locator(".picture .field", { hasText: "%value991:" }).click();
   await expect(page.locator(".editor .line-main")).toContainText("%value991 =");
   expect(await page.locator(".picture .field").count()).toBeLessThan(100);
+});
+
+const fetcher = (size) => `#include "task.h"
+template <class T> struct Buffer { T items[${size}]; };
+void use(void *) noexcept;
+template <class T> Generator<T> produce(T seed) {
+  Buffer<T> batch;
+  use(&batch);
+  co_yield seed;
+  use(&batch);
+}
+Task larger(Socket *client) {
+  char line[2000];
+  co_await receive(client, line, sizeof line);
+}
+Generator<long> start() { return produce(1L); }
+`;
+
+test("the user's source stands beside the frame, and a rebuilt file shows what grew", async ({ site, page, home }) => {
+  const recipe = (await site.copied("Copy the compiler's command")).replace("clang++", `'${need("clang++-22")}'`);
+  const build = (size) => {
+    home.write("mine.cpp", fetcher(size));
+    home.run(`${recipe.replace("file.cpp", "mine.cpp")} -I '${examples}/sources' -fno-exceptions`);
+  };
+  build(10);
+  await site.open(home.files("mine.cpp", "mine.ll"));
+  const picker = page.getByRole("combobox", { name: "Coroutine" });
+  await expect(picker).toHaveValue(/^larger +mine.cpp:10$/);
+
+  await test.step("a template goes by its own name, and typing after a choice starts a new search", async () => {
+    await picker.focus();
+    for (const [typed, shown] of [
+      ["produce", /^produce +mine.cpp:4$/],
+      ["larger", /^larger/],
+      ["produce", /^produce/],
+    ]) {
+      await page.keyboard.type(typed);
+      await page.keyboard.press("Enter");
+      await expect(picker).toHaveValue(shown);
+    }
+  });
+
+  await page.getByRole("row", { name: /batch.*Buffer<long>.*mine.cpp:5/ }).click();
+  await expect(page.locator(".source .line-main")).toHaveText("  Buffer<T> batch;");
+
+  build(30);
+  await site.open(home.files("mine.ll"));
+  await expect(page.locator(".figures .verdict")).toHaveText("+160 B");
+  await expect(picker).toHaveValue(/^produce/);
+  await page.getByRole("radio", { name: /Changes/ }).check();
+  expect(await site.rows("Changes")).toEqual([["+160 B", "80", "240", "batch"]]);
+
+  await test.step("the source can come later, and both last through a reload", async () => {
+    await site.drop(home.files("mine.cpp"));
+    await expect(site.notice).toContainText("Showing mine.cpp");
+    await page.reload();
+    await expect(page.getByRole("textbox", { name: "Source" })).toContainText("T items[30]");
+    await expect(page.locator(".reason")).toContainText("in the previous build: batch +160 B");
+  });
+});
+
+test("a low screen shows several rows, and a row and its box bring each other into sight", async ({ site, page }) => {
+  await site.open({ "long.ll": coroutine(60) });
+  await expect(page.getByRole("img", { name: /60 suspends/ })).toBeVisible();
+  const table = page.getByRole("grid", { name: "Fields" });
+  for (const [width, height, rows] of [
+    [1280, 800, 6],
+    [1366, 650, 4],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await expect(table).toBeInViewport({ ratio: 0.99 });
+    expect((await table.boundingBox()).height / 28 - 1).toBeGreaterThanOrEqual(rows);
+  }
+  await page.getByLabel("Zoom").press("End");
+  await table.press("End");
+  await expect(page.locator(".picture .field.chosen rect").first()).toBeInViewport();
+  await page.locator(".picture").evaluate((picture) => picture.scrollTo(0, 0));
+  await page.locator(".picture .field", { hasText: /^resume:/ }).click({ position: { x: 20, y: 8 } });
+  await expect(table.locator('[aria-selected="true"]')).toBeInViewport();
+});
+
+test("the largest fields have their names, however short their lives", async ({ site, page }) => {
+  const buffer = "%buffer = alloca [4096 x i8]\n  %id =";
+  const start = "call void @llvm.lifetime.start.p0(ptr %buffer)\n  call void @free(ptr %buffer)\n  %value30 =";
+  const end = "call void @free(ptr %buffer)\n  call void @llvm.lifetime.end.p0(ptr %buffer)\n  %value31 =";
+  const declared = "declare void @llvm.lifetime.start.p0(ptr)\ndeclare void @llvm.lifetime.end.p0(ptr)";
+  await site.open({
+    "brief.ll": coroutine(60).replace("%id =", buffer).replace("%value30 =", start).replace("%value31 =", end) + declared,
+  });
+  await expect(page.locator(".picture .field text", { hasText: "%buffer" })).toBeVisible();
 });

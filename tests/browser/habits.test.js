@@ -1,14 +1,12 @@
-import { readFileSync } from "node:fs";
 import { inflateSync } from "node:zlib";
-import { anotherTab, example, expect, test } from "./fixtures.js";
+import { anotherTab, example, expect, frozen, test } from "./fixtures.js";
 import { linkOf } from "./host.js";
 
 const mine = "define void @mine() {\n  ret void ; café\n}\n";
-const frozen = (name) => readFileSync(new URL(`testdata/${name}`, import.meta.url), "utf8").trim();
 
 test("a share link holds the input and the settings, in the documented form", async ({ site, page }) => {
   await site.show("Regions");
-  await page.getByRole("button", { name: /^Loop at/ }).click();
+  await page.getByRole("row", { name: /^Loop at/ }).click();
   const link = await site.copied("Share a link");
   const [address, payload] = link.split("#v1.");
   expect(address).toBe(site.url);
@@ -55,7 +53,7 @@ test("a broken link gets a plain message, and the text is kept", async ({ site, 
   const links = [
     [frozen("v1-module.link").slice(0, -9), "This link is broken"],
     ["#v1.%%%", "This link is broken"],
-    ["#section-2", "This link is broken"],
+    ["#v1", "This link is broken"],
     [linkOf("null"), "This link is broken"],
     [linkOf('{"module":{"name":"a.ll","text":7}}'), "This link is broken"],
     [linkOf(Buffer.alloc(65 * 2 ** 20, " ")), "more than the 64 MiB"],
@@ -70,6 +68,15 @@ test("a broken link gets a plain message, and the text is kept", async ({ site, 
   await site.visit(`${site.url}#v1.AAAA`);
   await expect(site.notice).toContainText("This link is broken");
   expect(await site.text()).toBe(mine);
+
+  await test.step("a fragment that is no share link is not called one", async () => {
+    await site.button("Dismiss").click();
+    await site.visit(`${site.url}#regions`);
+    await expect(page.locator("nav [aria-current]")).toHaveText("Regions");
+    await site.visit(`${site.url}#section-2`);
+    await expect(page).toHaveURL(site.url);
+    await expect(site.notice).toBeEmpty();
+  });
 
   await test.step("settings that make no sense take their defaults", async () => {
     await site.visit(
@@ -124,8 +131,13 @@ test("a reload loses nothing, in either of two tabs", async ({ site, page }) => 
 test.describe(() => {
   test.use({ serviceWorkers: "allow" });
 
-  test("the page works offline after one visit", async ({ site, page, host }) => {
+  test("after one visit, the page works when the host fails, hangs or is gone", async ({ site, page, host }) => {
     await page.waitForFunction(() => navigator.serviceWorker.controller);
+    for (const fault of [(response) => response.writeHead(502).end("Bad gateway"), () => undefined]) {
+      host.fault = fault;
+      await page.reload();
+      await expect(page.locator(".picture .field").first()).toBeVisible();
+    }
     host.close();
     await page.reload();
     await site.show("Allocations");

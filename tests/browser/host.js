@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { deflateSync } from "node:zlib";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
-export const dist = join(root, "site/dist");
+export const dist = process.env.DIST ?? join(root, "site/dist");
 
 /** Returns a program's path, or undefined. */
 export const find = (program) =>
@@ -18,7 +18,7 @@ export const find = (program) =>
 
 export const launchOptions = {
   executablePath: process.env.CHROMIUM ?? find("chromium"),
-  args: ["--disable-gpu", "--disable-quic"],
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
 };
 
 const types = {
@@ -26,15 +26,18 @@ const types = {
   ".js": "text/javascript",
   ".css": "text/css",
   ".svg": "image/svg+xml",
+  ".txt": "text/plain",
   ".wasm": "application/wasm",
 };
 
 // Under a sub-path, so that an absolute URL in the build fails.
 const prefix = "/some/where/";
 
+/** Starts a host. While its `fault` is set, that answers each request. */
 export async function serve() {
   const requested = [];
   const server = createServer(async (request, response) => {
+    if (host.fault) return host.fault(response);
     const { pathname } = new URL(request.url, "http://localhost");
     const file = normalize(pathname).slice(prefix.length) || "index.html";
     const body = pathname.startsWith(prefix) && (await readFile(join(dist, file)).catch(() => undefined));
@@ -46,7 +49,8 @@ export async function serve() {
     server.close();
     server.closeAllConnections();
   };
-  return { url: `http://127.0.0.1:${server.address().port}${prefix}`, requested, close };
+  const host = { url: `http://127.0.0.1:${server.address().port}${prefix}`, requested, close, fault: undefined };
+  return host;
 }
 
 /** Returns the fragment of a share link. */
@@ -66,7 +70,7 @@ export async function showView(page, name) {
 export const scenes = {
   Frames: (page) => page.locator(".picture .field", { hasText: "request" }).click(),
   Workbench: (page) => page.getByText("Statistics and timing").click(),
-  Regions: (page) => page.getByRole("button", { name: /^Loop at/ }).click(),
+  Regions: (page) => page.getByRole("row", { name: /^Loop at/ }).click(),
   Allocations: (page) => page.getByRole("row", { name: /Sunk/ }).click(),
   Link: (page) => page.getByRole("radio", { name: /Symbols/ }).check(),
 };

@@ -1,4 +1,4 @@
-// Large inputs, for the tests and the benchmark.
+// Inputs, most of them large, for the tests and the benchmark.
 
 const lines = (n, line) => Array.from({ length: n }, (_, i) => line(i)).join("\n");
 
@@ -76,4 +76,19 @@ exit:
   ret void
 }
 declare void @use(i64)
+`;
+
+/** A function whose one cold region starts at a landing pad. */
+export const cleanup = `
+define void @f(i32 %x) personality ptr @personality {
+  invoke void @work(i32 %x) to label %done unwind label %pad
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+${lines(4, () => "  call void @work(i32 %x)")}
+  resume { ptr, i32 } %caught
+done:
+  ret void
+}
+declare void @work(i32)
+declare i32 @personality(...)
 `;

@@ -36,8 +36,37 @@ test("objects of each architecture link as on the command line", async ({ site, 
     await page.getByLabel("Base address").fill("0x8000");
     await page.getByRole("radio", { name: "Flat image" }).check();
     await site.idle();
-    shell.run(`cd armv7a && ${await site.copied("Copy command")}`);
+    shell.run(`cd armv7a && ${await site.command(shell)}`);
     await expect(page.locator(".figures")).toContainText("Base0x8000");
     expect(await site.downloaded("Download")).toEqual(shell.read("armv7a/image.bin"));
   });
+});
+
+test("Download waits for the link that is running, a bad address names its field, and tables go back to the top", async ({
+  site,
+  page,
+}) => {
+  await page.setViewportSize({ width: 1366, height: 560 });
+  await site.show("Link");
+  const table = page.getByRole("table", { name: "Symbols" });
+  for (const change of [() => site.button("Symbol").click(), () => page.getByLabel("Search").fill("0x")]) {
+    await table.evaluate((pane) => pane.scrollTo(0, pane.scrollHeight));
+    expect(await table.evaluate((pane) => pane.scrollTop)).toBeGreaterThan(0);
+    await change();
+    await expect.poll(() => table.evaluate((pane) => pane.scrollTop)).toBe(0);
+  }
+
+  await page.getByLabel("Base address").fill("40g000");
+  await expect(site.alert).toContainText("Base address: “40g000” is not an address");
+  await page.getByLabel("Base address").fill("");
+  await page.getByLabel("Fixed symbols").fill("print=here");
+  await expect(site.alert).toContainText("Fixed symbols, print: “here” is not an address");
+  await page.getByLabel("Fixed symbols").fill("");
+  await site.idle();
+
+  // The worker is held up, so that the link lasts for as long as the test needs.
+  await page.workers()[0].evaluate(() => (self.postMessage = () => undefined));
+  await page.getByLabel("Base address").fill("0x8000");
+  await expect(site.button("Download")).toBeDisabled();
+  await expect(site.button("Copy command")).toBeDisabled();
 });

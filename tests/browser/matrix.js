@@ -36,7 +36,7 @@ async function time(page) {
   await picker.press("Enter");
   await idle(page);
   await page
-    .getByRole("button", { name: `Loop at %${blocks[0]} ` })
+    .getByRole("row", { name: `Loop at %${blocks[0]} ` })
     .first()
     .click();
   return timeUntil(page, ".notice", () => page.getByRole("button", { name: "Extract", exact: true }).click());

@@ -1,5 +1,5 @@
 import { expect, test } from "./fixtures.js";
-import { branches, cases } from "./inputs.js";
+import { branches, cases, cleanup } from "./inputs.js";
 
 const block = (page, name) =>
   page.getByRole("listbox", { name: "Blocks" }).getByRole("option", { name: new RegExp(`^%${name}(,|$)`) });
@@ -43,6 +43,8 @@ test("a region is chosen, explained and extracted as on the command line", async
       shell.run("tenon extract --bb 'checksum:if.then6;if.else' -S checksum.ll 2>&1 || true"),
     );
     await expect(page.locator(".plan")).toContainText(`Cannot move${reason}`, { ignoreCase: true });
+    await page.getByRole("button", { name: /^Go to %/ }).click();
+    await expect(page.locator(".block.blamed.target")).toBeInViewport();
   });
 
   await block(page, "for.body").click();
@@ -51,15 +53,24 @@ test("a region is chosen, explained and extracted as on the command line", async
   await expect(page.locator(".values dd")).toHaveText([loop.inputs, loop.outputs, loop.exits].map((values) => values.join("")));
   await page.getByLabel("Pass inputs in a struct").check();
   await site.idle();
-  const command = await site.copied("Copy command");
+  const command = await site.command(shell);
   expect(command).toContain("--aggregate-args");
   shell.run(command);
-  await site.button("Extract").click();
+  await site.button("Extract").dblclick();
+  await expect(site.notice).toContainText("Extracted 4 blocks");
   await expect(page.getByRole("combobox", { name: "Function" })).toHaveValue("checksum.for.body");
   expect(await site.text()).toBe(shell.read("checksum.out.ll").toString());
+  await expect(site.notice).toContainText("Extracted 4 blocks");
   await site.button("Undo").click();
   expect(await site.text()).toBe(shell.read("checksum.ll").toString());
   await expect(page.getByText("4 blocks chosen")).toBeVisible();
+});
+
+test("Go to a block prefers the exact name to a longer one that comes first", async ({ site, page }) => {
+  await site.show("Regions");
+  await site.paste("define void @f() {\n  br label %end.early\nend.early:\n  br label %end\nend:\n  ret void\n}");
+  await site.pick("Go to a block", "end");
+  await expect(page.locator(".block.target .name")).toHaveText("%end");
 });
 
 test("functions with 5,000 blocks can be searched and cut", async ({ site, page }) => {
@@ -71,8 +82,57 @@ test("functions with 5,000 blocks can be searched and cut", async ({ site, page 
     await site.open({ [`${name}.ll`]: text });
     await expect(page.getByRole("combobox", { name: "Function" })).toHaveValue(name);
     await site.pick("Go to a block", wanted);
+    await expect(page.locator(".block.target .name")).toHaveText(`%${wanted}`);
     await block(page, wanted).click();
     await expect(page.locator(".plan")).toContainText("Can move");
     expect(await page.locator(".block").count()).toBeLessThan(100);
   }
+});
+
+test("a cold region at a landing pad is extracted, as explain regions says that it can be", async ({ site, page, home }) => {
+  home.write("pad.ll", cleanup);
+  const [cold] = home.json("tenon explain regions pad.ll").regions;
+  expect(cold).toMatchObject({ blocks: ["pad"], outlined: true });
+  await site.show("Regions");
+  await site.open(home.files("pad.ll"));
+  await page.getByRole("row", { name: "Cold at %pad" }).click();
+  await expect(page.locator(".values dd").first()).toHaveText(cold.inputs.join(""));
+  home.run(await site.command(home));
+  await site.button("Extract").click();
+  await expect(site.notice).toContainText("Extracted 1 block");
+  expect(await site.text()).toBe(home.read("pad.out.ll").toString());
+});
+
+test("in a large graph every region is listed, Fit shows all, and every edge ends at a block", async ({ site, page }) => {
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await site.show("Regions");
+  await site.open({
+    "loops.ll": branches(300).replace("head75:\n  br label %exit", "head75:\n  br i1 true, label %head0, label %exit"),
+  });
+  await expect(page.getByText(/^30\d blocks, /)).toBeVisible();
+  expect(await site.rows("Loops and cold regions")).toHaveLength(75);
+  await page.getByRole("row", { name: "Loop at %head74" }).click();
+  await expect(page.locator(".plan .verdict")).toBeInViewport({ ratio: 1 });
+
+  await site.button("Fit the graph").click();
+  const [pane, whole] = await Promise.all([".graph", ".overview"].map((each) => page.locator(each).boundingBox()));
+  expect(whole.y).toBeGreaterThanOrEqual(pane.y);
+  expect(whole.y + whole.height).toBeLessThanOrEqual(pane.y + pane.height);
+
+  await test.step("Go to a block comes close enough to read it", async () => {
+    await site.pick("Go to a block", "head0");
+    await expect(page.locator(".block.target .name")).toHaveText("%head0");
+    await expect(page.locator(".block.target")).toBeInViewport();
+  });
+
+  const ends = await page.locator(".edge.back path").evaluateAll((paths) =>
+    paths.map((path) => {
+      const { x, y } = path.getPointAtLength(path.getTotalLength()).matrixTransform(path.getScreenCTM());
+      return { x, y };
+    }),
+  );
+  const boxes = await page.locator(".block .body").evaluateAll((all) => all.map((body) => body.getBoundingClientRect().toJSON()));
+  const seen = ends.filter(({ y }) => y > pane.y && y < pane.y + pane.height - 10);
+  expect(seen.length).toBeGreaterThan(1);
+  expect(seen.filter(({ x, y }) => !boxes.some((box) => x > box.left && x < box.right && Math.abs(box.top - y) < 8))).toEqual([]);
 });

@@ -18,7 +18,7 @@ const bodyOf = (module, name) => new RegExp(`^define [^\\n]*@${name}\\(.*?^}`, "
 
 test("the result, its downloads and its command agree with the command line", async ({ site, page, shell }) => {
   await site.show("Workbench");
-  shell.run(await site.copied("Copy command"));
+  shell.run(await site.command(shell));
   const lowered = shell.read("server.out.ll").toString();
   expect(lowered).toContain("@_Z5serveP6Socket.resume(");
   expect((await site.downloaded("Download as text (.ll)")).toString()).toBe(lowered);
@@ -102,6 +102,26 @@ test("the diff follows the passes and the text, and errors are marked on their l
   await expect(site.alert).toContainText("instcombine");
 });
 
+test("values that are only renumbered are no change, and one whose operand is another is", async ({ site, page }) => {
+  const blocks = Array.from({ length: 8 }, (_, i) => {
+    const n = 5 + 3 * i;
+    return `${n}:\n  %${n + 1} = load i32, ptr %0\n  %${n + 2} = add i32 %${n + 1}, %${n - 1}\n  br label %${n + 3}\n`;
+  });
+  const text = (first) => `define i32 @f(ptr %0) {\n${first}\n  br label %5\n${blocks.join("")}29:\n  ret i32 %28\n}\n`;
+  await site.show("Workbench");
+  await page.getByRole("radio", { name: "Diff" }).check();
+  await site.passes.fill("dce");
+  await site.paste(text("  %2 = load i32, ptr %0\n  %3 = mul i32 %2, 7\n  %4 = add i32 %2, 1"));
+  await expect(page.locator(".line-removed, .line-added")).toHaveText(["  %3 = mul i32 %2, 7"]);
+
+  await site.passes.fill("mem2reg");
+  await site.paste(
+    "define i32 @f(i32 %0) {\n  %2 = alloca i32\n  store i32 %0, ptr %2\n  %3 = load i32, ptr %2\n  %4 = add i32 %3, 1\n  ret i32 %4\n}",
+  );
+  await expect(page.locator(".line-removed")).toHaveText([/alloca/, /store/, /load/, /add i32 %3/]);
+  await expect(page.locator(".line-added")).toHaveText(["  %2 = add i32 %0, 1"]);
+});
+
 test("files open by what they hold, and one that cannot leaves the text alone", async ({ site, page, shell }) => {
   await site.show("Workbench");
   shell.run("tenon opt checksum.ll -o checksum.bc");
@@ -121,11 +141,13 @@ test("files open by what they hold, and one that cannot leaves the text alone", 
       { "photo.png": Buffer.from("89504e470d0a1a0a0000000d49484452", "hex") },
       "photo.png was not opened: it is not LLVM IR, bitcode, an ELF object or an archive.",
     ],
-    [{ "main.cpp": "#include <vector>\nint main() {}\n" }, "this looks like C or C++ source"],
-    [{ "main.obj": Buffer.from("6486030000000000", "hex") }, "a COFF object file"],
+    [{ "main.cpp": "#include <vector>\nint main() {}\n" }, "it is source code, and the editor has no IR of yours that names it"],
+    [{ "main.txt": "#include <vector>\nint main() {}\n" }, "this looks like C or C++ source"],
+    [{ "main.obj": Buffer.from("6486030000000000", "hex") }, "it is a COFF object, and the page links only ELF"],
+    [{ "main.o": Buffer.from("cffaedfe0c000001", "hex") }, "it is a Mach-O object, and the page links only ELF"],
     [{ "cut.bc": shell.read("checksum.bc").subarray(0, 200) }, "cut.bc was not opened"],
     [{ "empty.ll": "" }, "it is empty"],
-    [{ "a.ll": small, "greet.o": example("x86_64/greet.o") }, "one file at a time"],
+    [{ "a.ll": small, "greet.o": example("x86_64/greet.o") }, "one IR file at a time"],
     [`${shell.folder}/huge.ll`, "huge.ll is 65 MiB, and the editor takes at most 64 MiB"],
     [`${shell.folder}/huge.a`, "the page links at most 256 MiB"],
   ];

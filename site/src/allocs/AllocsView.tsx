@@ -1,17 +1,18 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Alloc, AllocStep } from "tenon/worker";
 import { Highlighted } from "../editor/Code";
-import { command, count, fileArgument, number, place } from "../format";
+import { command, count, number, place } from "../format";
 import { showView } from "../session/examples";
+import { moduleCommand } from "../session/output";
 import { applySettings } from "../session/settings";
-import { marks, module } from "../session/state";
+import { marks } from "../session/state";
 import { Button, CopyCommand, Search, Segments, Sentence } from "../ui/controls";
 import { Empty, Result } from "../ui/Result";
 import { type Column, Table } from "../ui/Table";
 import { type Input, useModuleJob, useProblems } from "../ui/useJob";
 import type { Job } from "../work";
 
-type Entry = Alloc & { within: string; status: keyof typeof statuses };
+type Entry = Alloc & { within: string; object: string; status: keyof typeof statuses };
 
 const statuses = {
   removed: "Removed",
@@ -31,17 +32,16 @@ const explain =
     const { allocs, calls } = await tenon.explainAllocs(text, { name });
     // As in the command's report, a call on the way to an exception is not worth a suspicion.
     const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
-    const names = await tenon.demangle(all.map((alloc) => alloc.function));
+    const names = await tenon.demangle(all.flatMap((alloc) => [alloc.function, alloc.callee]));
     return all.map((alloc, i) => ({
       ...alloc,
-      within: juliaName(alloc) ?? names[i] ?? alloc.function,
+      within: juliaName(alloc) ?? names[2 * i] ?? alloc.function,
+      object: alloc.type || names[2 * i + 1] || "indirect call",
       status: alloc.verdict || "unknown",
     }));
   };
 
 const Verdict = ({ entry }: { entry: Entry }) => <span class={`verdict ${entry.status}`}>{statuses[entry.status]}</span>;
-
-const objectOf = ({ type, callee }: Alloc) => type || callee || "indirect call";
 
 const columns: Column<Entry>[] = [
   {
@@ -50,7 +50,7 @@ const columns: Column<Entry>[] = [
     value: (entry) => Object.keys(statuses).indexOf(entry.status),
     show: (entry) => <Verdict entry={entry} />,
   },
-  { title: "Object", width: "minmax(100px, 1fr)", value: objectOf, style: "mono" },
+  { title: "Object", width: "minmax(100px, 1fr)", value: (entry) => entry.object, style: "mono" },
   {
     title: "Bytes",
     width: "64px",
@@ -73,8 +73,7 @@ function Trace({ entry }: { entry: Entry }) {
   return (
     <section class="trace" aria-label="Path">
       <h2>
-        <code>{objectOf(entry)}</code> <Verdict entry={entry} />{" "}
-        {entry.throwing && <small>only on the way to an exception</small>}
+        <code>{entry.object}</code> <Verdict entry={entry} /> {entry.throwing && <small>only on the way to an exception</small>}
       </h2>
       <p aria-live="polite">
         <Sentence text={entry.reason} />
@@ -117,7 +116,7 @@ function Allocations({ entries }: { entries: Entry[] }) {
   const rows = useMemo(
     () =>
       groups[filter as keyof typeof groups].filter((entry) =>
-        `${entry.within} ${objectOf(entry)} ${place(entry)}`.toLowerCase().includes(query.toLowerCase()),
+        `${entry.within} ${entry.object} ${place(entry)}`.toLowerCase().includes(query.toLowerCase()),
       ),
     [groups, filter, query],
   );
@@ -166,7 +165,7 @@ function Allocations({ entries }: { entries: Entry[] }) {
         <Button disabled={groups.avoided.length === 0} onClick={showRewrite}>
           Show the rewrite
         </Button>
-        <CopyCommand command={command("tenon", "explain", "allocs", fileArgument(module.value.name))} />
+        <CopyCommand of={() => moduleCommand((input) => command("tenon", "explain", "allocs", input))} />
       </div>
       <Table
         label="Allocations"
@@ -174,6 +173,7 @@ function Allocations({ entries }: { entries: Entry[] }) {
         rows={rows}
         chosen={chosen}
         onChoose={choose}
+        search={`${filter} ${query}`}
         empty={`None of the ${count(entries.length, "allocation")} matches.`}
       />
       {chosen && <Trace entry={chosen} />}

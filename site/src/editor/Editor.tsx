@@ -6,8 +6,22 @@ import { batch, effect, signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Diagnostic } from "tenon/worker";
 import { mebibytes } from "../format";
-import { applySettings } from "../session/settings";
-import { complain, marks, maxModuleSize, module, noChoices, notice, opened, problems, textOf } from "../session/state";
+import { beginOpening, titleOf } from "../session/documents";
+import { applySettings, noChoices } from "../session/settings";
+import {
+  complain,
+  inform,
+  isOwn,
+  marks,
+  maxModuleSize,
+  type Module,
+  module,
+  newModule,
+  notice,
+  problems,
+  textOf,
+  uniqueName,
+} from "../session/state";
 import { common, lineClass, markClass, reveal } from "./extensions";
 
 /** Set this to put the cursor at a diagnostic. */
@@ -26,21 +40,31 @@ function lintOf(doc: Text, { line, column, severity, message }: Diagnostic): Lin
   };
 }
 
-function onEdit(update: ViewUpdate): void {
-  if (!update.docChanged) return;
-  let removed = 0;
-  update.changes.iterChangedRanges((from, to) => (removed += to - from));
-  const { name, source } = module.peek();
+// Every key saves all edits since the text was opened, so one this large starts a document of its own.
+const largestEdit = 2 ** 20;
+
+function onEdit({ docChanged, changes, startState, state: { doc } }: ViewUpdate): void {
+  if (!docChanged) return;
+  let [removed, inserted] = [0, 0];
+  changes.iterChangedRanges((from, to, start, end) => ([removed, inserted] = [removed + to - from, inserted + end - start]));
+  const old = module.peek();
   batch(() => {
     marks.value = undefined;
-    if (notice.value?.undo) notice.value = undefined; // undoing that would now lose this edit
+    if (notice.value?.action) notice.value = undefined;
     // Text that replaces everything has nothing to do with the old source, name and choices.
-    if (removed > 0 && removed === update.startState.doc.length) {
-      module.value = { name: "input.ll", doc: update.state.doc };
+    if (removed === startState.doc.length && removed + inserted > 2) {
+      beginOpening();
+      module.value = newModule({ doc, earlier: isOwn(old) ? old.id : old.earlier });
       applySettings(noChoices);
-      opened.value++;
+      if (isOwn(old)) inform(`Your work on ${titleOf(old)} is under Recent.`);
+    } else if (inserted > largestEdit) {
+      module.value = newModule({ doc, name: old.name, sources: old.sources, earlier: old.earlier });
     } else {
-      module.value = { name, source, doc: update.state.doc };
+      const edits: Module["edits"] = {
+        base: old.edits?.base ?? old.doc,
+        changes: old.edits?.changes.compose(changes) ?? changes,
+      };
+      module.value = { ...old, id: old.id || uniqueName(), example: undefined, doc, edits };
     }
   });
 }

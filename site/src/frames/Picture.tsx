@@ -1,10 +1,21 @@
 // The picture of a frame: bytes run down, and suspends across.
 
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Field, Frame, Suspend } from "tenon/worker";
 import { clip, count, number, place } from "../format";
 import { useSize } from "../ui/useSize";
-import { type Band, bandsOf, cacheLinesOf, heightOf, readableHeight, type Run, runsOf, spellRuns } from "./geometry";
+import { typeOf } from "./changes";
+import {
+  type Band,
+  bandsOf,
+  cacheLinesOf,
+  heightOf,
+  largestFirst,
+  readableHeight,
+  type Run,
+  runsOf,
+  spellRuns,
+} from "./geometry";
 
 const axisWidth = 62;
 const headHeight = 74;
@@ -13,6 +24,10 @@ const letterWidth = 7;
 const labelHeight = 13;
 const leastBar = 5;
 const boxesPerFrame = 250;
+/** The largest fields are named beside their boxes if they cannot be inside. */
+const alwaysNamed = 8;
+/** In a lower pane the picture scrolls, rather than lose its names. */
+const leastRoom = 12 * readableHeight;
 
 interface Props {
   frame: Frame;
@@ -120,10 +135,13 @@ interface BoxProps {
   top: number;
   height: number;
   isChosen: boolean;
+  /** If the name must show, the width of the picture, within which it may stand beside a narrow box. */
+  nameWithin?: number;
   onClick: () => void;
 }
 
-function FieldBox({ field, runs, column, top, height, isChosen, onClick }: BoxProps) {
+function FieldBox({ field, runs, column, top, height, isChosen, nameWithin, onClick }: BoxProps) {
+  const widest = runs.reduce((most, run) => (run[1] - run[0] > most[1] - most[0] ? run : most));
   const gap = column > 8 ? 1.5 : 0;
   const inset = height > 6 ? 1 : 0;
   return (
@@ -132,17 +150,26 @@ function FieldBox({ field, runs, column, top, height, isChosen, onClick }: BoxPr
       onClick={onClick}
     >
       <title>{`${field.name}: ${count(field.size, "byte")} at ${field.offset}, live across ${clip(spellRuns(field), 60)}`}</title>
-      {runs.map(([first, last]) => {
+      {runs.map((run) => {
+        const [first, last] = run;
         const [x, width] = [first * column + gap, Math.max(1, (last - first + 1) * column - 2 * gap)];
         const letters = Math.floor((width - 12) / letterWidth);
-        const detail = [`${field.type}, ${number(field.size)} B`, `${number(field.size)} B`, ""];
+        const detail = [`${typeOf(field)}, ${number(field.size)} B`, `${number(field.size)} B`, ""];
         const isTall = height >= 40;
         const fitting = detail.find((text) => text.length <= (isTall ? letters : letters - field.name.length - 1));
+        const baseline = top + Math.min(height / 2 + 4, 17);
+        const isBeside = nameWithin !== undefined && run === widest && letters < Math.min(field.name.length, 6);
+        const isLeft = x + width / 2 > (nameWithin ?? 0) / 2;
         return (
           <>
             <rect x={x} y={top + inset} width={width} height={Math.max(1, height - 2 * inset)} rx={gap && 3} />
-            {height >= 14 && letters >= 3 && (
-              <text x={x + 7} y={top + Math.min(height / 2 + 4, 17)}>
+            {isBeside && (
+              <text class="beside" x={isLeft ? x - 4 : x + width + 4} y={baseline} text-anchor={isLeft ? "end" : "start"}>
+                {clip(field.name, 20)}
+              </text>
+            )}
+            {!isBeside && height >= 14 && letters >= 3 && (
+              <text x={x + 7} y={baseline}>
                 {clip(field.name, letters)}
                 {isTall ? (
                   <tspan x={x + 7} dy={15}>
@@ -160,11 +187,16 @@ function FieldBox({ field, runs, column, top, height, isChosen, onClick }: BoxPr
   );
 }
 
+/** Returns the nearest position of a scrolled pane that shows a span, or as much of it as there is room for. */
+const scrolledTo = (position: number, room: number, from: number, to: number) =>
+  Math.min(Math.max(position, Math.min(from, to - room)), Math.max(from, to - room));
+
 export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
   const [ref, size] = useSize<HTMLDivElement>();
   const [scroll, setScroll] = useState({ left: 0, top: 0 });
-  const fittedRoom = Math.max(120, size.height - headHeight - 2 * margin - 1);
   const offsets = useMemo(() => new Set(frame.fields.map((field) => field.offset)).size, [frame]);
+  const largest = useMemo(() => new Set(largestFirst(frame.fields).slice(0, alwaysNamed)), [frame]);
+  const fittedRoom = Math.max(Math.min(leastRoom, (offsets + 2) * readableHeight), size.height - headHeight - 2 * margin - 1);
   const room = fittedRoom * Math.max(2, (2 * offsets * readableHeight) / fittedRoom) ** zoom;
   const bands = useMemo(() => bandsOf(frame, room, toScale), [frame, room, toScale]);
   const runs = useMemo(() => frame.fields.map(runsOf), [frame]);
@@ -193,6 +225,17 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
       ? [{ key, field, runs: own, top, height: bottom - top }]
       : [];
   });
+  // A name beside a box must lie over the neighbours.
+  boxes.sort((a, b) => Number(largest.has(a.field)) - Number(largest.has(b.field)));
+  useLayoutEffect(() => {
+    if (!chosen || !ref.current) return;
+    const [first, last] = "index" in chosen ? [chosen.index, chosen.index] : (runsOf(chosen)[0] ?? [idle, idle]);
+    const { scrollLeft, scrollTop } = ref.current;
+    const left = scrolledTo(scrollLeft, size.width - axisWidth, first * column, (last + 1) * column);
+    if ("index" in chosen) return ref.current.scrollTo({ left });
+    const [top, bottom] = [heightOf(bands, chosen.offset), heightOf(bands, chosen.offset + chosen.size) + 2 * margin];
+    ref.current.scrollTo({ left, top: scrolledTo(scrollTop, size.height - headHeight, top, bottom) });
+  }, [chosen, zoom]);
   // Thousands of boxes come over several frames, so that the page is never held for long.
   const [drawn, setDrawn] = useState(boxesPerFrame);
   const isPartial = drawn < boxes.length;
@@ -200,7 +243,7 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
     if (isPartial) setDrawn(drawn + boxesPerFrame);
   }, [drawn, isPartial]);
   const onScroll = () => setScroll({ left: ref.current?.scrollLeft ?? 0, top: ref.current?.scrollTop ?? 0 });
-  const summary = `${count(frame.fields.length, "field")} across ${count(frame.suspends.length, "suspend")}. The table has the same facts.`;
+  const summary = `${count(frame.fields.length, "field")} across ${count(frame.suspends.length, "suspend")}. Left and Right choose a suspend. The table has the same facts.`;
 
   return (
     <div
@@ -266,7 +309,14 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
               .join("")}
           />
           {boxes.slice(0, drawn).map(({ key, ...box }) => (
-            <FieldBox key={key} {...box} column={column} isChosen={box.field === chosen} onClick={() => onChoose(box.field)} />
+            <FieldBox
+              key={key}
+              {...box}
+              column={column}
+              isChosen={box.field === chosen}
+              nameWithin={largest.has(box.field) || box.field === chosen ? width : undefined}
+              onClick={() => onChoose(box.field)}
+            />
           ))}
         </g>
       </svg>

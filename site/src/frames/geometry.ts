@@ -38,15 +38,17 @@ function cut({ fields, size }: Frame): Band[] {
   });
 }
 
-/** Spends height on making fields tall enough for their labels, the most costly fields first, and returns what is left. */
+export const largestFirst = (fields: Field[]) =>
+  fields.toSorted((a, b) => b.size - a.size || b.liveAcross.length - a.liveAcross.length);
+
+/** Spends height on making fields tall enough for their labels, the largest fields first, and returns what is left. */
 function makeReadable(bands: Band[], { fields }: Frame, budget: number, perByte: number): number {
   const visible = Math.min(3, budget / 4 / bands.length);
   for (const band of bands) band.height = visible;
   let left = budget - visible * bands.length;
   const startingAt = new Map(bands.map((band, i) => [band.from, i]));
-  const cost = (field: Field) => field.size * field.liveAcross.length;
   const padding = bands.filter((band) => band.fields === 0).map(({ from, to }) => ({ offset: from, size: to - from }));
-  for (const { offset, size } of [...fields.toSorted((a, b) => cost(b) - cost(a)), ...padding]) {
+  for (const { offset, size } of [...largestFirst(fields), ...padding]) {
     if (size === 0 || size * perByte >= readableHeight) continue;
     const own = bands.slice(startingAt.get(offset), startingAt.get(offset + size));
     const lack = readableHeight - own.reduce((sum, band) => sum + band.height, size * perByte);

@@ -1,14 +1,17 @@
-import type { Signal } from "@preact/signals";
 import { number } from "../format";
+import { show, showBeside } from "../session/documents";
 import { chooseFiles } from "../session/files";
+import { download } from "../session/output";
 import { settings } from "../session/settings";
-import { type ObjectFile, objects, replace } from "../session/state";
+import { inform, newObjects, type ObjectFile, objects } from "../session/state";
 import { Button, Segments } from "../ui/controls";
+import { fieldTitles } from "./options";
 
-function Entry({ label, placeholder, value }: { label: string; placeholder: string; value: Signal<string> }) {
+function Entry({ name, placeholder }: { name: keyof typeof fieldTitles; placeholder: string }) {
+  const value = settings[name];
   return (
     <label class="entry">
-      {label}
+      {fieldTitles[name]}
       <input
         class="mono"
         spellcheck={false}
@@ -21,16 +24,28 @@ function Entry({ label, placeholder, value }: { label: string; placeholder: stri
   );
 }
 
+const setFiles = (files: ObjectFile[]) => show({ documents: [{ ...objects.value, example: undefined, files }] });
+
+const removeAll = () => showBeside({ documents: [newObjects()] }, "Removed all files.");
+
+function remove(file: ObjectFile): void {
+  const { id, files } = objects.value;
+  if (files.length === 1) return removeAll();
+  setFiles(files.filter((each) => each !== file));
+  inform(`Removed ${file.name}.`, { label: "Undo", run: () => objects.value.id === id && setFiles(files) });
+}
+
 /** The files to link, in order, and the options. */
 export function LinkInputs() {
-  const { files } = objects.value;
-  const keep = (kept: ObjectFile[], what: string) => replace({ objects: { files: kept } }, what);
-  const moveUp = (file: ObjectFile, i: number) => (objects.value = { files: files.toSpliced(i, 1).toSpliced(i - 1, 0, file) });
+  const { files, title = "Inputs" } = objects.value;
+  const moveUp = (file: ObjectFile, i: number) => setFiles(files.toSpliced(i, 1).toSpliced(i - 1, 0, file));
   return (
     <section class="pane link-inputs" aria-label="Inputs">
-      <h2 class="pane-title">
-        Inputs <small>ELF objects and archives, in link order</small>
-      </h2>
+      <div class="pane-title">
+        <h2>
+          {title} <small>ELF objects and archives, in link order</small>
+        </h2>
+      </div>
       <div class="link-form">
         <ul class="files" aria-label="Files">
           {files.map((file, i) => (
@@ -39,11 +54,12 @@ export function LinkInputs() {
               <small>{number(file.bytes.length)} B</small>
               <Button icon="up" kind="quiet" label={`Move ${file.name} up`} disabled={i === 0} onClick={() => moveUp(file, i)} />
               <Button
-                icon="close"
+                icon="download"
                 kind="quiet"
-                label={`Remove ${file.name}`}
-                onClick={() => keep(files.toSpliced(i, 1), `Removed ${file.name}.`)}
+                label={`Download ${file.name}`}
+                onClick={() => download(file.name, file.bytes)}
               />
+              <Button icon="close" kind="quiet" label={`Remove ${file.name}`} onClick={() => remove(file)} />
             </li>
           ))}
         </ul>
@@ -52,13 +68,13 @@ export function LinkInputs() {
           <small>x86-64, AArch64 or ARM</small>
         </button>
         {files.length > 1 && (
-          <button type="button" class="link" onClick={() => keep([], "Removed all files.")}>
+          <button type="button" class="link" onClick={removeAll}>
             Remove all
           </button>
         )}
-        <Entry label="Base address" placeholder="0x400000" value={settings.base} />
-        <Entry label="Entry symbol" placeholder="_start" value={settings.entry} />
-        <Entry label="Fixed symbols" placeholder="NAME=ADDRESS, ..." value={settings.define} />
+        <Entry name="base" placeholder="0x400000" />
+        <Entry name="entry" placeholder="_start" />
+        <Entry name="define" placeholder="NAME=ADDRESS, ..." />
         <div class="entry">
           Format
           <Segments

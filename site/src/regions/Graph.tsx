@@ -1,13 +1,13 @@
 // Draws the part of a control-flow graph that is in sight.
 
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { FlowBlock } from "tenon/worker";
 import { Highlighted } from "../editor/Code";
 import { clip, count } from "../format";
 import { Button } from "../ui/controls";
 import { useSize } from "../ui/useSize";
 import { blockWidth, type Box, type Layout, lineHeight, mostLines, type Route, titleHeight } from "./layout";
-import { leastScale, useCamera } from "./useCamera";
+import { useCamera } from "./useCamera";
 
 interface Props {
   layout: Layout;
@@ -21,6 +21,9 @@ interface Props {
 
 const padding = 28;
 const legibleScale = 0.4;
+/** Below this, so many blocks are in sight that they are drawn as a few shapes, and a click zooms in. */
+const overviewScale = 0.12;
+const readingScale = 0.62;
 const lettersInLine = 31;
 
 function roleOf({ name, loop, cold, reachable }: FlowBlock): string {
@@ -70,18 +73,36 @@ function Edge({ route: { edge, path, start, isStub }, isLabelled }: { route: Rou
   );
 }
 
+/** The whole graph, as one path for each kind of block and one for the edges. */
+function Overview({ layout: { boxes, routes }, chosen }: Pick<Props, "layout" | "chosen">) {
+  const kinds = Map.groupBy(boxes, ({ block }) => (chosen.has(block.name) ? "chosen" : roleOf(block)));
+  return (
+    <g class="overview" aria-hidden="true">
+      <g class="edge">
+        <path d={routes.map((route) => route.path).join("")} />
+      </g>
+      {[...kinds].map(([kind, own]) => (
+        <path
+          class={`blocks ${kind}`}
+          d={own.map(({ x, y, height }) => `M${x} ${y}h${blockWidth}v${height}h${-blockWidth}z`).join("")}
+        />
+      ))}
+    </g>
+  );
+}
+
 export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
   const [ref, { width, height }] = useSize<HTMLDivElement>();
-  const { camera, setCamera, pan, zoom, handlers } = useCamera();
+  const wholeScale = Math.max(1e-4, Math.min(1, (width - 2 * padding) / layout.width, (height - 2 * padding) / layout.height));
+  const { camera, setCamera, pan, zoom, handlers } = useCamera(Math.min(overviewScale, wholeScale));
   const [active, setActive] = useState(0);
   const { boxes, routes } = layout;
 
-  const fit = (least: number) => {
-    const scale = Math.max(least, Math.min(1, (width - 2 * padding) / layout.width, (height - 2 * padding) / layout.height));
+  const fit = (scale: number) => {
     const middle = layout.width * scale <= width ? layout.width / 2 : (boxes[0]?.x ?? 0) + blockWidth / 2;
     setCamera({ scale, x: width / 2 - middle * scale, y: Math.max(padding, (height - layout.height * scale) / 2) });
   };
-  useLayoutEffect(() => fit(0.62), [width > 0]);
+  useLayoutEffect(() => fit(Math.max(readingScale, wholeScale)), [width > 0]);
 
   const { x, y, scale } = camera;
   const sight = { left: -x / scale, top: -y / scale, right: (width - x) / scale, bottom: (height - y) / scale };
@@ -91,7 +112,9 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
     setActive(index);
     const isWhole =
       box.x >= sight.left && box.x + blockWidth <= sight.right && box.y >= sight.top && box.y + box.height <= sight.bottom;
-    if (!isWhole) setCamera({ scale, x: width / 2 - (box.x + blockWidth / 2) * scale, y: height / 3 - box.y * scale });
+    const next = scale < legibleScale ? readingScale : scale;
+    if (!isWhole || next !== scale)
+      setCamera({ scale: next, x: width / 2 - (box.x + blockWidth / 2) * next, y: height / 3 - box.y * next });
   };
   useLayoutEffect(() => target && visit(boxes.findIndex((box) => box.block.name === target.name)), [target]);
 
@@ -118,10 +141,14 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
     action();
   };
 
+  const isOverview = scale < overviewScale;
+  const overview = useMemo(() => isOverview && <Overview layout={layout} chosen={chosen} />, [isOverview, layout, chosen]);
+  const zoomToClick = ({ offsetX, offsetY }: MouseEvent) => zoom(readingScale / scale, offsetX, offsetY);
+
   const isSeen = (left: number, top: number, right: number, bottom: number) =>
     right >= sight.left && left <= sight.right && bottom >= sight.top && top <= sight.bottom;
   const drawBox = ({ block, x: left, y: top, height: own }: Box, i: number) => {
-    if (i !== active && !isSeen(left, top, left + blockWidth, top + own)) return [];
+    if (i !== active && (isOverview || !isSeen(left, top, left + blockWidth, top + own))) return [];
     const role = roleOf(block);
     const onClick = () => {
       setActive(i);
@@ -134,7 +161,7 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
         role="option"
         aria-label={`%${block.name}${role && `, ${role}`}`}
         aria-selected={chosen.has(block.name)}
-        class={`block ${role} ${i === active ? "active" : ""} ${block.name === blamed ? "blamed" : ""}`}
+        class={`block ${role} ${i === active ? "active" : ""} ${block.name === blamed ? "blamed" : ""} ${block.name === target?.name ? "target" : ""}`}
         transform={`translate(${left} ${top})`}
         onClick={onClick}
       >
@@ -159,7 +186,9 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
     );
   };
   // The edges of a vast switch all pass through any view of it, and more than this are one smear.
-  const seenRoutes = routes.filter(({ bounds }) => isSeen(bounds.left - 80, bounds.top, bounds.right + 80, bounds.bottom));
+  const seenRoutes = routes.filter(
+    ({ bounds }) => !isOverview && isSeen(bounds.left - 80, bounds.top, bounds.right + 80, bounds.bottom),
+  );
   const stride = Math.ceil(seenRoutes.length / 600);
 
   return (
@@ -185,10 +214,16 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
         >
           <path d="M0 0l8 4-8 4z" />
         </marker>
+        {isOverview && <rect class="backdrop" width="100%" height="100%" onClick={zoomToClick} />}
         <g transform={`translate(${x} ${y}) scale(${scale})`}>
+          {overview}
           <g aria-hidden="true">
             {seenRoutes.flatMap((route, i) =>
-              i % stride === 0 ? <Edge route={route} isLabelled={scale >= legibleScale && stride === 1} /> : [],
+              i % stride === 0 || route.edge.back ? (
+                <Edge route={route} isLabelled={scale >= legibleScale && stride === 1} />
+              ) : (
+                []
+              ),
             )}
           </g>
           {boxes.flatMap(drawBox)}
@@ -197,7 +232,7 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
       <div class="zoom">
         <Button icon="plus" label="Zoom in" onClick={() => zoomBy(1.3)} />
         <Button icon="minus" label="Zoom out" onClick={() => zoomBy(1 / 1.3)} />
-        <Button icon="fit" label="Fit the graph" onClick={() => fit(leastScale)} />
+        <Button icon="fit" label="Fit the graph" onClick={() => fit(wholeScale)} />
       </div>
     </div>
   );

@@ -1,11 +1,13 @@
 // What it would take to move the chosen blocks, and the button that does it.
 
+import { useState } from "preact/hooks";
 import type { Region } from "tenon/worker";
 import { Highlighted } from "../editor/Code";
-import { command, count, fileArgument, number, stem } from "../format";
-import { reporting } from "../session/files";
-import { settings } from "../session/settings";
-import { docOf, module, replace, textOf } from "../session/state";
+import { clip, command, count, fileArgument, number, stem } from "../format";
+import { beginOpening, show } from "../session/documents";
+import { moduleCommand, reporting } from "../session/output";
+import { currentSettings, settings } from "../session/settings";
+import { docOf, inform, module, newModule, textOf } from "../session/state";
 import { Button, CopyCommand, Sentence, Toggle } from "../ui/controls";
 import { run } from "../work";
 
@@ -26,26 +28,52 @@ function Values({ title, values }: { title: string; values: string[] }) {
   );
 }
 
+/** Opens the result as a document of its own, so that the module as it was stays in the Recent list. */
 async function extract({ function: from, blocks }: Region): Promise<void> {
-  const { name, doc, source } = module.value;
-  const options = { name, function: from, blocks, aggregateArgs: settings.aggregateArgs.value };
-  const { text, regions } = await run("Extracting", (tenon) => tenon.extract(textOf(doc), options));
-  if (module.value.doc !== doc) throw new Error("The text was edited meanwhile, so nothing was extracted.");
+  const old = module.value;
+  const before = { documents: [old], settings: currentSettings() };
+  const options = { name: old.name, function: from, blocks, aggregateArgs: settings.aggregateArgs.value };
+  const { text, regions } = await run("Extracting", (tenon) => tenon.extract(textOf(old.doc), options), beginOpening());
+  if (module.value.doc !== old.doc) throw new Error("The text was edited meanwhile, so nothing was extracted.");
   const made = regions[0]?.newFunction ?? "";
-  replace(
-    { module: { name, source, doc: docOf(text) }, settings: { function: made, blocks: [] } },
-    `Extracted ${count(blocks.length, "block")} into @${made}.`,
-    true,
-  );
+  const document = newModule({ name: `${stem(old.name).replace(/\.out$/, "")}.out.ll`, sources: old.sources, doc: docOf(text) });
+  show({ documents: [document], settings: { function: made, blocks: [] } });
+  inform(`Extracted ${count(blocks.length, "block")} into @${made}.`, { label: "Undo", run: () => show(before) });
 }
 
 /** As --bb takes it, where a bare semicolon or a colon would end a name. */
 const spellBlock = (name: string) => (/[:;]/.test(name) ? `"${name}"` : name);
 
-export function Plan({ region, isCurrent }: { region: Region; isCurrent: boolean }) {
-  const { name } = module.value;
-  const spec = `${region.function}:${region.blocks.map(spellBlock).join(";")}`;
-  const aggregate = settings.aggregateArgs.value && "--aggregate-args";
+interface Props {
+  region: Region;
+  isCurrent: boolean;
+  /** The block that keeps the region from moving. */
+  blamed?: string;
+  onGoTo: (block: string) => void;
+}
+
+export function Plan({ region, isCurrent, blamed, onGoTo }: Props) {
+  const [isExtracting, setExtracting] = useState(false);
+  const onExtract = async () => {
+    setExtracting(true);
+    await reporting(() => extract(region));
+    setExtracting(false);
+  };
+  const spell = (input: string) => {
+    const spec = `${region.function}:${region.blocks.map(spellBlock).join(";")}`;
+    const output = fileArgument(`${stem(module.value.name)}.out.ll`);
+    return command(
+      "tenon",
+      "extract",
+      "--bb",
+      spec,
+      settings.aggregateArgs.value && "--aggregate-args",
+      "-S",
+      input,
+      "-o",
+      output,
+    );
+  };
   if (!region.eligible) {
     return (
       <>
@@ -58,14 +86,26 @@ export function Plan({ region, isCurrent }: { region: Region; isCurrent: boolean
             <Highlighted line={region.refusal.instruction} />
           </pre>
         )}
+        {blamed !== undefined && (
+          <button type="button" class="link" onClick={() => onGoTo(blamed)}>
+            Go to %{clip(blamed, 24)}
+          </button>
+        )}
       </>
     );
   }
   return (
     <>
       <p class="verdict allowed">Can move</p>
+      <div class="actions">
+        <Button kind="primary" disabled={!isCurrent || isExtracting} onClick={onExtract}>
+          Extract
+        </Button>
+        <CopyCommand disabled={!isCurrent} of={() => moduleCommand(spell)} />
+      </div>
       <p class="muted">
-        About {number(region.cost.size)} B of code would move out, and a call of {region.cost.call} B take its place.
+        <Sentence text={region.reason} /> About {number(region.cost.size)} B of code would move out, and a call of{" "}
+        {region.cost.call} B take its place.
       </p>
       <dl class="values">
         <Values title="Inputs" values={region.inputs} />
@@ -73,24 +113,6 @@ export function Plan({ region, isCurrent }: { region: Region; isCurrent: boolean
         <Values title="Exits" values={region.exits} />
       </dl>
       <Toggle value={settings.aggregateArgs}>Pass inputs in a struct</Toggle>
-      <div class="actions">
-        <Button kind="primary" disabled={!isCurrent} onClick={() => reporting(() => extract(region))}>
-          Extract
-        </Button>
-        <CopyCommand
-          command={command(
-            "tenon",
-            "extract",
-            "--bb",
-            spec,
-            aggregate,
-            "-S",
-            fileArgument(name),
-            "-o",
-            fileArgument(`${stem(name)}.out.ll`),
-          )}
-        />
-      </div>
     </>
   );
 }

@@ -2,12 +2,13 @@ import type { Text } from "@codemirror/state";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { FlowBlock, FunctionSummary, Region } from "tenon/worker";
 import { labelName, unquote } from "../editor/syntax";
-import { clip, count, messageOf, number, place } from "../format";
+import { count, messageOf, place } from "../format";
 import { applySettings, settings } from "../session/settings";
 import { marks, module } from "../session/state";
 import { Button } from "../ui/controls";
 import { Picker } from "../ui/Picker";
 import { Empty, Result } from "../ui/Result";
+import { type Column, Table } from "../ui/Table";
 import { type Input, useModuleJob, useProblems } from "../ui/useJob";
 import type { Job } from "../work";
 import { Graph } from "./Graph";
@@ -50,24 +51,24 @@ function linesOf(doc: Text, functionLine: number, block: string, isEntry: boolea
   return lines;
 }
 
-const mostCandidates = 50;
+const columns: Column<Region>[] = [
+  {
+    title: "Region",
+    width: "minmax(150px, 1fr)",
+    value: (region) => `${region.kind} ${region.blocks[0] ?? ""}`,
+    show: (region) => (
+      <span class={`swatch ${region.kind}`} title={`${place(region)} ${region.reason}`}>
+        {region.kind === "loop" ? "Loop" : "Cold"} at <code>%{region.blocks[0]}</code>
+      </span>
+    ),
+  },
+  { title: "Blocks", width: "64px", value: (region) => region.blocks.length, style: "number" },
+];
 
-function Candidates({ regions, onChoose }: { regions: Region[]; onChoose: (region: Region) => void }) {
-  return (
-    <>
-      <h2>Loops and cold regions</h2>
-      {regions.length === 0 && <p class="muted">This function has none.</p>}
-      {regions.slice(0, mostCandidates).map((region) => (
-        <button type="button" class="candidate" title={region.reason} onClick={() => onChoose(region)}>
-          <span class={`swatch ${region.kind}`}>
-            {region.kind === "loop" ? "Loop" : "Cold"} at <code>%{clip(region.blocks[0] ?? "", 20)}</code>
-          </span>
-          <small>{[count(region.blocks.length, "block"), place(region)].filter(Boolean).join(", ")}</small>
-        </button>
-      ))}
-      {regions.length > mostCandidates && <p class="muted">and {number(regions.length - mostCandidates)} more</p>}
-    </>
-  );
+/** The block that keeps a region from moving: that of the instruction to blame, or else the first that the reason names. */
+function blameOf({ refusal, reason }: Region, isBlock: (name: string) => boolean): string | undefined {
+  if (!refusal) return undefined;
+  return refusal.block || Array.from(reason.matchAll(/%([-\w$.]*[-\w$])/g), (match) => match[1] ?? "").find(isBlock);
 }
 
 function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }: { drawn: Drawn; isCurrent: boolean }) {
@@ -87,6 +88,10 @@ function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }:
     [blocks, options.aggregateArgs],
     shown.function,
   );
+
+  const chosen = useMemo(() => new Set(blocks), [blocks]);
+  const isChosen = (region: Region) => region.blocks.length === chosen.size && region.blocks.every((name) => chosen.has(name));
+  const blamed = plan.value && blameOf(plan.value, (name) => byName.has(name));
 
   const point = (block?: FlowBlock) => {
     const lines = block ? linesOf(module.value.doc, shown.line, block.name, block === layout.boxes[0]?.block) : [];
@@ -125,15 +130,8 @@ function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }:
         <Picker label="Go to a block" choices={blockChoices} onChange={goTo} />
       </div>
       <div class="regions">
-        <Graph
-          key={shown.function}
-          layout={layout}
-          chosen={new Set(blocks)}
-          blamed={plan.value?.refusal?.block}
-          target={target}
-          onToggle={toggle}
-        />
-        <aside aria-label="Region" tabIndex={0}>
+        <Graph key={shown.function} layout={layout} chosen={chosen} blamed={blamed} target={target} onToggle={toggle} />
+        <aside aria-label="Region">
           <div class="aside-title">
             <h2>{blocks.length > 0 ? `${count(blocks.length, "block")} chosen` : "Choose a region"}</h2>
             {blocks.length > 0 && (
@@ -142,7 +140,7 @@ function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }:
               </button>
             )}
           </div>
-          <div class="plan" aria-live="polite" aria-busy={plan.pending}>
+          <div class="plan" aria-live="polite" aria-busy={plan.pending} tabIndex={0}>
             {blocks.length === 0 && (
               <p class="muted">
                 Click blocks to see what it would take to make them a function. Drag to pan, and pinch or Ctrl+scroll to zoom.
@@ -154,10 +152,18 @@ function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }:
                 <Button onClick={plan.retry}>Run again</Button>
               </>
             ) : (
-              plan.value && <Plan region={plan.value} isCurrent={isCurrent && !plan.pending} />
+              plan.value && <Plan region={plan.value} isCurrent={isCurrent && !plan.pending} blamed={blamed} onGoTo={goTo} />
             )}
           </div>
-          <Candidates regions={candidates} onChoose={chooseRegion} />
+          <Table
+            key={shown.function}
+            label="Loops and cold regions"
+            columns={columns}
+            rows={candidates}
+            chosen={candidates.find(isChosen)}
+            onChoose={chooseRegion}
+            empty="It has no loops or cold regions."
+          />
         </aside>
       </div>
     </>

@@ -13,6 +13,8 @@ const blockGap = 28;
 const laneWidth = 14;
 /** An edge across more layers is drawn as a labelled stub, since lanes for all could outnumber the blocks many times. */
 const longestEdge = 24;
+/** The edges that close loops are drawn whole at any length, until they have this many lanes for each block. */
+const backLanesPerBlock = 8;
 
 export interface Box {
   block: FlowBlock;
@@ -98,10 +100,13 @@ function join(upper: Node, lower: Node): void {
 }
 
 /** Gives an edge a lane in each layer that it passes, in the order of travel. */
-function addLanes(arc: Arc, layers: Node[][]): void {
+function addLanes(arc: Arc, layers: Node[][], spare: { lanes: number }): void {
   const { from, to, climbs } = arc;
   const [first, last] = climbs ? [to.layer, from.layer] : [from.layer + 1, to.layer - 1];
-  if (last - first >= longestEdge) return;
+  if (last - first >= longestEdge) {
+    if (!climbs || spare.lanes < last - first) return;
+    spare.lanes -= last - first;
+  }
   const lanes: Node[] = [];
   for (let layer = first; layer <= last; layer++) {
     let lane = to.lanes.get(layer);
@@ -189,7 +194,7 @@ function routeOf({ edge, from, to, climbs, lanes }: Arc, startX: number, rows: R
     path += `V${(y = leave)}`;
   }
   const side = Math.max(-1, Math.min(1, (x - to.x) / blockWidth));
-  curveTo(to.x + side * blockWidth * (climbs ? 0.6 : 0.25), rows.top(to.layer) - 7, heading, 1);
+  curveTo(to.x + side * blockWidth * (climbs ? 0.42 : 0.25), rows.top(to.layer) - 7, heading, 1);
   return { edge, start, bounds, isStub: false, path: `${path}v1` };
 }
 
@@ -212,7 +217,8 @@ export async function layOut({ blocks, edges }: FlowGraph, pause: () => Promise<
     (layers[node.layer] ??= []).push(node);
     heights[node.layer] = Math.max(heights[node.layer] ?? 0, node.height);
   }
-  for (const node of nodes) for (const arc of node.exits) addLanes(arc, layers);
+  const spare = { lanes: backLanesPerBlock * nodes.length };
+  for (const node of nodes) for (const arc of node.exits) addLanes(arc, layers, spare);
   await pause();
   placeAcross(
     layers,

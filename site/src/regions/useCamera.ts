@@ -9,11 +9,10 @@ export interface Camera {
   scale: number;
 }
 
-export const leastScale = 0.12;
 const mostScale = 2;
 const dragThreshold = 4;
 
-export function useCamera() {
+export function useCamera(leastScale: number) {
   const [camera, setCamera] = useState<Camera>({ x: 0, y: 0, scale: 1 });
   const pointers = useRef(new Map<number, { x: number; y: number }>()).current;
   const travelled = useRef(0);

@@ -1,8 +1,10 @@
 // The examples, which examples/page/generate.sh makes.
 
 import { baseName, messageOf } from "../format";
-import { defaults, settings, type View } from "./settings";
-import { apply, complain, docOf, module, noChoices, objects, replace, type Session } from "./state";
+import { beginOpening, type Session, show, showBeside } from "./documents";
+import { reporting } from "./output";
+import { defaults, noChoices, settings, settingsFor, type View } from "./settings";
+import { docOf, module, newModule, newObjects, objects } from "./state";
 
 const urls = import.meta.glob<string>("../../../examples/page/generated/**", { eager: true, query: "?url", import: "default" });
 const sources = import.meta.glob<string>("../../../examples/page/sources/*.{c,cpp,rs,jl}", {
@@ -32,66 +34,63 @@ export const examples: [Example, ...Example[]] = [
 ];
 
 async function fetchGenerated(path: string): Promise<Response> {
-  const response = await fetch(urls[`../../../examples/page/generated/${path}`] ?? path);
-  if (!response.ok) throw new Error(`status ${response.status}`);
-  return response;
+  try {
+    const response = await fetch(urls[`../../../examples/page/generated/${path}`] ?? path);
+    if (!response.ok) throw new Error(`status ${response.status}`);
+    return response;
+  } catch (cause) {
+    throw new Error(`The example could not be loaded: ${messageOf(cause)}`, { cause });
+  }
 }
 
-async function sessionOf({ id, view, passes }: Example): Promise<Session> {
-  if (view === "link") {
+/** Returns the session that shows an example in a view. */
+export async function loadExample({ id, view: own, passes }: Example, view: View): Promise<Session> {
+  if (own === "link") {
     const read = async (path: string) => ({
       name: baseName(path),
       bytes: new Uint8Array(await (await fetchGenerated(path)).arrayBuffer()),
     });
-    const { base, entry, define, format } = defaults;
     const files = await Promise.all([read(`${id}/greet.o`), read(`${id}/libtiny.a`)]);
-    return { objects: { files, example: id }, settings: { base, entry, define, format } };
+    return { documents: [newObjects({ files, example: id })], settings: { ...settingsFor("objects", defaults), view } };
   }
   const name = id.replace(/\.\w+$/, ".ll");
-  const source = { name: id, text: sources[`../../../examples/page/sources/${id}`] ?? "" };
+  const source = sources[`../../../examples/page/sources/${id}`];
+  const doc = docOf(await (await fetchGenerated(name)).text());
   return {
-    module: { name, doc: docOf(await (await fetchGenerated(name)).text()), source, example: id },
-    settings: { ...noChoices, passes },
+    documents: [newModule({ name, doc, sources: source ? [{ name: id, doc: docOf(source) }] : [], example: id })],
+    settings: { ...noChoices, coroutine: "", optimize: false, passes, view },
   };
 }
 
-let latestRequest = 0;
-
-/** Returns nothing if the example cannot be had, or if the user has asked for something else meanwhile. */
-async function request(example: Example): Promise<Session | undefined> {
-  const number = ++latestRequest;
-  try {
-    const session = await sessionOf(example);
-    return number === latestRequest ? session : undefined;
-  } catch (error) {
-    complain(`The example could not be loaded: ${messageOf(error)}`);
-    return undefined;
-  }
-}
-
 /** Opens an example in its own view. The workbench suits any module, and so stays. */
-export async function openExample(example: Example): Promise<void> {
-  const session = await request(example);
-  const view = settings.view.value === "workbench" && example.view !== "link" ? "workbench" : example.view;
-  if (session) replace({ ...session, settings: { ...session.settings, view } }, `Opened the example “${example.title}”.`);
-}
+export const openExample = (example: Example) =>
+  reporting(async () => {
+    const unwanted = beginOpening();
+    const view = settings.view.value === "workbench" && example.view !== "link" ? "workbench" : example.view;
+    const session = await loadExample(example, view);
+    if (!unwanted.aborted) showBeside(session, `Opened the example “${example.title}”.`);
+  });
 
 export const firstExample = (view: View) => examples.find((example) => example.view === view) ?? examples[0];
 
 /** Says whether a view has nothing to show but an example that was made for another. */
 function needsExample(view: View): boolean {
-  if (view === "link") return objects.value.files.length === 0;
+  if (view === "link") return objects.value.id === "";
   const current = examples.find((example) => example.id === module.value.example);
   return current !== undefined && view !== "workbench" && current.view !== view;
 }
 
+let wantedView: View | undefined;
+
 /** Shows a view. The user's own input stays, and an untouched example gives way to the view's own. */
 export async function showView(view: View): Promise<void> {
-  const number = ++latestRequest;
+  wantedView = view;
   if (needsExample(view)) {
-    const session = await request(firstExample(view));
-    if (latestRequest !== number + 1) return;
-    if (session && needsExample(view)) apply({ ...session, settings: { ...session.settings, view } });
+    const before = [module.value, objects.value];
+    await reporting(async () => {
+      const session = await loadExample(firstExample(view), view);
+      if (wantedView === view && before.includes(module.value) && before.includes(objects.value)) show(session);
+    });
   }
-  settings.view.value = view;
+  if (wantedView === view) settings.view.value = view;
 }

@@ -1,51 +1,91 @@
-// Opens files by what they hold, and hands results back as files or to the clipboard.
+// Opens files by what they hold.
 
 import { maxInputSize, TenonError } from "tenon/worker";
-import { mebibytes, messageOf, stem } from "../format";
-import { isCancellation, nextTask, run } from "../work";
-import { settings } from "./settings";
+import { mebibytes, stem } from "../format";
+import { nextTask, run } from "../work";
+import { beginOpening, open, show, showBeside } from "./documents";
+import { reporting } from "./output";
+import { moduleView, noChoices, settings } from "./settings";
 import {
-  apply,
-  complain,
   docOf,
+  inform,
+  isOwn,
   maxModuleSize,
-  noChoices,
+  module,
+  newModule,
+  newObjects,
   notice,
   type ObjectFile,
   objects,
-  ownsObjects,
-  replace,
+  type SourceFile,
+  textOf,
 } from "./state";
 
-async function isObject(file: File): Promise<boolean> {
-  const start = await file.slice(0, 8).text();
-  return ["\x7fELF", "!<arch>\n", "!<thin>\n"].some((magic) => start.startsWith(magic));
+const elfStarts = /^(7f454c46|213c(61726368|7468696e)3e0a)/;
+
+/** The objects of other systems, by their first bytes. */
+const foreignObjects = {
+  "a Mach-O object": /^(c[ef]faedfe|cafebabe)/,
+  "a COFF object": /^(6486|64aa|4c01|c401)/,
+  "a Windows executable": /^4d5a..00/,
+  "a WebAssembly object": /^0061736d/,
+};
+
+const sourceName = /\.(c|cc|cpp|cxx|c\+\+|cppm|h|hh|hpp|hxx|inl|ipp|m|mm|rs|jl|zig|swift)$/i;
+
+async function kindOf(file: File): Promise<"object" | "source" | "module"> {
+  const start = Array.from(new Uint8Array(await file.slice(0, 8).arrayBuffer()), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
+  if (elfStarts.test(start)) return "object";
+  const foreign = Object.entries(foreignObjects).find(([, pattern]) => pattern.test(start))?.[0];
+  if (foreign)
+    throw new Error(
+      `${file.name} was not opened: it is ${foreign}, and the page links only ELF. Compile with --target=x86_64-linux-gnu, or with -S -emit-llvm for IR.`,
+    );
+  return sourceName.test(file.name) ? "source" : "module";
+}
+
+/** Reads objects. Two of one name, as from different folders, could not both stand in a command, so the second gets another. */
+async function readObjects(files: File[]): Promise<ObjectFile[]> {
+  const read: ObjectFile[] = [];
+  for (const file of files) {
+    let name = file.name;
+    for (let n = 2; read.some((other) => other.name === name); n++) name = file.name.replace(/(\.[^.]*)?$/, `-${n}$1`);
+    read.push({ name, bytes: new Uint8Array(await file.arrayBuffer()), isLocal: name === file.name });
+  }
+  return read;
 }
 
 async function addObjects(files: File[]): Promise<void> {
-  const kept = ownsObjects() ? objects.value.files : [];
-  const isReplaced = (old: ObjectFile) => files.some((file) => file.name === old.name);
-  const size =
-    files.reduce((sum, file) => sum + file.size, 0) +
-    kept.reduce((sum, old) => sum + (isReplaced(old) ? 0 : old.bytes.length), 0);
+  const keptFiles = () => (isOwn(objects.value) ? objects.value.files : []);
+  const size = [
+    ...files.map((file) => file.size),
+    ...keptFiles().map((old) => (files.some((file) => file.name === old.name) ? 0 : old.bytes.length)),
+  ].reduce((sum, each) => sum + each);
   if (size > maxInputSize) {
     throw new Error(
       `These files come to ${mebibytes(size)}, and the page links at most ${mebibytes(maxInputSize)}. The tenon command takes more.`,
     );
   }
-  const added = await Promise.all(
-    files.map(async (file) => ({ name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) })),
-  );
+  const added = await readObjects(files);
+  const kept = keptFiles();
   // A file that is opened again takes its old place in the order.
   const updated = kept.map((old) => added.find((file) => file.name === old.name) ?? old);
-  apply({ objects: { files: [...updated, ...added.filter((file) => !updated.includes(file))] }, settings: { view: "link" } });
+  const all = [...updated, ...added.filter((file) => !updated.includes(file))];
+  const replaced = kept.filter((old, i) => indexedDB.cmp(old.bytes, updated[i]?.bytes) !== 0).map((old) => old.name);
+  const isNew = kept.length === 0 || replaced.length > 0;
+  const document = isNew ? newObjects({ files: all }) : { ...objects.value, files: all };
+  showBeside({ documents: [document], settings: { view: "link" } }, `Replaced ${replaced.join(", ")}.`);
 }
+
+const encodingOf = (bytes: Uint8Array) =>
+  ({ "255,254": "utf-16le", "254,255": "utf-16be" })[bytes.subarray(0, 2).join()] ?? "utf-8";
 
 /** Returns a file's text if it is meant to be IR, however faulty, so that its errors can be mended in the editor. */
 function asText(name: string, bytes: Uint8Array): string | undefined {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
   try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
     const meant = /\.ll$/i.test(name) || /^(define|declare) .*@|^target (triple|datalayout) =/m.test(text);
     return meant && !text.includes("\0") ? text : undefined;
   } catch {
@@ -54,9 +94,9 @@ function asText(name: string, bytes: Uint8Array): string | undefined {
 }
 
 /** Has Tenon print what is not plain text: bitcode, or IR with bytes that are not UTF-8. */
-async function print(name: string, bytes: Uint8Array): Promise<string> {
+async function print(name: string, bytes: Uint8Array, unwanted: AbortSignal): Promise<string> {
   try {
-    return await run(`Reading ${name}`, async (tenon) => (await tenon.opt(bytes, { name, disableVerify: true })).text);
+    return await run(`Reading ${name}`, async (tenon) => (await tenon.opt(bytes, { name, disableVerify: true })).text, unwanted);
   } catch (cause) {
     if (!(cause instanceof TenonError)) throw cause;
     const { line, message } = cause.diagnostics[0] ?? { line: 0, message: "" };
@@ -66,33 +106,70 @@ async function print(name: string, bytes: Uint8Array): Promise<string> {
   }
 }
 
-async function openModule(file: File): Promise<void> {
-  const refuse = (size: number, form: string) =>
-    new Error(
-      `${file.name} is ${mebibytes(size)}${form}, and the editor takes at most ${mebibytes(maxModuleSize)}. The tenon command takes more.`,
+function checkSize(name: string, size: number, form = ""): void {
+  if (size > maxModuleSize) {
+    throw new Error(
+      `${name} is ${mebibytes(size)}${form}, and the editor takes at most ${mebibytes(maxModuleSize)}. The tenon command takes more.`,
     );
-  if (file.size > maxModuleSize) throw refuse(file.size, "");
+  }
+}
+
+async function readSource(file: File): Promise<SourceFile> {
+  checkSize(file.name, file.size);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  return { name: file.name, doc: docOf(new TextDecoder(encodingOf(bytes)).decode(bytes)) };
+}
+
+async function openModule(file: File, sources: SourceFile[], unwanted: AbortSignal): Promise<void> {
+  checkSize(file.name, file.size);
   if (file.size === 0) throw new Error(`${file.name} was not opened: it is empty.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
   const own = asText(file.name, bytes);
-  const text = own ?? (await print(file.name, bytes));
-  if (text.length > maxModuleSize) throw refuse(text.length, " as text");
+  const text = own ?? (await print(file.name, bytes, unwanted));
+  checkSize(file.name, text.length, " as text");
   await nextTask(); // decoding and splitting a large text should not hold the page together
-  const view = settings.view.value === "link" ? "workbench" : settings.view.value;
-  const name = own === undefined ? `${stem(file.name)}.ll` : file.name;
-  replace({ module: { name, doc: docOf(text) }, settings: { ...noChoices, view } }, `Opened ${file.name}.`);
+  const document = newModule({
+    name: own === undefined ? `${stem(file.name)}.ll` : file.name,
+    doc: docOf(text),
+    file: encodingOf(bytes) === "utf-8" ? file.name : undefined,
+    sources,
+    earlier: isOwn(module.value) ? module.value.id : undefined,
+  });
+  const view = moduleView(settings.view.value);
+  await open({ documents: [document], settings: { ...noChoices, view } }, `Opened ${file.name}.`, unwanted);
+}
+
+/** Puts source files beside the open module, if it was compiled from them. */
+function addSources(added: SourceFile[]): void {
+  const shown = module.value;
+  const stranger = added.find((source) => !isOwn(shown) || !textOf(shown.doc).includes(`${source.name}"`));
+  if (stranger) {
+    throw new Error(
+      `${stranger.name} was not opened: it is source code, and the editor has no IR of yours that names it. ` +
+        "Make the IR with the command in the status bar, and open the two together.",
+    );
+  }
+  const sources = [...added, ...shown.sources.filter((old) => !added.some((source) => source.name === old.name))];
+  show({ documents: [{ ...shown, sources }], settings: { view: moduleView(settings.view.value) } });
+  inform(`Showing ${added.map((source) => source.name).join(", ")} beside the IR.`);
 }
 
 export async function openFiles(files: File[]): Promise<void> {
+  const unwanted = beginOpening();
+  notice.value = undefined;
   await reporting(async () => {
-    const linkable = await Promise.all(files.map(isObject));
-    const other = files[linkable.indexOf(false)];
-    if (!other) await addObjects(files);
-    else if (files.length === 1) await openModule(other);
-    else
+    const kinds = await Promise.all(files.map(kindOf));
+    const [linked = [], modules = [], sources = []] = ["object", "module", "source"].map((kind) =>
+      files.filter((_, i) => kinds[i] === kind),
+    );
+    if (linked.length === files.length) return addObjects(linked);
+    if (linked.length > 0 || modules.length > 1)
       throw new Error(
-        `Nothing was opened: ${other.name} is not an ELF object or an archive, and IR is opened one file at a time.`,
+        "Nothing was opened. Open one IR file at a time, with its source if you like, or else objects and archives.",
       );
+    const read = await Promise.all(sources.map(readSource));
+    unwanted.throwIfAborted();
+    return modules[0] ? openModule(modules[0], read, unwanted) : addSources(read);
   });
 }
 
@@ -100,32 +177,4 @@ export function chooseFiles(): void {
   const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
   input.onchange = () => input.files?.length && void openFiles([...input.files]);
   input.click();
-}
-
-/** Does something that the user asked for, and shows its failure. */
-export async function reporting(action: () => Promise<void>): Promise<void> {
-  try {
-    await action();
-  } catch (error) {
-    if (!isCancellation(error)) complain(messageOf(error));
-  }
-}
-
-export function download(name: string, content: BlobPart): void {
-  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-/** Copies a text, which may still be in the making: Safari lets only the click itself start a copy. */
-export async function copy(what: string, text: string | Promise<string>): Promise<void> {
-  await reporting(async () => {
-    try {
-      const blob = Promise.resolve(text).then((made) => new Blob([made], { type: "text/plain" }));
-      await navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
-      notice.value = { kind: "info", text: `Copied ${what}.` };
-    } catch {
-      notice.value = { kind: "info", text: `The browser did not allow copying. Here is ${what}:`, copy: await text };
-    }
-  });
 }

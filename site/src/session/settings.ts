@@ -1,4 +1,4 @@
-// What the user has chosen. Share links store these by name, so a name must keep its meaning.
+// What the user has chosen. Share links and saved documents store these by name, so a name must keep its meaning.
 
 import { batch, type Signal, signal } from "@preact/signals";
 
@@ -22,6 +22,9 @@ export const defaults = {
   hideUnchanged: true,
   demangle: true,
 
+  /** Explain frames and allocations as they are after -O1. */
+  optimize: false,
+
   coroutine: "",
   toScale: false,
 
@@ -32,6 +35,7 @@ export const defaults = {
   base: "",
   entry: "",
   define: "",
+  keep: "",
   format: "elf" as (typeof choices.format)[number],
 };
 
@@ -44,6 +48,20 @@ export const settings = Object.fromEntries(names.map((name) => [name, signal(def
 };
 
 export const currentSettings = () => Object.fromEntries(names.map((name) => [name, settings[name].value])) as Settings;
+
+const linkNames: (keyof Settings)[] = ["base", "entry", "define", "keep", "format"];
+
+/** Returns those of some settings that belong to a kind of document. */
+export const settingsFor = (kind: "module" | "objects", all: Partial<Settings>): Partial<Settings> =>
+  Object.fromEntries(Object.entries(all).filter(([name]) => linkNames.includes(name as keyof Settings) === (kind === "objects")));
+
+/** Choices that name parts of a module, and so mean nothing for the next. The coroutine stays, for a rebuilt file. */
+export const noChoices: Partial<Settings> = { step: 0, compared: "", function: "", blocks: [] };
+
+export const isView = (name: string): name is View => fits("view", name);
+
+/** The view in which to show a module, given the one that is wanted. */
+export const moduleView = (view: View): View => (view === "link" ? "workbench" : view);
 
 export function applySettings(chosen: Partial<Settings>): void {
   batch(() => {

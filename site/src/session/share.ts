@@ -1,8 +1,9 @@
 // Share links. docs/page.md describes the format, and a link of any version must go on opening.
 
 import { mebibytes, number } from "../format";
+import type { Session } from "./documents";
 import { readSettings, type Settings } from "./settings";
-import { docOf, maxModuleSize, type Module, type Objects, type Session, type SourceFile, textOf } from "./state";
+import { docOf, maxModuleSize, type Module, newModule, newObjects, type Objects, type SourceFile, textOf } from "./state";
 
 const version = 1;
 
@@ -40,13 +41,14 @@ async function transform(input: BlobPart, stream: GenericTransformStream, limit:
 }
 
 /** Returns the fragment for a view's input and all settings. */
-export async function encodeLink(settings: Settings, { name, doc, source }: Module, { files }: Objects): Promise<string> {
+export async function encodeLink(settings: Settings, { name, doc, sources }: Module, { files }: Objects): Promise<string> {
   try {
-    const isLink = settings.view === "link";
-    if (isLink && files.reduce((sum, file) => sum + file.bytes.length, 0) > maxModuleSize / 2) throw new TooLarge();
-    const input = isLink
+    const ofObjects = settings.view === "link";
+    const [source, ...otherSources] = sources.map((file) => ({ name: file.name, text: textOf(file.doc) }));
+    if (ofObjects && files.reduce((sum, file) => sum + file.bytes.length, 0) > maxModuleSize / 2) throw new TooLarge();
+    const input = ofObjects
       ? { objects: files.map((file) => ({ name: file.name, bytes: toBase64(file.bytes) })) }
-      : { module: { name, text: textOf(doc), source } };
+      : { module: { name, text: textOf(doc), source, otherSources } };
     const json = new Blob([JSON.stringify({ settings, ...input })]);
     if (json.size > maxModuleSize) throw new TooLarge();
     return `#v${version}.${toBase64(await transform(json, new CompressionStream("deflate"), (maxLinkLength * 3) / 4))}`;
@@ -64,26 +66,31 @@ function text(value: unknown): string {
   return value;
 }
 
-const namedText = (file: Partial<SourceFile>): SourceFile => ({ name: text(file.name), text: text(file.text) });
+interface NamedText {
+  name?: unknown;
+  text?: unknown;
+}
+
+const namedText = (file: NamedText): SourceFile => ({ name: text(file.name), doc: docOf(text(file.text)) });
 
 interface Version1 {
   settings?: unknown;
-  module?: Partial<SourceFile> & { source?: Partial<SourceFile> };
+  module?: NamedText & { source?: NamedText; otherSources?: NamedText[] };
   objects?: { name?: unknown; bytes?: unknown }[];
 }
 
 function readVersion1({ settings, module, objects }: Version1): Session {
   if (!module && !objects) throw new TypeError("no input");
+  const sources = module?.source ? [module.source, ...(module.otherSources ?? [])].map(namedText) : [];
+  const files = objects?.map((file) => ({ name: text(file.name), bytes: fromBase64(text(file.bytes)) }));
   return {
     settings: readSettings(settings),
-    module: module && {
-      name: text(module.name),
-      doc: docOf(text(module.text)),
-      source: module.source && namedText(module.source),
-    },
-    objects: objects && { files: objects.map((file) => ({ name: text(file.name), bytes: fromBase64(text(file.bytes)) })) },
+    documents: [...(module ? [newModule({ ...namedText(module), sources })] : []), ...(files ? [newObjects({ files })] : [])],
   };
 }
+
+/** Says whether a fragment is meant as a share link, however broken. */
+export const isLink = (fragment: string) => /^#v\d/.test(fragment);
 
 /** Reads a fragment, or throws an error that says what is wrong with it. */
 export async function decodeLink(fragment: string): Promise<Session> {

@@ -1,21 +1,50 @@
-// Decides what the page opens on: a link, the last session or the first example.
+// Decides what the page opens on: a link, what the tab had open, the newest documents or the first example.
 
-import { messageOf } from "../format";
 import { tenonReady } from "../work";
-import { firstExample, openExample } from "./examples";
-import { decodeLink } from "./share";
-import { apply, complain, replace } from "./state";
-import { keepSaving, restore } from "./storage";
+import { replayJournals } from "./database";
+import { beginOpening, open, sessionOf, show } from "./documents";
+import { firstExample, loadExample, showView } from "./examples";
+import { migrate } from "./migrate";
+import { reporting } from "./output";
+import { allRevisions, keepSaving, read, type Tab, tabKey } from "./recent";
+import { applySettings, isView, readSettings, settings } from "./settings";
+import { decodeLink, isLink } from "./share";
+import { module } from "./state";
 
-async function followLink(): Promise<void> {
+async function restore(): Promise<void> {
+  await replayJournals();
+  await migrate().catch((error: unknown) => console.warn("Older sessions are left for the next visit:", error));
+  const revisions = await allRevisions();
+  const tab = JSON.parse(sessionStorage.getItem(tabKey) ?? "null") as Tab | null;
+  if (!tab) {
+    const listed = revisions.filter((revision) => revision.listing);
+    const newest = [listed.find((revision) => revision.module), listed.find((revision) => revision.files)];
+    // The newer of the two comes last, and so chooses the view.
+    for (const revision of listed.toReversed()) if (newest.includes(revision)) show(sessionOf(await read(revision)));
+    return;
+  }
+  const own = readSettings(tab.settings);
+  applySettings(own);
+  for (const { id, revision: key } of tab.open) {
+    // If another tab has edited the document since, this one follows it.
+    const revision = revisions.find((each) => each.key === key) ?? revisions.find((each) => each.id === id);
+    if (!revision) continue;
+    const { document, settings: saved } = await read(revision);
+    show({ documents: [document], settings: document.kind === "objects" ? saved : own });
+  }
+}
+
+/** Opens a share link, or the view that a fragment such as #frames names. */
+async function followFragment(): Promise<void> {
   const fragment = location.hash;
   if (fragment === "") return;
-  try {
-    replace(await decodeLink(fragment), "Opened a shared link.");
-  } catch (error) {
-    complain(messageOf(error));
+  const name = fragment.slice(1).toLowerCase().replace("allocations", "allocs");
+  if (isView(name)) await showView(name);
+  else if (isLink(fragment)) {
+    const unwanted = beginOpening();
+    await reporting(async () => open(await decodeLink(fragment), "Opened a shared link.", unwanted));
   }
-  // From here on the session is the truth: a reload must not bring the link back over later edits.
+  // From here on the document is the truth: a reload must not bring the link back over later edits.
   history.replaceState(null, "", location.pathname + location.search);
 }
 
@@ -23,10 +52,12 @@ export async function start(): Promise<void> {
   // The download starts now; the first job reports a failure.
   tenonReady().catch(() => undefined);
   // Storage that cannot be read is reported by the first save.
-  const saved = await restore().catch(() => undefined);
-  if (saved) apply(saved);
-  else await openExample(firstExample("frames"));
-  await followLink();
-  addEventListener("hashchange", () => void followLink());
+  await restore().catch(() => undefined);
+  if (module.value.id === "") {
+    const view = settings.view.value;
+    await reporting(async () => show(await loadExample(firstExample(view === "link" ? "frames" : view), view)));
+  }
   keepSaving();
+  await followFragment();
+  addEventListener("hashchange", () => void followFragment());
 }

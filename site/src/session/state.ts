@@ -1,49 +1,74 @@
-// The inputs, and what the views have to say about them.
+// The open documents, and what the views have to say about them.
 
-import { Text } from "@codemirror/state";
-import { batch, computed, signal } from "@preact/signals";
+import { type ChangeSet, Text } from "@codemirror/state";
+import { computed, signal } from "@preact/signals";
 import type { Diagnostic, Position } from "tenon/worker";
 import { baseName } from "../format";
-import { applySettings, currentSettings, type Settings } from "./settings";
 
 /** The most that the editor takes. */
 export const maxModuleSize = 64 * 2 ** 20;
 
-export interface SourceFile {
-  name: string;
-  text: string;
-}
-
-export interface Module {
-  name: string;
-  doc: Text;
-  /** What the IR was compiled from. */
-  source?: SourceFile;
+interface DocumentBase {
+  /** Stays the same through edits. It is "" until the first document of the kind is opened. */
+  id: string;
+  /** The name that the user gave it in the Recent list. */
+  title?: string;
   /** The example that this is, until it is edited. */
   example?: string;
+}
+
+export interface SourceFile {
+  name: string;
+  doc: Text;
+}
+
+/** The IR in the editor. */
+export interface Module extends DocumentBase {
+  kind: "module";
+  name: string;
+  doc: Text;
+  /** How `doc` came from the text that was opened. */
+  edits?: { base: Text; changes: ChangeSet };
+  /** The user's file that was opened, if the tenon command reads it as the same module. */
+  file?: string;
+  /** What the IR was compiled from. */
+  sources: SourceFile[];
+  /** The document that was open before this one, which may be an earlier build of it. */
+  earlier?: string;
 }
 
 export interface ObjectFile {
   name: string;
   bytes: Uint8Array<ArrayBuffer>;
+  /** Says that the user has this file, under this name. */
+  isLocal?: boolean;
 }
 
-export interface Objects {
+/** The inputs of the link view. */
+export interface Objects extends DocumentBase {
+  kind: "objects";
   files: ObjectFile[];
-  example?: string;
 }
 
-export interface Session {
-  module?: Module;
-  objects?: Objects;
-  settings?: Partial<Settings>;
-}
+/** A piece of the user's work. A tab has one of each kind open. It is never changed in place. */
+export type Document = Module | Objects;
 
-export const module = signal<Module>({ name: "input.ll", doc: Text.empty });
-export const objects = signal<Objects>({ files: [] });
+/** A name that no other tab makes. Later ones sort later. */
+export const uniqueName = () => `${Date.now()}-${Math.random().toString(36).slice(2)}`;
 
-/** Counts the modules that have been opened, so that a view can tell another module from an edit. */
-export const opened = signal(0);
+export const newModule = (parts: Partial<Module> = {}): Module => ({
+  kind: "module",
+  id: uniqueName(),
+  name: "input.ll",
+  doc: Text.empty,
+  sources: [],
+  ...parts,
+});
+
+export const newObjects = (parts: Partial<Objects> = {}): Objects => ({ kind: "objects", id: uniqueName(), files: [], ...parts });
+
+export const module = signal(newModule({ id: "" }));
+export const objects = signal(newObjects({ id: "" }));
 
 export const docOf = (text: string) => Text.of(text.split(text.includes("\r") ? /\r\n?|\n/ : "\n"));
 
@@ -57,8 +82,9 @@ export function textOf(doc: Text): string {
 
 export const isBlank = (doc: Text) => doc.length < 1000 && textOf(doc).trim() === "";
 
-export const ownsModule = () => !module.value.example && !isBlank(module.value.doc);
-export const ownsObjects = () => !objects.value.example && objects.value.files.length > 0;
+/** Says whether a document holds anything of the user's, and so belongs in the Recent list. */
+export const isOwn = (document: Document) =>
+  !document.example && (document.kind === "module" ? !isBlank(document.doc) : document.files.length > 0);
 
 export const problems = signal<Diagnostic[]>([]);
 
@@ -71,48 +97,23 @@ export interface Marks {
 
 export const marks = signal<Marks>();
 
-export const sourceMarks = computed((): Marks | undefined => {
-  const location = marks.value?.location;
-  return location && baseName(location.file) === module.value.source?.name ? { main: location.line } : undefined;
+/** The source file that the marks point into, if the module has it. */
+export const markedSource = computed(() => {
+  const file = baseName(marks.value?.location?.file ?? "");
+  return module.value.sources.find((source) => source.name === file);
 });
 
 export interface Notice {
   kind: "info" | "error";
   text: string;
-  undo?: () => void;
+  /** A button. A notice that has one stays until it is dismissed, or until the next edit. */
+  action?: { label: string; run: () => unknown };
   /** A text for the user to copy by hand. */
   copy?: string;
 }
 
 export const notice = signal<Notice>();
 
+export const inform = (text: string, action?: Notice["action"]) => void (notice.value = { kind: "info", text, action });
+
 export const complain = (text: string) => void (notice.value = { kind: "error", text });
-
-export function apply(session: Session): void {
-  batch(() => {
-    if (session.module) {
-      module.value = session.module;
-      opened.value++;
-      marks.value = undefined;
-      problems.value = [];
-    }
-    if (session.objects) objects.value = session.objects;
-    applySettings(session.settings ?? {});
-    notice.value = undefined;
-  });
-}
-
-/** Applies a session, and offers to undo that if it replaces the user's own input, or if `always`. */
-export function replace(session: Session, what: string, always = false): void {
-  const before = {
-    module: session.module && module.value,
-    objects: session.objects && objects.value,
-    settings: currentSettings(),
-  };
-  const loses = (session.module && ownsModule()) || (session.objects && ownsObjects());
-  apply(session);
-  if (loses || always) notice.value = { kind: "info", text: what, undo: () => apply(before) };
-}
-
-/** Choices that name parts of a module, and so mean nothing for the next. */
-export const noChoices: Partial<Settings> = { step: 0, compared: "", coroutine: "", function: "", blocks: [] };

@@ -1,10 +1,12 @@
 import logo from "../logo.svg";
 import { examples, openExample, showView } from "../session/examples";
-import { chooseFiles, copy } from "../session/files";
+import { chooseFiles } from "../session/files";
+import { copy } from "../session/output";
 import { currentSettings, settings, type View } from "../session/settings";
 import { encodeLink } from "../session/share";
 import { marks, module, objects } from "../session/state";
 import { Button, Icon } from "../ui/controls";
+import { Recent } from "./Recent";
 import { toggleTheme } from "./theme";
 
 const titles: Record<View, string> = {
@@ -66,6 +68,7 @@ export function Header() {
       </nav>
       <div class="actions">
         <Examples />
+        <Recent />
         <Button icon="open" kind="quiet" label="Open files" onClick={chooseFiles}>
           Open
         </Button>

@@ -1,56 +1,21 @@
 import { signal } from "@preact/signals";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { AllocsView } from "../allocs/AllocsView";
-import { Code } from "../editor/Code";
-import { Editor } from "../editor/Editor";
-import { markClass } from "../editor/extensions";
-import { count } from "../format";
 import { FramesView } from "../frames/FramesView";
 import { LinkInputs } from "../link/LinkInputs";
 import { LinkView } from "../link/LinkView";
 import { RegionsView } from "../regions/RegionsView";
 import { openFiles } from "../session/files";
 import { settings } from "../session/settings";
-import { docOf, module, type SourceFile, sourceMarks } from "../session/state";
 import { Splitter } from "../ui/Splitter";
 import { Workbench } from "../workbench/Workbench";
 import { Header } from "./Header";
+import { ModuleInput } from "./ModuleInput";
 import { NoticeBar, StatusBar } from "./StatusBar";
 
 const views = { frames: FramesView, workbench: Workbench, regions: RegionsView, allocs: AllocsView, link: LinkView };
 
 const inputShare = signal(34);
-const sourceShare = signal(56);
-
-function Source({ source }: { source: SourceFile }) {
-  const doc = useMemo(() => docOf(source.text.trimEnd()), [source]);
-  const marks = sourceMarks.value;
-  const classOf = useMemo(() => markClass(marks), [marks]);
-  return (
-    <section class="pane source" aria-label="Source" style={{ "--share": `${sourceShare.value}%` }}>
-      <h2 class="pane-title">
-        {source.name} <small>source, read-only</small>
-      </h2>
-      <Code label="Source" language="source" doc={doc} classOf={classOf} focusLine={marks?.main} />
-    </section>
-  );
-}
-
-function ModuleInput({ hidden }: { hidden: boolean }) {
-  const { name, doc, source } = module.value;
-  return (
-    <div class="module-input" hidden={hidden}>
-      {source && <Source source={source} />}
-      {source && <Splitter label="Height of the source" share={sourceShare} stacked />}
-      <section key="editor" class="pane" aria-label="Editor">
-        <h2 class="pane-title">
-          {name} <small>LLVM IR, {count(doc.lines, "line")}: edit it, or paste your own</small>
-        </h2>
-        <Editor />
-      </section>
-    </div>
-  );
-}
 
 function DropZone() {
   const [isOver, setOver] = useState(false);
@@ -70,7 +35,7 @@ function DropZone() {
     });
     return () => listening.abort();
   }, []);
-  return isOver ? <div class="drop-zone">Drop a .ll or .bc file, or objects and archives</div> : null;
+  return isOver ? <div class="drop-zone">Drop a .ll or .bc file with its source, or objects and archives</div> : null;
 }
 
 export function Page() {

@@ -79,7 +79,7 @@ export function NoticeBar() {
   const shown = notice.value;
   const dismiss = () => (notice.value = undefined);
   useEffect(() => {
-    const timer = shown?.kind === "info" && !shown.undo && !shown.copy ? setTimeout(dismiss, briefMs) : undefined;
+    const timer = shown?.kind === "info" && !shown.action && !shown.copy ? setTimeout(dismiss, briefMs) : undefined;
     return () => clearTimeout(timer);
   }, [shown]);
   return (
@@ -90,7 +90,7 @@ export function NoticeBar() {
           {shown.copy && (
             <input readOnly aria-label="Text to copy" value={shown.copy} onFocus={(event) => event.currentTarget.select()} />
           )}
-          {shown.undo && <Button onClick={shown.undo}>Undo</Button>}
+          {shown.action && <Button onClick={shown.action.run}>{shown.action.label}</Button>}
           <Button icon="close" kind="quiet" label="Dismiss" onClick={dismiss} />
         </div>
       )}

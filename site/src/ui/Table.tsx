@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useSize } from "./useSize";
 
 export interface Column<Row> {
@@ -19,6 +19,8 @@ interface Props<Row> {
   chosen?: Row;
   onChoose?: (row: Row) => void;
   empty?: string;
+  /** What the rows were filtered by. When it changes, the table goes back to its top. */
+  search?: string;
 }
 
 const rowHeight = 28;
@@ -30,7 +32,7 @@ function sorted<Row>(rows: Row[], column: Column<Row>, direction: number): Row[]
 }
 
 /** A sortable table that draws only the rows in sight. The arrow keys choose a row. */
-export function Table<Row>({ label, columns, rows, chosen, onChoose, empty }: Props<Row>) {
+export function Table<Row>({ label, columns, rows, chosen, onChoose, empty, search }: Props<Row>) {
   const id = useId();
   const [ref, { height }] = useSize<HTMLDivElement>();
   const [top, setTop] = useState(0);
@@ -46,6 +48,12 @@ export function Table<Row>({ label, columns, rows, chosen, onChoose, empty }: Pr
     if (pane && at >= 0)
       pane.scrollTop = Math.min(Math.max(pane.scrollTop, (at + 2) * rowHeight - pane.clientHeight), at * rowHeight);
   }, [at, height]);
+  // This comes second, and so wins over a chosen row that the same change has moved.
+  const isFirstDraw = useRef(true);
+  useLayoutEffect(() => {
+    if (!isFirstDraw.current) ref.current?.scrollTo({ top: 0 });
+    isFirstDraw.current = false;
+  }, [order, search]);
 
   const onKeyDown = (event: KeyboardEvent) => {
     const page = Math.floor(height / rowHeight);

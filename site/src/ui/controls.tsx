@@ -3,7 +3,7 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
-import { copy } from "../session/files";
+import { type Command, copy, copyCommand } from "../session/output";
 
 const icons = {
   open: "M2 12.5V3.5h4l1.5 2H14v7z",
@@ -17,6 +17,9 @@ const icons = {
   plus: "M8 3v10M3 8h10",
   minus: "M3 8h10",
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  recent: "M13.5 8a5.5 5.5 0 1 1-11 0 5.5 5.5 0 0 1 11 0zM8 5v3l2 1.5",
+  rename: "M3 13l.6-2.8 7.2-7.2 2.2 2.2-7.2 7.2z",
+  delete: "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9",
   search: "M11.5 7a4.5 4.5 0 1 1-9 0 4.5 4.5 0 0 1 9 0zM10.5 10.5l3 3",
 };
 
@@ -101,8 +104,9 @@ export function Search({ label, value, onInput }: { label: string; value: string
   );
 }
 
-export const CopyCommand = ({ command }: { command: string }) => (
-  <Button icon="copy" label="Copy command" onClick={() => copy("the command", command)}>
+/** `of` is called at the click, since naming the input may take a pass over it. */
+export const CopyCommand = ({ of, disabled }: { of: () => Command; disabled?: boolean }) => (
+  <Button icon="copy" label="Copy command" disabled={disabled} onClick={() => copyCommand(of())}>
     Command
   </Button>
 );
@@ -116,7 +120,7 @@ export const Snippet = ({ text, what }: { text: string; what: string }) => (
 );
 
 /** Headline numbers. */
-export function Figures({ figures }: { figures: [name: string, value: string, note?: string][] }) {
+export function Figures({ figures }: { figures: [name: string, value: string, note?: ComponentChildren][] }) {
   return (
     <dl class="figures">
       {figures.map(([name, value, note]) => (

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { TenonError } from "tenon/worker";
-import { isBlank, module, opened, problems, textOf } from "../session/state";
+import { isBlank, module, problems, textOf } from "../session/state";
 import { isCancellation, type Job, run } from "../work";
 
 export interface Outcome<T> {
@@ -61,7 +61,7 @@ export function useModuleJob<T>(
   inputs: unknown[],
   subject = "",
 ): Outcome<T> {
-  const { doc, name } = module.value;
+  const { id, doc, name } = module.value;
   const bound: Job<T> | undefined =
     job &&
     (async (tenon, pause) => {
@@ -71,7 +71,7 @@ export function useModuleJob<T>(
     });
   // A large module is not worth a run for each key.
   const delayMs = doc.length > 2 ** 19 ? 250 : 0;
-  return useJob(label, isBlank(doc) ? undefined : bound, [doc, name, ...inputs], `${opened.value} ${subject}`, delayMs);
+  return useJob(label, isBlank(doc) ? undefined : bound, [doc, name, ...inputs], `${id} ${subject}`, delayMs);
 }
 
 /** Marks a job's errors, or else these warnings, in the editor. */

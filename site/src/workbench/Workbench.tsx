@@ -1,9 +1,9 @@
 import { useCallback, useMemo } from "preact/hooks";
 import { Code } from "../editor/Code";
 import { command, count, fileArgument, stem } from "../format";
-import { download, reporting } from "../session/files";
+import { download, moduleCommand, reporting } from "../session/output";
 import { settings } from "../session/settings";
-import { module, opened, textOf } from "../session/state";
+import { module, textOf } from "../session/state";
 import { Button, CopyCommand, Segments, Toggle } from "../ui/controls";
 import { Picker } from "../ui/Picker";
 import { Result } from "../ui/Result";
@@ -49,7 +49,7 @@ function Changes({ comparison: { report, text, changes } }: { comparison: Compar
     "Comparing",
     job,
     [listed, ...Object.values(options)],
-    `${opened.value} ${compared.value} ${step.value}`,
+    `${module.value.id} ${compared.value} ${step.value}`,
   );
 
   const choices = [
@@ -144,6 +144,8 @@ export function Workbench() {
       const { bitcode } = await run("Writing bitcode", (tenon) => tenon.opt(textOf(doc), { name, passes, output: "bitcode" }));
       download(`${output}.bc`, bitcode);
     });
+  const spell = (input: string) =>
+    command("tenon", "opt", passes !== "" && `-passes=${passes}`, "-S", input, "-o", fileArgument(`${output}.ll`));
   return (
     <>
       <div class="toolbar ruled">
@@ -159,17 +161,7 @@ export function Workbench() {
         <Button icon="download" label="Download as bitcode (.bc)" disabled={!result} onClick={downloadBitcode}>
           .bc
         </Button>
-        <CopyCommand
-          command={command(
-            "tenon",
-            "opt",
-            passes !== "" && `-passes=${passes}`,
-            "-S",
-            fileArgument(name),
-            "-o",
-            fileArgument(`${output}.ll`),
-          )}
-        />
+        <CopyCommand of={() => moduleCommand(spell)} />
       </div>
       <Result of={comparison}>{(value) => <Changes comparison={value} />}</Result>
     </>

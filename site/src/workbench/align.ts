@@ -1,13 +1,14 @@
 // Lines up two versions of a function.
 
 import { diffArrays } from "diff";
-import { essenceOf } from "./outline";
+import { Numbering, withSameOperands } from "./numbering";
 
 // Past this the two are shown as wholly different, which is true if not helpful.
 const patienceMs = 40;
 
 /** Returns the indexes of the lines that match, in order. */
 function matchesOf(before: string[], after: string[]): [number, number][] {
+  if (before.length === 0 || after.length === 0) return [];
   // The search slows with every difference, so lines that have no twin are left out of it.
   const withTwins = (own: string[], other: Set<string>) => own.flatMap((key, at) => (other.has(key) ? [{ key, at }] : []));
   const [left, right] = [withTwins(before, new Set(after)), withTwins(after, new Set(before))];
@@ -24,6 +25,21 @@ function matchesOf(before: string[], after: string[]): [number, number][] {
   return matches;
 }
 
+/** Matches the lines that compute the same, and then between those the lines that look the same. */
+function pairsOf(before: Numbering, after: Numbering): [number, number][] {
+  const keys = ({ lines }: Numbering, key: "value" | "shape", from?: number, to?: number) =>
+    lines.slice(from, to).map((line) => line[key]);
+  const sure = matchesOf(keys(before, "value"), keys(after, "value"));
+  const pairs: [number, number][] = [];
+  let [i, j] = [0, 0];
+  for (const [left, right] of [...sure, [before.lines.length, after.lines.length] as const]) {
+    for (const [a, b] of matchesOf(keys(before, "shape", i, left), keys(after, "shape", j, right))) pairs.push([i + a, j + b]);
+    pairs.push([left, right]);
+    [i, j] = [left + 1, right + 1];
+  }
+  return withSameOperands(before, after, pairs.slice(0, -1));
+}
+
 /** Lines that differ, and then one that does not. */
 export interface Hunk {
   removed: string[];
@@ -33,12 +49,12 @@ export interface Hunk {
 }
 
 export async function align(before: string[], after: string[], pause: () => Promise<void>): Promise<Hunk[]> {
-  const keysBefore = before.map(essenceOf);
+  const old = new Numbering(before);
   await pause();
-  const keysAfter = after.map(essenceOf);
+  const now = before === after ? old : new Numbering(after);
   await pause();
   let [i, j] = [0, 0];
-  const hunks = matchesOf(keysBefore, keysAfter).map(([left, right]): Hunk => {
+  const hunks = pairsOf(old, now).map(([left, right]): Hunk => {
     const hunk = {
       removed: before.slice(i, left),
       added: after.slice(j, right),

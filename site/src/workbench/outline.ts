@@ -28,5 +28,5 @@ const debugLine = /^\s*(?:#dbg_|(?:tail )?call void @llvm\.dbg\.|!\d+ = (?:disti
 export const withoutDebugInfo = (lines: string[]) =>
   lines.filter((line) => !debugLine.test(line)).map((line) => (line.includes(" !") ? line.replace(debugAttachment, "$1") : line));
 
-/** What a line is compared by: no comment, no spacing, and none of the numbers that printing gives out anew. */
+/** What a line is compared by: no comment, no spacing, and no numbers of metadata or attribute groups. */
 export const essenceOf = (line: string) => line.replace(/("[^"]*")|;.*|([!#])\d+|\s+/g, "$1$2");

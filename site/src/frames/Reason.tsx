@@ -1,0 +1,60 @@
+// The sentences under the picture.
+
+import type { Field, Frame, Suspend } from "tenon/worker";
+import { clip, count, growth, number, place } from "../format";
+import { Sentence } from "../ui/controls";
+import { type Change, typeOf } from "./changes";
+
+const mostChanges = 4;
+
+/** What there is to say while nothing is chosen. */
+export function Summary({ frame, earlier, changes }: { frame: Frame; earlier?: Frame; changes: Change[] }) {
+  const listed = changes.slice(0, mostChanges).map(({ name, before, after }) => `${name} ${growth(after - before)}`);
+  return (
+    <p>
+      {!earlier ? (
+        <span class="muted">Each box is a field, drawn over the suspends that it must survive. Choose one to see why.</span>
+      ) : changes.length === 0 && earlier.size === frame.size ? (
+        "The frame is as it was in the previous build."
+      ) : (
+        `It was ${number(earlier.size)} B in the previous build${listed.length > 0 ? ": " : ""}${listed.join(", ")}${changes.length > mostChanges ? ", and more" : ""}.`
+      )}
+      {frame.unoptimized && (
+        <span class="remark">This IR has not been optimised, so an optimised build’s frame will differ.</span>
+      )}
+    </p>
+  );
+}
+
+/** Why a field is in the frame, or what is live at a suspend. */
+export function Reason({ frame, chosen }: { frame: Frame; chosen: Field | Suspend }) {
+  if ("index" in chosen) {
+    const live = frame.fields.filter((field) => field.liveAcross.includes(chosen.index)).sort((a, b) => b.size - a.size);
+    return (
+      <p>
+        <b>Suspend {chosen.index}</b> <span class="muted">{place(chosen)}</span>
+        <br />
+        {count(chosen.liveBytes, "byte")} live: {clip(live.map((field) => `${field.name} (${field.size})`).join(", "), 300)}.
+      </p>
+    );
+  }
+  const sharers = frame.fields.filter(
+    (other) => other !== chosen && other.offset < chosen.offset + chosen.size && chosen.offset < other.offset + other.size,
+  );
+  const facts = [
+    typeOf(chosen),
+    `${count(chosen.size, "byte")} at offset ${number(chosen.offset)}`,
+    `aligned to ${chosen.align}`,
+    place(chosen),
+  ];
+  return (
+    <p>
+      <b class="mono">{chosen.name}</b> <span class="muted">{facts.filter(Boolean).join(" · ")}</span>
+      <br />
+      <Sentence text={chosen.reason} />
+      {sharers.length > 0 && (
+        <span class="muted"> Shares bytes with {clip(sharers.map((other) => other.name).join(", "), 120)}.</span>
+      )}
+    </p>
+  );
+}
