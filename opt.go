@@ -19,6 +19,8 @@ type OptOptions struct {
 	Passes []pass.Pass
 	// DisableVerify trusts the input and the passes.
 	DisableVerify bool
+	// Verified says that the module has just been verified, as by [Load], so that only the output is.
+	Verified bool
 	// VerifyEach verifies after every pass, and not only after the last, to find the one at fault.
 	VerifyEach bool
 	// Remarks chooses the remarks to keep; nil keeps none.
@@ -46,7 +48,9 @@ func Opt(m *ir.Module, pipeline string, options OptOptions) (report Report, err 
 		return report, err
 	}
 	o := &optimizer{module: m, options: options, report: &report}
-	if err := o.verify("verify input", func() diag.List { return Verify(m, Options{Jobs: options.Jobs}) }); err != nil {
+	if options.Verified {
+		o.valid = verify.MarkOf(m)
+	} else if err := o.verify("verify input", func() diag.List { return Verify(m, Options{Jobs: options.Jobs}) }); err != nil {
 		return report, err
 	}
 	run := pass.Options{Jobs: options.Jobs, Clock: options.Clock, Remarks: options.Remarks}

@@ -4,6 +4,7 @@ import (
 	"github.com/tenon/tenon/core/allocopt"
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/merge"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/core/transform"
 	"github.com/tenon/tenon/coro"
@@ -14,6 +15,7 @@ func Passes() pass.Registry {
 	return pass.Registry{}.With(coro.Passes()...).With(extract.Passes()...).With(
 		allocopt.Julia(),
 		allocopt.HeapToStack(),
+		merge.InternalizePass(),
 		support("mem2reg", "promote allocas to registers", "allocas promoted", (*transform.Promoter).Mem2Reg),
 		support("dce", "remove instructions whose results nothing uses", "instructions removed", removeDeadCode),
 		support("simplifycfg", "merge blocks, fold constant branches and drop unreachable code", "functions simplified", simplifyCFG),

@@ -11,6 +11,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/heap"
 )
 
 // jobsFlag declares -j. The options are good once the flags are parsed.
@@ -41,6 +42,22 @@ func (in *invocation) loadModule(path string, options tenon.Options) (*ir.Module
 	return in.loadBytes(name, data, options)
 }
 
+// loadModules is loadModule for several files, which it joins.
+func (in *invocation) loadModules(paths []string, options tenon.Options) (*ir.Module, error) {
+	sources, size := make([]tenon.Source, len(paths)), 0
+	for n, path := range paths {
+		name, data, err := in.readInput(path)
+		if err != nil {
+			return nil, err
+		}
+		sources[n], size = tenon.Source{Name: name, Data: data}, size+len(data)
+	}
+	heap.Prepare(2*size, tenon.FormatOf(sources[0].Data) == tenon.Bitcode)
+	m, warnings, err := tenon.LoadAll(sources, options)
+	in.report(warnings)
+	return m, err
+}
+
 // loadBytes is loadModule for input that is at hand.
 func (in *invocation) loadBytes(name string, data []byte, options tenon.Options) (*ir.Module, error) {
 	prepareHeap(data)
@@ -51,15 +68,17 @@ func (in *invocation) loadBytes(name string, data []byte, options tenon.Options)
 
 // A moduleOutput is where and how a command writes a module.
 type moduleOutput struct {
-	path string
-	text bool
+	path        string
+	text        bool
+	dropSummary bool
 }
 
-// outputFlags declares -o and -S.
+// outputFlags declares -o, -S and -drop-summary.
 func outputFlags(flags *flag.FlagSet) *moduleOutput {
 	var out moduleOutput
 	flags.StringVar(&out.path, "o", "", "write to `FILE`, as text if its name ends in .ll (default standard output)")
 	flags.BoolVar(&out.text, "S", false, "write text, and not bitcode")
+	flags.BoolVar(&out.dropSummary, "drop-summary", false, "write bitcode even if losing the ThinLTO summary of the input can change the program")
 	return &out
 }
 
@@ -68,6 +87,7 @@ func (in *invocation) writeModule(out *moduleOutput, m *ir.Module, options tenon
 	if slices.Contains([]string{".o", ".obj", ".s", ".so", ".exe", ".wasm"}, strings.ToLower(filepath.Ext(out.path))) {
 		in.report(diag.List{{Severity: diag.Warning, Message: out.path + " gets LLVM IR, as this command makes no code; tenon compile does"}})
 	}
+	m.HadSummary = m.HadSummary && !out.dropSummary
 	return in.writeOutput(out.path, 0o666, func(w io.Writer) error {
 		format := tenon.Bitcode
 		if out.text || strings.HasSuffix(out.path, ".ll") || isTerminal(w) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"flag"
 	"fmt"
 	"io"
@@ -11,13 +12,15 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 )
 
 var optCommand = &command{
 	name:     "opt",
-	synopsis: "[-passes=LIST] [-S] [-o OUT] [FLAGS] [IN]",
+	synopsis: "[-passes=LIST] [-S] [-o OUT] [FLAGS] [IN...]",
 	summary: "Verify a module, run passes on it and write it\n" +
+		"Several inputs are joined first, as by llvm-link.\n" +
 		"LIST has LLVM's syntax, as in -passes='coro-early,cgscc(coro-split<reuse-storage>)'.",
 	setup: setupOpt,
 }
@@ -60,10 +63,6 @@ func (o *optFlags) run(in *invocation) error {
 	if o.printPasses {
 		return in.print(listPasses)
 	}
-	path, err := in.onlyInput()
-	if err != nil {
-		return err
-	}
 	if _, err := tenon.Passes().Parse(o.pipeline); err != nil {
 		return usageError(err.Error())
 	}
@@ -73,12 +72,7 @@ func (o *optFlags) run(in *invocation) error {
 	}
 
 	start := time.Now()
-	name, data, err := in.readInput(path)
-	if err != nil {
-		return err
-	}
-	prepareHeap(data)
-	m, err := tenon.Read(name, data, *o.common)
+	m, err := o.read(in)
 	if err != nil {
 		return err
 	}
@@ -108,6 +102,21 @@ func (o *optFlags) run(in *invocation) error {
 		printTimings(in.stderr, timings)
 	}
 	return nil
+}
+
+// read returns the one input as it is, for Opt to verify, or several verified and joined.
+func (o *optFlags) read(in *invocation) (*ir.Module, error) {
+	paths := append(in.operands, in.rest...)
+	if len(paths) > 1 {
+		o.Verified = true
+		return in.loadModules(paths, *o.common)
+	}
+	name, data, err := in.readInput(cmp.Or(paths...))
+	if err != nil {
+		return nil, err
+	}
+	prepareHeap(data)
+	return tenon.Read(name, data, *o.common)
 }
 
 func listPasses(w io.Writer) {

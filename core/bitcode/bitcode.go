@@ -1,8 +1,8 @@
 // Package bitcode reads and writes LLVM's binary form of a module, the .bc file.
 //
-// It reads what LLVM 14 to 22 writes, bare or in its wrapper. It writes each part of a module with
-// the oldest record that holds it, so LLVM 22 reads the result, and so does the release that the
-// module came from, from LLVM 15 on. Use-list orders and ThinLTO summaries are dropped.
+// It reads what LLVM 7 to 23 writes, bare or in its wrapper. It writes each part of a module with
+// the oldest record that holds it, so the release that the module came from reads the result, from
+// LLVM 15 on, and so do later ones. Use-list orders and ThinLTO summaries are dropped.
 package bitcode
 
 import (
@@ -31,4 +31,5 @@ func Parse(name string, data []byte, options Options) (*ir.Module, error) {
 }
 
 // Write writes a valid module. Types and metadata that nothing refers to are left out.
+// It refuses a module that HadSummary if losing that summary could change the linked program.
 func Write(w io.Writer, m *ir.Module, options Options) error { return write(w, m, options.Jobs) }

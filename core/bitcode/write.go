@@ -49,6 +49,7 @@ func write(w io.Writer, m *ir.Module, jobs int) (err error) {
 			panic(r)
 		}
 	}()
+	checkSummary(m)
 	n := numberModule(m, jobs)
 	p := n.plan()
 	var all []*part

@@ -3,12 +3,15 @@ package ir
 // The first releases with a spelling.
 const (
 	VersionMemoryAttr        = 16 // memory(...) for readnone, argmemonly and the like
+	VersionLocalImports      = 17 // a subprogram's retainedNodes hold its imported entities
 	VersionDebugRecords      = 19
+	VersionRangedInRange     = 19 // inrange(low, high), for inrange before an index
 	VersionSplat             = 20 // written, and not only read
 	VersionCaptures          = 21 // captures(none) for nocapture
 	VersionErrnoMemory       = 21
 	VersionTargetMemory      = 22
 	VersionUnsizedLifetime   = 22 // lifetime markers take only the pointer
+	VersionOwnRetainedNodes  = 22 // a subprogram retains only nodes of its own scopes
 	VersionByteTypes         = 23
 	VersionFloatLiterals     = 23 // f0x3F800000, +inf, and decimals that are rounded
 	VersionAsmTargets        = 23 // module asm(target_cpu: "...")
@@ -47,4 +50,23 @@ func (op RMWOp) Since() int {
 		return 23
 	}
 	return 0
+}
+
+// ConstantUntil returns the first release in which the operation cannot be a constant expression, or one past the newest.
+func (op Opcode) ConstantUntil() int {
+	switch op {
+	case OpUDiv, OpSDiv, OpURem, OpSRem, OpFAdd, OpFSub, OpFMul, OpFDiv, OpFRem, OpExtractValue, OpInsertValue:
+		return 15
+	case OpFNeg:
+		return 16
+	case OpSelect:
+		return 17
+	case OpAnd, OpOr, OpLShr, OpAShr, OpZExt, OpSExt, OpFPTrunc, OpFPExt, OpFPToUI, OpFPToSI, OpUIToFP, OpSIToFP:
+		return 18
+	case OpICmp, OpFCmp, OpShl:
+		return 19
+	case OpMul:
+		return 21
+	}
+	return NewestVersion + 1
 }

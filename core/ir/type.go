@@ -158,16 +158,21 @@ func (m *Module) TargetType(name string, types []Type, ints []uint32) Type {
 // NewStruct adds an opaque struct with an identity of its own. A name that is taken gets a
 // suffix, and a struct with no name is numbered. It must not be called under EachFunction.
 func (m *Module) NewStruct(name string) Type {
-	for base := name; name != "" && m.structNames[name] != 0; {
-		m.suffix++
-		name = base + "." + strconv.Itoa(m.suffix)
-	}
+	name = m.freeStructName(name)
 	t := Type(m.types.unique(uint32(KindStruct)|typeNamed|typeOpaque, m.internText(name), 0))
 	if name != "" {
 		m.structNames[name] = t
 	}
 	m.structs = append(m.structs, t)
 	return t
+}
+
+func (m *Module) freeStructName(name string) string {
+	for base := name; name != "" && m.structNames[name] != 0; {
+		m.suffix++
+		name = base + "." + strconv.Itoa(m.suffix)
+	}
+	return name
 }
 
 // SetFields gives a body to a struct from NewStruct.

@@ -76,3 +76,18 @@ func (l *Loader) ByteArray(s string) Value {
 	}
 	return l.m.Aggregate(l.m.ArrayType(uint64(len(s)), elem), elems...)
 }
+
+// MangleIntrinsic returns the full name of an overloaded intrinsic at a function type. One that
+// is not in the table gets all of its types as a suffix, which LLVM corrects as it reads.
+func (m *Module) MangleIntrinsic(name string, t Type) string {
+	if id := LookupIntrinsic(name); id.IsKnown() {
+		if form, ok := m.MatchIntrinsic(id, t); ok {
+			return m.mangledName(id, form.overloads)
+		}
+	}
+	mangled := []byte("llvm." + intrinsicBase(name))
+	for _, part := range m.Contained(t) {
+		mangled = m.appendMangled(append(mangled, '.'), part)
+	}
+	return string(mangled)
+}

@@ -38,6 +38,16 @@ func (c *Context) Switch(name string, unset bool) bool {
 	return unset
 }
 
+// Params returns each value that the pipeline gave as "name=value", in order.
+func (c *Context) Params(name string) (values []string) {
+	for _, param := range c.step.Params {
+		if value, ok := strings.CutPrefix(param, name+"="); ok {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
 // Param returns the value that the pipeline gave as "name=value".
 func (c *Context) Param(name string) (value string, ok bool) {
 	for _, param := range slices.Backward(c.step.Params) {

@@ -51,32 +51,15 @@ func (e *evidence) noteMemory(location ir.MemoryLocation) {
 	}
 }
 
-// noteExpression knows the releases that dropped each kind of constant expression.
-func (e *evidence) noteExpression(op ir.Opcode) {
-	switch op {
-	case ir.OpFNeg:
-		e.before(16)
-	case ir.OpSelect:
-		e.before(17)
-	case ir.OpAnd, ir.OpOr, ir.OpLShr, ir.OpAShr, ir.OpZExt, ir.OpSExt,
-		ir.OpFPTrunc, ir.OpFPExt, ir.OpFPToUI, ir.OpFPToSI, ir.OpUIToFP, ir.OpSIToFP:
-		e.before(18)
-	case ir.OpICmp, ir.OpFCmp, ir.OpShl:
-		e.before(19)
-	case ir.OpMul:
-		e.before(21)
-	}
-}
-
 func (e *evidence) noteIntrinsic(f *ir.Function) {
-	switch f.IntrinsicName() {
-	case "lifetime.start", "lifetime.end":
+	switch f.IntrinsicID() {
+	case ir.IntrLifetimeStart, ir.IntrLifetimeEnd:
 		if f.NumParams() == 1 {
 			e.since(ir.VersionUnsizedLifetime)
 		} else {
 			e.before(ir.VersionUnsizedLifetime)
 		}
-	case "coro.end":
+	case ir.IntrCoroEnd:
 		if f.NumParams() == 2 {
 			e.before(18)
 		} else if f.ResultType() == ir.I1 {

@@ -102,7 +102,7 @@ type parser struct {
 
 	usedNodes  []uint32          // a bit for each dense node
 	intrinsics map[string]string // opaque names, by the name as written
-	called     map[ir.Value]bool
+	called     map[typedCallee]bool
 
 	spareGroupUses []groupUse
 
@@ -122,7 +122,7 @@ func (r *reader) newParser() *parser {
 	return &parser{
 		lexer: lexer{src: r.source.Text, m: r.m, keywords: keywords(), evidence: noEvidence}, reader: r, m: r.m, load: ir.NewLoader(r.m),
 		usedNodes:  make([]uint32, len(r.definedNodes)),
-		intrinsics: map[string]string{}, called: map[ir.Value]bool{},
+		intrinsics: map[string]string{}, called: map[typedCallee]bool{},
 	}
 }
 

@@ -6,14 +6,6 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// A calledName is the first call of an intrinsic, which declares it if nothing else does.
-type calledName struct {
-	callee ir.Value
-	name   string
-	typ    ir.Type
-	offset int
-}
-
 func (p *parser) call(info *ir.Info) {
 	m := p.m
 	info.CallConv = p.callConv()
@@ -50,9 +42,9 @@ func (p *parser) call(info *ir.Info) {
 		p.checkResultType(t, at)
 		t = m.FunctionType(t, p.argTypes, false)
 	}
-	if intrinsic && !p.called[callee] {
-		p.called[callee] = true
-		p.calledNames = append(p.calledNames, calledName{callee, name.name, t, name.offset})
+	if call := (typedCallee{callee, t}); intrinsic && !p.called[call] {
+		p.called[call] = true
+		p.calledNames = append(p.calledNames, calledName{call, name.name, name.offset})
 	}
 	if asm != nil {
 		asm.Type = t

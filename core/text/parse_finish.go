@@ -32,7 +32,8 @@ func (p *parser) finish(parsers []*parser, pieces []*piece) {
 			}
 		}
 	}
-	p.finishGlobals(pieces)
+	implicit := p.declareCalledIntrinsics(pieces)
+	p.checkGlobalsDefined()
 	p.finishComdats(pieces)
 	p.finishNodes(parsers)
 	p.finishBlockAddresses(pieces)
@@ -49,6 +50,7 @@ func (p *parser) finish(parsers []*parser, pieces []*piece) {
 		p.m.HadSummary = false
 	}
 	p.m.Dialect = p.evidence.dialect(p.m)
+	p.mangleIntrinsics(implicit, len(parsers))
 	if p.evidence.typedPointers {
 		p.load.UpgradeTypedCalls(len(parsers))
 	}
@@ -94,19 +96,7 @@ func (p *parser) failAtFirstType() {
 	p.failUndefined(first, "type", p.src[first:p.end])
 }
 
-func (p *parser) finishGlobals(pieces []*piece) {
-	// As in LLVM 21, a call declares an intrinsic.
-	var implicit []*ir.Global
-	for _, piece := range pieces {
-		for _, call := range piece.calledNames {
-			if g := p.load.Define(call.callee, ir.GlobalFunction, call.name, call.offset); g != nil {
-				g.ValueType, implicit = call.typ, append(implicit, g)
-			}
-		}
-	}
-	slices.SortFunc(implicit, func(a, b *ir.Global) int { return strings.Compare(a.Name(), b.Name()) })
-	p.load.List(implicit...)
-
+func (p *parser) checkGlobalsDefined() {
 	complete := len(p.load.Undefined()) == 0
 	for _, v := range p.numberedGlobals {
 		complete = complete && p.m.GlobalOf(v) != nil

@@ -285,14 +285,14 @@ func (p *parser) predicate(op ir.Opcode) ir.Predicate {
 func (p *parser) expression() ir.Value {
 	m, at, base := p.m, p.start, len(p.constStack)
 	e := ir.Expr{Op: p.keyword().op}
-	p.evidence.noteExpression(e.Op)
+	p.evidence.before(e.Op.ConstantUntil())
 	p.next()
 	e.Flags = p.flags(e.Op)
 	if e.Op == ir.OpICmp || e.Op == ir.OpFCmp {
 		e.Pred = p.predicate(e.Op)
 	}
 	if e.Op == ir.OpGetElementPtr && p.acceptWord("inrange") {
-		p.evidence.since(19)
+		p.evidence.since(ir.VersionRangedInRange)
 		e.InRange = p.bounds(ir.I64, p.pair(ir.I64))
 	}
 	p.expect('(')
@@ -307,7 +307,7 @@ func (p *parser) expression() ir.Value {
 	}
 	for p.more(false, ')') {
 		if e.Op == ir.OpGetElementPtr && p.acceptWord("inrange") {
-			p.evidence.before(19)
+			p.evidence.before(ir.VersionRangedInRange)
 			e.InRangeOperand = len(p.constStack) - base
 		}
 		if p.tok == tokInt && (e.Op == ir.OpExtractValue || e.Op == ir.OpInsertValue) {

@@ -226,7 +226,7 @@ func (c *checker) subprogramRules(md ir.MD, flags uint64) string {
 		return "the declaration of a DISubprogram cannot be a definition"
 	}
 	// Older releases leave behind the variables of a function that they have cloned or split.
-	if m.Dialect.Version >= 22 {
+	if m.Dialect.Version >= ir.VersionOwnRetainedNodes {
 		for _, retained := range m.NodeOperands(m.Field(md, ir.FieldRetainedNodes)) {
 			if c.ownerOf(c.enclosingLocalScope(retained)) != md {
 				return "each of the retainedNodes of a DISubprogram must be in its scope"

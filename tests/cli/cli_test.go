@@ -78,7 +78,7 @@ func TestInShells(t *testing.T) {
 		{"named pipes", "bash", "mkfifo pipe; tenon opt -S <(cat small.ll) -o pipe & grep -c declare pipe; wait; stat -c %F pipe", "1\nfifo\n"},
 		{"bitcode to a pipe", "bash", "tenon opt small.ll | tee bc | tenon opt -S; head -c 2 bc", "\ndeclare void @f()\nBC"},
 		{"text to a terminal", "bash", "script -qc 'tenon opt small.ll' /dev/null | grep -c declare", "1\n"},
-		{"help", "bash", "tenon help opt | head -1; tenon 2>/dev/null; echo $?", "usage: tenon opt [-passes=LIST] [-S] [-o OUT] [FLAGS] [IN]\n2\n"},
+		{"help", "bash", "tenon help opt | head -1; tenon 2>/dev/null; echo $?", "usage: tenon opt [-passes=LIST] [-S] [-o OUT] [FLAGS] [IN...]\n2\n"},
 		{"bash commands", "bash", bashComplete("tenon ex"), "extract explain\n"},
 		{"bash passes", "bash", bashComplete("tenon opt in.ll -passes=dce,mem"), "dce,mem2reg\n"},
 		{"bash files", "bash", bashComplete("tenon opt sm"), "\n"},
