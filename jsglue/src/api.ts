@@ -103,9 +103,22 @@ export interface LinkOptions {
   map?: boolean;
   /** Fill `relocations`. The default is true. */
   relocations?: boolean;
+  /** Return only so many `symbols`. Handing over a large program's takes longer than linking it. */
+  maxRows?: number;
 }
 
-export type LinkOutput = results.LinkResult & { image: Uint8Array<ArrayBuffer> };
+export type LinkOutput = results.LinkResult & {
+  image: Uint8Array<ArrayBuffer>;
+  /** With `maxRows`, the lengths of the whole lists. */
+  counts?: { symbols: number };
+};
+
+export interface Survey {
+  functions: results.FunctionSummary[];
+  /** Absent if the module defines no function. */
+  graph?: results.FlowGraph;
+  regions: results.Region[];
+}
 
 const replyStream = 0;
 const outputStream = 1;
@@ -218,7 +231,7 @@ export class Tenon {
         define: Object.fromEntries(Object.entries(define).map(([symbol, address]) => [symbol, spellAddress(address)])),
       },
     );
-    return { ...(result as results.LinkResult), image: join(streams[outputStream]) };
+    return { ...(result as LinkOutput), image: join(streams[outputStream]) };
   }
 
   /** Lists the functions that a module defines. */
@@ -229,6 +242,11 @@ export class Tenon {
   /** Returns a function's blocks and edges, with its loops and cold blocks. */
   controlFlow(input: Input, options: FunctionOptions): results.FlowGraph {
     return this.#callOn("controlFlow", input, options).result as results.FlowGraph;
+  }
+
+  /** Lists the functions, with the graph and regions of the one that has an IR name, or else of the largest. */
+  survey(input: Input, options?: ExplainOptions): Survey {
+    return this.#callOn("survey", input, options).result as Survey;
   }
 
   /** Lists the passes that a pipeline can name. */

@@ -22,6 +22,22 @@ test("opt lowers a coroutine from text, bytes and bitcode", () => {
   }
 });
 
+test("survey agrees with the calls that it joins", () => {
+  const options = { function: "counter" };
+  const expected = { functions: tenon.functions(counter), graph: tenon.controlFlow(counter, options), ...tenon.explainRegions(counter, options) };
+  assert.deepEqual(tenon.survey(counter), expected);
+  assert.equal(tenon.survey(counter, { function: "main" }).graph.function, "main");
+  assert.deepEqual(tenon.survey(""), { functions: [], regions: [] });
+});
+
+test("maxRows cuts a link's symbols, and counts them all", () => {
+  const read = (name) => ({ name, bytes: readFileSync(new URL(`../../examples/page/generated/x86_64/${name}`, import.meta.url)) });
+  const inputs = [read("greet.o"), read("libtiny.a")];
+  const [whole, first] = [tenon.link(inputs), tenon.link(inputs, { maxRows: 2 })];
+  assert.deepEqual(first.symbols, whole.symbols.slice(0, 2));
+  assert.equal(first.counts.symbols, whole.symbols.length);
+});
+
 test("steps hold the module after each pass", () => {
   const { steps, text, remarks, timings } = tenon.opt(counter, { passes: "coro", steps: true, remarks: true });
   assert.deepEqual(steps.map((step) => step.pass), ["coro-early", "coro-split", "coro-cleanup"]);

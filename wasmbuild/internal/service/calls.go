@@ -22,6 +22,7 @@ var calls = map[string]func(*job) (any, error){
 	"link":           call(link),
 	"functions":      callOnModule(functions),
 	"controlFlow":    callOnModule(controlFlow),
+	"survey":         callOnModule(survey),
 	"passes":         call(passes),
 	"demangle":       call(demangle),
 }
@@ -149,15 +150,35 @@ func extract(j *job, m *ir.Module, o extractOptions) (tenon.RegionReport, error)
 	return report, j.write(m, o.Output)
 }
 
-func link(j *job, request tenon.LinkRequest) (*tenon.LinkResult, error) {
+type linkOptions struct {
+	tenon.LinkRequest
+	MaxRows *int `json:"maxRows"`
+}
+
+type linkResult struct {
+	*tenon.LinkResult
+	Counts map[string]int `json:"counts,omitempty"`
+}
+
+func link(j *job, o linkOptions) (result linkResult, err error) {
 	for _, input := range j.inputs {
-		request.Inputs = append(request.Inputs, tenon.LinkInput{Name: input.name, Data: input.data})
+		o.Inputs = append(o.Inputs, tenon.LinkInput{Name: input.name, Data: input.data})
 	}
-	result, err := tenon.Link(request)
-	if err == nil {
-		_, err = j.stream(outputStream).Write(result.Image)
+	if result.LinkResult, err = tenon.Link(o.LinkRequest); err != nil {
+		return result, err
 	}
+	if o.MaxRows != nil {
+		result.Counts = map[string]int{"symbols": cut(&result.Symbols, *o.MaxRows)}
+	}
+	_, err = j.stream(outputStream).Write(result.Image)
 	return result, err
+}
+
+// cut shortens a list to at most so many rows, and returns its whole length.
+func cut[E any](rows *[]E, most int) int {
+	whole := len(*rows)
+	*rows = (*rows)[:max(0, min(whole, most))]
+	return whole
 }
 
 func passes(*job, none) ([]pass.Pass, error) { return tenon.Passes().Passes(), nil }
