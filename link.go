@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/elf"
+	"github.com/tenon/tenon/linker/graph"
 )
 
 // An Address is a place in a linked program. In JSON it is a string such as "0x400000", since
@@ -35,10 +36,20 @@ func (a *Address) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// A LinkInput is an ELF object or an archive of them.
+// A LinkInput is an ELF object or an archive of them, or for [LinkExecutable] a shared library.
 type LinkInput struct {
 	Name string `json:"name"`
 	Data []byte `json:"data"`
+	// Graph, in place of Data, is code that a generator made.
+	Graph *graph.Graph `json:"-"`
+}
+
+func linkInputs(inputs []LinkInput) []*elf.Input {
+	files := make([]*elf.Input, len(inputs))
+	for i, in := range inputs {
+		files[i] = &elf.Input{Name: in.Name, Data: in.Data, Graph: in.Graph}
+	}
+	return files
 }
 
 // A LinkRequest says what Link should make.
@@ -51,9 +62,13 @@ type LinkRequest struct {
 	Entry string `json:"entry,omitempty"`
 	// Define gives symbols fixed addresses.
 	Define map[string]Address `json:"define,omitempty"`
+	// Keep names symbols and sections to keep though nothing refers to them, and to place first in this order.
+	Keep []string `json:"keep,omitempty"`
+	// Target2 is what R_ARM_TARGET2 means: "rel", "abs" or "got-rel". "" chooses by the objects' build attributes.
+	Target2 string `json:"target2,omitempty"`
 	// Format is "elf", which "" also means, or "bin" for a flat image.
 	Format string `json:"format,omitempty"`
-	// Map asks for the result's Sections, Symbols and Members, and Relocations for that list.
+	// Map asks for the result's Sections, Symbols, Members and Pruned, and Relocations for that list.
 	Map         bool `json:"map,omitempty"`
 	Relocations bool `json:"relocations,omitempty"`
 }
@@ -69,7 +84,10 @@ type LinkResult struct {
 	Sections    []LinkSection    `json:"sections"`
 	Symbols     []LinkSymbol     `json:"symbols"`
 	Members     []LinkMember     `json:"members"`
+	Pruned      []LinkPruned     `json:"pruned"`
 	Relocations []LinkRelocation `json:"relocations"`
+	// Warnings name the sections that were dropped though their names suggest that they matter.
+	Warnings []string `json:"warnings"`
 }
 
 // Link links objects and archives for x86-64, AArch64 or ARM to one address. The result does not point into the inputs.
@@ -78,6 +96,7 @@ func Link(request LinkRequest) (result *LinkResult, err error) {
 	result = &LinkResult{
 		Format: cmp.Or(request.Format, "elf"), Base: 0x400000,
 		Sections: []LinkSection{}, Symbols: []LinkSymbol{}, Members: []LinkMember{}, Relocations: []LinkRelocation{},
+		Pruned: []LinkPruned{}, Warnings: []string{},
 	}
 	if result.Format != "elf" && result.Format != "bin" {
 		return nil, fmt.Errorf("unknown format %q; the formats are elf and bin", request.Format)
@@ -90,7 +109,7 @@ func Link(request LinkRequest) (result *LinkResult, err error) {
 	}
 	options := linker.ImageOptions{
 		Base: uint64(result.Base), Entry: cmp.Or(request.Entry, "_start"), Flat: result.Format == "bin",
-		Defined: make(map[string]uint64, len(request.Define)),
+		Defined: make(map[string]uint64, len(request.Define)), Keep: request.Keep, Target2: request.Target2,
 	}
 	options.EntryOptional = options.Flat && request.Entry == ""
 	for name, address := range request.Define {
@@ -99,14 +118,13 @@ func Link(request LinkRequest) (result *LinkResult, err error) {
 	if request.Relocations {
 		options.Trace = result.addRelocation
 	}
-	inputs := make([]*elf.Input, len(request.Inputs))
-	for i, in := range request.Inputs {
-		inputs[i] = &elf.Input{Name: in.Name, Data: in.Data}
-	}
-	image, err := linker.LinkImage(inputs, options)
+	var before unpruned
+	options.BeforePrune = func(g *graph.Graph) { before.record(g, request.Map) }
+	image, err := linker.LinkImage(linkInputs(request.Inputs), options)
 	if err != nil {
 		return nil, err
 	}
+	result.addPruned(&before, request.Map)
 	result.Image, result.Arch, result.Entry, result.Size = image.Bytes, image.Graph.Arch.Name, Address(image.Entry), image.Graph.Layout.Size
 	slices.SortStableFunc(result.Relocations, func(a, b LinkRelocation) int { return cmp.Compare(a.Address, b.Address) })
 	if request.Map {

@@ -121,7 +121,7 @@ func (r *LinkResult) addMap(g *graph.Graph) {
 	}
 }
 
-// WriteMap writes the sections, symbols and archive members as text.
+// WriteMap writes the sections, symbols, archive members and dropped sections as text.
 func (r *LinkResult) WriteMap(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	line := func(format string, args ...any) {
@@ -163,6 +163,13 @@ func (r *LinkResult) WriteMap(w io.Writer) error {
 		if bySection[s.Section] != nil {
 			line("%18s %10d  %s %s", s.Address, s.Size, s.Origin, s.Demangled)
 		}
+	}
+	if len(r.Pruned) > 0 {
+		line("")
+		line("Dropped, as nothing refers to them")
+	}
+	for _, p := range r.Pruned {
+		line("%s", strings.TrimRight(fmt.Sprintf("%29d  %s:(%s) %s", p.Size, p.Origin, p.Name, strings.Join(p.Symbols, ", ")), " "))
 	}
 	return out.Flush()
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tenon/tenon/linker/arm"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 )
@@ -23,6 +24,12 @@ type ImageOptions struct {
 	// Outside, if set, is asked for the address of each symbol that is still undefined.
 	// For a thread-local variable, in both, the number is its offset from the thread pointer.
 	Outside func(name string) (address uint64, ok bool)
+	// Keep names symbols and sections to keep, and to place first in this order.
+	Keep []string
+	// Target2 is the meaning of R_ARM_TARGET2, as for [arm.Attributes.Variant].
+	Target2 string
+	// BeforePrune, if set, sees the graph with all that the inputs have.
+	BeforePrune func(*graph.Graph)
 	// Trace is told of each relocation that is applied.
 	Trace func(graph.Applied)
 }
@@ -38,7 +45,7 @@ type Image struct {
 // the initialisers do not reach.
 func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 	objects, err := elf.Load(inputs, elf.Options{
-		Needed:    []string{options.Entry},
+		Needed:    append([]string{options.Entry}, options.Keep...),
 		Elsewhere: func(name string) bool { _, ok := options.Defined[name]; return ok },
 		Complete:  true,
 	})
@@ -53,12 +60,23 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
+	if g.Arch == arm.Arch {
+		if g.Arch, err = objects.ARM.Variant(options.Target2); err != nil {
+			return nil, err
+		}
+	}
+	if err := keep(objects, options.Keep); err != nil {
+		return nil, err
+	}
+	if options.BeforePrune != nil {
+		options.BeforePrune(g)
+	}
 	g.DefineProgramBounds()
-	if s := g.Section(graph.RelocatedData); s != nil {
+	if s := g.Section(graph.RelocatedData); s != nil && s.Lead == 0 {
 		s.Use = graph.Writable // the start-up code of a static C library writes there
 	}
 	resolver, threads := fixedAddresses{&options}, new(graph.StaticThreads)
-	// Static linkers rewrite the calls to this function, so static C libraries may lack it.
+	// Static C libraries may lack this function. Most calls to it are relaxed away, but not ARM's.
 	if s := objects.Global("__tls_get_addr"); s != nil && s.Kind == graph.External {
 		if _, given := resolver.address(s.Name); !given {
 			s.MoveTo(g.AddSection(graph.Stubs, graph.Code).AddCode(g.Arch.StaticGetAddress, nil, 0))
@@ -72,7 +90,7 @@ func LinkImage(inputs []*elf.Input, options ImageOptions) (*Image, error) {
 		elf.ReserveHeader(g)
 	}
 	allocation, err := graph.Link(g, &graph.Config{
-		Memory: memory, Resolver: resolver, Threads: threads, Trace: options.Trace,
+		Memory: memory, Resolver: resolver, Threads: threads, Trace: options.Trace, BeforePrune: []graph.Pass{graph.RelaxTLS},
 		IndexFrames: !options.Flat && (objects.Global("dl_iterate_phdr") != nil || objects.Global("_dl_find_object") != nil),
 		AfterAllocation: []graph.Pass{func(g *graph.Graph) error {
 			if g.Layout.Address != options.Base {

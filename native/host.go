@@ -47,23 +47,27 @@ func Bytes(name string, data []byte) Input { return Input{name: name, data: data
 // is copied each time that it is loaded, and must not change.
 func Graph(name string, g *graph.Graph) Input { return Input{name: name, graph: g} }
 
-// readObjects reads inputs that this process can run, and also returns those that are archives.
-// Files are copied, not mapped: a build may overwrite them while their module is loaded.
-func readObjects(inputs []Input, options elf.Options) (objects *elf.Objects, archives []*elf.Input, err error) {
-	files := make([]*elf.Input, len(inputs))
-	for i, in := range inputs {
+// readInputs copies files, and does not map them: a build may overwrite them while their module is loaded.
+func readInputs(inputs []Input) (files []*elf.Input, err error) {
+	for _, in := range inputs {
 		if in.onDisk {
 			if in.data, err = os.ReadFile(in.name); err != nil {
-				return nil, nil, err
+				return nil, err
 			}
 		}
-		if files[i] = (&elf.Input{Name: in.name, Data: in.data, Graph: in.graph}); files[i].IsArchive() {
-			archives = append(archives, files[i])
-		}
+		files = append(files, &elf.Input{Name: in.name, Data: in.data, Graph: in.graph})
 	}
-	options.Arch = hostArch
-	objects, err = elf.Load(files, options)
-	return objects, archives, err
+	return files, nil
+}
+
+// readObjects reads inputs that this process can run, and also returns those that are archives.
+func (h *Host) readObjects(inputs []Input, complete bool) (objects *elf.Objects, archives []*elf.Input, err error) {
+	files, err := readInputs(inputs)
+	if err != nil {
+		return nil, nil, err
+	}
+	objects, err = elf.Load(files, elf.Options{Elsewhere: h.definedElsewhere, Arch: hostArch, Debug: h.options.GDB, Complete: complete})
+	return objects, slices.DeleteFunc(files, func(in *elf.Input) bool { return !in.IsArchive() }), err
 }
 
 // A Host is one namespace of native symbols, like that of a statically linked program. Hosts are
@@ -71,7 +75,6 @@ func readObjects(inputs []Input, options elf.Options) (objects *elf.Objects, arc
 // goroutine, and from Go functions that loaded code calls; they take turns, as dlopen does.
 type Host struct {
 	options      Options
-	wholeProgram bool
 	session      *linker.Session
 	main, shared *linker.Library
 	gate         gate // for bound functions that belong to no module
@@ -89,12 +92,6 @@ type Host struct {
 	callbacks []*callback
 	argv      uintptr
 
-	// What Run needs to know of a whole program.
-	usesSignals  bool               // some code may block or handle them
-	listsObjects bool               // some code may call dl_iterate_phdr
-	ownsHeap     bool               // it defines malloc
-	preempted    map[string]uintptr // what its symbols took the place of
-
 	mu      sync.Mutex // guards what plugins change
 	units   map[*linker.Job]*unit
 	users   map[*linker.Job]int
@@ -102,14 +99,12 @@ type Host struct {
 }
 
 // NewHost returns a host with no modules.
-func NewHost(options Options) (*Host, error) { return newHost(options, false) }
-
-func newHost(options Options, wholeProgram bool) (*Host, error) {
+func NewHost(options Options) (*Host, error) {
 	if libc("gnu_get_libc_version") == 0 {
 		return nil, errors.New("native code can be loaded only into a process that uses glibc")
 	}
 	h := &Host{
-		options: options, wholeProgram: wholeProgram, modules: map[*Module]struct{}{}, owners: map[*linker.Tracker]*Module{},
+		options: options, modules: map[*Module]struct{}{}, owners: map[*linker.Tracker]*Module{},
 		units: map[*linker.Job]*unit{}, users: map[*linker.Job]int{},
 	}
 	h.gate.open()
@@ -192,7 +187,7 @@ func (h *Host) link(ctx context.Context, references ...linker.Reference) (map[st
 			generated = slices.DeleteFunc(generated, func(t *linker.Tracker) bool { return t == u.job.Tracker() })
 		}
 	}
-	errs := []error{advise(err)}
+	errs := []error{linker.Advise(err)}
 	for _, t := range generated {
 		errs = append(errs, h.owners[t].removeTracker(t))
 	}

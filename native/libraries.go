@@ -5,17 +5,17 @@ package native
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/ebitengine/purego"
 
-	"github.com/tenon/tenon/internal/mapfile"
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
+	"github.com/tenon/tenon/linker/libpath"
+	"github.com/tenon/tenon/native/process"
 )
 
 const (
@@ -47,10 +47,6 @@ func soname(name string) string {
 	return "lib" + name + ".so"
 }
 
-func isUsualLibrary(name string) bool {
-	return name == mathLibrary || name == unwindLibrary || name == cxxLibrary
-}
-
 func (h *Host) openLibrary(name string) error {
 	if name == "libc.so.6" || slices.ContainsFunc(h.libraries, func(l sharedLibrary) bool { return l.name == name }) {
 		return nil
@@ -60,10 +56,7 @@ func (h *Host) openLibrary(name string) error {
 		return fmt.Errorf("cannot load the shared library %s: %w", name, err)
 	}
 	h.libraries = append(h.libraries, sharedLibrary{name, handle})
-	if !isUsualLibrary(name) {
-		h.usesSignals, h.listsObjects = true, true
-	}
-	if name == cxxLibrary && !h.wholeProgram {
+	if name == cxxLibrary {
 		// Once a thread has used them it is too late to make libstdc++'s few variables static, which a
 		// later module needs if it has std::call_once and no -fPIC. That module reports any failure.
 		_, _ = (&shim{needs: []string{name}, questions: []question{{kind: relocThread, symbol: "_ZSt11__once_call"}}}).ask()
@@ -112,20 +105,6 @@ func (h *Host) findAddress(name string) uintptr {
 	return address
 }
 
-// prepareFor does what must be done before code uses a symbol of a shared library. It may change the address.
-func (h *Host) prepareFor(s *linker.Absolute) error {
-	h.usesSignals = h.usesSignals || touchesSignals(s.Name)
-	switch {
-	case unwinds(s.Name):
-		return startUnwinder()
-	case s.Name == "dlsym" && h.wholeProgram:
-		address, err := h.programDlsym(uintptr(s.Address))
-		s.Address = uint64(address)
-		return err
-	}
-	return nil
-}
-
 // generateShared is the generator for the symbols of shared libraries.
 func (h *Host) generateShared(_ context.Context, library *linker.Library, wanted []linker.Reference) error {
 	var found []linker.Absolute
@@ -147,8 +126,10 @@ func (h *Host) generateShared(_ context.Context, library *linker.Library, wanted
 				continue
 			}
 			found = append(found, linker.Absolute{Name: r.Name, Flags: linker.Flags{ThreadLocal: r.ThreadLocal}, Definition: definition})
-			if err := h.prepareFor(&found[len(found)-1]); err != nil {
-				return err
+			if unwinds(r.Name) {
+				if err := startUnwinder(); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -179,42 +160,12 @@ var support struct {
 
 func supportArchives() []*elf.Input {
 	support.once.Do(func() {
-		arch, _, _ := strings.Cut(gnuTriple, "-")
-		for _, patterns := range [][]string{
-			{"/usr/lib/gcc/" + arch + "*/*/libgcc.a", "/usr/lib64/gcc/" + arch + "*/*/libgcc.a", "/usr/lib/gcc-cross/" + gnuTriple + "/*/libgcc.a"},
-			{"/usr/lib/" + gnuTriple + "/libc_nonshared.a", "/usr/lib64/libc_nonshared.a", "/usr/lib/libc_nonshared.a"},
-		} {
-			for _, pattern := range patterns {
-				paths, _ := filepath.Glob(pattern) // the patterns are well-formed
-				if paths == nil {
-					continue
-				}
-				if data, _, err := mapfile.Open(paths[len(paths)-1]); err == nil {
-					support.archives = append(support.archives, &elf.Input{Name: paths[len(paths)-1], Data: data})
-					break
-				}
+		search := libpath.Search{Files: new(process.Files), Arch: hostArch}
+		for _, name := range []string{"libgcc.a", "libc_nonshared.a"} {
+			if in := search.Library(name, nil); in != nil {
+				support.archives = append(support.archives, in)
 			}
 		}
 	})
 	return support.archives
-}
-
-// advise says, in each report of an undefined symbol that a compiler's archive has, which one that is.
-func advise(err error) error {
-	switch e := err.(type) {
-	case interface{ Unwrap() []error }:
-		for _, inner := range e.Unwrap() {
-			_ = advise(inner)
-		}
-	case *graph.UndefinedError:
-		switch {
-		case hasPrefix(e.Name, "__aarch64_", "__aeabi_", "__gnu_", "__cpu_", "__sync_", "__bid", "__morestack", "__div", "__udiv", "__mod", "__umod", "__mul", "__fix", "__float"):
-			e.Advice = "this is a compiler helper: add libgcc.a, which gcc -print-libgcc-file-name finds"
-		case hasPrefix(e.Name, "__atomic_"):
-			e.Advice = "add the shared library libatomic.so.1"
-		case slices.Contains([]string{"stat", "fstat", "lstat", "fstatat", "mknod", "mknodat"}, strings.TrimSuffix(e.Name, "64")):
-			e.Advice = "add libc_nonshared.a, which gcc -print-file-name=libc_nonshared.a finds"
-		}
-	}
-	return err
 }

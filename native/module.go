@@ -69,7 +69,7 @@ func (h *Host) add(inputs []Input) (m *Module, promised []linker.Reference, err 
 	if m, err = h.newModule(inputs); err != nil {
 		return nil, nil, err
 	}
-	objects, archives, err := readObjects(inputs, elf.Options{Elsewhere: h.definedElsewhere})
+	objects, archives, err := h.readObjects(inputs, false)
 	if err == nil && len(objects.Graph.Files) > 0 {
 		promised, err = m.addUnit(m.newTracker(), linker.LoadedUnit(objects))
 	}

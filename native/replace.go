@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"github.com/tenon/tenon/linker"
-	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -54,7 +53,7 @@ func (r *Replaceable) Replace(ctx context.Context, inputs ...Input) error {
 	if _, loaded := h.modules[r.Module]; !loaded {
 		return ErrUnloaded
 	}
-	objects, _, err := readObjects(inputs, elf.Options{Elsewhere: h.definedElsewhere, Complete: true})
+	objects, _, err := h.readObjects(inputs, true)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/tenon/tenon/linker"
+	"github.com/tenon/tenon/linker/crt"
 	"github.com/tenon/tenon/linker/graph"
 )
 
@@ -21,13 +22,13 @@ type unit struct {
 	job  *linker.Job
 	uses []*linker.Job
 
-	code, constants, data span
-	frames, frameIndex    span
-	preinit, init, fin    span
-	indirect              [][2]uintptr // slot and resolver
-	handle                uintptr      // __dso_handle
-	started               bool
-	rank                  int // in the order of initialisation
+	code               span
+	frames             span
+	preinit, init, fin span
+	indirect           [][2]uintptr // slot and resolver
+	handle             uintptr      // __dso_handle
+	started            bool
+	rank               int // in the order of initialisation
 
 	borrowed     []uintptr
 	threads      *threadModule
@@ -75,8 +76,7 @@ func (h *Host) configure(job *linker.Job, g *graph.Graph, config *graph.Config) 
 	h.units[job] = u
 	h.mu.Unlock()
 	config.Memory, config.Threads, config.Stranded = u, u, u.bringNear
-	config.IndexFrames = h.listsObjects && h.wholeProgram
-	config.BeforePrune = append(config.BeforePrune, joinPieces, u.supply)
+	config.BeforePrune = append(config.BeforePrune, crt.JoinPieces, u.supply)
 	config.BeforeAllocation = append(config.BeforeAllocation, u.borrow)
 	return nil
 }
@@ -99,17 +99,11 @@ func (u *unit) Allocate(layout *graph.Layout) (_ graph.Allocation, err error) {
 // record notes where the unit's tables are, since the graph is about to go.
 func (u *unit) record(g *graph.Graph) error {
 	for _, s := range g.Layout.Segments {
-		switch at := (span{uintptr(g.Layout.Address + s.Offset), uintptr(s.Size)}); s.Use {
-		case graph.Code:
-			u.code = at
-		case graph.Writable:
-			u.data = at
-		default:
-			u.constants = at
+		if s.Use == graph.Code {
+			u.code = span{uintptr(g.Layout.Address + s.Offset), uintptr(s.Size)}
 		}
 	}
 	u.preinit, u.init, u.fin = spanOf(g, graph.PreinitArray), spanOf(g, graph.InitArray), spanOf(g, graph.FiniArray)
-	u.frameIndex = spanOf(g, graph.FrameIndex)
 	if u.frames = spanOf(g, graph.EHFrame); g.Arch.IndexEntry != 0 {
 		u.frames = spanOf(g, graph.UnwindIndex)
 	}

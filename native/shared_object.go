@@ -158,48 +158,6 @@ func (o *sharedObject) references(yield func(reference) bool) {
 	}
 }
 
-// A definition is a symbol that a shared object offers to others.
-type definition struct {
-	name  *byte
-	entry uintptr
-}
-
-// definitions yields the symbols in the chains of the object's GNU hash table.
-func (o *sharedObject) definitions(yield func(definition) bool) {
-	hash, symbols, names := o.table(elf.DT_GNU_HASH), o.table(elf.DT_SYMTAB), o.table(elf.DT_STRTAB)
-	if hash == 0 {
-		return
-	}
-	header := at[struct{ buckets, firstSymbol, filterWords, _ uint32 }](hash)
-	buckets := hash + unsafe.Sizeof(*header) + uintptr(header.filterWords)*wordSize
-	chains := buckets + 4*uintptr(header.buckets)
-	for _, i := range unsafe.Slice(at[uint32](buckets), header.buckets) {
-		for last := i == 0; !last; i++ {
-			entry := symbols + uintptr(i)*symbolSize
-			if !yield(definition{at[byte](names + uintptr(*at[uint32](entry))), entry}) {
-				return
-			}
-			last = *at[uint32](chains + 4*uintptr(i-header.firstSymbol))&1 != 0
-		}
-	}
-}
-
-// redefine has the loader find an address for one of the object's symbols.
-func (o *sharedObject) redefine(d definition, address uintptr) error {
-	infoOffset := uintptr(4)
-	if wordSize == 4 {
-		infoOffset = 12
-	}
-	// An indirect function becomes a plain one.
-	if info := d.entry + infoOffset; elf.ST_TYPE(*at[byte](info)) == elf.STT_GNU_IFUNC {
-		word := info &^ (wordSize - 1)
-		if err := o.store(word, *at[uintptr](word)^uintptr(elf.STT_GNU_IFUNC^elf.STT_FUNC)<<(8*(info-word))); err != nil {
-			return err
-		}
-	}
-	return o.store(d.entry+wordSize, address-o.bias)
-}
-
 // rebind offers every pointer that a shared object holds to a named symbol to choose, and stores what that returns.
 func rebind(choose func(o *sharedObject, name *byte, value uintptr) uintptr) error {
 	return forEachSharedObject(func(o *sharedObject) error {

@@ -33,10 +33,9 @@ type question struct {
 }
 
 const (
-	ownSegments   = 4
-	spareSegments = 4 // for listSegments
+	shimSegments = 4
 	// answersAt is where the answers lie: after the headers, in either class.
-	answersAt  = 64 + 56*(ownSegments+spareSegments)
+	answersAt  = 64 + 56*shimSegments
 	answerSize = 2 * wordSize
 )
 
@@ -97,39 +96,13 @@ func (s *shim) encode() []byte {
 
 	const rights = elf.PF_R | elf.PF_W
 	header := elfwrite.Encoder{Wide: e.Wide}
-	header.Header(elf.ET_DYN, elf.Machine(hostArch.Machine), 0, ownSegments+spareSegments, 0, 0)
+	header.Header(elf.ET_DYN, elf.Machine(hostArch.Machine), 0, shimSegments, 0, 0)
 	header.Segment(elf.PT_LOAD, rights, 0, 0, e.Offset(), e.Offset(), uint64(pageSize()))
 	header.Segment(elf.PT_DYNAMIC, rights, dynamic, dynamic, dynamicSize, dynamicSize, 8)
 	header.Segment(elf.PT_TLS, elf.PF_R, image, image, uint64(len(s.image)), s.size, s.align)
 	header.Segment(elf.PT_GNU_STACK, rights, 0, 0, 0, 0, 16) // or every stack would become executable
 	copy(e.Out, header.Out)
 	return e.Out
-}
-
-// A segment is some memory, as a program header describes it.
-type segment struct {
-	kind   elf.ProgType
-	rights elf.ProgFlag
-	span
-}
-
-// listSegments loads a shim, and then has its spare headers claim memory that the loader did not map.
-func listSegments(segments [spareSegments]segment) error {
-	handle, base, err := (&shim{}).open()
-	if err != nil {
-		return err
-	}
-	e := elfwrite.Encoder{Wide: wordSize == 8}
-	for _, s := range segments {
-		if s.size > 0 {
-			e.Segment(s.kind, s.rights, 0, uint64(s.start-base), uint64(s.size), uint64(s.size), 1)
-		}
-	}
-	file, header, _ := e.Sizes()
-	copy(bytesAt(base+uintptr(file+ownSegments*header), uintptr(len(e.Out))), e.Out)
-	// Its path names a descriptor that is closed. Like an executable, it goes by no name.
-	**at[*byte](handle + wordSize) = 0 // l_name
-	return nil
 }
 
 // file returns the shim as an open file, and a path to that.

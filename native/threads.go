@@ -87,12 +87,9 @@ func (u *unit) Bind(variables []*graph.ThreadVariable) error {
 				query.needs = append(query.needs, need)
 			}
 		}
-		// A whole program gets static descriptors, as from a static link: they are faster.
-		if v.NeedsDescriptor && (relocDesc == 0 || u.host.wholeProgram) {
+		if v.NeedsDescriptor && relocDesc == 0 {
 			v.NeedsThreadOffset, v.NeedsDescriptor = true, false
 		}
-		// The loader would call the program's malloc to make room for that very function's variables.
-		v.NeedsThreadOffset = v.NeedsThreadOffset || u.host.ownsHeap
 		indexes[i].module, indexes[i].offset = ask(relocModule, m, 0), ask(relocOffset, m, 0)
 		if before := len(query.questions); v.NeedsThreadOffset {
 			if indexes[i].thread = ask(relocThread, m, 0); indexes[i].thread == before {

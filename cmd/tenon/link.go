@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/internal/heap"
 )
 
 var linkCommand = &command{
 	name:     "link",
-	synopsis: "[--base ADDR] [--entry SYM] [--define SYM=ADDR]... [--format elf|bin] [--map FILE] [--json] -o OUT INPUT...",
+	synopsis: "[--base ADDR] [--entry SYM] [--define SYM=ADDR]... [--keep NAME]... [--format elf|bin] [--map FILE] [--json] -o OUT INPUT...",
 	summary: "Link ELF objects and archives to one address\n" +
 		"The inputs are for x86-64, AArch64 or ARM. What the entry symbol does not reach is dropped.",
 	setup: setupLink,
@@ -36,8 +37,10 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 		request.Define[s[:at]] = address
 		return err
 	})
+	flags.Func("keep", "keep the symbol or section `NAME`, and place it first", appendTo(&request.Keep))
+	flags.StringVar(&request.Target2, "target2", "", "take R_ARM_TARGET2 as `KIND`: rel, abs or got-rel (default by the objects' attributes)")
 	flags.StringVar(&request.Format, "format", "elf", "write an executable (elf) or a flat image (bin)")
-	mapPath := flags.String("map", "", "list sections, symbols and archive members in `FILE`; - is standard output")
+	mapPath := flags.String("map", "", "list sections, symbols, archive members and what was dropped in `FILE`; - is standard output")
 	flags.BoolVar(&request.Relocations, "json", false, "print the map and every relocation as JSON")
 	output := flags.String("o", "", "write the program to `OUT`")
 
@@ -67,6 +70,9 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 		result, err := tenon.Link(request)
 		if err != nil {
 			return err
+		}
+		for _, warning := range result.Warnings {
+			in.report(diag.List{{Severity: diag.Warning, Message: warning}})
 		}
 		if *mapPath != "" {
 			if err := in.writeOutput(*mapPath, 0o666, result.WriteMap); err != nil {

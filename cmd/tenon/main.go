@@ -43,8 +43,9 @@ var commands = []*command{
 	verifyCommand,
 	extractCommand,
 	explainCommand,
-	linkCommand,
+	compileCommand,
 	runCommand,
+	linkCommand,
 	ccCommand,
 }
 

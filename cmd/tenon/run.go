@@ -2,44 +2,49 @@ package main
 
 import (
 	"flag"
+	"fmt"
 	"strings"
+
+	"github.com/tenon/tenon/native/process"
 )
 
 var runCommand = &command{
 	name:     "run",
-	synopsis: "[-l SONAME]... [--entry SYM] [--link-only] [-passes=LIST] INPUT... [-- ARGS]",
-	summary: "Link objects, archives and IR in memory, and run them\n" +
-		"The program gets the arguments after --, and Tenon's streams, exit status and signals.\n" +
-		"IR has its coroutines lowered, and needs an installed llc or clang.",
+	synopsis: "[-O0|-O1] [-l NAME]... [-L DIR]... [--entry SYM] [--link-only] [-passes=LIST] [--llvm] INPUT... [-- ARGS]",
+	summary: "Make an executable in memory from IR, objects and libraries, and run it\n" +
+		"The program gets the arguments after --, and takes Tenon's place: its process, streams and exit status.",
 	setup: setupRun,
 }
 
-type runFlags struct {
-	libraries           []string
-	entry, passes       string
-	optLevel            int
-	linkOnly, gdb, perf bool
-}
-
 func setupRun(flags *flag.FlagSet) func(*invocation) error {
-	r := &runFlags{}
-	flags.Func("l", "link against the shared library `SONAME`; libc, libm and libstdc++ need no flag", func(name string) error {
-		r.libraries = append(r.libraries, name)
-		return nil
-	})
-	flags.StringVar(&r.entry, "entry", "main", "call `SYM` as the main function")
-	flags.BoolVar(&r.linkOnly, "link-only", false, "link, and run nothing")
-	flags.StringVar(&r.passes, "passes", "", "run the passes in `LIST` on IR inputs")
-	flags.IntVar(&r.optLevel, "O", 0, "generate code for IR inputs at `LEVEL`, from 0 to 3")
-	flags.BoolVar(&r.gdb, "gdb", false, "show gdb the program's symbols")
-	flags.BoolVar(&r.perf, "perf", false, "list the program's functions for perf, in /tmp/perf-PID.map")
-	return r.run
+	b := &buildFlags{}
+	b.declare(flags)
+	linkOnly := flags.Bool("link-only", false, "link, and run nothing")
+	var onDisk bool
+	flags.BoolVar(&onDisk, "gdb", false, "leave the executable in the temporary folder, where gdb can read it")
+	flags.BoolVar(&onDisk, "perf", false, "the same, for perf")
+
+	return func(in *invocation) (err error) {
+		if b.request.Arch, err = process.Arch(); err != nil {
+			return fmt.Errorf("%w; use the native build for one of those, or tenon compile", err)
+		}
+		b.Here, b.request.PinLibraries = true, true
+		b.request.Folders = append(b.request.Folders, process.LibraryFolders()...)
+		executable, err := b.executable(in, in.operands)
+		if err == nil {
+			err = in.checkInputs()
+		}
+		if err != nil || *linkOnly {
+			return err
+		}
+		return process.Exec(executable, append(in.operands[:1:1], in.rest...), onDisk)
+	}
 }
 
 // splitAttached lets -lm stand for -l m and -O2 for -O 2, as they do for a compiler, where a command has those flags.
 func splitAttached(flags *flag.FlagSet, args []string) []string {
 	for i, arg := range args {
-		if len(arg) < 3 || arg[:2] != "-l" && arg[:2] != "-O" || flags.Lookup(arg[1:2]) == nil {
+		if len(arg) < 3 || arg[:2] != "-l" && arg[:2] != "-L" && arg[:2] != "-O" || flags.Lookup(arg[1:2]) == nil {
 			continue
 		}
 		if name, _, _ := strings.Cut(arg[1:], "="); flags.Lookup(name) == nil {

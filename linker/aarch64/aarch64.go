@@ -21,7 +21,10 @@ const (
 var Arch = &graph.Arch{
 	Name: "aarch64", Machine: 183, PointerSize: 8, PageSize: 64 << 10,
 	Relocations: relocations[:], Pointer: Pointer64, Irelative: 1032, AddendInSlot: true,
-	Jump: &jump,
+	Dynamic:  graph.DynamicKinds{Copy: 1024, GOTSlot: 1025, JumpSlot: 1026, Module: 1028, ModuleOffset: 1029, ThreadOffset: 1030},
+	RelaxTLS: relaxTLS, Erratum: &erratum,
+	TailCall: &graph.Template{Code: []byte{0, 0, 0, 0x14}, Align: 4, Edges: []graph.Edge{{Kind: Jump26}}},
+	Jump:     &jump,
 	SlotJump: &graph.Template{
 		Code: []byte{
 			0x10, 0x00, 0x00, 0x90, // adrp x16, slot

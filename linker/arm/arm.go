@@ -1,5 +1,5 @@
 // Package arm describes 32-bit ARM and Thumb-2 to the linker, after "ELF for the Arm Architecture"
-// and its Linux conventions for TARGET1 and TARGET2.
+// and its Linux conventions for TARGET1 and TARGET2. [Attributes.Variant] adapts it to other processors and systems.
 package arm
 
 import "github.com/tenon/tenon/linker/graph"
@@ -18,7 +18,9 @@ const (
 var Arch = &graph.Arch{
 	Name: "arm", Machine: 40, PointerSize: 4, PageSize: 4 << 10,
 	Relocations: relocations[:], Pointer: Pointer32, Irelative: 160, IndexEntry: Prel31, ImplicitAddends: true,
-	Jump: &jump,
+	Dynamic:  graph.DynamicKinds{Copy: 20, GOTSlot: 21, JumpSlot: 22, Module: 17, ModuleOffset: 18, ThreadOffset: 19},
+	TailCall: &graph.Template{Code: []byte{0, 0, 0, 0xea}, Align: 4, Edges: []graph.Edge{{Kind: Jump24, Addend: -8}}},
+	Jump:     &jump,
 	SlotJump: &graph.Template{
 		Code: []byte{
 			0x00, 0xc0, 0x9f, 0xe5, // ldr ip, [pc]

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	abi "debug/elf"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 const (
 	archiveMagic     = "!<arch>\n"
+	thinMagic        = "!<thin>\n"
 	memberHeaderSize = 60
 )
 
@@ -23,7 +25,10 @@ type archive struct {
 	name      string
 	data      []byte
 	longNames []byte
-	index     names.Table[int]
+	// A thin archive has only the paths of its members.
+	thin       bool
+	readMember func(name string) ([]byte, error)
+	index      names.Table[int]
 }
 
 type member struct {
@@ -41,6 +46,10 @@ func (a *archive) member(offset int) (m member, err error) {
 	if err != nil || string(header[58:]) != "`\n" {
 		return m, corrupt("the member at offset %d has a bad header", offset)
 	}
+	outside := a.thin && !isTable(strings.TrimRight(view(header[:16]), " "))
+	if outside {
+		size = 0
+	}
 	if size > uint64(len(rest)) {
 		return m, corrupt("the member at offset %d needs %d bytes, and %d remain", offset, size, len(rest))
 	}
@@ -57,11 +66,39 @@ func (a *archive) member(offset int) (m member, err error) {
 		name, _, _ = bytes.Cut(name[:min(len(name), longest)], []byte("\n"))
 		m.name = strings.TrimSuffix(view(name), "/")
 	}
-	return m, nil
+	if outside {
+		if a.readMember == nil {
+			return m, errors.New("this is a thin archive, which only names its members; list them, or archive them without the T flag")
+		}
+		m.data, err = a.readMember(m.name)
+	}
+	return m, err
 }
 
-func openArchive(name string, data []byte) (*archive, error) {
-	a := &archive{name: name, data: data}
+// isTable reports whether a member is the symbol index or the table of long names.
+func isTable(name string) bool {
+	return name == "/" || name == "//" || name == "/SYM64/" || strings.HasPrefix(name, "__.SYMDEF")
+}
+
+func newArchive(in *Input) *archive {
+	return &archive{name: in.Name, data: in.Data, thin: bytes.HasPrefix(in.Data, []byte(thinMagic)), readMember: in.ReadMember}
+}
+
+// firstObject returns the first member that is not a table, or nil.
+func (a *archive) firstObject() []byte {
+	for offset := len(archiveMagic); ; {
+		m, err := a.member(offset)
+		if err != nil || !isTable(m.name) {
+			return m.data
+		}
+		if offset = m.next; m.name == "//" {
+			a.longNames = m.data
+		}
+	}
+}
+
+func openArchive(in *Input) (*archive, error) {
+	a := newArchive(in)
 	if err := a.findIndex(); err != nil {
 		return nil, err
 	}

@@ -6,21 +6,33 @@ package elf
 
 import (
 	"bytes"
+	"cmp"
+	abi "debug/elf"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
+	"github.com/tenon/tenon/linker/arm"
 	"github.com/tenon/tenon/linker/graph"
 	"github.com/tenon/tenon/linker/internal/names"
 	"github.com/tenon/tenon/linker/internal/slab"
 	"github.com/tenon/tenon/linker/resolve"
 )
 
-// An Input is an object, an archive, or a graph that is not linked. It may be used for many loads, also at the same time.
+// An Input is an object, an archive, a shared library, or a graph that is not linked. It may be used for many loads, also at the same time.
 type Input struct {
 	Name  string
 	Data  []byte
 	Graph *graph.Graph // in place of Data; a load copies it
+
+	// ReadMember returns a file that a thin archive names.
+	ReadMember func(name string) ([]byte, error)
+	// AsNeeded has a program load a shared library only if it uses one of its symbols.
+	AsNeeded bool
+	// LoadName is what the program asks the loader for, in place of Name, if the library has no soname or is Pinned.
+	LoadName string
+	Pinned   bool
 
 	once    sync.Once
 	archive *archive
@@ -28,11 +40,41 @@ type Input struct {
 }
 
 // IsArchive reports whether the input is an ar file.
-func (in *Input) IsArchive() bool { return bytes.HasPrefix(in.Data, []byte(archiveMagic)) }
+func (in *Input) IsArchive() bool {
+	return bytes.HasPrefix(in.Data, []byte(archiveMagic)) || bytes.HasPrefix(in.Data, []byte(thinMagic))
+}
+
+// firstHeader returns the start of the input, or of an archive's first object, if that is ELF.
+func (in *Input) firstHeader() []byte {
+	data := in.Data
+	if in.IsArchive() {
+		data = newArchive(in).firstObject()
+	}
+	if len(data) < 64 || !bytes.HasPrefix(data, []byte(abi.ELFMAG)) {
+		return nil
+	}
+	return data
+}
+
+// Arch returns the architecture that the input shows, or nil.
+func (in *Input) Arch() (arch *graph.Arch) {
+	if in.Graph != nil {
+		return in.Graph.Arch
+	}
+	if header := in.firstHeader(); header != nil {
+		arch, _ = architecture(header)
+	}
+	return arch
+}
+
+// Suits reports whether the input is for an architecture, or does not show what it is for.
+func (in *Input) Suits(arch *graph.Arch) bool {
+	return in.Graph == nil && in.firstHeader() == nil || in.Arch() == arch
+}
 
 func (in *Input) index() (*archive, error) {
 	in.once.Do(func() {
-		if in.archive, in.err = openArchive(in.Name, in.Data); in.err != nil {
+		if in.archive, in.err = openArchive(in); in.err != nil {
 			in.err = fmt.Errorf("%s: %w", in.Name, in.err)
 		}
 	})
@@ -60,6 +102,10 @@ type Options struct {
 	Elsewhere func(name string) bool
 	// Arch, if set, is the only architecture to accept.
 	Arch *graph.Arch
+	// Shared accepts shared libraries. What one defines is not loaded from the archives that come after it.
+	Shared bool
+	// More, if set, is called when the inputs are used up, until it returns no more of them.
+	More func(loaded *Objects) []*Input
 	// Debug loads the .debug_* sections too.
 	Debug bool
 	// Complete has Load do the work of [Objects.Complete] too, on other cores while it goes on loading.
@@ -70,9 +116,44 @@ type Options struct {
 type Objects struct {
 	// Graph has every block and global symbol, but no edges or local symbols until it is completed.
 	// Its Arch is nil if no object was loaded.
-	Graph      *graph.Graph
+	Graph *graph.Graph
+	// Shared lists the shared libraries, each once.
+	Shared []*Shared
+	// ARM has the build attributes of ARM objects.
+	ARM arm.Attributes
+
 	table      *resolve.Table
 	incomplete []*object
+	// The needs before this one are met, by the files or by the libraries in used.
+	firstUnmet int
+	used       map[*Shared]bool
+}
+
+// Lacks reports whether some required symbol is in none of the files or shared libraries.
+func (o *Objects) Lacks() bool {
+	for o.firstUnmet < len(o.table.Needs) && o.meets(&o.table.Needs[o.firstUnmet]) {
+		o.firstUnmet++
+	}
+	return o.firstUnmet < len(o.table.Needs)
+}
+
+func (o *Objects) meets(need *resolve.Need) bool {
+	if !need.Unmet() || graph.IsReserved(need.Symbol.Name) {
+		return true
+	}
+	d, ok := FindShared(o.Shared, need.Symbol.Name)
+	if ok {
+		o.used[d.Library] = true
+	}
+	return ok
+}
+
+// Used returns the shared libraries that the program may load.
+func (o *Objects) Used() []*Shared {
+	for i := o.firstUnmet; i < len(o.table.Needs); i++ {
+		o.meets(&o.table.Needs[i])
+	}
+	return slices.DeleteFunc(slices.Clone(o.Shared), func(s *Shared) bool { return s.Input.AsNeeded && !o.used[s] })
 }
 
 // Global returns the symbol that the files define or refer to under a name, or nil.
@@ -86,6 +167,8 @@ type loader struct {
 	objects    []*object
 	table      *resolve.Table
 	completion completion
+	loaded     *Objects
+	searches   []*search
 
 	blocks       slab.Of[graph.Block]
 	blockTables  slab.Of[*graph.Block]
@@ -99,9 +182,22 @@ type loader struct {
 func Load(inputs []*Input, options Options) (*Objects, error) {
 	l := &loader{Options: options, graph: graph.New("", nil)}
 	l.table = &resolve.Table{Graph: l.graph}
+	loaded := &Objects{Graph: l.graph, table: l.table, used: map[*Shared]bool{}}
+	l.loaded = loaded
 	defer l.completion.tasks.Wait() // after an error too, nothing may go on reading the inputs
 	l.indexAhead(inputs)
-	if err := l.addAll(inputs); err != nil {
+	for _, name := range l.Needed {
+		l.table.Add(nil, &graph.Symbol{Name: name})
+	}
+	for len(inputs) > 0 {
+		if err := l.addAll(inputs); err != nil {
+			return nil, err
+		}
+		if inputs = nil; l.More != nil {
+			inputs = l.More(loaded)
+		}
+	}
+	if err := errors.Join(l.table.Duplicates...); err != nil {
 		return nil, err
 	}
 	if files := l.graph.Files; len(files) > 0 {
@@ -109,7 +205,6 @@ func Load(inputs []*Input, options Options) (*Objects, error) {
 			l.graph.Name += fmt.Sprintf(" (and %d more)", len(files)-1)
 		}
 	}
-	loaded := &Objects{Graph: l.graph, table: l.table}
 	if !options.Complete {
 		loaded.incomplete = l.objects
 	} else if err := l.completion.finish(l.graph, l.objects); err != nil {
@@ -138,14 +233,14 @@ func (l *loader) indexAhead(inputs []*Input) {
 }
 
 func (l *loader) addAll(inputs []*Input) error {
-	for _, name := range l.Needed {
-		l.table.Add(nil, &graph.Symbol{Name: name})
-	}
 	var errs []error
-	var searches []*search
 	for _, in := range inputs {
 		if in.Graph != nil {
 			errs = append(errs, l.addGraph(in))
+			continue
+		}
+		if l.Shared && in.IsShared() {
+			errs = append(errs, l.addShared(in))
 			continue
 		}
 		if !in.IsArchive() {
@@ -156,16 +251,39 @@ func (l *loader) addAll(inputs []*Input) error {
 		if err != nil {
 			return err
 		}
-		searches = append(searches, &search{archive: a, loaded: map[int]bool{}})
-		errs = append(errs, l.search(searches[len(searches)-1]))
+		s := &search{archive: a, loaded: map[int]bool{}, earlier: l.loaded.Shared}
+		l.searches = append(l.searches, s)
+		errs = append(errs, l.search(s))
 	}
 	for before := -1; before != len(l.table.Needs); {
 		before = len(l.table.Needs)
-		for _, s := range searches {
+		for _, s := range l.searches {
 			errs = append(errs, l.search(s))
 		}
 	}
-	return errors.Join(append(errs, l.table.Duplicates...)...)
+	return errors.Join(errs...)
+}
+
+// addShared lists a library, unless one of its name is there.
+func (l *loader) addShared(in *Input) error {
+	library, err := OpenShared(in)
+	if err != nil {
+		return err
+	}
+	if arch := cmp.Or(l.Arch, l.graph.Arch); arch != nil && arch != library.Arch {
+		return fmt.Errorf("%s: this library is for %s, and the program for %s", in.Name, library.Arch.Name, arch.Name)
+	}
+	l.Arch = library.Arch
+	for _, known := range l.loaded.Shared {
+		if cmp.Or(known.Soname, known.Input.Name) == cmp.Or(library.Soname, in.Name) {
+			if !in.AsNeeded {
+				known.Input = in
+			}
+			return nil
+		}
+	}
+	l.loaded.Shared = append(l.loaded.Shared, library)
+	return nil
 }
 
 func (l *loader) add(o *object) error {
@@ -198,8 +316,21 @@ func (l *loader) admit(o *object) error {
 	if err == nil {
 		err = l.addFile(&o.File, o.arch)
 	}
-	l.objects = append(l.objects, o)
+	if l.objects = append(l.objects, o); err == nil && o.arch == arm.Arch {
+		l.readAttributes(o)
+	}
 	return err
+}
+
+func (l *loader) readAttributes(o *object) {
+	const kindAttributes = 0x70000003 // SHT_ARM_ATTRIBUTES
+	for i := range o.count {
+		if o.sectionKind(i) == kindAttributes {
+			h := o.section(i)
+			content, _ := o.content(&h) // an object need have none
+			l.loaded.ARM.Read(content)
+		}
+	}
 }
 
 // addFile lists a file if its architecture suits.

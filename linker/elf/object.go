@@ -87,8 +87,6 @@ func foreignFormat(data []byte) string {
 		return "this is a COFF file, and only ELF objects can be linked; compile for a Linux target"
 	case starts("\x00asm"):
 		return "this is a WebAssembly file, and only ELF objects can be linked"
-	case starts("!<thin>\n"):
-		return "this is a thin archive, which only names its members; list them, or archive them without the T flag"
 	case bytes.Contains(head, []byte("GROUP (")) || bytes.Contains(head, []byte("INPUT(")):
 		return "this is a linker script; list the files that it names"
 	}

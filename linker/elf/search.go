@@ -17,6 +17,8 @@ type search struct {
 	loaded     map[int]bool
 	loadedSize int
 	wanted     wantedMembers
+	earlier    []*Shared // the libraries before the archive, whose symbols it does not supply
+	asked      int       // how many libraries had their references looked for
 }
 
 // wantedMembers is a heap in the order in which repeated sweeps through the archive would meet them.
@@ -44,6 +46,7 @@ func (w *wantedMembers) Pop() any {
 
 // search loads the members that meet the needs so far, and those that arise from them.
 func (l *loader) search(s *search) error {
+	l.addLibraryNeeds(s)
 	for at := (wantedMember{}); ; {
 		l.findWanted(s, at)
 		if len(s.wanted) == 0 {
@@ -59,6 +62,24 @@ func (l *loader) search(s *search) error {
 	}
 }
 
+func (l *loader) elsewhere(s *search, name string) bool {
+	_, shared := FindShared(s.earlier, name)
+	return shared || l.Elsewhere != nil && l.Elsewhere(name)
+}
+
+// addLibraryNeeds makes needs of the archive's symbols that an earlier shared library requires.
+func (l *loader) addLibraryNeeds(s *search) {
+	for ; s.asked < len(s.earlier); s.asked++ {
+		if library := s.earlier[s.asked]; !library.Input.AsNeeded {
+			for name, weak := range library.References {
+				if _, offered := s.index.Find(names.KeyOf(name)); offered && !weak && !l.elsewhere(s, name) {
+					l.table.Add(&graph.File{Name: library.Input.Name}, &graph.Symbol{Name: name})
+				}
+			}
+		}
+	}
+}
+
 // findWanted looks for the new needs, on a sweep that has got to a member.
 func (l *loader) findWanted(s *search, at wantedMember) {
 	for ; s.seen < len(l.table.Needs); s.seen++ {
@@ -67,7 +88,7 @@ func (l *loader) findWanted(s *search, at wantedMember) {
 			continue
 		}
 		name := need.Symbol.Name
-		if offset, ok := s.index.Find(names.Key{Name: name, Hash: need.Hash}); ok && (l.Elsewhere == nil || !l.Elsewhere(name)) {
+		if offset, ok := s.index.Find(names.Key{Name: name, Hash: need.Hash}); ok && !l.elsewhere(s, name) {
 			w := wantedMember{at.sweep, offset, s.seen}
 			if offset < at.offset {
 				w.sweep++
@@ -81,7 +102,7 @@ func (l *loader) findWanted(s *search, at wantedMember) {
 func (l *loader) addMember(s *search, offset int, need resolve.Need) error {
 	s.loaded[offset] = true
 	m, err := s.member(offset)
-	if s.loadedSize += len(m.data); s.loadedSize > len(s.data) {
+	if s.loadedSize += len(m.data); s.loadedSize > len(s.data) && !s.thin {
 		err = corrupt("its members overlap")
 	}
 	if err != nil {

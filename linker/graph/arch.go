@@ -24,6 +24,12 @@ type Arch struct {
 
 	Jump     *Template // goes to its target, however far
 	SlotJump *Template // goes to the address that is stored at its target
+	TailCall *Template // a plain branch to its target
+
+	Dynamic DynamicKinds
+	// RelaxTLS, if set, rewrites the code at the edges to thread-local variables; see the function [RelaxTLS].
+	RelaxTLS func([]Site)
+	Erratum  *Erratum
 
 	// ThreadControlSize is the room between the thread pointer and the variables above it.
 	// It is 0 where variables lie below the thread pointer.
@@ -34,6 +40,12 @@ type Arch struct {
 	ArgumentFirst    bool
 	// StaticGetAddress is a __tls_get_addr that adds both words of its argument to the thread pointer.
 	StaticGetAddress *Template
+}
+
+// DynamicKinds are the relocations that a dynamic loader applies, besides Pointer and Irelative.
+type DynamicKinds struct {
+	Copy, GOTSlot, JumpSlot            EdgeKind
+	Module, ModuleOffset, ThreadOffset EdgeKind
 }
 
 // A Relocation says how to fix up one kind of edge: it writes Value + addend - Base to Field.

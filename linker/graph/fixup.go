@@ -112,7 +112,7 @@ func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
 		value -= l.table.Address &^ 0xfff
 	}
 	f.Value = l.Arch.wrap(int64(value))
-	if r.Adjust != nil {
+	if r.Adjust != nil && (r.Relaxable == nil || target.Kind == Defined || target.marks&markImported == 0) {
 		r.Adjust(f)
 	}
 

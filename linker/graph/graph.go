@@ -29,6 +29,7 @@ type Graph struct {
 
 	sections map[string]*Section
 	extras   []extra
+	table    *Block // the GOT
 }
 
 // A File is an object, or a member of an archive.
@@ -75,6 +76,8 @@ type Section struct {
 	Use           Use
 	Blocks        []*Block
 	Address, Size uint64 // once allocated
+	// Lead, if positive, puts the section before the others of its use, lowest first.
+	Lead int
 }
 
 // A Block is a run of bytes that is kept, dropped and moved as a whole.
@@ -155,6 +158,7 @@ const (
 	markResolved
 	markFailed
 	markStub
+	markImported
 )
 
 // An EdgeKind is a relocation type, by its ELF number for the graph's architecture.

@@ -79,7 +79,7 @@ func (s *Section) Align() uint64 {
 func (s *Section) rank() int {
 	within := 1
 	switch {
-	case s.Name == Header || s.Name == ".tdata":
+	case s.Name == Header || s.Name == ".tdata" || s.Name == startOfData, s.Lead > 0 && !s.NoBits():
 		within = 0
 	case s.Name == endOfCode || s.Name == endOfData:
 		within = 4
@@ -88,7 +88,7 @@ func (s *Section) rank() int {
 	case s.NoBits():
 		within = 2
 	}
-	return int(s.Use)*8 + within
+	return (int(s.Use)*8+within)<<20 + s.Lead
 }
 
 func (l *link) sortSections() {
@@ -152,14 +152,18 @@ func (l *link) measure() Layout {
 		} else {
 			offset = s.place(offset)
 		}
+		end := offset
+		if use == Relocated { // the loader protects only whole pages
+			end = align.Up(offset, page)
+		}
 		if s.Use != Writable || !s.ZeroFilled() {
-			layout.Filled = offset
+			layout.Filled = end
 		}
 		segment := &layout.Segments[len(layout.Segments)-1]
-		segment.Size = offset - segment.Offset
+		segment.Size = end - segment.Offset
 	}
 	layout.Segments = slices.DeleteFunc(layout.Segments, func(s Segment) bool { return s.Size == 0 })
-	layout.Size, layout.Padding = offset, layout.Filled
+	layout.Size, layout.Padding = max(offset, layout.Filled), layout.Filled
 	for b := range l.Blocks() {
 		layout.Padding -= min(uint64(len(b.Content)), layout.Padding)
 	}

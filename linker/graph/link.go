@@ -21,6 +21,7 @@ type Config struct {
 	BeforePrune      []Pass // may add anything, and set Keep
 	AfterPrune       []Pass // only live blocks and symbols remain
 	BeforeAllocation []Pass // external symbols that have an address already are resolved
+	AfterTables      []Pass // the GOT has all its slots; a pass may add data, but no edge that needs a slot or a stub
 	AfterAllocation  []Pass // blocks have addresses, and their sizes are final
 	BeforeFixup      []Pass // external symbols are resolved, but for thread-local ones
 	AfterFixup       []Pass // Content is the finished memory, still writable
@@ -50,6 +51,8 @@ type Definition struct {
 	// Failed says that the symbol will never exist. Edges to it stay unwritten, and the resolver
 	// must keep the code that depends on it from running.
 	Failed bool
+	// Imported says that a dynamic loader will find the symbol, so code must go through its slots.
+	Imported bool
 }
 
 // Resolve gives an external symbol its definition.
@@ -58,6 +61,9 @@ func (g *Graph) Resolve(s *Symbol, d Definition) {
 	s.marks |= markResolved
 	if d.Failed {
 		s.marks |= markFailed
+	}
+	if d.Imported {
+		s.marks |= markImported
 	}
 	if d.Storage != nil {
 		g.extraOf(s).storage = d.Storage
@@ -79,16 +85,16 @@ func (g *Graph) Definition(s *Symbol) Definition {
 type link struct {
 	*Graph
 	*Config
-	allocation        Allocation
-	reach             Range
-	needsLow          bool   // some code names its own addresses in 32 bits
-	narrow            []site // references, other than branches, that need an outside target to be near
-	branches          []site // those that may need a stub
-	codeEnd           uint64
-	table, frameIndex *Block
-	variables         []*ThreadVariable
-	places            map[place]*Symbol
-	helpers           map[*Template]*Symbol
+	allocation                 Allocation
+	reach                      Range
+	needsLow                   bool   // some code names its own addresses in 32 bits
+	narrow                     []site // references, other than branches, that need an outside target to be near
+	branches                   []site // those that may need a stub
+	codeEnd                    uint64
+	frameIndex, erratumVeneers *Block
+	variables                  []*ThreadVariable
+	places                     map[place]*Symbol
+	helpers                    map[*Template]*Symbol
 }
 
 // Link runs every phase on a graph, which it uses up. If it fails after memory was allocated, it
@@ -121,14 +127,17 @@ func Link(g *Graph, config *Config) (allocation Allocation, err error) {
 		l.locate,
 		passes(&config.BeforeAllocation),
 		l.survey,
+		passes(&config.AfterTables),
 		l.findReach,
 		l.buildStubs,
+		l.reserveErratumVeneers,
 		l.allocate,
 		passes(&config.AfterAllocation),
 		func() error { return l.await(false) },
 		passes(&config.BeforeFixup),
 		l.bindThreadVariables,
 		l.fixUp,
+		l.fixErratum,
 		passes(&config.AfterFixup),
 	} {
 		if err := phase(); err != nil {

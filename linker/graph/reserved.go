@@ -2,16 +2,32 @@ package graph
 
 import (
 	"math"
+	"slices"
 	"strings"
 )
 
 // DSOHandle names the word that identifies a graph to the C runtime. The linker defines it on demand.
 const DSOHandle = "__dso_handle"
 
+// ModuleBase names the start of the graph's thread-local variables. The linker defines it on demand.
+const ModuleBase = "_TLS_MODULE_BASE_"
+
+// IsReserved reports whether a name is of the kind that the linker defines for a whole program.
+func IsReserved(name string) bool {
+	switch name {
+	case "_GLOBAL_OFFSET_TABLE_", "_DYNAMIC", DSOHandle, ModuleBase:
+		return true
+	}
+	stem := strings.TrimSuffix(strings.TrimSuffix(name, "_start"), "_end")
+	return IsProgramBound(name) || strings.HasPrefix(name, "__start_") || strings.HasPrefix(name, "__stop_") ||
+		stem != name && slices.Contains([]string{"__preinit_array", "__init_array", "__fini_array", "__rela_iplt", "__rel_iplt", "__exidx"}, stem)
+}
+
 // Sections that hold only a marker, and are placed by name.
 const (
-	endOfCode = ".etext"
-	endOfData = ".end"
+	endOfCode   = ".etext"
+	startOfData = ".data_start"
+	endOfData   = ".end"
 )
 
 // defineReserved defines the external symbols that stand for parts of the graph itself.
@@ -28,7 +44,7 @@ func (l *link) defineReserved() {
 		case DSOHandle:
 			place = l.AddPointer(l.AddSection(RelocatedData, Relocated), nil)
 			place.Block.AddEdge(l.Arch.Pointer, 0, place, 0)
-		case "_TLS_MODULE_BASE_":
+		case ModuleBase:
 			place = marker(l.AddSection(".tdata", ThreadLocal), math.MinInt32)
 		default:
 			section, end := l.boundedBy(s.Name)
@@ -89,6 +105,29 @@ func marker(s *Section, priority int32) *Symbol {
 	return b.At(0)
 }
 
+// programBound returns the section whose start a name such as _etext stands for, or "".
+func programBound(name string) (section string, use Use) {
+	switch name {
+	case "__executable_start", "__ehdr_start":
+		return Header, Code
+	case "etext", "_etext", "__etext":
+		return endOfCode, Code
+	case "data_start", "__data_start":
+		return startOfData, Writable
+	case "edata", "_edata", "__bss_start":
+		return ".bss", Writable
+	case "end", "_end":
+		return endOfData, Writable
+	}
+	return "", 0
+}
+
+// IsProgramBound reports whether DefineProgramBounds defines a name.
+func IsProgramBound(name string) bool {
+	section, _ := programBound(name)
+	return section != ""
+}
+
 // DefineProgramBounds defines _etext, _edata, _end and their like, where the graph refers to them.
 // They make sense only for a graph that is a whole program.
 func (g *Graph) DefineProgramBounds() {
@@ -96,21 +135,10 @@ func (g *Graph) DefineProgramBounds() {
 		if s.Kind != External {
 			continue
 		}
-		switch s.Name {
-		case "__executable_start", "__ehdr_start":
-			s.MoveTo(marker(g.AddSection(Header, Code), math.MinInt32))
-		case "etext", "_etext", "__etext":
-			s.MoveTo(marker(g.AddSection(endOfCode, Code), 0))
-		case "data_start", "__data_start":
-			s.MoveTo(marker(g.AddSection(".data", Writable), math.MinInt32))
-		case "edata", "_edata", "__bss_start":
-			s.MoveTo(marker(g.AddSection(".bss", Writable), math.MinInt32))
-		case "end", "_end":
-			s.MoveTo(marker(g.AddSection(endOfData, Writable), 0))
-		default:
-			continue
+		if section, use := programBound(s.Name); section != "" {
+			s.MoveTo(marker(g.AddSection(section, use), math.MinInt32))
+			s.Scope = Local
 		}
-		s.Scope = Local
 	}
 }
 
@@ -133,6 +161,9 @@ func (l *link) lowerIndirect() {
 		slot := l.AddPointer(l.AddSection(".got.plt", Writable), resolver)
 		s.MoveTo(l.AddSection(Stubs, Code).AddCode(l.Arch.SlotJump, slot, 0))
 		l.Indirect = append(l.Indirect, IndirectFunction{Slot: slot, Resolver: resolver})
+		if l.Dynamic {
+			continue
+		}
 
 		content := make([]byte, 3*word)
 		if l.Arch.ImplicitAddends {

@@ -1,5 +1,7 @@
 package graph
 
+import "iter"
+
 // An extra holds what the linker knows of the few symbols that need a slot or a stub, or are thread-local.
 type extra struct {
 	symbol   *Symbol
@@ -21,10 +23,28 @@ func (g *Graph) extraOf(s *Symbol) *extra {
 
 func (l *link) offsetTable() *Block {
 	if l.table == nil {
-		l.table = l.AddSection(GOT, ReadOnly).AddBlock([]byte{}, l.Arch.PointerSize)
-		l.table.Keep = true
+		use := ReadOnly
+		if l.Dynamic {
+			use = Relocated
+		}
+		l.table = l.AddSection(GOT, use).AddBlock([]byte{}, l.Arch.PointerSize)
+		l.table.Keep, l.table.Section.Use = true, max(use, l.table.Section.Use)
 	}
 	return l.table
+}
+
+// Slots yields the GOT slots of a symbol: what each holds, and its place.
+func (g *Graph) Slots(s *Symbol) iter.Seq2[Value, *Symbol] {
+	return func(yield func(Value, *Symbol) bool) {
+		if s.extra == 0 {
+			return
+		}
+		for n, slot := range g.extraOf(s).slots {
+			if slot != 0 && !yield(GOTSlot+Value(n), g.table.At(uint64(slot-1))) {
+				return
+			}
+		}
+	}
 }
 
 func (v Value) threadLocal() bool { return v >= ThreadOffset && v != GOTSlot }

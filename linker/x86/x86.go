@@ -19,7 +19,10 @@ const (
 var Arch = &graph.Arch{
 	Name: "x86-64", Machine: 62, PointerSize: 8, PageSize: 4 << 10,
 	Relocations: relocations[:], Pointer: Pointer64, Irelative: 37,
-	Jump: &jump,
+	Dynamic:  graph.DynamicKinds{Copy: 5, GOTSlot: 6, JumpSlot: 7, Module: 16, ModuleOffset: 17, ThreadOffset: 18},
+	RelaxTLS: relaxTLS,
+	TailCall: &graph.Template{Code: []byte{0xe9, 0, 0, 0, 0}, Align: 1, Edges: []graph.Edge{{Kind: PLT32, Offset: 1, Addend: -4}}},
+	Jump:     &jump,
 	SlotJump: &graph.Template{
 		Code:  []byte{0xff, 0x25, 0, 0, 0, 0, 0xcc, 0xcc}, // jmp *slot(%rip)
 		Align: 8, Edges: []graph.Edge{{Kind: PC32, Offset: 2, Addend: -4}},

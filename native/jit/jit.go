@@ -3,13 +3,11 @@
 package jit
 
 import (
-	"bytes"
 	"context"
 
-	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/native"
-	"github.com/tenon/tenon/native/toolchain"
+	"github.com/tenon/tenon/native/driver"
 )
 
 // Options say how a module becomes machine code.
@@ -22,25 +20,11 @@ type Options struct {
 
 // Compile verifies and transforms a module in place, and returns it as an object that errors call name.
 func Compile(ctx context.Context, name string, m *ir.Module, options Options) (native.Input, error) {
-	pipeline := "coro"
-	if options.Passes != "" {
-		pipeline += "," + options.Passes
+	code, _, err := driver.Compile(ctx, name, m, driver.Options{Passes: options.Passes, OptLevel: options.OptLevel, Here: true})
+	if code.Graph != nil {
+		return native.Graph(name, code.Graph), err
 	}
-	if _, err := tenon.Opt(m, pipeline, tenon.OptOptions{}); err != nil {
-		return native.Input{}, err
-	}
-	// Nothing inlines here, and a library need not have a copy of what its headers always inline.
-	for _, f := range m.Definitions() {
-		if f.Linkage == ir.AvailableExternally && f.HasAttr(ir.AttrAlwaysInline) {
-			f.Linkage, f.Visibility, f.DLLStorage = ir.Internal, 0, 0
-		}
-	}
-	var text bytes.Buffer
-	if err := tenon.Write(&text, m, tenon.Text, tenon.Options{}); err != nil {
-		return native.Input{}, err
-	}
-	object, err := toolchain.Object(ctx, text.Bytes(), toolchain.ObjectOptions{OptLevel: options.OptLevel})
-	return native.Bytes(name, object), err
+	return native.Bytes(name, code.Data), err
 }
 
 // Load compiles a module and loads it into a host, whose functions [native.Bind] can then call.

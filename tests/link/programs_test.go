@@ -220,6 +220,9 @@ Archive members
             0x7c20         16  .stubs r-x
             0x7c20         16    <linker>:(.stubs)
             0x7000          0  <absolute> port
+
+Dropped, as nothing refers to them
+                            6  dead0.o:(.text) dead
 `
 	if text.String() != want {
 		t.Errorf("the map is\n%s\nwant\n%s", &text, want)

@@ -29,14 +29,17 @@ func TestCorpus(t *testing.T) {
 				t.Parallel()
 				want, err := os.ReadFile(c.Expected)
 				must(t, err)
-				args := c.Inputs
+				var args []string
 				for _, library := range c.Libraries {
 					args = append(args, "-l", library)
 				}
+				args = append(args, c.Inputs...)
+				finish(t, m.host(t, args...)).want(t, 0, string(want))
 				finish(t, m.run(t, args...)).want(t, 0, string(want))
 				// The last two inputs are libc_nonshared.a and libgcc.a, which a user need not name, nor the usual libraries.
 				if m == here && !strings.HasPrefix(c.Name, "llvmcore") || strings.HasPrefix(c.Name, "libgcc") || strings.HasPrefix(c.Name, "nonshared") {
 					finish(t, m.run(t, c.Inputs[:len(c.Inputs)-2]...)).want(t, 0, string(want))
+					finish(t, m.host(t, c.Inputs[:len(c.Inputs)-2]...)).want(t, 0, string(want))
 				}
 			})
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -34,7 +35,7 @@ func TestMain(m *testing.M) {
 type machine struct {
 	name, triple, emulator string
 	env, flags             []string
-	tenon                  func() (string, error)
+	driver                 func() (string, error)
 }
 
 var machines = []*machine{
@@ -45,9 +46,11 @@ var machines = []*machine{
 
 var here = machines[0]
 
+var builtTenon = sync.OnceValues(func() (string, error) { return here.build("tenon", "build", "./cmd/tenon") })
+
 func init() {
 	for _, m := range machines {
-		m.tenon = sync.OnceValues(func() (string, error) { return m.build("tenon", "build", "./cmd/tenon") })
+		m.driver = sync.OnceValues(func() (string, error) { return m.build("inhost", "build", "./tests/native/inhost") })
 	}
 }
 
@@ -70,11 +73,35 @@ func (m *machine) command(t *testing.T, program string, args ...string) *exec.Cm
 	return cmd
 }
 
+// tenon returns a command of the build for this machine.
+func tenon(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	path, err := builtTenon()
+	must(t, err)
+	return here.command(t, path, args...)
+}
+
+// run returns the command that runs a program: tenon run, or for another machine an executable that tenon compile wrote.
 func (m *machine) run(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
-	tenon, err := m.tenon()
+	if m == here {
+		return tenon(t, append([]string{"run"}, args...)...)
+	}
+	var rest []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, rest = args[:i], args[i+1:]
+	}
+	program := filepath.Join(t.TempDir(), filepath.Base(args[0]))
+	finish(t, tenon(t, append([]string{"compile", "-o", program}, args...)...)).want(t, 0, "")
+	return m.command(t, program, rest...)
+}
+
+// host returns the command that runs a program in a native.Host, through the test driver.
+func (m *machine) host(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
+	driver, err := m.driver()
 	must(t, err)
-	return m.command(t, tenon, append([]string{"run"}, args...)...)
+	return m.command(t, driver, args...)
 }
 
 func (m *machine) compile(t *testing.T, name, source string, flags ...string) string {

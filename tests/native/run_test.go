@@ -128,8 +128,15 @@ func TestProgramsBehaveAsNativeOnes(t *testing.T) {
 			__attribute__((destructor(101))) static void end(void) { puts("destructor"); }
 			__asm__(".section .init,\"ax\"; " CALL " first; .section .fini,\"ax\"; " CALL " last; .text");
 			int main(void) {}`},
-		// An emulator cannot start itself again.
-		{name: "large_tls.c", onlyHere: true, stdout: "1 2 0 clean input\n", source: `
+		{name: "closed_files.c", stdout: "done\n", source: `int main(void) { closefrom(3); usleep(1000); puts("done"); }`},
+		{name: "not_ctors.c", stdout: "first last\n", source: `
+			__attribute__((section(".ctors_table"))) const char *names[] = {"first", "last"};
+			int main(void) { printf("%s %s\n", names[0], names[1]); }`},
+		{name: "fiber.c", stdout: "1\n", source: `#include <dlfcn.h>
+			#include <ucontext.h>
+			static ucontext_t a, b; static void fiber(void) { printf("%d\n", dlsym(RTLD_NEXT, "puts") != 0); }
+			int main(void) { getcontext(&b); b.uc_stack.ss_sp = malloc(b.uc_stack.ss_size = 65536); b.uc_link = &a; makecontext(&b, fiber, 0); return swapcontext(&a, &b); }`},
+		{name: "large_tls.c", stdout: "1 2 0 clean input\n", source: `
 			static __thread volatile char big[1 << 20] __attribute__((aligned(256))) = {1};
 			static void *work(void *unused) { return (void *)(intptr_t)big[0]++; }
 			int main(void) {
@@ -156,7 +163,7 @@ func TestNothingRunsAfterAnError(t *testing.T) {
 	const noisy = `int puts(const char *); __attribute__((constructor)) static void start(void) { puts("ran"); } `
 	main, library := here.compile(t, "main.c", noisy+"int main(void) { return 0; }"), here.compile(t, "library.c", noisy+"int other(void) { return 5; }")
 	finish(t, here.run(t, main, machines[1].compile(t, "foreign.c", ""))).want(t, 1, "", "foreign.c.o: this object is for aarch64", "x86-64")
-	finish(t, here.run(t, main, "-l", "libabsent.so.1")).want(t, 1, "", "cannot load the shared library libabsent.so.1")
+	finish(t, here.run(t, main, "-l", "libabsent.so.1")).want(t, 1, "", "cannot find the library libabsent.so.1")
 	finish(t, here.run(t, library)).want(t, 1, "", "no input defines a function main")
 	finish(t, here.run(t, here.compile(t, "needy.cpp", "int gone(long); int main() { return gone(1); }"), library)).want(t, 1, "", "undefined symbol: gone(long)", "main in")
 	finish(t, here.run(t)).want(t, 2, "", "usage")
@@ -197,17 +204,21 @@ func TestTheStaticCXXLibrary(t *testing.T) {
 	}
 }
 
-func TestGDBSeesLoadedCode(t *testing.T) {
-	tenon, err := here.tenon()
+func TestGDBShowsSourceLines(t *testing.T) {
+	tenon, err := builtTenon()
 	must(t, err)
-	main := here.compile(t, "main.c", "__attribute__((noipa)) int innermost(int *p) { return *p; } int main(void) { return innermost(0) + 1; }")
-	cmd := here.command(t, testenv.Need(t, "gdb"), "-nx", "-batch", "-ex", "run", "-ex", "backtrace", "--args", tenon, "run", "--gdb", main)
-	cmd.Env = append(os.Environ(), "DEBUGINFOD_URLS=")
-	got := finish(t, cmd)
-	if strings.Contains(got.stderr, "ptrace") {
-		t.Skip("skipped: gdb may not trace processes here")
-	}
-	if !strings.Contains(got.stdout, "in innermost ()\n#1 ") || !strings.Contains(got.stdout, "in main ()") {
-		t.Errorf("gdb printed:\n%s%s", got.stdout, got.stderr)
+	driver, err := here.driver()
+	must(t, err)
+	main := here.compile(t, "main.c", "__attribute__((noipa)) int innermost(int *p) { return *p; }\nint main(void) { return innermost(0) + 1; }", "-g")
+	for _, command := range [][]string{{tenon, "run", "--gdb", main}, {driver, "-gdb", main}} {
+		cmd := here.command(t, testenv.Need(t, "gdb"), append([]string{"-nx", "-batch", "-ex", "run", "-ex", "backtrace", "--args"}, command...)...)
+		cmd.Env = append(os.Environ(), "DEBUGINFOD_URLS=", "TMPDIR="+t.TempDir())
+		got := finish(t, cmd)
+		if strings.Contains(got.stderr, "ptrace") {
+			t.Skip("skipped: gdb may not trace processes here")
+		}
+		if !strings.Contains(got.stdout, "main.c:1\n#1 ") || !strings.Contains(got.stdout, "main.c:2\n") {
+			t.Errorf("gdb printed:\n%s%s", got.stdout, got.stderr)
+		}
 	}
 }

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/internal/heap"
+	"github.com/tenon/tenon/linker/elf"
+	"github.com/tenon/tenon/native/driver"
+	"github.com/tenon/tenon/native/process"
+)
+
+var compileCommand = &command{
+	name:     "compile",
+	synopsis: "[-O0|-O1] [--target TRIPLE] [--cpu NAME] [-c] [-l NAME]... [-L DIR]... [--sysroot DIR] [--llvm] -o OUT INPUT...",
+	summary: "Make a Linux executable, or an object, from IR, objects and libraries\n" +
+		"The executable loads the system's C library. No start-up file or development package is needed.",
+	setup: setupCompile,
+}
+
+// buildFlags are what compile and run share.
+type buildFlags struct {
+	driver.Options
+	request tenon.ExecutableRequest
+}
+
+func appendTo(list *[]string) func(string) error {
+	return func(value string) error {
+		*list = append(*list, value)
+		return nil
+	}
+}
+
+func (b *buildFlags) declare(flags *flag.FlagSet) {
+	flags.Func("l", "link against the library `NAME`, a soname or a path; libc, libm and libstdc++ need no flag", appendTo(&b.request.Libraries))
+	flags.Func("L", "search `DIR` for libraries, before the system's folders", appendTo(&b.request.Folders))
+	flags.StringVar(&b.request.Main, "entry", "main", "call `SYM` as the main function")
+	flags.BoolVar(&b.request.ExportAll, "export-dynamic", false, "let libraries that the program opens see its symbols")
+	flags.StringVar(&b.Passes, "passes", "", "run the passes in `LIST` on IR inputs")
+	flags.IntVar(&b.OptLevel, "O", 0, "compile IR inputs at `LEVEL`, from 0 to 3")
+	flags.BoolVar(&b.LLVM, "llvm", false, "have an installed LLVM make the code for IR inputs")
+}
+
+func setupCompile(flags *flag.FlagSet) func(*invocation) error {
+	b := &buildFlags{}
+	b.declare(flags)
+	flags.StringVar(&b.Target, "target", "", "compile for `TRIPLE` (default the module's, or this machine's)")
+	flags.StringVar(&b.CPU, "cpu", "", "use the instructions of the CPU `NAME` (default the target's baseline)")
+	flags.BoolVar(&b.Object, "c", false, "write an object for one IR input, and link nothing")
+	flags.StringVar(&b.request.Sysroot, "sysroot", "", "look for the system's libraries under `DIR`")
+	flags.Func("rpath", "have the program search `DIR` for its libraries when it starts", appendTo(&b.request.RunPaths))
+	output := flags.String("o", "", "write the result to `OUT`")
+
+	return func(in *invocation) error {
+		paths := append(in.operands, in.rest...)
+		switch {
+		case *output == "":
+			return usageError("expected -o OUT")
+		case b.Object && len(paths) > 1:
+			return usageError("-c takes one input; tenon opt joins modules")
+		}
+		b.request.Folders = append(b.request.Folders, process.Folders("LIBRARY_PATH")...)
+		build, mode := b.executable, fs.FileMode(0o777)
+		if b.Object {
+			build, mode = b.object, 0o666
+		}
+		result, err := build(in, paths)
+		if err != nil {
+			return err
+		}
+		return in.writeOutput(*output, mode, func(w io.Writer) error {
+			_, err := w.Write(result)
+			return err
+		})
+	}
+}
+
+// readInputs returns the inputs of a link, with those that are IR compiled, and how many were.
+func (b *buildFlags) readInputs(in *invocation, paths []string) (inputs []tenon.LinkInput, compiled int, err error) {
+	if len(paths) == 0 {
+		return nil, 0, usageError("expected at least one input")
+	}
+	if b.Passes != "" {
+		if _, err := tenon.Passes().Parse(b.Passes); err != nil {
+			return nil, 0, usageError(err.Error())
+		}
+	}
+	for _, path := range paths {
+		name, data, err := in.readInput(path)
+		if err != nil {
+			return nil, 0, err
+		}
+		input := tenon.LinkInput{Name: name, Data: data}
+		if isIR(path, data) {
+			if input, err = b.compileIR(in, name, data); err != nil {
+				return nil, 0, err
+			}
+			compiled++
+		}
+		inputs = append(inputs, input)
+	}
+	return inputs, compiled, nil
+}
+
+// compileIR is the step from an input of IR to one for the linker.
+func (b *buildFlags) compileIR(in *invocation, name string, data []byte) (input tenon.LinkInput, err error) {
+	m, err := in.loadBytes(name, data, tenon.Options{})
+	if err != nil {
+		return input, err
+	}
+	var notes diag.List
+	input, notes, err = driver.Compile(context.Background(), name, m, b.Options)
+	in.report(notes)
+	return input, err
+}
+
+// isIR goes by the name for text, so that a stray text file is not reported as bad IR.
+func isIR(path string, data []byte) bool {
+	binary := bytes.HasPrefix(data, []byte("\x7fELF")) || bytes.HasPrefix(data, []byte("!<"))
+	return tenon.FormatOf(data) == tenon.Bitcode || !binary && (strings.HasSuffix(path, ".ll") || path == "-")
+}
+
+func (b *buildFlags) object(in *invocation, paths []string) ([]byte, error) {
+	inputs, compiled, err := b.readInputs(in, paths)
+	switch {
+	case err != nil:
+		return nil, err
+	case compiled == 0:
+		return nil, fmt.Errorf("%s is not IR, which is bitcode or a .ll file, so -c has nothing to compile", inputs[0].Name)
+	case inputs[0].Graph != nil:
+		return elf.WriteObject(inputs[0].Graph)
+	}
+	return inputs[0].Data, nil
+}
+
+func (b *buildFlags) executable(in *invocation, paths []string) (_ []byte, err error) {
+	if b.Target != "" {
+		if b.request.Arch, err = driver.Arch(b.Target); err != nil {
+			return nil, err
+		}
+	}
+	if b.request.Inputs, _, err = b.readInputs(in, paths); err != nil {
+		return nil, err
+	}
+	size := 0
+	for _, input := range b.request.Inputs {
+		size += len(input.Data)
+	}
+	// A short link would not repay it, and many list a few megabytes of libgcc.a that they hardly use.
+	if size > 4<<20 {
+		heap.PrepareLink(size)
+	}
+	b.request.Files = new(process.Files)
+	return tenon.LinkExecutable(b.request)
+}
