@@ -1,0 +1,64 @@
+package legalize
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+)
+
+// needsProtector reports whether a function's attributes ask for a stack protector, given what it allocates.
+// For sspstrong that is anything but scalars that are only loaded and stored.
+func needsProtector(f *ir.Function) bool {
+	strong := f.HasAttr(ir.AttrSSPStrong)
+	if !strong && !f.HasAttr(ir.AttrSSP) {
+		return f.HasAttr(ir.AttrSSPReq)
+	}
+	for i := range f.AllInsts() {
+		op := f.Op(i)
+		if op == ir.OpAlloca {
+			if count, ok := f.Module.UintValue(f.Operand(i, 0)); !ok || count > 1 || hasBuffer(f.Module, f.Info(i).Elem, strong) {
+				return true
+			}
+		}
+		if !strong || op == ir.OpLoad || op.IsDebug() || IsIgnored(f.CalledIntrinsic(i)) {
+			continue
+		}
+		operands := f.Operands(i)
+		if op == ir.OpStore {
+			operands = operands[:1]
+		}
+		if slices.ContainsFunc(operands, func(v ir.Value) bool { return f.Op(v.Inst()) == ir.OpAlloca }) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasBuffer reports whether a type holds an array of eight bytes or more, or any array at all.
+func hasBuffer(m *ir.Module, t ir.Type, anyArray bool) bool {
+	if m.Kind(t) == ir.KindArray && (anyArray || m.Elem(t) == ir.I8 && m.Len(t) >= 8) {
+		return true
+	}
+	return m.IsAggregate(t) && slices.ContainsFunc(m.Fields(t), func(member ir.Type) bool { return hasBuffer(m, member, anyArray) })
+}
+
+// plantGuard copies the guard value to a slot, which the back end puts above every other, and returns the slot.
+func plantGuard(b *builder) ir.Value {
+	slot := b.temporary(ir.Ptr)
+	b.intrinsic(ir.IntrStackprotector, ir.Void, b.intrinsic(ir.IntrStackguard, ir.Ptr), slot)
+	return slot
+}
+
+// leavesFunction reports whether an instruction is the last that can use the frame.
+func leavesFunction(f *ir.Function, i ir.Inst) bool {
+	return f.Op(i) == ir.OpRet || f.Info(i).Flags&ir.MustTail != 0
+}
+
+func checkGuard(b *builder, slot ir.Value) {
+	kept := b.insert(ir.Info{Op: ir.OpLoad, Type: ir.Ptr, Flags: ir.Volatile}, slot)
+	smashed, intact := b.newBlock(), b.newBlock()
+	b.branch(b.compare(ir.EQ, kept, b.intrinsic(ir.IntrStackguard, ir.Ptr)), intact, smashed)
+	b.library("__stack_chk_fail", ir.Void)
+	b.insert(ir.Info{Op: ir.OpUnreachable, Type: ir.Void})
+	b.at = b.f.End(intact)
+}
