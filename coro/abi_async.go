@@ -47,7 +47,7 @@ func contextResult(f *ir.Function, suspend ir.Inst) int {
 	return int(constantArg(f, suspend, suspendContext) & 0xff)
 }
 
-func (s *shape) checkAsync() error {
+func checkAsync(s *shape) error {
 	f, m := s.f, s.m
 	context := constantArg(f, s.id, asyncContext)
 	s.async = asyncID{
@@ -73,12 +73,12 @@ func (s *shape) checkAsync() error {
 		case projection == nil || projection.ValueType != m.FunctionType(ir.Ptr, []ir.Type{ir.Ptr}, false):
 			return malformed(f, i, "the context projection must be a function from a pointer to a pointer")
 		}
-		if err := s.checkTailCall(i, suspendCallee); err != nil {
+		if err := checkTailCall(s, i, suspendCallee); err != nil {
 			return err
 		}
 	}
-	for _, end := range s.calls[coroEndAsync] {
-		if err := s.checkTailCall(end, endCallee); err != nil {
+	for _, end := range s.calls[ir.IntrCoroEndAsync] {
+		if err := checkTailCall(s, end, endCallee); err != nil {
 			return err
 		}
 	}
@@ -86,7 +86,7 @@ func (s *shape) checkAsync() error {
 }
 
 // checkTailCall checks the function, at an argument of an intrinsic, that takes the rest of the arguments.
-func (s *shape) checkTailCall(i ir.Inst, at int) error {
+func checkTailCall(s *shape, i ir.Inst, at int) error {
 	f := s.f
 	if len(f.Args(i)) <= at {
 		return nil
@@ -95,16 +95,16 @@ func (s *shape) checkTailCall(i ir.Inst, at int) error {
 	if callee != nil {
 		types = types[:min(len(types), callee.NumParams())] // as in LLVM, any more are dropped
 	}
-	if callee == nil || !slices.EqualFunc(types, callee.ParamTypes(), func(from, to ir.Type) bool { return s.coercion(from, to) != ir.OpNone }) {
+	if callee == nil || !slices.EqualFunc(types, callee.ParamTypes(), func(from, to ir.Type) bool { return coercion(s.m, from, to) != ir.OpNone }) {
 		return malformed(f, i, "argument %d must be a function that takes the arguments after it", at+1)
 	}
 	return nil
 }
 
 // coercion returns the cast that mends an argument's type, which an optimiser may change in a variadic call.
-func (s *shape) coercion(from, to ir.Type) ir.Opcode {
+func coercion(m *ir.Module, from, to ir.Type) ir.Opcode {
 	for _, op := range [...]ir.Opcode{ir.OpBitCast, ir.OpPtrToInt, ir.OpIntToPtr} {
-		if from == to || s.m.CanCast(op, from, to) {
+		if from == to || m.CanCast(op, from, to) {
 			return op
 		}
 	}
@@ -112,7 +112,7 @@ func (s *shape) coercion(from, to ir.Type) ir.Opcode {
 }
 
 type asyncLowering struct {
-	*plan
+	*rewriter
 	continuations []*ir.Function
 	projections   []*ir.Function
 	contexts      []int
@@ -121,9 +121,9 @@ type asyncLowering struct {
 // swiftSuffixes are the projections by which Swift's tools know a continuation, and how they spell its name.
 var swiftSuffixes = map[string]string{"__swift_async_resume_project_context": "TQ", "__swift_async_resume_get_context": "TY"}
 
-func (p *plan) declareAsync() *asyncLowering {
+func declareAsync(p *rewriter) *asyncLowering {
 	f, m := p.f, p.m
-	l := &asyncLowering{plan: p}
+	l := &asyncLowering{rewriter: p}
 	for n, site := range p.sites {
 		projection, context := functionArg(f, site.suspend, suspendProjection), contextResult(f, site.suspend)
 		suffix := ".resume." + strconv.Itoa(n)
@@ -149,7 +149,7 @@ func (l *asyncLowering) makeFrame(b *ir.Builder) ir.Value {
 
 func (l *asyncLowering) suspend(g body, n int) {
 	suspend := l.sites[n].suspend
-	if resume := g.Args(suspend)[suspendResume].Inst(); l.declared.called(g.Function, resume) == coroAsyncResume {
+	if resume := g.Args(suspend)[suspendResume].Inst(); g.Function.CalledIntrinsic(resume) == ir.IntrCoroAsyncResume {
 		g.Replace(resume, l.continuations[n].Value())
 	}
 	l.leave(g, suspend, suspendCallee)
@@ -159,7 +159,7 @@ func (l *asyncLowering) suspend(g body, n int) {
 func (l *asyncLowering) end(g body, end ir.Inst, unwinds bool) {
 	switch {
 	case unwinds:
-	case l.declared.called(g.Function, end) == coroEndAsync && len(g.Args(end)) > endCallee:
+	case g.Function.CalledIntrinsic(end) == ir.IntrCoroEndAsync && len(g.Args(end)) > endCallee:
 		l.leave(g, end, endCallee)
 	default:
 		terminate(g.Function, end, ir.Info{Op: ir.OpRet})
@@ -171,7 +171,7 @@ func (l *asyncLowering) leave(g body, i ir.Inst, at int) {
 	b := g.BuildBefore(i)
 	callee, args := functionArg(g.Function, i, at), slices.Clone(g.Args(i)[at+1:])
 	for n, t := range callee.ParamTypes() {
-		args[n] = b.Cast(l.coercion(g.TypeOf(args[n]), t), args[n], t)
+		args[n] = b.Cast(coercion(l.m, g.TypeOf(args[n]), t), args[n], t)
 	}
 	before := g.Prev(i)
 	l.callOrInline(b, callee, args[:callee.NumParams()])
@@ -218,8 +218,8 @@ func (l *asyncLowering) callOrInline(b *ir.Builder, callee *ir.Function, args []
 }
 
 func (l *asyncLowering) canInline(callee *ir.Function) bool {
-	if l.peers[callee] != nil || callee.IsDeclaration() || callee.Entry() != callee.LastBlock() || l.m.IsVariadic(callee.ValueType) ||
-		callee.Linkage == ir.WeakAny || callee.Linkage == ir.LinkOnce {
+	if l.module.coroutines[callee] != nil || callee.IsDeclaration() || callee.Entry() != callee.LastBlock() || l.m.IsVariadic(callee.ValueType) ||
+		callee.IsInterposable() {
 		return false
 	}
 	for n := range callee.NumParams() {
@@ -235,7 +235,7 @@ func (l *asyncLowering) canInline(callee *ir.Function) bool {
 	return callee.Op(callee.Last(callee.Entry())) == ir.OpRet
 }
 
-func (l *asyncLowering) defineParts(c *cutter) {
+func (l *asyncLowering) defineParts(c *cloner) {
 	for n, part := range l.continuations {
 		b := c.start(part)
 		context := l.callOrInline(b, l.projections[n], []ir.Value{ir.Arg(l.contexts[n])})

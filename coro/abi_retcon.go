@@ -33,7 +33,7 @@ func holds(m *ir.Module, t ir.Type, types []ir.Type) bool {
 
 func isPowerOfTwo(n uint64) bool { return n != 0 && n&(n-1) == 0 && n <= ir.MaxAlign }
 
-func (s *shape) checkRetcon() error {
+func checkRetcon(s *shape) error {
 	f, m := s.f, s.m
 	s.buffer = f.Args(s.id)[retconBuffer]
 	prototype, allocate, release := functionArg(f, s.id, retconPrototype), functionArg(f, s.id, retconAllocate), functionArg(f, s.id, retconRelease)
@@ -94,19 +94,19 @@ func (s *shape) release(b *ir.Builder, memory ir.Value) ir.Inst {
 }
 
 // fitsBuffer reports whether a retcon coroutine's frame is in the caller's buffer. Otherwise the buffer holds its address.
-func (p *plan) fitsBuffer() bool {
-	return p.size <= constantArg(p.f, p.id, retconSize) && p.align <= constantArg(p.f, p.id, retconAlign)
+func (l *retconLowering) fitsBuffer() bool {
+	return l.size <= constantArg(l.f, l.id, retconSize) && l.align <= constantArg(l.f, l.id, retconAlign)
 }
 
 type retconLowering struct {
-	*plan
+	*rewriter
 	prototype     *ir.Function
 	continuations []*ir.Function
 }
 
-func (p *plan) declareRetcon() *retconLowering {
+func declareRetcon(p *rewriter) *retconLowering {
 	m := p.m
-	l := &retconLowering{plan: p, prototype: functionArg(p.f, p.id, retconPrototype)}
+	l := &retconLowering{rewriter: p, prototype: functionArg(p.f, p.id, retconPrototype)}
 	buffer := p.frameParamAttrs(constantArg(p.f, p.id, retconSize), constantArg(p.f, p.id, retconAlign))
 	buffer = m.AddAttrs(m.ParamAttrs(l.prototype.Attrs, 0), slices.Collect(m.Attrs(buffer))...)
 	attrs := m.WithParamAttrs(m.WithFunctionAttrs(l.prototype.Attrs, p.partAttrs()), 0, buffer)
@@ -169,7 +169,7 @@ func (l *retconLowering) end(g body, end ir.Inst, unwinds bool) {
 	}
 }
 
-func (l *retconLowering) defineParts(c *cutter) {
+func (l *retconLowering) defineParts(c *cloner) {
 	for n, part := range l.continuations {
 		b, frame := c.start(part), ir.Arg(0)
 		if !l.fitsBuffer() {

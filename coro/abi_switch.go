@@ -5,52 +5,32 @@ import (
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
-	"github.com/tenon/tenon/coro/internal/layout"
 )
 
-// switchHeader returns the two function addresses, and an index if a null resume address, which
-// means done, is not enough to tell the sites apart.
-func (p *plan) switchHeader() []field {
-	size, align := pointerSize(p.m), p.m.Layout().Align(ir.Ptr)
-	fields := []field{
-		{Item: layout.Item{Size: size, Align: align, Fixed: true, Offset: resumeSlot * size}, kind: HeaderField},
-		{Item: layout.Item{Size: size, Align: align, Fixed: true, Offset: destroySlot * size}, kind: HeaderField},
-	}
-	finals := 0
-	for _, site := range p.sites {
-		if site.final {
-			finals++
-		}
-	}
-	if finals > 1 || len(p.sites)-finals > 1 {
-		bytes := uint64(1)
-		for len(p.sites) > 1<<(8*bytes) {
-			bytes *= 2
-		}
-		fields = append(fields, field{Item: layout.Item{Size: bytes, Align: bytes}, kind: IndexField})
-	}
-	return fields
-}
-
 type switchLowering struct {
-	*plan
+	*rewriter
 	resume, destroy, cleanup *ir.Function // nil if the coroutine never suspends
 	// finalOf gives the site that an unwinding coro.end leaves the coroutine at; key 0 is for any other end.
 	finalOf   map[ir.Inst]int
 	transfers map[ir.Inst]bool
 }
 
-func (p *plan) declareSwitch() *switchLowering {
-	l := &switchLowering{plan: p, finalOf: map[ir.Inst]int{}, transfers: map[ir.Inst]bool{}}
+func declareSwitch(p *rewriter) *switchLowering {
+	l := &switchLowering{rewriter: p, finalOf: map[ir.Inst]int{}, transfers: map[ir.Inst]bool{}}
 	for n, site := range p.sites {
+		if _, taken := l.finalOf[0]; site.final && !taken {
+			l.finalOf[0] = n
+		}
 		if site.final {
-			l.finalOf[0], l.finalOf[site.suspend] = n, n
+			l.finalOf[site.suspend] = n
 		}
 		l.transfers[site.transfer] = true
 	}
 	if len(p.sites) > 0 {
 		attrs := p.m.AttrList(p.partAttrs(), 0, p.frameParamAttrs(p.size, p.align))
-		part := func(suffix string) *ir.Function { return p.addPart(suffix, subfunctionType(p.m), ir.CallFast, attrs) }
+		part := func(suffix string) *ir.Function {
+			return p.addPart(suffix, subfunctionType(p.m), subfunctionConv(p.m), attrs)
+		}
 		l.resume, l.destroy, l.cleanup = part(".resume"), part(".destroy"), part(".cleanup")
 	}
 	return l
@@ -61,7 +41,7 @@ func (l *switchLowering) makeFrame(b *ir.Builder) ir.Value {
 	f.SetOperand(l.id, 1+idPromise, m.Zero(f.TypeOf(f.Args(l.id)[idPromise])))
 	f.Info(l.id).Attrs = 0
 	if l.resume == nil {
-		if len(l.calls[coroAlloc]) == 0 {
+		if len(l.calls[ir.IntrCoroAlloc]) == 0 {
 			return f.Args(l.begin)[1]
 		}
 		// The frame does not outlive the ramp, so it needs no allocation.
@@ -78,9 +58,9 @@ func (l *switchLowering) makeFrame(b *ir.Builder) ir.Value {
 	f.SetOperand(l.id, 1+idResumers, constantPointer(m, resumers.Value()))
 
 	frame, destroy := l.begin.Value(), l.destroy.Value()
-	if len(l.calls[coroAlloc]) > 0 {
-		allocated := b.Intrinsic(coroAlloc.String(), ir.I1, l.id.Value())
-		l.calls[coroAlloc] = append(l.calls[coroAlloc], allocated)
+	if len(l.calls[ir.IntrCoroAlloc]) > 0 {
+		allocated := b.CallIntrinsic(ir.IntrCoroAlloc, ir.I1, l.id.Value())
+		l.calls[ir.IntrCoroAlloc] = append(l.calls[ir.IntrCoroAlloc], allocated)
 		destroy = b.Select(allocated.Value(), destroy, l.cleanup.Value())
 	}
 	b.Store(l.resume.Value(), frame, 0)
@@ -101,27 +81,22 @@ func (l *switchLowering) storeState(b *ir.Builder, frame ir.Value, n int) {
 	if l.sites[n].final {
 		b.Store(l.m.Zero(ir.Ptr), frame, 0)
 	}
-	if l.index != nil {
+	if l.index != nil && (l.sites[n].final || l.index.Live == nil) {
 		b.Store(l.m.Int(l.indexType(), int64(n)), fieldAddress(b, frame, l.index), l.index.Align)
 	}
 }
 
-func (p *plan) indexType() ir.Type { return p.m.IntType(8 * int(p.index.Size)) }
+func (l *switchLowering) indexType() ir.Type { return l.typeOf(l.index) }
 
 func (l *switchLowering) suspend(g body, n int) {
 	site := l.sites[n]
 	if n == 0 {
 		l.resumeOtherHandles(g)
 	}
-	if l.declared.called(g.Function, site.suspend) != coroSuspend {
+	if g.Function.CalledIntrinsic(site.suspend) != ir.IntrCoroSuspend {
 		return
 	}
-	// Once await_suspend has started, another thread may resume the coroutine.
-	at := site.suspend
-	if site.save != 0 {
-		at = site.save
-	}
-	l.storeState(g.BuildBefore(at), g.frame, n)
+	l.storeState(g.BuildBefore(site.stateStore()), g.frame, n)
 	if transfer := site.transfer; transfer != 0 {
 		if g.Info(transfer).Type != ir.Void {
 			transfer = resumeHandle(g.BuildBefore(site.suspend), transfer.Value())
@@ -137,7 +112,7 @@ func (l *switchLowering) suspend(g body, n int) {
 
 // resumeOtherHandles resumes the result of each await_suspend that is not right before a suspend.
 func (l *switchLowering) resumeOtherHandles(g body) {
-	for _, await := range l.calls[coroAwaitHandle] {
+	for _, await := range l.calls[ir.IntrCoroAwaitSuspendHandle] {
 		if !l.transfers[await] {
 			b := g.BuildAt(pointAfter(g.Function, await))
 			b.Loc = g.Info(await).Loc
@@ -147,7 +122,7 @@ func (l *switchLowering) resumeOtherHandles(g body) {
 }
 
 func resumeHandle(b *ir.Builder, handle ir.Value) ir.Inst {
-	return b.CallPointer(subfunctionType(b.F.Module), ir.CallFast, subfunction(b, handle, resumeSlot), handle)
+	return b.CallPointer(subfunctionType(b.F.Module), subfunctionConv(b.F.Module), subfunction(b, handle, resumeSlot), handle)
 }
 
 func (l *switchLowering) end(g body, end ir.Inst, unwinds bool) {
@@ -157,7 +132,8 @@ func (l *switchLowering) end(g body, end ir.Inst, unwinds bool) {
 		if !ok {
 			n, ok = l.finalOf[0]
 		}
-		if ok {
+		// An index that shares its bytes may only be stored where the plan expects it.
+		if ok && (l.index == nil || l.index.Live == nil || l.sites[n].suspend == end) {
 			l.storeState(g.BuildBefore(end), g.frame, n)
 		} else {
 			g.BuildBefore(end).Store(l.m.Zero(ir.Ptr), g.frame, 0)
@@ -167,12 +143,13 @@ func (l *switchLowering) end(g body, end ir.Inst, unwinds bool) {
 	}
 }
 
-func (l *switchLowering) defineParts(c *cutter) {
+func (l *switchLowering) defineParts(c *cloner) {
 	if l.resume == nil {
 		l.resumeOtherHandles(body{Function: l.f})
 		return
 	}
 	l.dispatch(c, l.resume, func(s site) ir.Block { return s.resume })
+	l.spareElidedFrames(c)
 	c.finishPart(l.resume, true)
 	l.dispatch(c, l.destroy, func(s site) ir.Block { return s.destroy })
 	l.cleanup.CopyBody(l.destroy)
@@ -181,7 +158,7 @@ func (l *switchLowering) defineParts(c *cutter) {
 }
 
 // dispatch fills a part with what one of each site's blocks reaches, and a jump to the right one.
-func (l *switchLowering) dispatch(c *cutter, part *ir.Function, entryOf func(site) ir.Block) {
+func (l *switchLowering) dispatch(c *cloner, part *ir.Function, entryOf func(site) ir.Block) {
 	var numbers []int
 	var entries []ir.Block
 	for n, site := range l.sites {
@@ -191,25 +168,43 @@ func (l *switchLowering) dispatch(c *cutter, part *ir.Function, entryOf func(sit
 	}
 	b, frame := c.start(part), ir.Arg(0)
 	part.SetName(frame, "frame")
-	c.cut(b, frame, entries...)
-	switch {
-	case len(entries) == 0:
+	c.clone(b, frame, entries...)
+	// A null resume address means that the coroutine is at a final site.
+	if first := slices.IndexFunc(numbers, func(n int) bool { return !l.sites[n].final }); first >= 0 && len(numbers) > 1 && (l.index == nil || l.index.Live != nil) {
+		done := part.NewBlock("done")
+		b.CondBr(b.Compare(ir.EQ, b.Load(ir.Ptr, frame, 0), l.m.Zero(ir.Ptr)), done, c.blockFor(entries[first]))
+		b.MoveToEnd(done)
+		numbers, entries = slices.Delete(numbers, first, first+1), slices.Delete(entries, first, first+1)
+	}
+	switch len(entries) {
+	case 0:
 		b.Unreachable()
-	case len(entries) == 1:
-		b.Br(c.blocks[entries[0]])
-	case l.index == nil:
-		if !l.sites[numbers[0]].final {
-			slices.Reverse(entries)
-		}
-		b.CondBr(b.Compare(ir.EQ, b.Load(ir.Ptr, frame, 0), l.m.Zero(ir.Ptr)), c.blocks[entries[0]], c.blocks[entries[1]])
+	case 1:
+		b.Br(c.blockFor(entries[0]))
 	default:
 		index := b.Named("index", b.Load(l.indexType(), fieldAddress(b, frame, l.index), l.index.Align))
 		invalid := part.NewBlock("unreachable")
 		jump := b.Switch(index, invalid)
 		for n, entry := range entries {
-			part.AddCase(jump, int64(numbers[n]), c.blocks[entry])
+			part.AddCase(jump, int64(numbers[n]), c.blockFor(entry))
 		}
 		b.MoveToEnd(invalid)
 		b.Unreachable()
+	}
+}
+
+// spareElidedFrames keeps a coroutine that runs off its end from freeing a frame that is its caller's.
+// Both kinds of frame have the same resume function, so it asks which destroy function the ramp chose.
+func (l *switchLowering) spareElidedFrames(c *cloner) {
+	if len(l.calls[ir.IntrCoroAlloc]) == 0 || !l.module.coroutines[l.original].elisionSafe && l.m.Dialect.Version < versionCoroDead {
+		return
+	}
+	f := l.resume
+	for _, i := range c.allocationCalls {
+		if f.CalledIntrinsic(i) == ir.IntrCoroFree {
+			b, frame := f.BuildBefore(i), f.Args(i)[1]
+			destroy := b.Load(f.TypeOf(l.cleanup.Value()), b.Offset(ir.Arg(0), int64(destroySlot*pointerSize(l.m))), 0)
+			f.SetOperand(i, 2, b.Select(b.Compare(ir.EQ, destroy, l.cleanup.Value()), l.m.Zero(f.TypeOf(frame)), frame))
+		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // findCapturedArgs lists the pointer arguments that the frame, or something in it, may come to hold.
-func (p *plan) findCapturedArgs() {
+func (p *rewriter) findCapturedArgs() {
 	p.capturedArgs = map[int]bool{}
 	walker := analysis.PointerWalker{}
 	for n, t := range p.f.ParamTypes() {
@@ -25,7 +25,7 @@ func (p *plan) findCapturedArgs() {
 
 // keptFunctionAttrs returns the coroutine's attributes, less those that the split makes false:
 // each part returns, and uses the frame.
-func (p *plan) keptFunctionAttrs() ir.AttrSet {
+func (p *rewriter) keptFunctionAttrs() ir.AttrSet {
 	return p.m.FilterAttrs(p.m.FunctionAttrs(p.f.Attrs), func(a ir.Attr) bool {
 		switch a.Kind {
 		case ir.AttrPresplitCoroutine, ir.AttrNoReturn, ir.AttrSpeculatable, ir.AttrNoFree, ir.AttrNoSync:
@@ -35,7 +35,7 @@ func (p *plan) keptFunctionAttrs() ir.AttrSet {
 	})
 }
 
-func (p *plan) rampAttrs() ir.AttrList {
+func (p *rewriter) rampAttrs() ir.AttrList {
 	m := p.m
 	list := m.WithFunctionAttrs(p.f.Attrs, p.keptFunctionAttrs())
 	if p.abi != Switch {
@@ -54,7 +54,7 @@ func (p *plan) rampAttrs() ir.AttrList {
 }
 
 // storage returns the memory that the caller of a retcon or async coroutine supplies.
-func (p *plan) storage() ir.Value {
+func (p *rewriter) storage() ir.Value {
 	if p.abi == Async {
 		return p.async.context
 	}
@@ -62,14 +62,14 @@ func (p *plan) storage() ir.Value {
 }
 
 // partAttrs returns the function attributes of a resume function or a continuation.
-func (p *plan) partAttrs() ir.AttrSet {
+func (p *rewriter) partAttrs() ir.AttrSet {
 	return p.m.FilterAttrs(p.keptFunctionAttrs(), func(a ir.Attr) bool {
 		// One coroutine can resume another of its kind, and the rest speak of the ramp's parameters and result.
 		return a.Kind != ir.AttrNoRecurse && a.Kind != ir.AttrAllocSize && a.Kind != ir.AttrAllocKind && a.Key != "alloc-family"
 	})
 }
 
-func (p *plan) frameParamAttrs(size, align uint64) ir.AttrSet {
+func (p *rewriter) frameParamAttrs(size, align uint64) ir.AttrSet {
 	set := p.m.AttrSet(ir.Attr{Kind: ir.AttrNoUndef}, ir.Attr{Kind: ir.AttrNonNull}, ir.Attr{Kind: ir.AttrAlign, Int: align})
 	if size == 0 {
 		return set
@@ -78,7 +78,7 @@ func (p *plan) frameParamAttrs(size, align uint64) ir.AttrSet {
 }
 
 // inheritHeader makes a function an internal part of the coroutine.
-func (p *plan) inheritHeader(part *ir.Function) {
+func (p *rewriter) inheritHeader(part *ir.Function) {
 	f := p.f
 	part.Linkage, part.Section, part.Partition, part.Align = ir.Internal, f.Section, f.Partition, f.Align
 	part.GC, part.Personality = f.GC, f.Personality
@@ -87,7 +87,7 @@ func (p *plan) inheritHeader(part *ir.Function) {
 	}
 }
 
-func (p *plan) addPart(suffix string, t ir.Type, conv ir.CallConv, attrs ir.AttrList) *ir.Function {
+func (p *rewriter) addPart(suffix string, t ir.Type, conv ir.CallConv, attrs ir.AttrList) *ir.Function {
 	part := p.original.AddFunction(p.f.Name()+suffix, t)
 	p.inheritHeader(part)
 	part.CallConv, part.Attrs = conv, attrs

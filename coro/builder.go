@@ -1,8 +1,6 @@
 package coro
 
 import (
-	"strconv"
-
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -87,22 +85,22 @@ func (b *Builder) begin(allocate *ir.Function, word ir.Type) {
 	if t := b.self.Promise; t != 0 {
 		b.promise = b.Named("promise", b.Builder.Alloca(t, b.self.promiseAlign(m)))
 	}
-	b.id = b.Intrinsic("llvm.coro.id", ir.Token, m.Int(ir.I32, int64(2*m.Layout().Size(ptr))), b.promise, null, null)
+	b.id = b.CallIntrinsic(ir.IntrCoroId, ir.Token, m.Int(ir.I32, int64(2*m.Layout().Size(ptr))), b.promise, null, null)
 	entry, onHeap, exhausted, start := b.At.Block, f.NewBlock("coro.allocate"), f.NewBlock("coro.exhausted"), f.NewBlock("coro.start")
-	b.CondBr(b.Intrinsic("llvm.coro.alloc", ir.I1, b.id.Value()).Value(), onHeap, start)
+	b.CondBr(b.CallIntrinsic(ir.IntrCoroAlloc, ir.I1, b.id.Value()).Value(), onHeap, start)
 
 	b.MoveToEnd(onHeap)
-	heap := b.Call(allocate, b.Intrinsic("llvm.coro.size.i"+strconv.Itoa(m.Bits(word)), word).Value()).Value()
+	heap := b.Call(allocate, b.CallIntrinsic(ir.IntrCoroSize, word).Value()).Value()
 	b.CondBr(b.Compare(ir.EQ, heap, null), exhausted, start)
 	b.MoveToEnd(exhausted)
-	b.Intrinsic("llvm.trap", ir.Void)
+	b.CallIntrinsic(ir.IntrTrap, ir.Void)
 	b.Unreachable()
 
 	b.MoveToEnd(start)
 	memory := b.Phi(ptr)
 	f.AddIncoming(memory, null, entry)
 	f.AddIncoming(memory, heap, onHeap)
-	b.self.Value = b.Named("handle", b.Intrinsic("llvm.coro.begin", ptr, b.id.Value(), memory.Value()).Value())
+	b.self.Value = b.Named("handle", b.CallIntrinsic(ir.IntrCoroBegin, ptr, b.id.Value(), memory.Value()).Value())
 }
 
 // end writes the blocks that all paths share.
@@ -121,7 +119,7 @@ func (b *Builder) end(free *ir.Function) {
 
 	b.MoveToEnd(b.release)
 	ptr := m.PointerType(0)
-	memory := b.Intrinsic("llvm.coro.free", ptr, b.id.Value(), b.self.Value).Value()
+	memory := b.CallIntrinsic(ir.IntrCoroFree, ptr, b.id.Value(), b.self.Value).Value()
 	b.CondBr(b.Compare(ir.NE, memory, m.Zero(ptr)), onHeap, b.leave)
 	b.MoveToEnd(onHeap)
 	b.Call(free, memory)
@@ -131,13 +129,13 @@ func (b *Builder) end(free *ir.Function) {
 	b.MoveToEnd(b.leave)
 	result, args := ir.Void, []ir.Value{b.self.Value, m.Bool(false), m.Zero(ir.Token)}
 	if declared := m.LookupFunction("llvm.coro.end"); declared != nil {
-		args = args[:min(len(args), declared.NumParams())]
+		result, args = declared.ResultType(), args[:min(len(args), declared.NumParams())]
 	} else if m.Dialect.Version < 18 {
 		result, args = ir.I1, args[:2]
 	} else if m.Dialect.Version < 22 {
 		result = ir.I1
 	}
-	b.Intrinsic("llvm.coro.end", result, args...)
+	b.CallIntrinsic(ir.IntrCoroEnd, result, args...)
 	b.Ret(b.self.Value)
 }
 
@@ -159,7 +157,7 @@ func (b *Builder) Suspend() { b.Await(nil) }
 // code that schedule writes runs, the coroutine is ready to be resumed; once that code has given
 // the handle away, it must not use the coroutine's values or variables.
 func (b *Builder) Await(schedule func()) {
-	save := b.Intrinsic("llvm.coro.save", ir.Token, b.self.Value).Value()
+	save := b.CallIntrinsic(ir.IntrCoroSave, ir.Token, b.self.Value).Value()
 	if schedule != nil {
 		schedule()
 	}
@@ -169,7 +167,7 @@ func (b *Builder) Await(schedule func()) {
 }
 
 func (b *Builder) suspend(save ir.Value, final bool, resumed ir.Block) {
-	how := b.Switch(b.Intrinsic("llvm.coro.suspend", ir.I8, save, b.F.Module.Bool(final)).Value(), b.leave)
+	how := b.Switch(b.CallIntrinsic(ir.IntrCoroSuspend, ir.I8, save, b.F.Module.Bool(final)).Value(), b.leave)
 	b.F.AddCase(how, 0, resumed)
 	b.F.AddCase(how, 1, b.destroyBlock())
 }

@@ -13,23 +13,17 @@ type Handle struct {
 
 // Resume runs the coroutine up to its next suspend. It must not be done.
 func (h Handle) Resume(b *ir.Builder) {
-	b.Intrinsic(h.mayThrow(b, "llvm.coro.resume"), ir.Void, h.Value)
+	b.CallIntrinsic(ir.IntrCoroResume, ir.Void, h.Value)
 }
 
 // Destroy frees a suspended coroutine, done or not, after running its cleanups.
 func (h Handle) Destroy(b *ir.Builder) {
-	b.Intrinsic(h.mayThrow(b, "llvm.coro.destroy"), ir.Void, h.Value)
-}
-
-// mayThrow declares an intrinsic that runs the coroutine's own code, and so is not nounwind.
-func (Handle) mayThrow(b *ir.Builder, name string) string {
-	m := b.F.Module
-	return m.Declare(name, m.FunctionType(ir.Void, []ir.Type{m.PointerType(0)}, false), 0).Name()
+	b.CallIntrinsic(ir.IntrCoroDestroy, ir.Void, h.Value)
 }
 
 // Done returns an i1 that says whether a suspended coroutine has finished.
 func (h Handle) Done(b *ir.Builder) ir.Value {
-	return b.Intrinsic("llvm.coro.done", ir.I1, h.Value).Value()
+	return b.CallIntrinsic(ir.IntrCoroDone, ir.I1, h.Value).Value()
 }
 
 // Next resumes a generator unless it is done, and returns an i1 that says whether it yielded a
@@ -58,7 +52,7 @@ func (h Handle) PromiseAddress(b *ir.Builder) ir.Value {
 	}
 	m := b.F.Module
 	align := m.Int(ir.I32, int64(h.promiseAlign(m)))
-	return b.Intrinsic("llvm.coro.promise", m.PointerType(0), h.Value, align, m.Bool(false)).Value()
+	return b.CallIntrinsic(ir.IntrCoroPromise, m.PointerType(0), h.Value, align, m.Bool(false)).Value()
 }
 
 // promiseAlign is capped at what malloc gives, because a promise has a fixed offset in the frame.

@@ -10,7 +10,7 @@ import (
 
 func cleanup(ctx *pass.Context) error {
 	m := ctx.Module
-	declared, users, err := findUsers(ctx)
+	users, err := findUsers(ctx)
 	if err != nil {
 		return err
 	}
@@ -25,8 +25,8 @@ func cleanup(ctx *pass.Context) error {
 			return nil
 		}
 		for _, c := range calls {
-			if lowerHandleUse(f, c, noop) && (c.kind == coroResume || c.kind == coroDestroy) {
-				c = call{f.Callee(c.inst).Inst(), coroSubfnAddr}
+			if lowerHandleUse(f, c, noop) && (c.kind == ir.IntrCoroResume || c.kind == ir.IntrCoroDestroy) {
+				c = call{f.Callee(c.inst).Inst(), ir.IntrCoroSubfnAddr}
 			}
 			lowerRemainder(f, c)
 		}
@@ -35,9 +35,7 @@ func cleanup(ctx *pass.Context) error {
 		u.Changed()
 		return nil
 	})
-	if declared != nil {
-		removeUnusedDeclarations(m, users)
-	}
+	removeUnusedDeclarations(m, users)
 	return err
 }
 
@@ -45,45 +43,45 @@ func cleanup(ctx *pass.Context) error {
 func lowerRemainder(f *ir.Function, c call) {
 	m, i := f.Module, c.inst
 	switch c.kind {
-	case coroBegin, coroBeginCustom, coroFree:
+	case ir.IntrCoroBegin, ir.IntrCoroBeginCustomAbi, ir.IntrCoroFree:
 		f.Replace(i, f.Args(i)[1])
-	case coroPrepareRetcon, coroPrepareAsync:
+	case ir.IntrCoroPrepareRetcon, ir.IntrCoroPrepareAsync:
 		f.Replace(i, f.Args(i)[0])
-	case coroAlloc:
+	case ir.IntrCoroAlloc:
 		f.Replace(i, m.Bool(true))
-	case coroID, coroIDRetcon, coroIDRetconOnce, coroIDAsync, coroAsyncResume:
+	case ir.IntrCoroId, ir.IntrCoroIdRetcon, ir.IntrCoroIdRetconOnce, ir.IntrCoroIdAsync, ir.IntrCoroAsyncResume:
 		f.Replace(i, m.Zero(f.Info(i).Type))
-	case coroAsyncSizeReplace:
+	case ir.IntrCoroAsyncSizeReplace:
 		f.Erase(i)
-	case coroSubfnAddr:
+	case ir.IntrCoroSubfnAddr:
 		b := f.BuildBefore(i)
 		slot := b.Offset(f.Args(i)[0], int64(min(constantArg(f, i, 1), destroySlot)*pointerSize(m)))
 		replace(f, i, b.Load(f.Info(i).Type, slot, 0))
 	}
 }
 
-// settleInlinedRamps lowers the allocations of the split coroutines that were inlined into a function,
+// lowerInlinedAllocations lowers the allocations of the split coroutines that were inlined into a function,
 // where that leaves it several. An optimiser has had its chance to elide them, and the coro-early
 // of LLVM 22 stops at a second llvm.coro.begin.
-func settleInlinedRamps(ctx *pass.Context) error {
-	_, users, err := findUsers(ctx)
+func lowerInlinedAllocations(ctx *pass.Context) error {
+	users, err := findUsers(ctx)
 	if err != nil {
 		return err
 	}
 	users = slices.DeleteFunc(users, func(u user) bool {
-		begins := slices.DeleteFunc(slices.Clone(u.calls), func(c call) bool { return c.kind != coroBegin })
+		begins := slices.DeleteFunc(slices.Clone(u.calls), func(c call) bool { return c.kind != ir.IntrCoroBegin })
 		return len(begins) < 2 || isUnsplit(u.f, u.calls)
 	})
 	return ctx.EachFunction(functionsOf(users), func(u *pass.Unit) error {
 		f, calls := u.Function, users[u.Index].calls
-		own := slices.IndexFunc(calls, func(c call) bool { return c.kind == coroID && f.Args(c.inst)[idFunction] == f.Value() })
+		own := slices.IndexFunc(calls, func(c call) bool { return c.kind == ir.IntrCoroId && f.Args(c.inst)[idFunction] == f.Value() })
 		inlined := slices.DeleteFunc(slices.Clone(calls), func(c call) bool {
 			switch c.kind {
-			case coroID:
+			case ir.IntrCoroId:
 				return own >= 0 && c == calls[own]
-			case coroAlloc, coroBegin, coroFree:
+			case ir.IntrCoroAlloc, ir.IntrCoroBegin, ir.IntrCoroFree:
 				return own >= 0 && f.Args(c.inst)[0] == calls[own].inst.Value()
-			case coroSubfnAddr:
+			case ir.IntrCoroSubfnAddr:
 				// As a load, the address of a resume can still be found by forwarding the ramp's store.
 				return constantArg(f, c.inst, 1) != resumeSlot
 			}
@@ -102,7 +100,7 @@ func replaceAsyncSizes(m *ir.Module, users []user) error {
 	var pairs [][2]*ir.Global
 	for _, u := range users {
 		for _, c := range u.calls {
-			if c.kind != coroAsyncSizeReplace || isUnsplit(u.f, u.calls) {
+			if c.kind != ir.IntrCoroAsyncSizeReplace || isUnsplit(u.f, u.calls) {
 				continue
 			}
 			target, source := asyncPointerOf(m, u.f.Args(c.inst)[0]), asyncPointerOf(m, u.f.Args(c.inst)[1])
@@ -122,13 +120,16 @@ func replaceAsyncSizes(m *ir.Module, users []user) error {
 // removeUnusedDeclarations lets any release of LLVM read the result, although they declare coro.end differently.
 // An intrinsic's address cannot be taken, so only calls keep one.
 func removeUnusedDeclarations(m *ir.Module, users []user) {
-	declared, called := declarationsOf(m), map[ir.Value]bool{}
+	if !declaresCoroutines(m) {
+		return
+	}
+	called := map[ir.Value]bool{}
 	for _, u := range users {
 		for i := range u.f.AllInsts() {
-			if declared.called(u.f, i) != notCoro {
+			if isCoro(u.f.CalledIntrinsic(i)) {
 				called[u.f.Callee(i)] = true
 			}
 		}
 	}
-	m.RemoveGlobals(func(g *ir.Global) bool { return declared[g.Value().Index()] != notCoro && !called[g.Value()] })
+	m.RemoveGlobals(func(g *ir.Global) bool { return isCoro(m.FunctionOf(g.Value()).IntrinsicID()) && !called[g.Value()] })
 }

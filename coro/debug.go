@@ -1,6 +1,7 @@
 package coro
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenon/tenon/core/analysis"
@@ -11,6 +12,7 @@ import (
 type variables struct {
 	*plan
 	declarations []declaration
+	inShared     map[*field][]description
 }
 
 // A declaration is a variable whose address follows from the frame's.
@@ -23,9 +25,9 @@ type declaration struct {
 }
 
 // collectVariables takes the declarations of variables in the frame out of both functions, for declare to put back.
-func (p *plan) collectVariables() *variables {
+func collectVariables(p *plan) *variables {
 	f, m := p.f, p.m
-	v := &variables{plan: p}
+	v := &variables{plan: p, inShared: map[*field][]description{}}
 	subprogram := f.Subprogram()
 	if subprogram == 0 {
 		return v
@@ -34,7 +36,7 @@ func (p *plan) collectVariables() *variables {
 		if op := f.Op(i); op != ir.OpDbgDeclare && op != ir.OpDbgDeclareValue || f.Info(i).Flags&ir.ArgList != 0 {
 			continue
 		}
-		path, byPointer, ok := p.pathTo(f.DebugLocations(i)[0])
+		path, byPointer, ok := v.pathTo(f.DebugLocations(i)[0])
 		own := m.ExpressionElements(f.Operand(i, ir.DbgExpression).MD())
 		if !ok || slices.Contains(own, ir.DwOpEntryValue) || slices.Contains(own, ir.DwOpArg) {
 			continue
@@ -42,7 +44,12 @@ func (p *plan) collectVariables() *variables {
 		if f.Op(i) == ir.OpDbgDeclareValue && byPointer {
 			path = path[:len(path)-1] // the variable is the value in the field
 		}
-		v.declarations = append(v.declarations, declaration{f.Operand(i, ir.DbgVariable).MD(), f.Info(i).Loc, append(path, own...), byPointer})
+		switch field := v.fieldBehind(f.DebugLocations(i)[0]); {
+		case field == nil || !field.diesInScope():
+			v.declarations = append(v.declarations, declaration{f.Operand(i, ir.DbgVariable).MD(), f.Info(i).Loc, append(path, own...), byPointer})
+		case !byPointer && (len(own) == 0 || own[0] == ir.DwOpFragment):
+			v.note(field, f, i, m.Expression(slices.Concat(path, []uint64{ir.DwOpDeref}, own)...))
+		}
 		if p.resumed.f.Erase(i); !byPointer {
 			f.Erase(i)
 		}
@@ -52,11 +59,17 @@ func (p *plan) collectVariables() *variables {
 		line := m.NumberField(subprogram, ir.FieldLine)
 		frame := m.DebugNode(ir.DILocalVariable, ir.Fields{
 			ir.FieldName: m.String("__coro_frame"), ir.FieldScope: subprogram, ir.FieldFile: m.Field(subprogram, ir.FieldFile),
-			ir.FieldLine: m.Number(line), ir.FieldType: p.frameType(subprogram), ir.FieldFlags: m.Number(ir.DIFlagArtificial),
+			ir.FieldLine: m.Number(line), ir.FieldType: v.frameType(subprogram), ir.FieldFlags: m.Number(ir.DIFlagArtificial),
 		})
 		v.declarations = append(v.declarations, declaration{variable: frame, location: m.Location(line, 1, subprogram, 0)})
 	}
 	return v
+}
+
+// fieldBehind returns the field that holds a value, or that a pointer points into, or nil.
+func (v *variables) fieldBehind(value ir.Value) *field {
+	base, _, _ := analysis.StripOffsets(v.f, value)
+	return cmp.Or(v.fieldOf[value], v.fieldOf[base])
 }
 
 func plusOffset(path []uint64, offset int64) []uint64 {
@@ -70,13 +83,13 @@ func plusOffset(path []uint64, offset int64) []uint64 {
 }
 
 // pathTo returns the DWARF that computes a pointer from the frame's address, and whether that loads it.
-func (p *plan) pathTo(pointer ir.Value) (path []uint64, byPointer, ok bool) {
-	base, offset, known := analysis.StripOffsets(p.f, pointer)
-	if p.fieldOf[pointer] != nil {
+func (v *variables) pathTo(pointer ir.Value) (path []uint64, byPointer, ok bool) {
+	base, offset, known := analysis.StripOffsets(v.f, pointer)
+	if v.fieldOf[pointer] != nil {
 		base, offset, known = pointer, 0, true
 	}
-	switch field := p.fieldOf[base]; {
-	case !known || field == nil && base != p.begin.Value():
+	switch field := v.fieldOf[base]; {
+	case !known || field == nil && base != v.begin.Value():
 		return nil, false, false
 	case field == nil:
 	case field.realignTo != 0:
@@ -184,13 +197,19 @@ func (v *variables) frameExpression(record ir.Inst, point uint32) ir.MD {
 	value, own := f.DebugLocations(record)[0], v.m.ExpressionElements(f.Operand(record, ir.DbgExpression).MD())
 	plain := len(own) == 0 || own[0] == ir.DwOpFragment
 	path, byPointer, ok := v.pathTo(value)
+	field := v.fieldBehind(value)
 	switch {
 	case !ok || byPointer && (!plain || !covers(v.fieldOf[value].Live, point)):
+		return 0
+	case !byPointer && !plain && field != nil && field.diesInScope() && !covers(field.Live, point):
 		return 0
 	case !byPointer && plain:
 		path = append(path, ir.DwOpStackValue)
 	case !byPointer && own[0] != ir.DwOpDeref:
 		return 0
+	}
+	if byPointer || !plain {
+		v.note(field, f, record, 0)
 	}
 	return v.m.Expression(append(path, own...)...)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // variableOf returns the source variable that a field holds all of, or null.
-func (p *plan) variableOf(field *field) ir.MD {
+func variableOf(p *plan, field *field) ir.MD {
 	f := p.original
 	if field.value == 0 || int(field.value.Inst()) >= f.NumInsts() {
 		return 0
@@ -35,18 +35,21 @@ func (p *plan) variableOf(field *field) ir.MD {
 	return found
 }
 
-// frameType describes the frame as a struct. Fields that share bytes overlap, as a union's do.
-func (p *plan) frameType(subprogram ir.MD) ir.MD {
-	m := p.m
+// frameType describes the frame as a struct. It leaves out the fields that share bytes, as it cannot say which of them is live.
+func (v *variables) frameType(subprogram ir.MD) ir.MD {
+	m := v.m
 	file, line := m.Field(subprogram, ir.FieldFile), m.Field(subprogram, ir.FieldLine)
 	frame := m.DistinctDebugNode(ir.DICompositeType, ir.Fields{
-		ir.FieldTag: m.Number(ir.TagStructureType), ir.FieldName: m.String(p.f.Name() + ".coro_frame_ty"), ir.FieldFile: file,
-		ir.FieldLine: line, ir.FieldSize: m.Number(8 * p.size), ir.FieldFlags: m.Number(ir.DIFlagArtificial),
+		ir.FieldTag: m.Number(ir.TagStructureType), ir.FieldName: m.String(v.f.Name() + ".coro_frame_ty"), ir.FieldFile: file,
+		ir.FieldLine: line, ir.FieldSize: m.Number(8 * v.size), ir.FieldFlags: m.Number(ir.DIFlagArtificial),
 	})
 	var members []ir.MD
 	taken := map[string]bool{}
-	for n, field := range p.fieldsByOffset() {
-		name, t := p.debugMember(field)
+	for n, field := range fieldsByOffset(v.fields) {
+		if field.shared {
+			continue
+		}
+		name, t := v.debugMember(field)
 		if name == "" {
 			name = "__" + string(field.kind)
 		}
@@ -63,44 +66,25 @@ func (p *plan) frameType(subprogram ir.MD) ir.MD {
 	return frame
 }
 
-func (p *plan) debugMember(field *field) (name string, t ir.MD) {
-	m := p.m
-	switch variable := p.variableOf(field); {
+func (v *variables) debugMember(field *field) (name string, t ir.MD) {
+	m := v.m
+	switch variable := variableOf(v.plan, field); {
 	case field.kind == HeaderField:
-		return [...]string{"__resume_fn", "__destroy_fn"}[field.Offset/field.Size], p.debugType(ir.Ptr, 0)
+		return [...]string{"__resume_fn", "__destroy_fn"}[field.Offset/field.Size], v.debugType(ir.Ptr, 0)
 	case field.kind == IndexField:
-		return "__coro_index", p.debugType(p.indexType(), 0)
+		return "__coro_index", v.debugType(v.typeOf(field), 0)
 	case field.realignTo != 0:
-		return m.StringField(variable, ir.FieldName), p.debugType(m.ArrayType(field.Size, ir.I8), 0)
+		return m.StringField(variable, ir.FieldName), v.debugType(m.ArrayType(field.Size, ir.I8), 0)
 	case m.Field(variable, ir.FieldType) != 0:
 		return m.StringField(variable, ir.FieldName), m.Field(variable, ir.FieldType)
 	}
-	return "", p.debugType(p.irTypeOf(field), 0)
-}
-
-// irTypeOf returns the type of what a field holds.
-func (p *plan) irTypeOf(field *field) ir.Type {
-	switch {
-	case field.kind == HeaderField:
-		return ir.Ptr
-	case field.kind == IndexField:
-		return p.indexType()
-	case field.kind == ByValField:
-		return p.m.Attr(p.m.ParamAttrs(p.f.Attrs, field.value.Index()), ir.AttrByVal).Type
-	case field.object == nil:
-		return p.f.TypeOf(field.value)
-	}
-	elem := p.f.Info(field.value.Inst()).Elem
-	if count, _ := p.m.UintValue(p.f.Operand(field.value.Inst(), 0)); count != 1 {
-		return p.m.ArrayType(count, elem)
-	}
-	return elem
+	return "", v.debugType(v.typeOf(field), 0)
 }
 
 // debugType derives a type for a debugger from one of the IR. Past some depth, it is only bytes.
-func (p *plan) debugType(t ir.Type, depth int) ir.MD {
+func (v *variables) debugType(t ir.Type, depth int) ir.MD {
 	const maxDepth, maxFields = 3, 32
-	m, layout := p.m, p.m.Layout()
+	m, layout := v.m, v.m.Layout()
 	size := m.Number(8 * layout.Size(t))
 	basic := func(name string, encoding uint64) ir.MD {
 		return m.DebugNode(ir.DIBasicType, ir.Fields{ir.FieldName: m.String(name), ir.FieldSize: size, ir.FieldEncoding: m.Number(encoding)})
@@ -118,7 +102,7 @@ func (p *plan) debugType(t ir.Type, depth int) ir.MD {
 		var members []ir.MD
 		for n, member := range m.Fields(t) {
 			members = append(members, m.DebugNode(ir.DIDerivedType, ir.Fields{
-				ir.FieldTag: m.Number(ir.TagMember), ir.FieldName: m.String("__" + strconv.Itoa(n)), ir.FieldBaseType: p.debugType(member, depth+1),
+				ir.FieldTag: m.Number(ir.TagMember), ir.FieldName: m.String("__" + strconv.Itoa(n)), ir.FieldBaseType: v.debugType(member, depth+1),
 				ir.FieldSize: m.Number(8 * layout.Size(member)), ir.FieldOffset: m.Number(8 * layout.FieldOffset(t, n)),
 			}))
 		}
@@ -129,7 +113,7 @@ func (p *plan) debugType(t ir.Type, depth int) ir.MD {
 		count, elem = m.Len(t), m.Elem(t)
 	}
 	return m.DebugNode(ir.DICompositeType, ir.Fields{
-		ir.FieldTag: m.Number(ir.TagArrayType), ir.FieldBaseType: p.debugType(elem, depth+1), ir.FieldSize: size,
+		ir.FieldTag: m.Number(ir.TagArrayType), ir.FieldBaseType: v.debugType(elem, depth+1), ir.FieldSize: size,
 		ir.FieldElements: m.Node(ir.Tuple, m.DebugNode(ir.DISubrange, ir.Fields{ir.FieldCount: m.Number(count)})),
 	})
 }

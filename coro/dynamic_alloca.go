@@ -2,7 +2,6 @@ package coro
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
@@ -10,19 +9,19 @@ import (
 
 // placeDynamicAllocations sends each llvm.coro.alloca.alloc that lasts over a suspend to the allocator.
 // The others stay for lowerStackAllocations.
-func (s *shape) placeDynamicAllocations() error {
+func (s normalizer) placeDynamicAllocations() error {
 	f := s.f
 	var onStack []ir.Inst
-	for _, alloc := range s.calls[coroAllocaAlloc] {
+	for _, alloc := range s.calls[ir.IntrCoroAllocaAlloc] {
 		var frees, gets []ir.Inst
 		for use := range f.Uses(alloc.Value()) {
-			switch s.declared.called(f, use.User) {
-			case coroAllocaFree:
+			switch f.CalledIntrinsic(use.User) {
+			case ir.IntrCoroAllocaFree:
 				frees = append(frees, use.User)
-			case coroAllocaGet:
+			case ir.IntrCoroAllocaGet:
 				gets = append(gets, use.User)
 			default:
-				return malformed(f, use.User, "only %v and %v can use a %v", coroAllocaGet, coroAllocaFree, coroAllocaAlloc)
+				return malformed(f, use.User, "only %v and %v can use a %v", ir.IntrCoroAllocaGet, ir.IntrCoroAllocaFree, ir.IntrCoroAllocaAlloc)
 			}
 		}
 		switch {
@@ -34,12 +33,12 @@ func (s *shape) placeDynamicAllocations() error {
 			return unsupported(f, alloc, "this allocation lasts over a suspend, and the %s ABI has no allocator", s.abi)
 		}
 	}
-	s.calls[coroAllocaAlloc] = onStack
+	s.calls[ir.IntrCoroAllocaAlloc] = onStack
 	return nil
 }
 
 // suspendsBefore reports whether a suspend can follow an allocation before one of its frees.
-func (s *shape) suspendsBefore(alloc ir.Inst, frees []ir.Inst) bool {
+func (s normalizer) suspendsBefore(alloc ir.Inst, frees []ir.Inst) bool {
 	f := s.f
 	// A suspend ends its block, so a free anywhere in a block comes first.
 	freedIn := map[ir.Block]bool{}
@@ -48,11 +47,11 @@ func (s *shape) suspendsBefore(alloc ir.Inst, frees []ir.Inst) bool {
 	}
 	stops := func(b ir.Block) bool { return freedIn[b] }
 	return slices.ContainsFunc(transform.Reachable(f, stops, f.BlockOf(alloc)), func(b ir.Block) bool {
-		return !freedIn[b] && s.declared.called(f, f.Prev(f.Last(b))).isSuspend()
+		return !freedIn[b] && isSuspend(f.CalledIntrinsic(f.Prev(f.Last(b))))
 	})
 }
 
-func (s *shape) allocateOnHeap(alloc ir.Inst, gets, frees []ir.Inst) {
+func (s normalizer) allocateOnHeap(alloc ir.Inst, gets, frees []ir.Inst) {
 	f := s.f
 	b := f.BuildBefore(alloc)
 	size, align := f.Args(alloc)[0], ir.AlignOf(constantArg(f, alloc, 1)).Bytes()
@@ -76,26 +75,23 @@ func (s *shape) allocateOnHeap(alloc ir.Inst, gets, frees []ir.Inst) {
 }
 
 // lowerStackAllocations makes allocas of the rest. A free restores the stack, so that a loop does not grow it.
-func (s *shape) lowerStackAllocations(f *ir.Function) {
+func lowerStackAllocations(s *shape, f *ir.Function) {
 	m := s.m
-	pointer, suffix := m.PointerType(m.Layout().AllocaAddrSpace), ""
-	if m.Dialect.Version >= 18 {
-		suffix = ".p" + strconv.Itoa(int(m.Layout().AllocaAddrSpace))
-	}
-	if len(s.calls[coroAllocaAlloc]) > 0 {
+	pointer := m.PointerType(m.Layout().AllocaAddrSpace)
+	if len(s.calls[ir.IntrCoroAllocaAlloc]) > 0 {
 		transform.ClearTailCalls(f)
 	}
-	for _, alloc := range s.calls[coroAllocaAlloc] {
+	for _, alloc := range s.calls[ir.IntrCoroAllocaAlloc] {
 		b := f.BuildBefore(alloc)
-		top := b.Intrinsic("llvm.stacksave"+suffix, pointer).Value()
+		top := b.CallIntrinsic(ir.IntrStacksave, pointer).Value()
 		info := ir.Info{Op: ir.OpAlloca, Type: pointer, Elem: ir.I8, Align: max(1, ir.AlignOf(constantArg(f, alloc, 1)))}
 		memory := b.Emit(info, f.Args(alloc)[0]).Value()
 		for _, use := range slices.Collect(f.Uses(alloc.Value())) {
 			b = f.BuildBefore(use.User)
-			if s.declared.called(f, use.User) == coroAllocaGet {
+			if f.CalledIntrinsic(use.User) == ir.IntrCoroAllocaGet {
 				f.Replace(use.User, b.Cast(ir.OpAddrSpaceCast, memory, f.Info(use.User).Type))
 			} else {
-				b.Intrinsic("llvm.stackrestore"+suffix, ir.Void, top)
+				b.CallIntrinsic(ir.IntrStackrestore, ir.Void, top)
 				f.Erase(use.User)
 			}
 		}

@@ -11,9 +11,17 @@ import (
 const resumeSlot, destroySlot = 0, 1
 
 func early(ctx *pass.Context) error {
-	declared, users, err := findUsers(ctx)
+	users, err := findUsers(ctx)
 	if err != nil {
 		return err
+	}
+	if ctx.Has(cxxParam) {
+		if err := prepareCXX(ctx, users); err != nil {
+			return err
+		}
+		if users, err = findUsers(ctx); err != nil {
+			return err
+		}
 	}
 	noop := noopFrame(ctx.Module, users)
 	err = ctx.EachFunction(functionsOf(users), func(u *pass.Unit) error {
@@ -23,7 +31,7 @@ func early(ctx *pass.Context) error {
 			if lowerHandleUse(f, c, noop) {
 				u.Count("intrinsics lowered", 1)
 			} else if unsplit {
-				protect(f, c, declared)
+				protect(f, c)
 			}
 		}
 		u.Changed()
@@ -50,14 +58,14 @@ func mapParamAttrs(m *ir.Module, list ir.AttrList, change func(int, ir.AttrSet) 
 }
 
 // protect keeps an optimiser that runs before the split from duplicating what must stay single.
-func protect(f *ir.Function, c call, declared declarations) {
+func protect(f *ir.Function, c call) {
 	m := f.Module
 	switch {
-	case c.kind == coroID && isPresplitID(f, c.inst):
+	case c.kind == ir.IntrCoroId && isPresplitID(f, c.inst):
 		nameCoroutine(f, c.inst)
-	case c.kind == coroBegin && isPresplitBegin(f, c.inst, declared),
-		c.kind == coroSuspend && constantArg(f, c.inst, 1) != 0,
-		c.kind.isEnd() && constantArg(f, c.inst, endUnwinds) == 0:
+	case c.kind == ir.IntrCoroBegin && isPresplitBegin(f, c.inst),
+		c.kind == ir.IntrCoroSuspend && constantArg(f, c.inst, 1) != 0,
+		isEnd(c.kind) && constantArg(f, c.inst, endUnwinds) == 0:
 		info := f.Info(c.inst)
 		info.Attrs = m.WithFunctionAttrs(info.Attrs, m.AddFlagAttrs(m.FunctionAttrs(info.Attrs), ir.AttrNoDuplicate))
 	}
@@ -74,19 +82,19 @@ func nameCoroutine(f *ir.Function, id ir.Inst) {
 func lowerHandleUse(f *ir.Function, c call, noop ir.Value) bool {
 	m, i := f.Module, c.inst
 	switch b := f.BuildBefore(i); c.kind {
-	case coroResume, coroDestroy:
+	case ir.IntrCoroResume, ir.IntrCoroDestroy:
 		slot := resumeSlot
-		if c.kind == coroDestroy {
+		if c.kind == ir.IntrCoroDestroy {
 			slot = destroySlot
 		}
 		f.SetOperand(i, 0, subfunction(b, f.Args(i)[0], slot))
-		f.Info(i).CallConv = ir.CallFast
-	case coroDone:
+		f.Info(i).CallConv = subfunctionConv(m)
+	case ir.IntrCoroDone:
 		resume := b.Load(ir.Ptr, f.Args(i)[0], 0)
 		replace(f, i, b.Compare(ir.EQ, resume, m.Zero(ir.Ptr)))
-	case coroPromise:
+	case ir.IntrCoroPromise:
 		lowerPromise(f, i)
-	case coroNoop:
+	case ir.IntrCoroNoop:
 		replace(f, i, b.Cast(ir.OpAddrSpaceCast, noop, f.Info(i).Type))
 	default:
 		return false
@@ -104,7 +112,7 @@ func replace(f *ir.Function, old ir.Inst, with ir.Value) {
 
 // subfunction returns the address of a frame's resume or destroy function, in the form that LLVM's elision looks for.
 func subfunction(b *ir.Builder, handle ir.Value, slot int) ir.Value {
-	return b.Intrinsic(coroSubfnAddr.String(), ir.Ptr, handle, b.F.Module.Int(ir.I8, int64(slot))).Value()
+	return b.CallIntrinsic(ir.IntrCoroSubfnAddr, ir.Ptr, handle, b.F.Module.Int(ir.I8, int64(slot))).Value()
 }
 
 func pointerSize(m *ir.Module) uint64 { return m.Layout().Size(ir.Ptr) }
@@ -121,16 +129,27 @@ func lowerPromise(f *ir.Function, i ir.Inst) {
 
 func subfunctionType(m *ir.Module) ir.Type { return m.FunctionType(ir.Void, []ir.Type{ir.Ptr}, false) }
 
+// versionCoroDead is the first LLVM that calls resume and destroy functions as C does, and that may
+// elide the frame of a coroutine which is never destroyed, but runs off its end.
+const versionCoroDead = 23
+
+func subfunctionConv(m *ir.Module) ir.CallConv {
+	if m.Dialect.Version >= versionCoroDead {
+		return ir.CallC
+	}
+	return ir.CallFast
+}
+
 // noopFrame adds the frame of a coroutine that does nothing, if any of the users needs it.
 func noopFrame(m *ir.Module, users []user) ir.Value {
 	i := slices.IndexFunc(users, func(u user) bool {
-		return slices.ContainsFunc(u.calls, func(c call) bool { return c.kind == coroNoop })
+		return slices.ContainsFunc(u.calls, func(c call) bool { return c.kind == ir.IntrCoroNoop })
 	})
 	if i < 0 {
 		return 0
 	}
 	f := m.AddFunction("__NoopCoro_ResumeDestroy", subfunctionType(m))
-	f.Linkage, f.CallConv = ir.Internal, ir.CallFast
+	f.Linkage, f.CallConv = ir.Internal, subfunctionConv(m)
 	// It is called through a pointer, so it needs the landing pad that the target's other functions have.
 	attrs := m.FilterAttrs(m.FunctionAttrs(users[i].f.Attrs), func(a ir.Attr) bool {
 		return a.Key == "branch-target-enforcement" || a.Key == "sign-return-address" || a.Key == "target-features"

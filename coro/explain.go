@@ -48,10 +48,10 @@ type explainer struct {
 }
 
 // fieldsByOffset puts the larger of two fields at one offset first.
-func (p *plan) fieldsByOffset() []*field {
-	fields := make([]*field, len(p.fields))
+func fieldsByOffset(all []field) []*field {
+	fields := make([]*field, len(all))
 	for n := range fields {
-		fields[n] = &p.fields[n]
+		fields[n] = &all[n]
 	}
 	slices.SortStableFunc(fields, func(a, b *field) int { return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Size, a.Size)) })
 	return fields
@@ -63,12 +63,13 @@ func (e *explainer) frame() Frame {
 		Function: f.Name(), ABI: e.abi, Size: e.size, Align: e.align, Suspends: []Suspend{}, Fields: []Field{}, Widest: -1,
 		Unoptimized: e.isUnoptimized(), Location: e.m.SourcePosition(f.Subprogram()), Line: e.line(0),
 	}
-	for n, site := range e.sites {
+	for n, site := range e.sites[:e.suspendCount()] {
 		frame.Suspends = append(frame.Suspends, Suspend{Index: n, Final: site.final, Location: e.location(site.suspend), Line: e.line(site.suspend)})
 	}
 	// Fields come by offset, so the bytes covered once and twice are each one growing prefix.
 	var covered, end, sharedEnd uint64
-	for _, field := range e.fieldsByOffset() {
+	fields := fieldsByOffset(e.fields)
+	for _, field := range fields {
 		described := e.field(field)
 		frame.Fields = append(frame.Fields, described)
 		for _, n := range described.LiveAcross {
@@ -88,6 +89,8 @@ func (e *explainer) frame() Frame {
 			frame.Widest = n
 		}
 	}
+	e.explainConflicts(&frame)
+	frame.Advice = adviser{e, frame.Fields, fields}.advice()
 	return frame
 }
 
@@ -127,8 +130,8 @@ func (e *explainer) location(i ir.Inst) diag.Position {
 
 func (e *explainer) field(field *field) Field {
 	described := Field{
-		Kind: field.kind, Type: e.printer.Type(e.irTypeOf(field)), Offset: field.Offset, Size: field.Size, Align: field.Align,
-		Realigned: field.realignTo != 0, LiveAcross: e.liveAcross(field), UseLines: []int{},
+		Kind: field.kind, Type: e.printer.Type(e.typeOf(field)), Offset: field.Offset, Size: field.Size, Align: field.Align,
+		Realigned: field.realignTo != 0, Shared: field.shared, LiveAcross: e.liveAcross(field), UseLines: []int{},
 	}
 	described.Reason = e.reason(field, described.LiveAcross)
 	switch field.kind {
@@ -161,7 +164,7 @@ func (e *explainer) field(field *field) Field {
 	if field.kind == PromiseField {
 		described.Name = "promise"
 	}
-	if variable := e.variableOf(field); variable != 0 {
+	if variable := variableOf(e.plan, field); variable != 0 {
 		if field.kind != PromiseField {
 			described.Name = cmp.Or(e.m.StringField(variable, ir.FieldName), described.Name)
 		}
@@ -176,13 +179,15 @@ func (e *explainer) field(field *field) Field {
 func (e *explainer) liveAcross(field *field) []int {
 	sites := []int{}
 	if field.Live == nil {
-		for n := range e.sites {
+		for n := range e.suspendCount() {
 			sites = append(sites, n)
 		}
 	}
 	for _, r := range field.Live {
 		for _, entry := range e.timeline.entriesIn(r) {
-			sites = append(sites, entry.site)
+			if !e.sites[entry.site].unwound {
+				sites = append(sites, entry.site)
+			}
 		}
 	}
 	slices.Sort(sites)

@@ -18,8 +18,10 @@ func (e *explainer) reason(field *field, across []int) string {
 		return "the ABI keeps the function that resumes the coroutine here, and null once it is done"
 	case field.kind == HeaderField:
 		return "the ABI keeps the function that destroys the coroutine here"
+	case field.kind == IndexField && field.Live != nil:
+		return "says whether the coroutine has reached its final suspend, or an exception has left it"
 	case field.kind == IndexField:
-		return "says which of the " + number(uint64(len(e.sites))) + " suspends the coroutine stands at"
+		return "says which of the " + number(uint64(e.suspendCount())) + " suspends the coroutine stands at"
 	case field.kind == PromiseField:
 		return "the promise, which the ABI puts where a handle can find it"
 	case field.object == nil:
@@ -42,18 +44,18 @@ func (e *explainer) objectReason(o *object, across []int) string {
 			write = use.User
 		}
 	}
-	switch o.need {
-	case needsEscape:
+	switch o.reason {
+	case becauseEscaped:
 		if used := e.useAfter(reads, across); used != "" {
 			return e.escape(o) + ", used" + used
 		}
-		return e.escape(o) + ", and still in scope at " + e.suspend(across[0])
-	case needsSameAddress:
+		return e.escape(o) + ", and still in scope at " + e.firstSuspend(across)
+	case becauseSameAddress:
 		return e.escape(o) + ", and must be the same when its scope is entered again after a suspend"
-	case needsPointer:
-		return "a pointer to it is kept across a suspend, for its use" + e.at(o.witness)
-	case needsScope:
-		return "in scope at " + e.suspend(across[0]) + ", and unoptimised code keeps it for the debugger"
+	case becausePointer:
+		return "a pointer to it is kept across a suspend, for its use" + e.at(o.cause)
+	case becauseScope:
+		return "in scope at " + e.firstSuspend(across) + ", and unoptimised code keeps it for the debugger"
 	}
 	if o.root.Inst() == 0 {
 		return "an argument passed in the caller's memory, read" + e.useAfter(reads, across)
@@ -64,7 +66,7 @@ func (e *explainer) objectReason(o *object, across []int) string {
 func (e *explainer) escape(o *object) string {
 	how := "address used"
 	for _, use := range o.uses {
-		if use.User != o.witness || use.Kind != analysis.UseEscape {
+		if use.User != o.cause || use.Kind != analysis.UseEscape {
 			continue
 		}
 		switch use.Cause {
@@ -78,14 +80,14 @@ func (e *explainer) escape(o *object) string {
 			how = "address returned"
 		}
 	}
-	return how + e.at(o.witness)
+	return how + e.at(o.cause)
 }
 
 func (e *explainer) callee(call ir.Inst) string {
 	if int(call) < e.original.NumInsts() {
-		if k := e.declared.called(e.original, call); k >= coroAwaitVoid && k <= coroAwaitHandle {
+		if k := e.original.CalledIntrinsic(call); isAwait(k) {
 			return "`await_suspend`"
-		} else if k.isSuspend() {
+		} else if isSuspend(k) {
 			return "the caller"
 		}
 	}
@@ -131,6 +133,45 @@ func (e *explainer) suspend(n int) string {
 		return name + " (line " + strconv.Itoa(line) + ")"
 	}
 	return name
+}
+
+func (e *explainer) firstSuspend(across []int) string {
+	if len(across) == 0 {
+		return "the end of the coroutine, if an exception leaves it"
+	}
+	return e.suspend(across[0])
+}
+
+// explainConflicts adds to the reason of each field that has its bytes to itself the largest other
+// field that is live at one of its suspends.
+func (e *explainer) explainConflicts(frame *Frame) {
+	isMovable := func(f *Field) bool { return f.Kind != HeaderField && f.Kind != PromiseField && f.Kind != IndexField }
+	largest := make([][2]*Field, len(frame.Suspends)) // and the next
+	for n := range frame.Fields {
+		f := &frame.Fields[n]
+		for _, site := range f.LiveAcross {
+			switch top := &largest[site]; {
+			case !isMovable(f):
+			case top[0] == nil || f.Size > top[0].Size:
+				top[0], top[1] = f, top[0]
+			case top[1] == nil || f.Size > top[1].Size:
+				top[1] = f
+			}
+		}
+	}
+	for n := range frame.Fields {
+		f := &frame.Fields[n]
+		var rival *Field
+		var at int
+		for _, site := range f.LiveAcross {
+			if other := largest[site][rank(largest[site][0] == f)]; other != nil && (rival == nil || other.Size > rival.Size) {
+				rival, at = other, site
+			}
+		}
+		if rival != nil && isMovable(f) && !f.Shared {
+			f.Reason += "; cannot share with `" + rival.Name + "`, which is also live at " + e.suspend(at)
+		}
+	}
 }
 
 // useAfter names a use that follows the first suspend that a field crosses: one on the way to

@@ -30,6 +30,8 @@ type Frame struct {
 	Shared  uint64 `json:"shared"`
 	// Widest is the suspend with the most live bytes, or -1 if there is none.
 	Widest int `json:"widest"`
+	// Advice holds the one or two changes to the source that would save most, best first.
+	Advice []Advice `json:"advice"`
 	// Unoptimized says that the IR has not been through an optimiser, which would shrink the frame.
 	Unoptimized bool `json:"unoptimized"`
 	// Location is in the source program, and is empty without debug info. Here and below, Line
@@ -37,6 +39,26 @@ type Frame struct {
 	Location diag.Position `json:"location"`
 	Line     int           `json:"line"`
 }
+
+// Advice is a change to one variable that makes the frame smaller.
+type Advice struct {
+	// Field is an index of the frame's Fields.
+	Field int        `json:"field"`
+	Kind  AdviceKind `json:"kind"`
+	Text  string     `json:"text"`
+	// Saves is the bytes that the frame loses by this change alone.
+	Saves uint64 `json:"saves"`
+}
+
+// An AdviceKind says what to do with a variable.
+type AdviceKind string
+
+// The kinds of advice.
+const (
+	EndScope      AdviceKind = "scope"           // end its scope before a suspend
+	DeclareLater  AdviceKind = "declare-later"   // move it, with its constant initialiser, past a suspend
+	PassByPointer AdviceKind = "pass-by-pointer" // do not copy the argument into the frame
+)
 
 // A Suspend is a point where a coroutine may stop.
 type Suspend struct {
@@ -75,6 +97,8 @@ type Field struct {
 	// Realigned says that the object needs more alignment than the frame has, so that it is
 	// placed within the field at run time.
 	Realigned bool `json:"realigned"`
+	// Shared says that another field has some of the same bytes.
+	Shared bool `json:"shared"`
 	// LiveAcross holds the indexes of the suspends at which the bytes matter, in order.
 	LiveAcross []int         `json:"liveAcross"`
 	Reason     string        `json:"reason"`

@@ -9,16 +9,18 @@ import (
 	"github.com/tenon/tenon/core/transform"
 )
 
-// normalize puts the copy in the form that the analyses expect. It adds nothing to the module.
-func (s *shape) normalize() error {
+// A normalizer puts a shape's function in the form that the analyses expect. It adds nothing to the module.
+type normalizer struct{ *shape }
+
+func (s normalizer) normalize() error {
 	f := s.f
-	for _, i := range s.calls[coroFrame] {
+	for _, i := range s.calls[ir.IntrCoroFrame] {
 		f.Replace(i, s.begin.Value())
 	}
-	for _, i := range s.calls[coroPromise] {
+	for _, i := range s.calls[ir.IntrCoroPromise] {
 		lowerPromise(f, i)
 	}
-	for _, save := range s.calls[coroSave] {
+	for _, save := range s.calls[ir.IntrCoroSave] {
 		if f.HasUses(save.Value()) {
 			f.SetOperand(save, 1, s.m.Zero(f.TypeOf(f.Args(save)[0])))
 		} else {
@@ -40,16 +42,19 @@ func (s *shape) normalize() error {
 		}
 	}
 	if s.abi == Switch {
-		s.recoverFinalSuspend()
+		if err := s.recoverFinalSuspend(); err != nil {
+			return err
+		}
 	}
 	transform.RemoveUnreachableBlocks(f)
 	s.forgetErased()
 	s.unblockCatchSwitches()
+	s.sinkAddressArithmetic()
 	return s.placeDynamicAllocations()
 }
 
 // forgetErased drops what was only reached by resuming a final suspend, or the like.
-func (s *shape) forgetErased() {
+func (s normalizer) forgetErased() {
 	erased := func(i ir.Inst) bool { return s.f.Op(i) == ir.OpNone }
 	for k := range s.calls {
 		s.calls[k] = slices.DeleteFunc(s.calls[k], erased)
@@ -60,7 +65,7 @@ func (s *shape) forgetErased() {
 
 // dropUnreliableMarkers leaves only the lifetime markers that name a whole alloca directly.
 // Outside the switch ABI, front ends do not place them with suspends in mind.
-func (s *shape) dropUnreliableMarkers() {
+func (s normalizer) dropUnreliableMarkers() {
 	f := s.f
 	var markers []ir.Inst
 	reliable := s.abi == Switch
@@ -90,11 +95,11 @@ func (s *shape) dropUnreliableMarkers() {
 }
 
 // lowerAwaits turns each llvm.coro.await.suspend.* into a call of its wrapper.
-func (s *shape) lowerAwaits() {
+func (s normalizer) lowerAwaits() {
 	f, m := s.f, s.m
-	for k, result := range map[intrinsic]ir.Type{coroAwaitVoid: ir.Void, coroAwaitBool: ir.I1, coroAwaitHandle: ir.Ptr} {
+	for k, result := range map[ir.IntrinsicID]ir.Type{ir.IntrCoroAwaitSuspendVoid: ir.Void, ir.IntrCoroAwaitSuspendBool: ir.I1, ir.IntrCoroAwaitSuspendHandle: ir.Ptr} {
 		for _, i := range s.calls[k] {
-			operands, wrapper := f.Operands(i), functionArg(f, i, 2)
+			operands, wrapper := f.Operands(i), functionArg(f, i, awaitWrapper)
 			f.SetOperands(i, slices.Concat(operands[3:4], operands[1:3], operands[4:])...)
 			info := f.Info(i)
 			info.Type, info.Elem = result, m.FunctionType(result, m.Params(info.Elem)[:2], false)
@@ -107,17 +112,9 @@ func (s *shape) lowerAwaits() {
 	}
 }
 
-// callLocation returns a location for a call, which in a function with debug info must have one.
-func (s *shape) callLocation(near ir.MD) ir.MD {
-	if subprogram := s.f.Subprogram(); near == 0 && subprogram != 0 {
-		return s.m.Location(0, 0, subprogram, 0)
-	}
-	return near
-}
-
 // hoistBegin makes the frame exist as early as its storage does. Outside the switch ABI the caller
 // supplies that, so that no local need ever be on the stack first.
-func (s *shape) hoistBegin() {
+func (s normalizer) hoistBegin() {
 	f := s.f
 	if f.BlockOf(s.id) == f.Entry() && !slices.ContainsFunc(f.Args(s.id), func(v ir.Value) bool { return v.Inst() != 0 }) {
 		first := f.First(f.Entry())
@@ -131,7 +128,7 @@ func (s *shape) hoistBegin() {
 }
 
 // isolateEnds makes each coro.end the last instruction before a jump, where a resumed coroutine can be cut off.
-func (s *shape) isolateEnds() {
+func (s normalizer) isolateEnds() {
 	f := s.f
 	for _, end := range slices.Backward(s.ends) {
 		if results := s.resultsCall(f, end); results != 0 && f.Next(results) != end {
@@ -147,7 +144,7 @@ func (s *shape) isolateEnds() {
 }
 
 // isolateReturningSuspend moves what follows a retcon or async suspend to a block of its own.
-func (s *shape) isolateReturningSuspend(n int) {
+func (s normalizer) isolateReturningSuspend(n int) {
 	f, site := s.f, &s.sites[n]
 	site.resume = transform.SplitBlock(f, f.Next(site.suspend), "resume."+strconv.Itoa(n))
 	site.branch = f.Next(site.suspend)
@@ -165,7 +162,7 @@ func placeholder(f *ir.Function, at ir.Point, t ir.Type) ir.Value {
 }
 
 // unblockCatchSwitches gives each phi of a catchswitch's block, where no store can follow it, a copy in each successor.
-func (s *shape) unblockCatchSwitches() {
+func (s normalizer) unblockCatchSwitches() {
 	f := s.f
 	var updater *transform.SSAUpdater
 	var order []ir.Block
@@ -196,7 +193,7 @@ func (s *shape) unblockCatchSwitches() {
 
 // shadowSwiftErrors keeps the content of each swifterror alloca in an ordinary value, which can be
 // spilled, and leaves the alloca itself live only around the calls that take it.
-func (s *shape) shadowSwiftErrors() {
+func (s normalizer) shadowSwiftErrors() {
 	f := s.f
 	var shadows []ir.Inst
 	for slot := range f.Insts(f.Entry()) {
@@ -233,4 +230,46 @@ func pointAfter(f *ir.Function, i ir.Inst) ir.Point {
 		transform.SplitEdge(f, transform.Edge(f, f.BlockOf(i), f.NormalDest(i)), "")
 	}
 	return f.Start(f.NormalDest(i))
+}
+
+// sinkAddressArithmetic moves below coro.begin what an optimiser has computed from a local's address
+// above it, for use only below. A pointer can follow its object into the frame, but an integer cannot:
+//
+//	%a = alloca [8 x i32]
+//	%start = ptrtoint ptr %a to i64   ; would be the address on the stack
+//	%frame = call ptr @llvm.coro.begin(...)
+func (s normalizer) sinkAddressArithmetic() {
+	f := s.f
+	var above []ir.Inst // those that dominate coro.begin, last first
+	var dom *analysis.DomTree
+	for i := range f.AllInsts() {
+		if i == s.begin {
+			break
+		}
+		if op := f.Op(i); op == ir.OpPtrToInt || op == ir.OpPtrToAddr || op == ir.OpInsertValue {
+			dom = analysis.NewDomTree(analysis.NewCFG(f))
+			break
+		}
+	}
+	if dom == nil {
+		return
+	}
+	for b, i := f.BlockOf(s.begin), f.Prev(s.begin); b != 0; i = f.Prev(i) {
+		if i == 0 {
+			if b = dom.IDom(b); b == 0 {
+				break
+			}
+			i = f.Last(b)
+		}
+		above = append(above, i)
+	}
+	for _, i := range above {
+		sinks := isPure(f, i)
+		for use := range f.Uses(i.Value()) {
+			sinks = sinks && reader(f, use) != s.begin && dom.InstDominates(s.begin, reader(f, use))
+		}
+		if sinks {
+			f.Move(i, f.After(s.begin))
+		}
+	}
 }

@@ -8,247 +8,246 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// An object is an alloca or a byval argument, with what the pointer walk found.
+// An object is an alloca or a byval argument, with what is known of its uses.
 type object struct {
-	objectRange
 	root        ir.Value
+	typ         ir.Type
 	size, align uint64
-	pointers    []analysis.DerivedPointer
-	uses        []analysis.PointerUse
-	// need is why it must be in the frame, and witness the instruction that shows it.
-	need    need
-	witness ir.Inst
-	// opaque says that code elsewhere accesses it.
-	opaque bool
-	// staysOnStack overrides every need.
+	// layoutIsCertain is false if its size, or offsets into it, depend on what compiles the result. size is then a bound.
+	layoutIsCertain bool
+	pointers        []analysis.DerivedPointer
+	uses            []analysis.PointerUse
+	history
+	liveRange
+	// reason is why it must be in the frame, and cause the instruction that shows it.
+	reason frameReason
+	cause  ir.Inst
+	// accessedElsewhere says that not all its accesses are among its uses: a callee has some, or it escapes.
+	accessedElsewhere bool
+	// staysOnStack overrides every reason.
 	staysOnStack bool
 }
 
-// A need is a reason for an object to be in the frame.
-type need uint8
+// A frameReason says why an object is in the frame.
+type frameReason uint8
 
 const (
-	needsNothing     need = iota
-	needsPromise          //
-	needsContent          // it is written before a suspend and read after it
-	needsEscape           // its address is out during a suspend
-	needsScope            // unoptimised code keeps a variable for its whole scope, for the debugger
-	needsSameAddress      // its address gets out, and its lifetime starts again after a suspend
-	needsPointer          // a pointer into it is kept across a suspend
+	notInFrame         frameReason = iota
+	becausePromise                 //
+	becauseContent                 // it is written before a suspend and read after it
+	becauseEscaped                 // its address has escaped, and its lifetime includes a suspend
+	becauseScope                   // unoptimised code keeps a variable for its whole scope, for the debugger
+	becauseSameAddress             // its address escapes, and its lifetime starts again after a suspend
+	becausePointer                 // a pointer into it is kept across a suspend
 )
 
 // maxObjectSize keeps sums of sizes far from overflow.
 const maxObjectSize = 1 << 40
 
-func (p *plan) newWalker() *analysis.PointerWalker {
-	return &analysis.PointerWalker{ThroughSlots: true, Classify: func(f *ir.Function, use ir.Use) (analysis.CallUse, bool) {
-		// The promise can be reached from the handle, and a coroutine keeps its arguments whatever their attributes say.
-		callee := f.CalledFunction(use.User)
-		keeps := p.declared.called(f, use.User).isID() || callee != nil && callee.HasAttr(ir.AttrPresplitCoroutine)
-		if keeps && use.Operand > 0 && f.ArgAttr(use.User, use.Operand-1, ir.AttrByVal).Kind == ir.AttrNone {
-			return analysis.CallUse{Kind: analysis.UseEscape}, true
-		}
-		return analysis.CallUse{}, false
-	}}
+// An objectSet is the result of the analysis of a coroutine's objects.
+type objectSet struct {
+	f       *ir.Function
+	all     []*object
+	onStack map[ir.Value]bool // pointers into objects that are not in the frame
+	// elements are addresses that are always rematerialised, from indexes that never are.
+	elements, indexes map[ir.Value]bool
 }
 
-// findObjects decides, for each alloca and byval argument, whether it is in the frame and when it is live.
-func (p *plan) findObjects() error {
-	f, layout := p.f, p.m.Layout()
+// An objectAnalysis decides, for each alloca and byval argument, when it is live and whether it is in the frame.
+type objectAnalysis struct {
+	*shape
+	objectSet
+	f        *ir.Function
+	module   *moduleFacts
+	resumed  *resumedFunction
+	timeline *timeline
+	isCXX    bool
+	byRoot   map[ir.Value]*object
+}
+
+func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, solver *rangeSolver) (*objectSet, error) {
+	a := &objectAnalysis{shape: s, f: s.f, module: module, resumed: resumed, timeline: solver.t, isCXX: s.abi == Switch && isCXX(s.f)}
+	a.objectSet = objectSet{f: s.f, elements: map[ir.Value]bool{}, indexes: map[ir.Value]bool{}}
+	a.findObjects()
+	walker := analysis.PointerWalker{ThroughSlots: true, Classify: module.classifyArgument}
+	for _, o := range a.all {
+		walker.StopAtMerges = walker.Steps > walkBudget(a.f)
+		flow := walker.Walk(a.f, o.root)
+		o.pointers, o.uses = slices.Clone(flow.Pointers), slices.Clone(flow.Uses)
+		o.layoutIsCertain = a.m.Layout().IsCertain(o.typ) && !slices.ContainsFunc(o.pointers, func(p analysis.DerivedPointer) bool {
+			info := a.f.Info(p.Value.Inst())
+			return info.Op == ir.OpGetElementPtr && !a.m.Layout().IsCertain(info.Elem)
+		})
+		a.recordEvents(o)
+	}
+	solveObjects(solver, a.all)
+	solveObjects(solver, a.settleAddresses())
+	for _, o := range a.all {
+		a.findReason(o)
+	}
+	a.keepAwaitLocalsOnStack()
+	onStack := map[ir.Value]bool{}
+	for _, o := range a.all {
+		if err := a.place(o); err != nil {
+			return nil, err
+		}
+		for _, pointer := range o.pointers {
+			onStack[pointer.Value] = onStack[pointer.Value] || o.reason == notInFrame
+		}
+	}
+	a.onStack = onStack
+	return &a.objectSet, nil
+}
+
+// walkBudget bounds the uses that exact pointer walks of one function visit. If many objects flow
+// into the same phis or pointer variables, those that come later count as escaping there.
+func walkBudget(f *ir.Function) int { return 4*f.NumInsts() + 4096 }
+
+func solveObjects(solver *rangeSolver, objects []*object) {
+	histories := make([]history, len(objects))
+	for n, o := range objects {
+		histories[n] = o.history
+	}
+	for n, solved := range solver.solve(histories) {
+		objects[n].liveRange = solved
+	}
+}
+
+func (a *objectAnalysis) findObjects() {
+	f, m, layout := a.f, a.m, a.m.Layout()
 	for n := range f.NumParams() {
-		attrs := p.m.ParamAttrs(f.Attrs, n)
-		if t := p.m.Attr(attrs, ir.AttrByVal).Type; t != 0 {
-			align := cmp.Or(p.m.Attr(attrs, ir.AttrAlign).Int, layout.Align(t))
-			p.objects = append(p.objects, &object{root: ir.Arg(n), size: layout.Size(t), align: align})
+		attrs := m.ParamAttrs(f.Attrs, n)
+		if t := m.Attr(attrs, ir.AttrByVal).Type; t != 0 {
+			align := cmp.Or(m.Attr(attrs, ir.AttrAlign).Int, layout.MaxAlign(t))
+			a.all = append(a.all, &object{root: ir.Arg(n), typ: t, size: layout.MaxSize(t), align: align})
 		}
 	}
 	for i := range f.AllInsts() {
-		if f.Op(i) == ir.OpAlloca && f.Info(i).Flags&ir.SwiftError == 0 {
-			size, _ := f.AllocaSize(i)
-			p.objects = append(p.objects, &object{root: i.Value(), size: size, align: f.AlignOf(i)})
-		}
-	}
-	walker, byRoot := p.newWalker(), make(map[ir.Value]*object, len(p.objects))
-	var events []event
-	for _, o := range p.objects {
-		flow := walker.Walk(f, o.root)
-		o.pointers, o.uses, byRoot[o.root] = slices.Clone(flow.Pointers), slices.Clone(flow.Uses), o
-		events = p.eventsOf(o, events[:0])
-		p.judge(o, events)
-	}
-	p.keepAwaitLocalsOnStack()
-	for _, o := range p.objects {
-		p.checkHolders(o, byRoot)
-		switch {
-		case isArgumentMemory(f, o) && o.carriesData:
-			return p.cannotKeep(o.root, "the stack memory of a call's arguments")
-		case o.staysOnStack:
-			o.need = needsNothing
-		case o.need == needsNothing:
-		case o.root.Inst() != 0 && !isStaticAlloca(f, o.root):
-			return p.cannotKeep(o.root, "an alloca of variable size")
-		case p.outlivesItsRound(o):
-			return p.cannotKeep(o.root, "an alloca in a loop, whose address is kept for later rounds")
-		case o.size > maxObjectSize:
-			return p.cannotKeep(o.root, "larger than a terabyte")
-		}
-	}
-	return nil
-}
-
-// outlivesItsRound reports whether an alloca gives new memory in each round of a loop while the
-// memory of earlier rounds may be in use. One field of a frame cannot stand for them all.
-func (p *plan) outlivesItsRound(o *object) bool {
-	t := p.timeline
-	if alloca := o.root.Inst(); alloca == 0 || !t.components[t.blocks[p.f.BlockOf(alloca)].component].cyclic {
-		return false
-	}
-	has := func(accept func(analysis.PointerUse) bool) bool { return slices.ContainsFunc(o.uses, accept) }
-	return has(func(use analysis.PointerUse) bool { return use.Pointer.Merged || use.Cause == analysis.EscapeStored }) &&
-		!has(func(use analysis.PointerUse) bool { return use.Kind == analysis.UseLifetimeEnd })
-}
-
-func isArgumentMemory(f *ir.Function, o *object) bool {
-	return f.Info(o.root.Inst()).Flags&ir.InAlloca != 0
-}
-
-// eventsOf appends an object's events, in order, with one for each instruction.
-func (p *plan) eventsOf(o *object, events []event) []event {
-	f, t := p.f, p.timeline
-	add := func(i ir.Inst, does effect) {
-		if !p.resumed.needed.Has(int(i)) {
-			does |= inRamp
-		}
-		events = append(events, event{t.points[i], i, does})
-	}
-	if o.root.Inst() == 0 {
-		events = append(events, event{inst: f.First(f.Entry()), does: writes})
-	}
-	keepsScope := f.HasAttr(ir.AttrOptNone) && slices.ContainsFunc(o.uses, func(u analysis.PointerUse) bool { return u.Kind == analysis.UseLifetimeEnd })
-	for n := range o.uses {
-		use, does := &o.uses[n], touches
-		switch {
-		case use.Kind == analysis.UseLifetimeStart && keepsScope:
-			does = marks | replaces | touches | escapes
-		case use.Kind == analysis.UseLifetimeStart || use.Kind == analysis.UseLifetimeEnd:
-			does = marks | replaces
-		case use.Kind == analysis.UseHeld:
-			continue // the loads that read the address back lead to the real uses
-		case use.Kind == analysis.UseCompare:
-			does |= compares
-		case f.Op(use.User).IsPad():
-			// The unwinder finds a catch parameter by its place on the stack.
-			o.staysOnStack = true
-		case use.Kind == analysis.UseEscape:
-			does, o.opaque = does|reads|writes|escapes, true
-		case use.Overwrites(int64(o.size)) && !use.Pointer.Merged:
-			does |= writes | replaces
-		default:
-			o.opaque = o.opaque || use.Kind == analysis.UseArgument
-			if use.Access&ir.Reads != 0 {
-				does |= reads
-			}
-			if use.Access&ir.Writes != 0 {
-				does |= writes
-			}
-		}
-		add(use.User, does)
-	}
-	for _, first := range p.piecewiseOverwrites(o) {
-		add(first, replaces)
-	}
-	slices.SortStableFunc(events, func(a, b event) int { return cmp.Compare(a.point, b.point) })
-	merged := events[:0]
-	for _, e := range events {
-		if last := len(merged) - 1; last >= 0 && merged[last].point == e.point {
-			merged[last].does |= e.does
-		} else {
-			merged = append(merged, e)
-		}
-	}
-	p.keepEscapes(o, merged)
-	return merged
-}
-
-// keepEscapes covers an address that gets out in one lifetime of an object and is used in the
-// next: an alloca has the same address every time.
-func (p *plan) keepEscapes(o *object, events []event) {
-	t := p.timeline
-	componentOf := func(e event) int32 { return t.blocks[p.f.BlockOf(e.inst)].component }
-	first := -1
-	for n, e := range events {
-		if e.does&(escapes|marks) == escapes && (first < 0 || componentOf(e) < componentOf(events[first])) {
-			first = n
-		}
-	}
-	if first < 0 {
-		return
-	}
-	from := componentOf(events[first])
-	for n, e := range events {
-		to := componentOf(e)
-		if _, starts := p.f.LifetimeMarker(e.inst); !starts || to < from || to == from && n < first && !t.components[to].cyclic {
+		if f.Op(i) != ir.OpAlloca || f.Info(i).Flags&ir.SwiftError != 0 {
 			continue
 		}
-		events[n].does |= touches | escapes
-		before := t.components[from].suspendsSoFar
-		if t.components[from].cyclic {
-			before = t.components[from-1].suspendsSoFar
+		o := &object{root: i.Value(), typ: f.Info(i).Elem, align: f.AlignOf(i)}
+		if o.size, _ = f.MaxAllocaSize(i); !layout.IsKnown() && f.Info(i).Align == 0 {
+			o.align = layout.MaxAlign(o.typ)
 		}
-		if t.components[to].suspendsSoFar > before {
-			o.need, o.witness = needsSameAddress, events[first].inst
+		if count, _ := m.UintValue(f.Operand(i, 0)); count > 1 && o.size <= maxObjectSize {
+			o.typ = m.ArrayType(count, o.typ)
 		}
+		a.all = append(a.all, o)
+	}
+	a.byRoot = make(map[ir.Value]*object, len(a.all))
+	for _, o := range a.all {
+		a.byRoot[o.root] = o
 	}
 }
 
-func (p *plan) judge(o *object, events []event) {
-	f, t := p.f, p.timeline
-	o.objectRange = t.objectRange(events, &p.scratch)
-	var escape ir.Inst
-	for _, e := range events {
-		if e.does&(escapes|marks) == escapes && escape == 0 {
-			escape = e.inst
+func isMarker(use analysis.PointerUse) bool {
+	return use.Kind == analysis.UseLifetimeStart || use.Kind == analysis.UseLifetimeEnd
+}
+
+func (o *object) hasUse(kind analysis.UseKind) bool {
+	return slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool { return use.Kind == kind })
+}
+
+// firstEscape returns the first instruction through which the address escapes, or 0.
+func (o *object) firstEscape() ir.Inst {
+	for _, e := range o.events {
+		if e.does&(escapes|resets) == escapes {
+			return e.inst
 		}
-		// The frame may be gone by then, so this is the ramp's result, or on its way to be.
-		if e.does&reads != 0 && e.point > t.blocks[f.BlockOf(e.inst)].goneFrom && !o.carriesData {
+	}
+	return 0
+}
+
+func (a *objectAnalysis) findReason(o *object) {
+	f, t := a.f, a.timeline
+	for _, e := range o.events {
+		// The frame may be freed by then, so this is the ramp's result, or on its way to be.
+		if e.does&reads != 0 && e.point > t.blocks[f.BlockOf(e.inst)].freedFrom && !o.carriesData {
 			o.staysOnStack = true
 		}
 	}
 	if alloca := o.root.Inst(); alloca != 0 && (f.Attached(alloca, ir.AttachCoroOutsideFrame) != 0 || isArgumentMemory(f, o)) {
 		o.staysOnStack = true
 	}
-	switch {
-	case o.root == p.promise:
-		o.need, o.staysOnStack = needsPromise, false
+	switch escape := o.firstEscape(); {
+	case o.root == a.promise:
+		o.reason, o.staysOnStack = becausePromise, false
 	case t.crossesSuspend(o.live) && escape != 0:
-		o.need, o.witness = needsEscape, escape
+		o.reason, o.cause = becauseEscaped, escape
 	case o.carriesData:
-		o.need = needsContent
+		o.reason = becauseContent
 	case t.crossesSuspend(o.live):
-		o.need = needsScope
+		o.reason = becauseScope
 	}
 	for _, pointer := range o.pointers {
 		// A resumed coroutine can make an alloca again, but not a byval argument.
-		if at, crosses := p.resumed.crossing[pointer.Value]; crosses && (o.root.Inst() == 0 || !p.isFree(pointer.Value)) {
+		if at, crosses := a.resumed.crossing[pointer.Value]; crosses && (o.root.Inst() == 0 || !a.needsNoField(pointer.Value)) {
 			if o.root.Inst() == 0 {
 				o.staysOnStack = false
 			}
-			if o.need == needsNothing && (o.root.Inst() == 0 || !p.remakeElement(pointer.Value)) {
-				o.need, o.witness = needsPointer, p.resumed.crossings[at].uses[0].User
+			if o.reason == notInFrame && (o.root.Inst() == 0 || !a.rematerializeElement(pointer.Value)) {
+				o.reason, o.cause = becausePointer, a.resumed.crossings[at].uses[0].User
 			}
+		}
+	}
+	for _, use := range o.uses {
+		if use.Kind != analysis.UseHeld || o.reason != notInFrame {
+			continue
+		}
+		// A variable holds its address across a suspend.
+		slot, _, _ := analysis.StripOffsets(f, f.Operand(use.User, 1))
+		if holder := a.byRoot[slot]; holder == nil || holder.carriesData {
+			o.reason, o.cause = becausePointer, use.User
 		}
 	}
 }
 
-// checkHolders puts an object in the frame if a variable holds its address across a suspend.
-func (p *plan) checkHolders(o *object, byRoot map[ir.Value]*object) {
-	for _, use := range o.uses {
-		if use.Kind != analysis.UseHeld || o.need != needsNothing {
-			continue
-		}
-		slot, _, _ := analysis.StripOffsets(p.f, p.f.Operand(use.User, 1))
-		if holder := byRoot[slot]; holder == nil || holder.carriesData {
-			o.need, o.witness = needsPointer, use.User
-		}
+// place takes an object out of the frame if it must stay on the stack, and refuses one that no frame can hold.
+func (a *objectAnalysis) place(o *object) error {
+	f := a.f
+	early := slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool {
+		return use.Kind == analysis.UseEscape && use.User != a.id && a.timeline.isBeforeBegin(use.User)
+	})
+	switch {
+	case isArgumentMemory(f, o) && o.carriesData:
+		return a.cannotKeep(o.root, "the stack memory of a call's arguments")
+	case o.staysOnStack || o.reason == notInFrame:
+		o.reason = notInFrame
+	case early && a.isCXX && o.reason != becausePromise && !a.isUsedAfterResume(o):
+		// A parameter that operator new has seen. The coroutine has a copy, and the original ends with the ramp.
+		o.reason = notInFrame
+	case early:
+		return a.cannotKeep(o.root, "an object whose address escapes before "+ir.IntrCoroBegin.String())
+	case o.root.Inst() != 0 && !isStaticAlloca(f, o.root):
+		return a.cannotKeep(o.root, "an alloca of variable size")
+	case a.outlivesItsIteration(o):
+		return a.cannotKeep(o.root, "an alloca in a loop, whose address may be kept for later iterations")
+	case o.size > maxObjectSize:
+		return a.cannotKeep(o.root, "larger than a terabyte")
 	}
+	return nil
+}
+
+func (a *objectAnalysis) isUsedAfterResume(o *object) bool {
+	return slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool { return !isMarker(use) && a.resumed.needed.Has(int(use.User)) })
+}
+
+// outlivesItsIteration reports whether an alloca gives new memory in each iteration of a loop while
+// that of earlier ones may be in use. One field of a frame cannot stand for them all.
+func (a *objectAnalysis) outlivesItsIteration(o *object) bool {
+	alloca := o.root.Inst()
+	if alloca == 0 || !a.timeline.inLoop(alloca) {
+		return false
+	}
+	released := slices.ContainsFunc(o.events, func(e event) bool { return e.does&resets != 0 })
+	return covers(o.live, a.timeline.points[alloca]-1) || !released && o.isMerged()
+}
+
+func (o *object) isMerged() bool {
+	return slices.ContainsFunc(o.pointers, func(p analysis.DerivedPointer) bool { return p.Merged })
+}
+
+func isArgumentMemory(f *ir.Function, o *object) bool {
+	return f.Info(o.root.Inst()).Flags&ir.InAlloca != 0
 }

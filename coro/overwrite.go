@@ -13,8 +13,8 @@ type byteRange struct{ start, end int64 }
 
 // piecewiseOverwrites returns the first write of each run in one block that leaves nothing of what
 // an object held, as when a struct is filled in field by field. Bytes that nothing writes do not count.
-func (p *plan) piecewiseOverwrites(o *object) (firsts []ir.Inst) {
-	if o.root.Inst() == 0 || slices.ContainsFunc(o.uses, func(u analysis.PointerUse) bool {
+func (a *objectAnalysis) piecewiseOverwrites(o *object) (firsts []ir.Inst) {
+	if o.root.Inst() == 0 || !o.layoutIsCertain || slices.ContainsFunc(o.uses, func(u analysis.PointerUse) bool {
 		return u.Kind == analysis.UseEscape || u.Kind == analysis.UseHeld
 	}) {
 		return nil
@@ -35,15 +35,15 @@ func (p *plan) piecewiseOverwrites(o *object) (firsts []ir.Inst) {
 		return nil
 	}
 	// An instruction that both reads and writes the object reads first.
-	slices.SortFunc(accesses, func(a, b *analysis.PointerUse) int {
-		return cmp.Or(cmp.Compare(p.timeline.points[a.User], p.timeline.points[b.User]), cmp.Compare(b.Access&ir.Reads, a.Access&ir.Reads))
+	slices.SortFunc(accesses, func(x, y *analysis.PointerUse) int {
+		return cmp.Or(cmp.Compare(a.timeline.points[x.User], a.timeline.points[y.User]), cmp.Compare(y.Access&ir.Reads, x.Access&ir.Reads))
 	})
 	all := bytesIn(written)
 	for len(accesses) > 0 {
 		first, run := accesses[0].User, written[:0]
 		for _, use := range accesses {
 			piece := sureWrite(use, whole)
-			if piece == (byteRange{}) || p.f.BlockOf(use.User) != p.f.BlockOf(first) {
+			if piece == (byteRange{}) || a.f.BlockOf(use.User) != a.f.BlockOf(first) {
 				break
 			}
 			run = append(run, piece)

@@ -1,17 +1,18 @@
 package coro
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 )
 
 // Passes returns coro, coro-early, coro-split and coro-cleanup.
 func Passes() []pass.Pass {
-	params := []string{"reuse-storage", "elide"}
 	return []pass.Pass{
-		{Name: "coro", Params: params, Expands: "coro-early,coro-split,coro-cleanup", Summary: "lower coroutines: the next three passes"},
-		{Name: "coro-early", Run: early, ReportsChanges: true, Summary: "lower the intrinsics that use a coroutine from outside"},
-		{Name: "coro-split", Params: append(params, "leaves"), Run: split, ReportsChanges: true, Summary: "split coroutines into functions and a frame"},
+		{Name: "coro", Params: []string{"reuse-storage", "elide", cxxParam}, Expands: "coro-early,coro-split,coro-cleanup", Summary: "lower coroutines: the next three passes"},
+		{Name: "coro-early", Params: []string{cxxParam}, Run: early, ReportsChanges: true, Summary: "lower the intrinsics that use a coroutine from outside"},
+		{Name: "coro-split", Params: []string{"reuse-storage", "elide", "leaves"}, Run: split, ReportsChanges: true, Summary: "split coroutines into functions and a frame"},
 		{Name: "coro-cleanup", Run: cleanup, ReportsChanges: true, Summary: "lower the intrinsics that allow a frame's allocation to be elided"},
 	}
 }
@@ -22,16 +23,19 @@ type user struct {
 	calls []call
 }
 
+func declaresCoroutines(m *ir.Module) bool {
+	return slices.ContainsFunc(m.Functions(), func(f *ir.Function) bool { return isCoro(f.IntrinsicID()) })
+}
+
 // findUsers changes nothing, and fails on a call that has the wrong form.
-func findUsers(ctx *pass.Context) (declarations, []user, error) {
-	declared := declarationsOf(ctx.Module)
-	if declared == nil {
-		return nil, nil, nil
+func findUsers(ctx *pass.Context) ([]user, error) {
+	if !declaresCoroutines(ctx.Module) {
+		return nil, nil
 	}
 	functions := ctx.Module.Definitions()
 	calls := make([][]call, len(functions))
 	err := ctx.EachFunction(functions, func(u *pass.Unit) (err error) {
-		calls[u.Index], err = declared.callsIn(u.Function)
+		calls[u.Index], err = coroutineCalls(u.Function)
 		return err
 	})
 	var users []user
@@ -40,7 +44,7 @@ func findUsers(ctx *pass.Context) (declarations, []user, error) {
 			users = append(users, user{f, calls[i]})
 		}
 	}
-	return declared, users, err
+	return users, err
 }
 
 func functionsOf(users []user) []*ir.Function {
@@ -59,15 +63,13 @@ func split(ctx *pass.Context) error {
 		if p.begin != 0 {
 			u.Remark(pass.Passed, 0, "split with a frame of %d bytes, aligned to %d", p.size, p.align)
 			u.Count("coroutines split", 1)
-			u.Count("suspend points", p.realSuspends())
+			u.Count("suspend points", p.suspendCount())
 			u.Count("frame bytes", int(p.size))
 			u.Count("frame fields", len(p.fields))
 			u.Count("values recomputed", len(p.recomputed))
 			u.Count("frames placed in their caller's", len(p.elided))
 		}
-		p.rewrite()
-		p.f.Compact()
-		return ramp{p.original, p.f, p.rampAttrs(), p.async.pointer, p.contextSize()}
+		return rewrite(p)
 	})
 	if err != nil {
 		m.RemoveGlobals(func(g *ir.Global) bool { return g.Value().Index() >= firstNew })
@@ -83,10 +85,10 @@ func split(ctx *pass.Context) error {
 	if !options.elide {
 		return nil
 	}
-	return settleInlinedRamps(ctx)
+	return lowerInlinedAllocations(ctx)
 }
 
-// A ramp is what a coroutine becomes.
+// A ramp is what a coroutine itself becomes: the function that makes the frame and runs up to the first suspend.
 type ramp struct {
 	coroutine, body *ir.Function
 	attrs           ir.AttrList

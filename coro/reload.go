@@ -15,8 +15,8 @@ type reloader struct {
 	r *resumedFunction
 	// made holds what is available in a block, from where it was made on.
 	made map[placedValue]ir.Value
-	// barriers holds the first instruction of a block after which the frame may be another thread's, or freed.
-	barriers map[ir.Block]ir.Inst
+	// releases holds the first instruction of a block after which the frame may be another thread's, or freed.
+	releases map[ir.Block]ir.Inst
 	// unsafe holds the blocks that can start with the frame in that state.
 	unsafe bitset.Set
 }
@@ -28,9 +28,9 @@ type placedValue struct {
 
 // reload reads a value from the frame before its use. Where the frame may be gone by then, it
 // reads it when the coroutine is resumed, and carries it in a register.
-func (p *plan) reload() {
+func reload(p *plan) {
 	r, f := p.resumed, p.resumed.f
-	l := &reloader{plan: p, r: r, made: map[placedValue]ir.Value{}, barriers: map[ir.Block]ir.Inst{}, unsafe: bitset.New(f.NumBlocks())}
+	l := &reloader{plan: p, r: r, made: map[placedValue]ir.Value{}, releases: map[ir.Block]ir.Inst{}, unsafe: bitset.New(f.NumBlocks())}
 	l.findHazards()
 	type reading struct {
 		use   ir.Use
@@ -46,7 +46,7 @@ func (p *plan) reload() {
 				continue
 			}
 			switch at := reader(f, use); {
-			case p.isFree(c.value):
+			case p.needsNoField(c.value):
 				f.SetOperand(use.User, use.Operand, l.atEntry(c.value))
 			case l.unsafe.Has(int(f.BlockOf(at))) || f.Op(at).IsPad():
 				carried = append(carried, use)
@@ -70,8 +70,8 @@ func (p *plan) reload() {
 	slices.SortStableFunc(readings, func(a, b reading) int { return cmp.Compare(points[a.at], points[b.at]) })
 	for _, reading := range readings {
 		at := reading.at
-		if barrier := l.barriers[f.BlockOf(at)]; barrier != 0 && points[barrier] < points[at] {
-			at = barrier
+		if release := l.releases[f.BlockOf(at)]; release != 0 && points[release] < points[at] {
+			at = release
 		}
 		f.SetOperand(reading.use.User, reading.use.Operand, l.make(f.BuildBefore(at), reading.value))
 	}
@@ -93,18 +93,18 @@ func (l *reloader) findHazards() {
 			}
 		}
 	}
-	addBarrier := func(i ir.Inst) {
-		if old := l.barriers[f.BlockOf(i)]; old == 0 || l.timeline.points[i] < l.timeline.points[old] {
-			l.barriers[f.BlockOf(i)] = i
+	addRelease := func(i ir.Inst) {
+		if old := l.releases[f.BlockOf(i)]; old == 0 || l.timeline.points[i] < l.timeline.points[old] {
+			l.releases[f.BlockOf(i)] = i
 		}
 	}
-	leaves := l.calls[coroFree]
+	leaves := l.calls[ir.IntrCoroFree]
 	if l.abi != Switch {
 		leaves = l.ends
 	}
 	for _, i := range leaves {
 		if l.r.runs(f.BlockOf(i)) {
-			addBarrier(i)
+			addRelease(i)
 			mark(cfg.Succs(f.BlockOf(i))...)
 		}
 	}
@@ -120,7 +120,7 @@ func (l *reloader) findHazards() {
 		if site.save == 0 || !l.r.runs(f.BlockOf(site.save)) {
 			continue
 		}
-		addBarrier(site.save)
+		addRelease(site.save)
 		// The blocks between a save and its suspend.
 		for work = append(work[:0], f.BlockOf(site.suspend)); len(work) > 0; {
 			b := work[len(work)-1]
@@ -140,7 +140,7 @@ func (l *reloader) make(b *ir.Builder, v ir.Value) ir.Value {
 	if !v.IsLocal() {
 		return v
 	}
-	if b.At.Block != l.r.entry && l.isFree(v) {
+	if b.At.Block != l.r.entry && l.needsNoField(v) {
 		return l.atEntry(v)
 	}
 	made, ok := l.made[placedValue{v, b.At.Block}]
@@ -153,9 +153,9 @@ func (l *reloader) make(b *ir.Builder, v ir.Value) ir.Value {
 
 func (l *reloader) emit(b *ir.Builder, v ir.Value) ir.Value {
 	f, frame, i := l.r.f, l.r.frame, v.Inst()
-	switch field, k := l.fieldOf[v], l.declared.called(l.f, i); {
+	switch field, k := l.fieldOf[v], l.f.CalledIntrinsic(i); {
 	case field != nil && field.object != nil:
-		return l.objectAddress(b, frame, field)
+		return objectAddress(b, frame, field)
 	case field != nil:
 		return b.Named(suffixed(l.f, v, ".reload"), b.Load(l.f.TypeOf(v), fieldAddress(b, frame, field), field.Align))
 	case i == l.begin:
@@ -168,7 +168,7 @@ func (l *reloader) emit(b *ir.Builder, v ir.Value) ir.Value {
 		f.Move(i, b.At)
 		l.r.needed.Add(int(i))
 		return v
-	case k == coroSize || k == coroAlign || k == coroAsyncResume:
+	case k == ir.IntrCoroSize || k == ir.IntrCoroAlign || k == ir.IntrCoroAsyncResume:
 		return v // about to be replaced by a constant
 	}
 	operands := slices.Clone(l.f.Operands(i))

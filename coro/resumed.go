@@ -30,20 +30,20 @@ type crossing struct {
 	uses  []ir.Use
 }
 
-// cutSuspends makes each suspend go only to the caller.
-func (s *shape) cutSuspends(f *ir.Function) {
+// removeResumeEdges makes each suspend go only to the caller.
+func (s *shape) removeResumeEdges(f *ir.Function) {
 	for _, site := range s.sites {
 		if s.abi == Switch {
 			f.SetOperands(site.branch, f.Operand(site.branch, 1))
 			f.Info(site.branch).Op = ir.OpBr
 		} else {
-			cutOff(f, site.branch)
+			makeUnreachable(f, site.branch)
 		}
 	}
 }
 
-// cutOff turns a jump into an unreachable.
-func cutOff(f *ir.Function, jump ir.Inst) {
+// makeUnreachable turns a jump into an unreachable.
+func makeUnreachable(f *ir.Function, jump ir.Inst) {
 	if f.Op(jump) == ir.OpBr {
 		transform.RemovePhiEntries(f, f.BlockOf(jump), f.Operand(jump, 0).Block())
 	}
@@ -51,9 +51,9 @@ func cutOff(f *ir.Function, jump ir.Inst) {
 	f.Info(jump).Op = ir.OpUnreachable
 }
 
-// decideRamp tells a function whether it is the ramp.
-func (s *shape) decideRamp(f *ir.Function, isRamp bool) {
-	for _, i := range s.calls[coroIsInRamp] {
+// foldIsInRamp tells a function whether it is the ramp.
+func (s *shape) foldIsInRamp(f *ir.Function, isRamp bool) {
+	for _, i := range s.calls[ir.IntrCoroIsInRamp] {
 		transform.PropagateConstant(f, i, s.m.Bool(isRamp))
 		f.Erase(i)
 	}
@@ -64,25 +64,25 @@ func (s *shape) decideRamp(f *ir.Function, isRamp bool) {
 	}
 }
 
-func (s *shape) buildResumed() *resumedFunction {
+func buildResumed(s *shape) *resumedFunction {
 	f := s.f.Scratch()
 	r := &resumedFunction{f: f, crossing: map[ir.Value]int{}}
-	s.cutSuspends(f)
-	s.decideRamp(f, false)
+	s.removeResumeEdges(f)
+	s.foldIsInRamp(f, false)
 	for _, end := range s.ends {
 		if !s.unwinds(end) || funcletOf(f, end) != 0 {
-			cutOff(f, f.Next(end))
+			makeUnreachable(f, f.Next(end))
 		}
 	}
 	for _, site := range s.sites {
 		if site.transfer != 0 {
-			cutOff(f, site.branch)
+			makeUnreachable(f, site.branch)
 		}
 		if s.abi == RetconOnce { // a continuation cannot suspend again
 			f.TruncateOperands(site.suspend, 1)
 		}
 	}
-	for _, k := range []intrinsic{coroAlloc, coroFree} {
+	for _, k := range []ir.IntrinsicID{ir.IntrCoroAlloc, ir.IntrCoroFree} {
 		for _, i := range s.calls[k] {
 			if f.Op(i) != ir.OpNone {
 				f.SetOperand(i, 1, s.m.Zero(ir.Token))
@@ -160,8 +160,8 @@ func (r *resumedFunction) findCrossings() {
 // maxAddressChain bounds the getelementptrs and casts that are repeated to rebuild one address.
 const maxAddressChain = 16
 
-// isFree reports whether a resumed coroutine can make a value again from its frame pointer alone.
-func (s *shape) isFree(v ir.Value) bool {
+// needsNoField reports whether a resumed coroutine can rematerialise a value from its frame pointer alone.
+func (s *shape) needsNoField(v ir.Value) bool {
 	f := s.f
 	for range maxAddressChain {
 		if v.Kind() == ir.ValueArg {
@@ -179,8 +179,8 @@ func (s *shape) isFree(v ir.Value) bool {
 			}
 			v = f.Operand(i, 0)
 		default:
-			k := s.declared.called(f, i)
-			return i == s.begin || k == coroSize || k == coroAlign || k == coroAsyncResume || k == coroID && i != s.id && allConstant(f.Args(i))
+			k := f.CalledIntrinsic(i)
+			return i == s.begin || k == ir.IntrCoroSize || k == ir.IntrCoroAlign || k == ir.IntrCoroAsyncResume || k == ir.IntrCoroId && i != s.id && allConstant(f.Args(i))
 		}
 	}
 	return false
@@ -196,10 +196,10 @@ func allConstant(values []ir.Value) bool {
 }
 
 // checkCrossings refuses what no frame can hold.
-func (s *shape) checkCrossings(r *resumedFunction) error {
+func checkCrossings(s *shape, r *resumedFunction) error {
 	f, layout := s.f, s.m.Layout()
 	if r.runs(f.BlockOf(s.begin)) {
-		return malformed(f, s.begin, "%v can be reached again after a suspend", coroBegin)
+		return malformed(f, s.begin, "%v can be reached again after a suspend", ir.IntrCoroBegin)
 	}
 	for _, b := range r.dom.CFG.ReversePostorder() {
 		if s.original.NumBlocks() > int(b) && s.original.HasAddress(b) {
@@ -210,10 +210,12 @@ func (s *shape) checkCrossings(r *resumedFunction) error {
 		i, t := c.value.Inst(), f.TypeOf(c.value)
 		problem := ""
 		switch {
-		case s.isFree(c.value):
+		case s.needsNoField(c.value):
 			continue
 		case f.Op(i) == ir.OpAlloca:
 			problem = "an alloca of variable size"
+		case f.CalledIntrinsic(i) == ir.IntrStacksave:
+			problem = "a saved stack pointer"
 		case t == ir.Token:
 			problem = "a token"
 		case !layout.IsSized(t) || layout.HasScalableSize(t) || t == ir.X86AMX:

@@ -17,7 +17,7 @@ type abiLowering interface {
 	// end lowers a coro.end, but leaves it to be erased. The frame is 0 where it may not exist.
 	end(body body, end ir.Inst, unwinds bool)
 	// defineParts cuts the ABI's functions from the resumed function.
-	defineParts(c *cutter)
+	defineParts(c *cloner)
 }
 
 // A body is the ramp or the resumed function, with its frame pointer.
@@ -27,31 +27,48 @@ type body struct {
 	isRamp bool
 }
 
+// A rewriter carries a plan out.
+type rewriter struct {
+	*plan
+	// capturedArgs are the pointer arguments that may outlive the ramp.
+	capturedArgs map[int]bool
+}
+
 // rewrite adds the coroutine's parts to the module, and turns the plan's copy into the ramp. It cannot fail.
-func (p *plan) rewrite() {
-	f := p.f
+func rewrite(plan *plan) ramp {
+	p := &rewriter{plan: plan}
 	if p.begin == 0 {
 		p.dropIntrinsics()
-		return
+	} else {
+		p.findCapturedArgs()
+		p.split()
 	}
+	p.f.Compact()
+	return ramp{p.original, p.f, p.rampAttrs(), p.async.pointer, p.contextSize()}
+}
+
+func (p *rewriter) split() {
+	f := p.f
 	var abi abiLowering
 	switch p.abi {
 	case Switch:
-		abi = p.declareSwitch()
+		abi = declareSwitch(p)
 	case Async:
-		abi = p.declareAsync()
+		abi = declareAsync(p)
 	default:
-		abi = p.declareRetcon()
+		abi = declareRetcon(p)
 	}
-	debug := p.collectVariables()
+	debug := collectVariables(p.plan)
 	resumed := body{Function: p.resumed.f, frame: p.resumed.frame}
-	shared := p.sharedObjects()
-	for _, g := range []*ir.Function{f, resumed.Function} {
-		p.prepareObjects(g, shared)
-		p.redirectElidedCalls(g)
-	}
+	barriers := findBarriers(p.plan)
 	debug.followSpills()
-	p.reload()
+	debug.followSharedFields()
+	for _, g := range []body{{Function: f, frame: p.begin.Value(), isRamp: true}, resumed} {
+		insertBarriers(g, barriers)
+		p.prepareObjects(g.Function)
+		p.redirectElidedCalls(g.Function)
+	}
+	reload(p.plan)
 
 	b := f.BuildAt(f.After(p.begin))
 	b.Loc = f.Info(p.begin).Loc
@@ -60,8 +77,8 @@ func (p *plan) rewrite() {
 	debug.declare(b, ramp.frame, true)
 	p.storeSpills(ramp, b.At, moved)
 	p.storeSpills(resumed, ir.Point{}, nil)
-	p.cutSuspends(f)
-	p.decideRamp(f, true)
+	p.removeResumeEdges(f)
+	p.foldIsInRamp(f, true)
 
 	for _, g := range []body{ramp, resumed} {
 		p.replaceSizes(g.Function)
@@ -71,15 +88,15 @@ func (p *plan) rewrite() {
 		for _, end := range p.ends {
 			p.lowerEnd(abi, g, end)
 		}
-		p.lowerStackAllocations(g.Function)
+		lowerStackAllocations(p.shape, g.Function)
 	}
-	abi.defineParts(p.newCutter(debug))
+	abi.defineParts(newCloner(p, debug))
 	p.finishRamp(ramp.frame)
 }
 
-func (p *plan) lowerEnd(abi abiLowering, g body, end ir.Inst) {
+func (p *rewriter) lowerEnd(abi abiLowering, g body, end ir.Inst) {
 	unwinds := constantArg(g.Function, end, endUnwinds) != 0
-	if g.isRamp && !p.hasFrame(g.BlockOf(end)) {
+	if g.isRamp && !p.timeline.hasFrame(g.BlockOf(end)) {
 		g.frame = 0
 	}
 	abi.end(g, end, unwinds)
@@ -91,20 +108,17 @@ func (p *plan) lowerEnd(abi abiLowering, g body, end ir.Inst) {
 	g.Erase(results)
 }
 
-// hasFrame reports whether every path to the end of a block passes coro.begin.
-func (p *plan) hasFrame(b ir.Block) bool { return p.timeline.dom.Dominates(p.f.BlockOf(p.begin), b) }
-
 // terminate gives the block of a suspend or a coro.end another terminator.
 func terminate(f *ir.Function, in ir.Inst, info ir.Info, operands ...ir.Value) {
 	last := f.Last(f.BlockOf(in))
-	cutOff(f, last)
+	makeUnreachable(f, last)
 	info.Type, info.Loc = ir.Void, f.Info(in).Loc
 	*f.Info(last) = info
 	f.SetOperands(last, operands...)
 }
 
-func (p *plan) replaceSizes(f *ir.Function) {
-	for k, n := range map[intrinsic]uint64{coroSize: p.size, coroAlign: p.align} {
+func (p *rewriter) replaceSizes(f *ir.Function) {
+	for k, n := range map[ir.IntrinsicID]uint64{ir.IntrCoroSize: p.size, ir.IntrCoroAlign: p.align} {
 		for _, i := range p.calls[k] {
 			if f.Op(i) != ir.OpNone {
 				f.Replace(i, p.m.Int(f.Info(i).Type, int64(n)))
@@ -130,16 +144,16 @@ func suffixed(f *ir.Function, v ir.Value, suffix string) string {
 	return ""
 }
 
-// storeSpills stores each value right after its definition, or at born if that comes before the frame.
-func (p *plan) storeSpills(g body, born ir.Point, moved map[ir.Value]ir.Value) {
+// storeSpills stores each value right after its definition, or at frameStart if that comes before the frame.
+func (p *rewriter) storeSpills(g body, frameStart ir.Point, moved map[ir.Value]ir.Value) {
 	for n := range p.fields {
 		field := &p.fields[n]
 		if field.kind != SpillField && field.kind != ArgumentField {
 			continue
 		}
 		def := field.value.Inst()
-		early := p.isBeforeBegin(def)
-		b := g.BuildAt(born)
+		early := p.timeline.isBeforeBegin(def)
+		b := g.BuildAt(frameStart)
 		switch {
 		case !g.isRamp && (early || !p.resumed.isNeeded(def)), def != 0 && g.Op(def) == ir.OpNone:
 			continue
@@ -150,12 +164,15 @@ func (p *plan) storeSpills(g body, born ir.Point, moved map[ir.Value]ir.Value) {
 	}
 }
 
-func (p *plan) finishRamp(frame ir.Value) {
+func (p *rewriter) finishRamp(frame ir.Value) {
 	f := p.f
 	if frame != p.begin.Value() {
-		p.settleAllocation(f, p.abi != Switch || len(p.calls[coroAlloc]) == 0)
+		p.resolveAllocation(f, p.abi != Switch || len(p.calls[ir.IntrCoroAlloc]) == 0)
 		f.Replace(p.begin, frame)
 		f.Erase(p.id)
+	}
+	if p.module.elisionUnsafe[p.original] && frame == p.begin.Value() {
+		defer p.resolveAllocation(f, true) // once the copy that is handed its frame has been made
 	}
 	transform.SimplifyCFG(f)
 	for _, field := range p.fields {
@@ -164,16 +181,16 @@ func (p *plan) finishRamp(frame ir.Value) {
 		}
 	}
 	transform.RemoveDeadCode(f)
-	if p.peers[p.original].elisionSafe && p.canBeElided() {
+	if p.module.coroutines[p.original].elisionSafe && p.canBeElided() {
 		p.defineNoAllocRamp()
 	}
 }
 
 // dropIntrinsics handles a coroutine that an optimiser has found never to begin.
-func (p *plan) dropIntrinsics() {
+func (p *rewriter) dropIntrinsics() {
 	f := p.f
-	p.decideRamp(f, true)
-	for _, k := range []intrinsic{coroSize, coroAlign, coroFrame, coroSave, coroEnd, coroEndAsync, coroEndResults} {
+	p.foldIsInRamp(f, true)
+	for _, k := range []ir.IntrinsicID{ir.IntrCoroSize, ir.IntrCoroAlign, ir.IntrCoroFrame, ir.IntrCoroSave, ir.IntrCoroEnd, ir.IntrCoroEndAsync, ir.IntrCoroEndResults} {
 		for _, i := range p.calls[k] {
 			if t := f.Info(i).Type; t != ir.Void && f.Op(i) != ir.OpNone {
 				f.ReplaceAllUses(i.Value(), p.m.Zero(t))
@@ -181,4 +198,15 @@ func (p *plan) dropIntrinsics() {
 			f.Erase(i)
 		}
 	}
+}
+
+// finish cleans up a function that was cloned from the coroutine, and gives it debug info of its own.
+func (p *rewriter) finish(f *ir.Function) {
+	transform.SimplifyCFG(f)
+	transform.RemoveDeadCode(f)
+	dropUnpairedMarkers(f)
+	if p.f.Subprogram() != 0 {
+		transform.CloneDebugInfo(p.f, f).RemapBody(f)
+	}
+	f.Compact()
 }

@@ -10,68 +10,44 @@ import (
 )
 
 // prepareObjects takes from the objects that go into the frame what is only true of memory of their own.
-func (p *plan) prepareObjects(f *ir.Function, shared map[*object]bool) {
-	for _, field := range p.fields {
-		o := field.object
-		if o == nil {
+func (p *rewriter) prepareObjects(f *ir.Function) {
+	for n := range p.fields {
+		field := &p.fields[n]
+		if field.object == nil {
 			continue
 		}
-		needsFence, isShared := shared[o]
-		if needsFence {
-			p.fenceBirths(f, o)
-		}
-		for _, use := range o.uses {
-			switch name, info := f.Intrinsic(use.User), f.Info(use.User); {
-			case name == "lifetime.start" || name == "lifetime.end" || name == "invariant.start" || name == "invariant.end":
+		for _, use := range field.object.uses {
+			if k := f.CalledIntrinsic(use.User); k.IsLifetimeMarker() || k == ir.IntrInvariantStart || k == ir.IntrInvariantEnd {
 				f.Erase(use.User)
-			case isShared:
-				info.Attachments = p.m.Detach(info.Attachments, ir.AttachTBAA, ir.AttachTBAAStruct, ir.AttachAliasScope,
-					ir.AttachNoAlias, ir.AttachInvariantLoad, ir.AttachInvariantGroup)
+			}
+			if f.Op(use.User) == ir.OpNone {
+				continue
+			}
+			if field.shared {
+				dropAliasTags(f, use.User)
+			}
+			if field.Align < field.object.align && field.realignTo == 0 {
+				lowerAlignment(f, use.Use, field.Align)
 			}
 		}
 	}
 }
 
-// fenceBirths keeps an optimiser from moving one object's accesses past those of the next in the
-// same bytes. Callees that are inlined later bring type-based alias tags which cannot be taken off
-// here. A fence for one thread is no instruction on any target.
-func (p *plan) fenceBirths(f *ir.Function, o *object) {
-	scope, ok := p.m.SyncScope("singlethread")
-	for _, birth := range o.births {
-		if ok && p.timeline.points[birth] > p.timeline.born && f.Op(birth) != ir.OpNone {
-			f.BuildBefore(p.earliestFence(f, o, birth)).Emit(ir.Info{Op: ir.OpFence, Ordering: ir.AcqRel, Scope: scope})
-		}
+// lowerAlignment makes a load, a store or a memory intrinsic assume no more than an alignment of its pointer.
+func lowerAlignment(f *ir.Function, use ir.Use, align uint64) {
+	m, info := f.Module, f.Info(use.User)
+	if info.Op == ir.OpLoad || info.Op == ir.OpStore {
+		info.Align = ir.AlignOf(min(align, f.AlignOf(use.User)))
+	} else if arg := use.Operand - 1; info.Op == ir.OpCall && f.ArgAttr(use.User, arg, ir.AttrAlign).Int > align {
+		info.Attrs = m.WithParamAttrs(info.Attrs, arg, m.AddAttrs(m.ParamAttrs(info.Attrs, arg), ir.Attr{Kind: ir.AttrAlign, Int: align}))
 	}
-}
-
-// earliestFence moves a fence up its block for as long as no other object has the bytes. It then
-// does not part an inlined ramp's stores from the transfer that loads them.
-func (p *plan) earliestFence(f *ir.Function, o *object, at ir.Inst) ir.Inst {
-	const mostFields, mostSteps = 64, 32
-	if len(p.fields) > mostFields {
-		return at
-	}
-	own, points := p.fieldOf[o.root], p.timeline.points
-	for i, steps := f.Prev(at), 0; i != 0 && steps < mostSteps; i = f.Prev(i) {
-		op := f.Op(i)
-		if op.IsDebug() {
-			continue
-		}
-		if op == ir.OpPhi || op.IsPad() || int(i) >= len(points) || points[i] <= p.timeline.born || slices.ContainsFunc(p.fields, func(other field) bool {
-			return other.object != nil && other.Offset < own.Offset+own.Size && own.Offset < other.Offset+other.Size && covers(other.Live, points[i])
-		}) {
-			break
-		}
-		at, steps = i, steps+1
-	}
-	return at
 }
 
 // objectAddress emits the address of an object in the frame, with the type of the original's.
-func (p *plan) objectAddress(b *ir.Builder, frame ir.Value, field *field) ir.Value {
+func objectAddress(b *ir.Builder, frame ir.Value, field *field) ir.Value {
 	address := b.Cast(ir.OpAddrSpaceCast, fieldAddress(b, frame, field), b.F.TypeOf(field.value))
 	if address != frame {
-		b.F.SetName(address, suffixed(p.f, field.value, ".addr"))
+		b.F.SetName(address, suffixed(b.F, field.value, ".addr"))
 	}
 	return address
 }
@@ -79,7 +55,7 @@ func (p *plan) objectAddress(b *ir.Builder, frame ir.Value, field *field) ir.Val
 // moveObjectsIn makes the ramp use the frame's copy of each object from the builder's point on.
 // What was written before is copied, and pointers that were made before are moved along: it
 // returns what each of those has become.
-func (p *plan) moveObjectsIn(b *ir.Builder, frame ir.Value) map[ir.Value]ir.Value {
+func (p *rewriter) moveObjectsIn(b *ir.Builder, frame ir.Value) map[ir.Value]ir.Value {
 	type move struct {
 		field   *field
 		address ir.Value
@@ -94,19 +70,19 @@ func (p *plan) moveObjectsIn(b *ir.Builder, frame ir.Value) map[ir.Value]ir.Valu
 	}
 	for n := range moves {
 		m := &moves[n]
-		m.address = p.objectAddress(b, frame, m.field)
+		m.address = objectAddress(b, frame, m.field)
 		p.moveHeldPointers(b, m.field.object, m.address)
 	}
 	for _, m := range moves {
 		if o := m.field.object; p.isWrittenBeforeBegin(o) {
-			b.MemCpy(m.address, o.root, o.size, min(o.align, m.field.Align))
+			copyObject(b, m.address, o, min(o.align, m.field.Align))
 		}
 	}
 	moved := map[ir.Value]ir.Value{}
 	for _, m := range moves {
 		for n, uses := range m.later {
 			pointer := m.field.object.pointers[n]
-			if spilled := n > 0 && p.fieldOf[pointer.Value] != nil && p.isBeforeBegin(pointer.Value.Inst()); spilled || len(uses) > 0 {
+			if spilled := n > 0 && p.fieldOf[pointer.Value] != nil && p.timeline.isBeforeBegin(pointer.Value.Inst()); spilled || len(uses) > 0 {
 				// A pointer that may be into several objects has been moved for those before.
 				old := cmp.Or(moved[pointer.Value], pointer.Value)
 				moved[pointer.Value] = movePointer(b, m.field.object, pointer, old, m.address)
@@ -122,19 +98,17 @@ func (p *plan) moveObjectsIn(b *ir.Builder, frame ir.Value) map[ir.Value]ir.Valu
 	return moved
 }
 
-func (p *plan) isBeforeBegin(i ir.Inst) bool { return i == 0 || p.timeline.points[i] < p.timeline.born }
-
-func (p *plan) isWrittenBeforeBegin(o *object) bool {
-	if o.need == needsPromise {
+func (p *rewriter) isWrittenBeforeBegin(o *object) bool {
+	if o.reason == becausePromise {
 		return slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool {
-			return use.Access&ir.Writes != 0 && use.User != p.id && p.isBeforeBegin(use.User)
+			return use.Access&ir.Writes != 0 && use.User != p.id && p.timeline.isBeforeBegin(use.User)
 		})
 	}
-	return covers(o.live, p.timeline.born)
+	return covers(o.live, p.timeline.frameStart)
 }
 
 // usesAfterBegin returns, for the object's address and each pointer into it that is made before coro.begin, the uses that may follow that.
-func (p *plan) usesAfterBegin(o *object) [][]ir.Use {
+func (p *rewriter) usesAfterBegin(o *object) [][]ir.Use {
 	f := p.f
 	later := make([][]ir.Use, len(o.pointers))
 	for n, pointer := range o.pointers {
@@ -144,7 +118,7 @@ func (p *plan) usesAfterBegin(o *object) [][]ir.Use {
 		}
 		for use := range f.AllUses(pointer.Value) {
 			at := reader(f, use)
-			if int(at) < len(p.timeline.points) && p.timeline.points[at]+1 >= p.timeline.born && at != p.begin {
+			if int(at) < len(p.timeline.points) && p.timeline.points[at]+1 >= p.timeline.frameStart && at != p.begin {
 				later[n] = append(later[n], use)
 			}
 		}
@@ -153,19 +127,19 @@ func (p *plan) usesAfterBegin(o *object) [][]ir.Use {
 }
 
 // redirect makes uses of a pointer use the moved one, or a phi of both where coro.begin may have been bypassed.
-func (p *plan) redirect(old, moved ir.Value, uses []ir.Use) {
+func (p *rewriter) redirect(old, moved ir.Value, uses []ir.Use) {
 	f := p.f
 	uses = slices.DeleteFunc(uses, func(use ir.Use) bool {
 		if f.Operand(use.User, use.Operand) != old {
 			return true // redirected for another object
 		}
-		certain := p.hasFrame(f.UseBlock(use))
+		certain := p.timeline.hasFrame(f.UseBlock(use))
 		if certain {
 			f.SetOperand(use.User, use.Operand, moved)
 		}
 		return certain
 	})
-	if len(uses) == 0 || !p.isBeforeBegin(old.Inst()) {
+	if len(uses) == 0 || !p.timeline.isBeforeBegin(old.Inst()) {
 		return
 	}
 	before := transform.Definition{Value: old, Block: f.Entry()}
@@ -180,7 +154,7 @@ func (p *plan) redirect(old, moved ir.Value, uses []ir.Use) {
 func movePointer(b *ir.Builder, o *object, pointer analysis.DerivedPointer, old, address ir.Value) ir.Value {
 	f, m := b.F, b.F.Module
 	t := f.TypeOf(old)
-	if pointer.KnownOffset && !pointer.Mixed {
+	if pointer.KnownOffset && !pointer.Mixed && o.layoutIsCertain {
 		return b.Cast(ir.OpAddrSpaceCast, b.Offset(address, pointer.Offset), t)
 	}
 	integer := m.Layout().IndexType(t)
@@ -190,14 +164,30 @@ func movePointer(b *ir.Builder, o *object, pointer analysis.DerivedPointer, old,
 	if !pointer.Mixed {
 		return moved
 	}
-	return b.Select(b.Compare(ir.ULT, offset, m.Int(integer, int64(o.size))), moved, old)
+	return b.Select(b.Compare(ir.ULT, offset, sizeOf(b, o, integer)), moved, old)
 }
 
-// moveHeldPointers mends the variables that were given a pointer into the object before coro.begin.
-func (p *plan) moveHeldPointers(b *ir.Builder, o *object, address ir.Value) {
+// sizeOf emits the size of an object, which only the compiler of the result knows if its layout is not certain.
+func sizeOf(b *ir.Builder, o *object, integer ir.Type) ir.Value {
+	m := b.F.Module
+	if m.Layout().IsCertain(o.typ) {
+		return m.Int(integer, int64(o.size))
+	}
+	return b.Cast(ir.OpPtrToInt, b.Emit(ir.Info{Op: ir.OpGetElementPtr, Type: ir.Ptr, Elem: o.typ}, m.Zero(ir.Ptr), m.Int(ir.I32, 1)).Value(), integer)
+}
+
+func copyObject(b *ir.Builder, to ir.Value, o *object, align uint64) {
+	const sizeOperand = 3
+	if copied := b.MemCpy(to, o.root, o.size, align); !b.F.Module.Layout().IsCertain(o.typ) {
+		b.F.SetOperand(copied, sizeOperand, sizeOf(b.F.BuildBefore(copied), o, b.F.TypeOf(b.F.Operand(copied, sizeOperand))))
+	}
+}
+
+// moveHeldPointers corrects the variables that were given a pointer into the object before coro.begin.
+func (p *rewriter) moveHeldPointers(b *ir.Builder, o *object, address ir.Value) {
 	f := p.f
 	for _, use := range o.uses {
-		if use.Kind != analysis.UseHeld || !p.isBeforeBegin(use.User) {
+		if use.Kind != analysis.UseHeld || !p.timeline.isBeforeBegin(use.User) {
 			continue
 		}
 		slot, offset, known := analysis.StripOffsets(f, f.Operand(use.User, 1))
@@ -238,41 +228,15 @@ func dropUnpairedMarkers(f *ir.Function) {
 		})
 		const mostStarts = 8
 		outside := func(use analysis.PointerUse) bool {
-			return use.Kind != analysis.UseLifetimeStart && use.Kind != analysis.UseLifetimeEnd &&
+			return !isMarker(use) &&
 				!slices.ContainsFunc(starts, func(start ir.Inst) bool { return dom.InstDominates(start, use.User) })
 		}
-		if len(starts) == 0 || len(starts) > mostStarts || slices.ContainsFunc(walker.Walk(f, alloca).Uses, outside) {
+		walker.StopAtMerges = walker.Steps > walkBudget(f)
+		if len(starts) == 0 || walker.StopAtMerges || len(starts) > mostStarts || slices.ContainsFunc(walker.Walk(f, alloca).Uses, outside) {
+
 			for _, i := range markers[alloca] {
 				f.Erase(i)
 			}
 		}
 	}
-}
-
-// sharedObjects returns the objects that have a byte in common with another object, and
-// whether code elsewhere accesses both.
-func (p *plan) sharedObjects() map[*object]bool {
-	var placed []*field
-	for n := range p.fields {
-		if f := &p.fields[n]; f.object != nil && f.Size > 0 {
-			placed = append(placed, f)
-		}
-	}
-	slices.SortStableFunc(placed, func(a, b *field) int { return cmp.Compare(a.Offset, b.Offset) })
-	shared := map[*object]bool{}
-	for _, opaque := range []bool{false, true} {
-		var furthest *field
-		for _, f := range placed {
-			if opaque && !f.object.opaque {
-				continue
-			}
-			if furthest != nil && f.Offset < furthest.Offset+furthest.Size {
-				shared[f.object], shared[furthest.object] = opaque, opaque
-			}
-			if furthest == nil || f.Offset+f.Size > furthest.Offset+furthest.Size {
-				furthest = f
-			}
-		}
-	}
-	return shared
 }

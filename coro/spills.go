@@ -23,38 +23,13 @@ func isPure(f *ir.Function, i ir.Inst) bool {
 	}
 }
 
-// canRecompute reports whether a value may be computed again after a suspend, from its operands.
-func (p *plan) canRecompute(v ir.Value) bool {
-	f, i := p.f, v.Inst()
-	if !isPure(f, i) || p.indexes[v] {
-		return false
-	}
-	for _, operand := range f.Operands(i) {
-		t := f.TypeOf(operand)
-		// An object that stays on the stack moves, so its address must not be turned into data twice.
-		if p.m.IsPointer(p.m.Scalar(t)) && !p.m.IsPointer(f.Info(i).Type) && operand.IsLocal() && p.onStack[operand] {
-			return false
-		}
-		if def := operand.Inst(); p.m.Layout().HasScalableSize(t) || t == ir.X86AMX || f.Op(def) == ir.OpCallBr ||
-			f.Op(def) == ir.OpPhi && f.Op(f.Last(f.BlockOf(def))) == ir.OpCatchSwitch {
-			return false
-		}
-	}
-	return true
-}
-
-// remakeElement arranges for the address of an element of an alloca to be computed again after a
-// suspend, if it can be. An optimiser hoists such addresses out of loops, which is no reason to keep the alloca.
-func (p *plan) remakeElement(v ir.Value) bool {
-	f, i := p.f, v.Inst()
-	if f.Op(i) != ir.OpGetElementPtr || f.Op(f.Operand(i, 0).Inst()) != ir.OpAlloca || !p.isFree(f.Operand(i, 0)) || !p.canRecompute(v) {
-		return false
-	}
-	p.elements[v] = true
-	for _, index := range f.Operands(i)[1:] {
-		p.indexes[index] = true
-	}
-	return true
+// A spillPlanner decides which of the values that cross a suspend are spilled, that is, stored in
+// the frame, and which are rematerialised from those.
+type spillPlanner struct {
+	*shape
+	resumed  *resumedFunction
+	timeline *timeline
+	objects  *objectSet
 }
 
 // maxRecomputed bounds the instructions that stand in for one reload.
@@ -75,15 +50,15 @@ type spill struct {
 
 // expand appends the values that recomputing v starts from, and the instructions on the way.
 // It stops at values that stop accepts, and reports false if the way is too long.
-func (p *plan) expand(v ir.Value, stop func(ir.Value) bool) (leaves, inner []ir.Value, ok bool) {
+func (p spillPlanner) expand(v ir.Value, stop func(ir.Value) bool) (leaves, inner []ir.Value, ok bool) {
 	inner = []ir.Value{v}
 	for n := 0; n < len(inner); n++ {
 		for _, operand := range p.f.Operands(inner[n].Inst()) {
 			switch {
-			case p.isFree(operand) && p.isAvailable(operand) || slices.Contains(inner, operand) || slices.Contains(leaves, operand):
-			case p.isFree(operand):
+			case p.needsNoField(operand) && p.isAvailable(operand) || slices.Contains(inner, operand) || slices.Contains(leaves, operand):
+			case p.needsNoField(operand):
 				return nil, nil, false
-			case !stop(operand) && p.canRecompute(operand):
+			case !stop(operand) && p.objects.canRematerialize(operand):
 				inner = append(inner, operand)
 			default:
 				leaves = append(leaves, operand)
@@ -97,15 +72,15 @@ func (p *plan) expand(v ir.Value, stop func(ir.Value) bool) (leaves, inner []ir.
 }
 
 // isAvailable reports whether a free value exists after a resume, which a byval argument outside the frame does not.
-func (p *plan) isAvailable(v ir.Value) bool {
+func (p spillPlanner) isAvailable(v ir.Value) bool {
 	for v.Inst() != 0 && isPure(p.f, v.Inst()) {
 		v = p.f.Operand(v.Inst(), 0)
 	}
-	return v.Kind() != ir.ValueArg || !p.onStack[v]
+	return v.Kind() != ir.ValueArg || !p.objects.onStack[v]
 }
 
 // chooseSpills recomputes the crossing values that accept allows, given what they would start from.
-func (p *plan) chooseSpills(values []crossing, accept func(v ir.Value, leaves []ir.Value) bool, shallow bool) spillChoice {
+func (p spillPlanner) chooseSpills(values []crossing, accept func(v ir.Value, leaves []ir.Value) bool, shallow bool) spillChoice {
 	c := spillChoice{position: make(map[ir.Value]int, len(values)), recomputed: map[ir.Value]bool{}}
 	keep := func(v ir.Value, uses []ir.Use) {
 		at, ok := c.position[v]
@@ -122,16 +97,16 @@ func (p *plan) chooseSpills(values []crossing, accept func(v ir.Value, leaves []
 		return kept || shallow && !c.recomputed[v]
 	}
 	for _, x := range values {
-		if p.elements[x.value] {
+		if p.objects.elements[x.value] {
 			c.recomputed[x.value] = true
 			for _, index := range p.f.Operands(x.value.Inst())[1:] {
-				if !p.isFree(index) {
+				if !p.needsNoField(index) {
 					keep(index, x.uses)
 				}
 			}
 			continue
 		}
-		if accept != nil && p.canRecompute(x.value) {
+		if accept != nil && p.objects.canRematerialize(x.value) {
 			if leaves, inner, ok := p.expand(x.value, stop); ok && accept(x.value, leaves) {
 				for _, v := range inner {
 					c.recomputed[v] = true
@@ -148,8 +123,8 @@ func (p *plan) chooseSpills(values []crossing, accept func(v ir.Value, leaves []
 }
 
 // spillChoices returns the choices worth laying out: first to store everything, then some that may be smaller.
-func (p *plan) spillChoices() []spillChoice {
-	values := slices.DeleteFunc(slices.Clone(p.resumed.crossings), func(c crossing) bool { return p.isFree(c.value) })
+func (p spillPlanner) spillChoices() []spillChoice {
+	values := slices.DeleteFunc(slices.Clone(p.resumed.crossings), func(c crossing) bool { return p.needsNoField(c.value) })
 	slices.SortFunc(values, func(a, b crossing) int { return p.order(a.value) - p.order(b.value) })
 	choices := []spillChoice{p.chooseSpills(values, nil, false)}
 	stored := choices[0].position
@@ -169,7 +144,7 @@ func (p *plan) spillChoices() []spillChoice {
 		cheaper := p.chooseSpills(values, func(v ir.Value, leaves []ir.Value) bool {
 			cost := 0.0
 			for _, leaf := range leaves {
-				if _, anyway := stored[leaf]; !anyway || p.canRecompute(leaf) {
+				if _, anyway := stored[leaf]; !anyway || p.objects.canRematerialize(leaf) {
 					cost += size(leaf) / max(1, sharers[leaf])
 				}
 			}
@@ -189,9 +164,43 @@ func (p *plan) spillChoices() []spillChoice {
 const maxExhaustiveSpills = 512
 
 // order sorts arguments first, then instructions so that a definition precedes its uses.
-func (p *plan) order(v ir.Value) int {
+func (p spillPlanner) order(v ir.Value) int {
 	if v.Kind() == ir.ValueArg {
 		return v.Index() - p.f.NumParams()
 	}
 	return int(p.timeline.points[v.Inst()])
+}
+
+// canRematerialize reports whether a value may be computed again after a suspend, from its operands.
+func (s *objectSet) canRematerialize(v ir.Value) bool {
+	f, i := s.f, v.Inst()
+	if !isPure(f, i) || s.indexes[v] {
+		return false
+	}
+	for _, operand := range f.Operands(i) {
+		t := f.TypeOf(operand)
+		// An object that stays on the stack moves, so its address must not be turned into data twice.
+		if f.Module.IsPointer(f.Module.Scalar(t)) && !f.Module.IsPointer(f.Info(i).Type) && operand.IsLocal() && s.onStack[operand] {
+			return false
+		}
+		if def := operand.Inst(); f.Module.Layout().HasScalableSize(t) || t == ir.X86AMX || f.Op(def) == ir.OpCallBr ||
+			f.Op(def) == ir.OpPhi && f.Op(f.Last(f.BlockOf(def))) == ir.OpCatchSwitch {
+			return false
+		}
+	}
+	return true
+}
+
+// rematerializeElement arranges for the address of an element of an alloca to be computed again after a
+// suspend, if it can be. An optimiser hoists such addresses out of loops, which is no reason to keep the alloca.
+func (s *objectSet) rematerializeElement(v ir.Value) bool {
+	f, i := s.f, v.Inst()
+	if f.Op(i) != ir.OpGetElementPtr || f.Op(f.Operand(i, 0).Inst()) != ir.OpAlloca || !f.Operand(f.Operand(i, 0).Inst(), 0).IsConst() || !s.canRematerialize(v) {
+		return false
+	}
+	s.elements[v] = true
+	for _, index := range f.Operands(i)[1:] {
+		s.indexes[index] = true
+	}
+	return true
 }

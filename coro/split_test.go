@@ -238,7 +238,7 @@ entry:
 EXITS
 }
 @pair = constant [2 x i64] [i64 1, i64 2], align 8
-DRAIN @f(ptr byval([2 x i64]) align 8 @pair)`, "2 6 0", 152},
+DRAIN @f(ptr byval([2 x i64]) align 8 @pair)`, "2 6 0", 160},
 
 	{"values are computed again only where that is smaller", `
 define ptr @f(ptr %p, i64 %a, i64 %b, i8 %c) presplitcoroutine {
@@ -651,7 +651,7 @@ EXITS
 	}
 }
 
-func TestObjectsWithRoomToSpareNeedNoFence(t *testing.T) {
+func TestObjectsWithRoomToSpareNeedNoBarrier(t *testing.T) {
 	const source = `
 declare void @lend(ptr)
 define ptr @f() presplitcoroutine {
@@ -672,8 +672,8 @@ EXITS
 }`
 	for objectType, want := range map[string]bool{"i16": false, "i64": true} {
 		lowered := text.String(lower(t, strings.ReplaceAll(source, "TYPE", objectType), "coro"))
-		if got := strings.Contains(lowered, "fence "); got != want {
-			t.Errorf("objects of type %s are fenced: %t", objectType, got)
+		if got := strings.Contains(lowered, barrier); got != want {
+			t.Errorf("objects of type %s have barriers: %t", objectType, got)
 		}
 	}
 }
@@ -703,7 +703,9 @@ EXITS
 !2 = !{!"root"}
 !3 = !{!4, !4, i64 0}
 !4 = !{!"double", !2}`, "coro")
-	if lowered := text.String(m); strings.Contains(lowered, "!tbaa") || !strings.Contains(lowered, `fence syncscope("singlethread")`) {
-		t.Errorf("want no tags, and a fence for the tags of callees:\n%s", lowered)
+	if lowered := text.String(m); strings.Contains(lowered, "!tbaa") || !strings.Contains(lowered, barrier) {
+		t.Errorf("want no tags, and a barrier for the tags of callees:\n%s", lowered)
 	}
 }
+
+const barrier = `call void asm sideeffect "", "X,~{memory}"(ptr `

@@ -12,7 +12,7 @@ import (
 // What llvm.coro.suspend returns.
 const suspended, resumed, destroyed = -1, 0, 1
 
-func (s *shape) checkSwitch(dom *analysis.DomTree) error {
+func checkSwitch(s *shape, dom *analysis.DomTree) error {
 	f := s.f
 	finals := 0
 	for n := range s.sites {
@@ -22,18 +22,21 @@ func (s *shape) checkSwitch(dom *analysis.DomTree) error {
 				return malformed(f, site.suspend, "it has more than one final suspend")
 			}
 		}
+		site.unwound = isUnwoundSuspend(f, site.suspend)
+		site.final = site.final || site.unwound
 		if site.save = f.Args(site.suspend)[0].Inst(); site.save == 0 {
 			continue
 		}
-		if s.declared.called(f, site.save) != coroSave || !dom.InstDominates(s.begin, site.save) {
-			return malformed(f, site.suspend, "%v needs none, or the result of a %v that follows %v", coroSuspend, coroSave, coroBegin)
+		if f.CalledIntrinsic(site.save) != ir.IntrCoroSave || !dom.InstDominates(s.begin, site.save) {
+			return malformed(f, site.suspend, "%v needs none, or the result of a %v that follows %v", ir.IntrCoroSuspend, ir.IntrCoroSave, ir.IntrCoroBegin)
 		}
 		for use := range f.Uses(site.save.Value()) {
 			if use.User != site.suspend {
-				return malformed(f, use.User, "each suspend needs a %v of its own", coroSave)
+				return malformed(f, use.User, "each suspend needs a %v of its own", ir.IntrCoroSave)
 			}
 		}
 	}
+	slices.SortStableFunc(s.sites, func(a, b site) int { return rank(a.unwound) - rank(b.unwound) })
 	promise := f.Args(s.id)[idPromise]
 	if s.m.IsZero(promise) || s.m.IsUndefined(promise) {
 		return nil
@@ -45,20 +48,28 @@ func (s *shape) checkSwitch(dom *analysis.DomTree) error {
 	return nil
 }
 
+// rank sorts false before true.
+func rank(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
 func isStaticAlloca(f *ir.Function, v ir.Value) bool {
 	if f.Op(v.Inst()) != ir.OpAlloca {
 		return false
 	}
-	_, ok := f.AllocaSize(v.Inst())
+	_, ok := f.MaxAllocaSize(v.Inst())
 	return ok
 }
 
 // isolateSwitchSuspend ends a suspend's block with a switch whose cases lead to new blocks.
-func (s *shape) isolateSwitchSuspend(n int) {
+func (s normalizer) isolateSwitchSuspend(n int) {
 	f, m, site := s.f, s.m, &s.sites[n]
 	block, t := f.BlockOf(site.suspend), f.Info(site.suspend).Type
 	s.hoistPastSuspend(site.suspend)
-	s.clearWindow(site)
+	s.hoistAboveSave(site)
 	s.findTransfer(site)
 	targets, direct := s.outcomes(site.suspend)
 	var outcome ir.Inst
@@ -110,7 +121,7 @@ func (s *shape) isolateSwitchSuspend(n int) {
 	site.branch = b.Emit(ir.Info{Op: ir.OpSwitch}, operands...)
 }
 
-func (s *shape) destroysOnlyWhenComplete() bool {
+func (s normalizer) destroysOnlyWhenComplete() bool {
 	return s.f.HasAttr(ir.AttrCoroOnlyDestroyWhenComplete)
 }
 
@@ -135,7 +146,7 @@ func soleUser(f *ir.Function, i ir.Inst) ir.Inst {
 
 // outcomes returns where control goes for each result of a suspend, if that decides its block's
 // branch, and whether the suspend does no more than feed a branch right after it.
-func (s *shape) outcomes(suspend ir.Inst) (targets [3]ir.Block, direct bool) {
+func (s normalizer) outcomes(suspend ir.Inst) (targets [3]ir.Block, direct bool) {
 	f := s.f
 	branch := f.Last(f.BlockOf(suspend))
 	if f.Op(branch) != ir.OpSwitch && f.Op(branch) != ir.OpBr {
@@ -165,11 +176,11 @@ func (s *shape) outcomes(suspend ir.Inst) (targets [3]ir.Block, direct bool) {
 
 // hoistPastSuspend moves up the arithmetic that an optimiser left between a suspend and its branch.
 // Otherwise the way back to the caller would seem to lead into the rest of the body.
-func (s *shape) hoistPastSuspend(suspend ir.Inst) {
+func (s normalizer) hoistPastSuspend(suspend ir.Inst) {
 	f := s.f
 	stay := []ir.Value{suspend.Value()}
 	dependent := func(v ir.Value) bool { return slices.Contains(stay, v) }
-	for i := nextReal(f, suspend); isPure(f, i) && len(stay) < longestWindow; {
+	for i := nextReal(f, suspend); isPure(f, i) && len(stay) < maxHoistDistance; {
 		next := nextReal(f, i)
 		if slices.ContainsFunc(f.Operands(i), dependent) {
 			stay = append(stay, i.Value())
@@ -180,34 +191,34 @@ func (s *shape) hoistPastSuspend(suspend ir.Inst) {
 	}
 }
 
-// longestWindow bounds the instructions that others are moved past.
-const longestWindow = 64
+// maxHoistDistance bounds the instructions that others are moved past.
+const maxHoistDistance = 64
 
-// window returns the instructions between a save and its suspend, where those are in one block or two that follow each other.
-func (s *shape) window(site *site) []ir.Inst {
+// afterSave returns the instructions between a save and its suspend, where those are in one block or two that follow each other.
+func (s normalizer) afterSave(site *site) []ir.Inst {
 	f := s.f
-	var window []ir.Inst
+	var afterSave []ir.Inst
 	block := f.BlockOf(site.suspend)
 	if site.save == 0 || block != f.BlockOf(site.save) && f.SinglePredecessor(block) != f.BlockOf(site.save) {
 		return nil
 	}
 	for i := f.Next(site.save); i != site.suspend; {
-		window = append(window, i)
+		afterSave = append(afterSave, i)
 		if i = f.Next(i); i == 0 {
 			i = f.First(block)
 		}
 	}
-	return window
+	return afterSave
 }
 
-// clearWindow moves plain arithmetic up past the save. Another thread may own the frame before
+// hoistAboveSave moves plain arithmetic up past the save. Another thread may own the frame before
 // the suspend is reached, so a value defined there could not be spilled safely.
-func (s *shape) clearWindow(site *site) {
+func (s normalizer) hoistAboveSave(site *site) {
 	f := s.f
 	var stay []ir.Inst
-	for _, i := range s.window(site) {
+	for _, i := range s.afterSave(site) {
 		dependent := func(v ir.Value) bool { return slices.Contains(stay, v.Inst()) }
-		if isPure(f, i) && len(stay) < longestWindow && !slices.ContainsFunc(f.Operands(i), dependent) {
+		if isPure(f, i) && len(stay) < maxHoistDistance && !slices.ContainsFunc(f.Operands(i), dependent) {
 			f.Move(i, f.Before(site.save))
 		} else if f.Info(i).Type != ir.Void {
 			stay = append(stay, i)
@@ -216,7 +227,7 @@ func (s *shape) clearWindow(site *site) {
 }
 
 // findTransfer looks for a symmetric transfer: the last thing that a suspend does is to resume another coroutine.
-func (s *shape) findTransfer(site *site) {
+func (s normalizer) findTransfer(site *site) {
 	f := s.f
 	i := site.suspend
 	for steps := 0; steps < 64; {
@@ -227,7 +238,7 @@ func (s *shape) findTransfer(site *site) {
 		} else {
 			return
 		}
-		_, awaits := slices.BinarySearch(s.calls[coroAwaitHandle], i)
+		_, awaits := slices.BinarySearch(s.calls[ir.IntrCoroAwaitSuspendHandle], i)
 		marked, _ := f.LifetimeMarker(i)
 		switch op := f.Op(i); {
 		case op.IsDebug():
@@ -247,12 +258,12 @@ func (s *shape) findTransfer(site *site) {
 }
 
 // isOldTransfer reports whether an instruction is how clang 18 and older resume the result of await_suspend.
-func (s *shape) isOldTransfer(i ir.Inst, site *site) bool {
+func (s normalizer) isOldTransfer(i ir.Inst, site *site) bool {
 	f := s.f
 	if s.m.Dialect.Version >= versionAwaitWrappers || f.Op(i) != ir.OpCall || f.Info(i).Elem != subfunctionType(s.m) {
 		return false
 	}
-	if address := f.Callee(i).Inst(); s.declared.called(f, address) != coroSubfnAddr || constantArg(f, address, 1) != resumeSlot {
+	if address := f.Callee(i).Inst(); f.CalledIntrinsic(address) != ir.IntrCoroSubfnAddr || constantArg(f, address, 1) != resumeSlot {
 		return false
 	}
 	// A tail call skips the way back to the caller, so nothing may happen on it.
@@ -267,7 +278,7 @@ func (s *shape) isOldTransfer(i ir.Inst, site *site) bool {
 		case f.Op(next) == ir.OpBr && len(f.Operands(next)) == 1:
 			next = f.FirstNonPhi(f.Operand(next, 0).Block())
 		default:
-			return s.declared.called(f, next) == coroEnd
+			return f.CalledIntrinsic(next) == ir.IntrCoroEnd
 		}
 	}
 	return false

@@ -17,33 +17,28 @@ type timeline struct {
 	dom    *analysis.DomTree
 	points []uint32 // by instruction
 	blocks []blockFacts
-	// born is the first point at which the frame exists.
-	born uint32
+	// frameStart is the first point at which the frame exists.
+	frameStart uint32
+	beginBlock ir.Block
 	// entries are the sites' blocks, in the order of their points.
 	entries []siteEntry
-	// An unwinding coro.end leads, in effect, to the final suspend's destroy block.
+	// An unwinding coro.end leads, in effect, to the final suspend's destroy block, unless it has a site of its own.
 	finalDestroy ir.Block
 	unwindEnds   []ir.Block
 	components   []component
-
-	stamp uint32 // of the live range being computed
-	work  []ir.Block
+	stackSaves   []ir.Inst // in the order of their points
 }
 
 type blockFacts struct {
 	layout.Range
 	component int32 // strongly connected; in topological order
 	isEntry   bool  // a site's resume or destroy block
+	unwinds   bool  // it has an unwinding coro.end
 	// returnsTo is where a block that suspends goes on to the caller, and afterReturn marks what that reaches.
 	returnsTo   ir.Block
 	afterReturn bool
-	// goneFrom is the first point at which the frame may have been freed or left, or End.
-	goneFrom uint32
-	// Scratch, good if stamp is the timeline's.
-	stamp           uint32
-	liveIn, liveOut bool
-	state           objectState
-	events          []event
+	// freedFrom is the first point at which the frame may have been freed or left, or End.
+	freedFrom uint32
 }
 
 type component struct {
@@ -58,7 +53,7 @@ type siteEntry struct {
 	site  int
 }
 
-func (s *shape) newTimeline() *timeline {
+func newTimeline(s *shape) *timeline {
 	f := s.f
 	cfg := analysis.NewCFG(f)
 	t := &timeline{f: f, dom: analysis.NewDomTree(cfg), points: make([]uint32, f.NumInsts()), blocks: make([]blockFacts, f.NumBlocks())}
@@ -69,12 +64,14 @@ func (s *shape) newTimeline() *timeline {
 			if !f.Op(i).IsDebug() {
 				point += 2
 			}
-			t.points[i] = point
+			if t.points[i] = point; f.CalledIntrinsic(i) == ir.IntrStacksave {
+				t.stackSaves = append(t.stackSaves, i)
+			}
 		}
 		point += 2
-		t.blocks[b] = blockFacts{Range: layout.Range{Start: start, End: point}, goneFrom: point}
+		t.blocks[b] = blockFacts{Range: layout.Range{Start: start, End: point}, freedFrom: point}
 	}
-	t.born = t.points[s.begin] + 1
+	t.frameStart, t.beginBlock = t.points[s.begin]+1, f.BlockOf(s.begin)
 	for n, site := range s.sites {
 		for _, b := range [...]ir.Block{site.resume, site.destroy} {
 			if b != 0 {
@@ -82,23 +79,23 @@ func (s *shape) newTimeline() *timeline {
 				t.entries = append(t.entries, siteEntry{t.blocks[b].Start, b, n})
 			}
 		}
-		if site.final && s.declared.called(f, site.suspend) == coroSuspend {
+		if site.final && s.suspendCount() == len(s.sites) {
 			t.finalDestroy = site.destroy
 		}
 	}
 	slices.SortFunc(t.entries, func(a, b siteEntry) int { return cmp.Compare(a.point, b.point) })
-	leaves := slices.Clone(s.calls[coroFree])
+	leaves := slices.Clone(s.calls[ir.IntrCoroFree])
 	for _, end := range s.ends {
 		if s.unwinds(end) {
-			t.unwindEnds = append(t.unwindEnds, f.BlockOf(end))
+			t.unwindEnds, t.blocks[f.BlockOf(end)].unwinds = append(t.unwindEnds, f.BlockOf(end)), true
 		} else {
 			leaves = append(leaves, end)
 		}
 	}
-	t.markGone(leaves)
+	t.markFreed(leaves)
 	var returns []ir.Block
 	for _, site := range s.sites {
-		if s.declared.called(f, site.suspend) == coroSuspend {
+		if s.abi == Switch && !site.unwound {
 			target := f.Operand(site.branch, 1).Block()
 			t.blocks[f.BlockOf(site.branch)].returnsTo, t.blocks[target].afterReturn = target, true
 			returns = append(returns, cmp.Or(site.exit, target))
@@ -111,17 +108,17 @@ func (s *shape) newTimeline() *timeline {
 	return t
 }
 
-func (t *timeline) markGone(leaves []ir.Inst) {
+func (t *timeline) markFreed(leaves []ir.Inst) {
 	var work []ir.Block
 	for _, i := range leaves {
 		b := t.f.BlockOf(i)
-		t.blocks[b].goneFrom = min(t.blocks[b].goneFrom, t.points[i])
+		t.blocks[b].freedFrom = min(t.blocks[b].freedFrom, t.points[i])
 		work = append(work, b)
 	}
 	for n := 0; n < len(work); n++ {
 		for _, next := range t.dom.CFG.Succs(work[n]) {
-			if facts := &t.blocks[next]; facts.goneFrom != facts.Start && !facts.isEntry {
-				facts.goneFrom, work = facts.Start, append(work, next)
+			if facts := &t.blocks[next]; facts.freedFrom != facts.Start && !facts.isEntry {
+				facts.freedFrom, work = facts.Start, append(work, next)
 			}
 		}
 	}
@@ -155,37 +152,12 @@ func (t *timeline) findComponents() {
 	}
 }
 
-// touch returns a block's facts, with scratch that belongs to the current range, and lists it in visited the first time.
-func (t *timeline) touch(b ir.Block, visited *[]ir.Block) *blockFacts {
-	facts := &t.blocks[b]
-	if facts.stamp != t.stamp {
-		facts.stamp, facts.liveIn, facts.liveOut, facts.state, facts.events = t.stamp, false, false, 0, nil
-		*visited = append(*visited, b)
-	}
-	return facts
-}
-
 // predecessors returns the blocks whose end liveness flows back to from the start of b.
 func (t *timeline) predecessors(b ir.Block) []ir.Block {
 	if b == t.finalDestroy {
 		return slices.Concat(t.dom.CFG.Preds(b), t.unwindEnds)
 	}
 	return t.dom.CFG.Preds(b)
-}
-
-// tidy sorts and merges ranges, and drops what comes before the frame. The result is never nil, which would mean always.
-func (t *timeline) tidy(ranges []layout.Range) []layout.Range {
-	slices.SortFunc(ranges, func(a, b layout.Range) int { return cmp.Compare(a.Start, b.Start) })
-	merged := ranges[:0]
-	for _, r := range ranges {
-		r.Start = max(r.Start, t.born)
-		if last := len(merged) - 1; last >= 0 && r.Start <= merged[last].End {
-			merged[last].End = max(merged[last].End, r.End)
-		} else if r.Start < r.End {
-			merged = append(merged, r)
-		}
-	}
-	return append(make([]layout.Range, 0, len(merged)), merged...)
 }
 
 // entriesIn returns the sites' blocks that start in a range.
@@ -215,44 +187,23 @@ func reader(f *ir.Function, use ir.Use) ir.Inst {
 	return use.User
 }
 
-// valueRange returns when a value's slot is in use: from the store after its definition to the reloads before the readers.
-func (t *timeline) valueRange(v ir.Value, begin ir.Inst, readers []ir.Inst, scratch *rangeScratch) []layout.Range {
-	def := v.Inst()
-	if def == 0 || t.points[def] < t.born {
-		def = begin
-	}
-	home := t.f.BlockOf(def)
-	t.stamp++
-	ranges, work := append(scratch.ranges[:0], layout.Range{Start: t.points[def] + 1, End: t.points[def] + 2}), t.work[:0]
-	scratch.visited = scratch.visited[:0]
-	enter := func(b ir.Block, until uint32) {
-		facts := t.touch(b, &scratch.visited)
-		ranges = append(ranges, layout.Range{Start: facts.Start, End: until})
-		if !facts.liveIn {
-			facts.liveIn, work = true, append(work, b)
-		}
-	}
-	for _, i := range readers {
-		enter(t.f.BlockOf(i), t.points[i])
-	}
-	for n := 0; n < len(work); n++ {
-		for _, pred := range t.predecessors(work[n]) {
-			facts := t.touch(pred, &scratch.visited)
-			switch {
-			case facts.liveOut || !t.dom.Dominates(home, pred):
-			case pred == home:
-				ranges = append(ranges, layout.Range{Start: t.points[def] + 1, End: facts.End})
-			default:
-				enter(pred, facts.End)
-			}
-			facts.liveOut = true
-		}
-	}
-	scratch.ranges, t.work = ranges, work
-	return t.tidy(ranges)
-}
+func (t *timeline) componentOf(i ir.Inst) int32 { return t.blocks[t.f.BlockOf(i)].component }
 
-type rangeScratch struct {
-	ranges  []layout.Range
-	visited []ir.Block
+func (t *timeline) inLoop(i ir.Inst) bool { return t.components[t.componentOf(i)].cyclic }
+
+// isBeforeBegin is true of 0 too, which stands for the definition of an argument.
+func (t *timeline) isBeforeBegin(i ir.Inst) bool { return i == 0 || t.points[i] < t.frameStart }
+
+// hasFrame reports whether every path to the end of a block passes coro.begin.
+func (t *timeline) hasFrame(b ir.Block) bool { return t.dom.Dominates(t.beginBlock, b) }
+
+// canFollow reports whether code that uses the frame can be put at an exit.
+func (t *timeline) canFollow(exit rangeExit) bool {
+	f := t.f
+	if exit.after == 0 {
+		return exit.block != t.beginBlock && t.hasFrame(exit.block) && f.Op(f.Last(exit.block)) != ir.OpCatchSwitch
+	}
+	k := f.CalledIntrinsic(exit.after)
+	leaves := isSuspend(k) || isEnd(k) || f.Op(exit.after) == ir.OpCall && f.Info(exit.after).Flags&ir.MustTail != 0
+	return !leaves && !t.isBeforeBegin(exit.after) && t.hasFrame(f.BlockOf(exit.after))
 }

@@ -71,18 +71,16 @@ const (
 	searchBudget = 1 << 17
 )
 
-// A span is a run of occupied bytes.
-type span struct{ start, end uint64 }
-
 // A packer works on moments: the checkpoints at which a largest set of items is live. No other can add a conflict.
 type packer struct {
-	items    []Item
-	moments  [][]Range // by item
-	lengths  []int     // by item: how many moments it covers
-	movable  []int
-	occupied [][]span // by moment, in order, with neighbours merged
-	offsets  []uint64
-	work     int
+	items   []Item
+	moments [][]Range // by item
+	lengths []int     // by item: how many moments it covers
+	movable []int
+	count   uint32 // of moments
+	taken   occupancy
+	offsets []uint64
+	work    int // of one placing
 }
 
 // momentsOf returns, for each point, how many moments come before it, and how many there are.
@@ -134,7 +132,7 @@ func newPacker(items []Item, checkpoints []uint32) *packer {
 	}
 	p := &packer{
 		items: items, moments: make([][]Range, len(items)), lengths: make([]int, len(items)),
-		occupied: make([][]span, count), offsets: make([]uint64, len(items)),
+		count: count, taken: newOccupancy(count), offsets: make([]uint64, len(items)),
 	}
 	pool := make([]Range, 0, total)
 	for i, item := range items {
@@ -151,14 +149,9 @@ func newPacker(items []Item, checkpoints []uint32) *packer {
 		for _, r := range p.moments[i] {
 			p.lengths[i] += int(r.End - r.Start)
 		}
-		if p.work += p.lengths[i]; !item.Fixed && item.Size > 0 {
+		if p.work += min(p.lengths[i], 16*len(p.moments[i])); !item.Fixed && item.Size > 0 {
 			p.movable = append(p.movable, i)
 		}
-	}
-	const usualSpans = 4
-	spans := make([]span, usualSpans*count)
-	for moment := range p.occupied {
-		p.occupied[moment] = spans[usualSpans*moment:][:0:usualSpans]
 	}
 	return p
 }
@@ -166,7 +159,7 @@ func newPacker(items []Item, checkpoints []uint32) *packer {
 // lowerBound returns the most bytes that are live at once.
 func (p *packer) lowerBound() uint64 {
 	var bound, live uint64
-	changes := make([]uint64, len(p.occupied)+1)
+	changes := make([]uint64, p.count+1)
 	for i, item := range p.items {
 		if item.Fixed {
 			bound = max(bound, item.Offset+item.Size)
@@ -197,9 +190,7 @@ func (p *packer) orders() []func(a, b int) int {
 
 // place puts each item at the lowest offset that is free. It returns the size, and which of the order ends last.
 func (p *packer) place(order []int) (size uint64, last int) {
-	for moment := range p.occupied {
-		p.occupied[moment] = p.occupied[moment][:0]
-	}
+	p.taken.reset()
 	for i, item := range p.items {
 		if item.Fixed {
 			p.occupy(i, item.Offset)
@@ -207,7 +198,7 @@ func (p *packer) place(order []int) (size uint64, last int) {
 		}
 	}
 	for n, i := range order {
-		offset := p.firstFit(i)
+		offset := p.taken.firstFit(p.moments[i], p.items[i].Size, p.items[i].Align)
 		p.occupy(i, offset)
 		if end := offset + p.items[i].Size; end > size {
 			size, last = end, n
@@ -216,56 +207,9 @@ func (p *packer) place(order []int) (size uint64, last int) {
 	return size, last
 }
 
-// firstAfter returns the first of the spans that ends after an offset.
-func firstAfter(spans []span, offset uint64) int {
-	low, high := 0, len(spans)
-	for low < high {
-		if middle := (low + high) / 2; spans[middle].end > offset {
-			high = middle
-		} else {
-			low = middle + 1
-		}
-	}
-	return low
-}
-
-func (p *packer) firstFit(i int) uint64 {
-	item, offset := &p.items[i], uint64(0)
-	for moved := true; moved; {
-		moved = false
-		for _, r := range p.moments[i] {
-			for _, spans := range p.occupied[r.Start:r.End] {
-				for n := firstAfter(spans, offset); n < len(spans) && spans[n].start < offset+item.Size; n++ {
-					offset, moved = max(offset, align.Up(spans[n].end, item.Align)), true
-				}
-			}
-		}
-	}
-	return offset
-}
-
 func (p *packer) occupy(i int, offset uint64) {
 	p.offsets[i] = offset
-	added := span{offset, offset + p.items[i].Size}
-	if added.start == added.end {
-		return
-	}
-	for _, r := range p.moments[i] {
-		for moment := r.Start; moment < r.End; moment++ {
-			spans := p.occupied[moment]
-			n := firstAfter(spans, added.start)
-			joinsBefore, joinsAfter := n > 0 && spans[n-1].end == added.start, n < len(spans) && spans[n].start == added.end
-			switch {
-			case joinsBefore && joinsAfter:
-				spans[n-1].end = spans[n].end
-				p.occupied[moment] = slices.Delete(spans, n, n+1)
-			case joinsBefore:
-				spans[n-1].end = added.end
-			case joinsAfter:
-				spans[n].start = added.start
-			default:
-				p.occupied[moment] = slices.Insert(spans, n, added)
-			}
-		}
+	if size := p.items[i].Size; size > 0 {
+		p.taken.add(p.moments[i], span{offset, offset + size})
 	}
 }

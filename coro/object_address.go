@@ -1,0 +1,165 @@
+package coro
+
+import (
+	"slices"
+
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
+)
+
+// In IR, an alloca has the same address in each of its lifetimes, so this is valid:
+//
+//	lifetime.start %a; store ptr %a, ptr @kept; lifetime.end %a
+//	suspend
+//	lifetime.start %a; %p = load ptr, ptr @kept; store i64 7, ptr %p
+//
+// %a is then in the frame, although it is not live at the suspend. In C++ each lifetime is a new
+// object, so the source never does that. An optimiser still can, by hoisting or merging the
+// instructions that hand the address out. But it may do so across a suspend only if it knows that the
+// copy of the address survives the suspend, and a suspend may write any memory that others can reach.
+// That leaves two places: an SSA value, and memory private to the function. If the address reaches
+// neither of them across a suspend, the optimiser has not used the promise.
+//
+// The same test lets the locals of inlined calls end at the next suspend, where exceptions have left
+// them without a lifetime.end. See callLocalKind.
+
+// assumeAddressStaysLocal completes an object's history, as if its address passes the test if it may.
+func (a *objectAnalysis) assumeAddressStaysLocal(o *object) {
+	if o.firstEscape() == 0 {
+		return
+	}
+	o.endsAtSuspend = a.isCXX && o.root.Inst() != 0 && a.module.callLocal != 0 && a.f.Attached(o.root.Inst(), a.module.callLocal) != 0
+	// An escape that was hoisted out of a lifetime, or merged with one in an earlier lifetime, holds from its start.
+	if !a.isCXX || slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool { return isMovableEscape(a.f, o, use) }) {
+		for _, n := range a.restartsAfterEscape(o) {
+			o.events[n].does |= touches | escapes
+		}
+	}
+}
+
+// isMovableEscape is false for an instruction that also accesses the object, as that cannot leave its lifetime.
+func isMovableEscape(f *ir.Function, o *object, use analysis.PointerUse) bool {
+	i, arg := use.User, use.Operand-1
+	switch {
+	case use.Kind != analysis.UseEscape || writesAnywhere(f, i):
+		return false
+	case f.Op(i) == ir.OpStore:
+		base, _, _ := analysis.StripOffsets(f, f.Operand(i, 1))
+		return base != o.root
+	case f.Op(i).IsCall() && arg >= 0 && arg < len(f.Args(i)):
+		return f.CallEffects(i).On(ir.ArgMem) == 0 || f.ArgAttr(i, arg, ir.AttrReadNone).Kind != ir.AttrNone
+	}
+	return true
+}
+
+// writesAnywhere reports whether an instruction is a call that no optimiser moves or merges.
+func writesAnywhere(f *ir.Function, i ir.Inst) bool {
+	return f.Op(i).IsCall() && f.CallEffects(i).On(ir.OtherMem)&ir.Writes != 0
+}
+
+// earliestEscape returns the position among an object's events of an escape that no other comes before in every run.
+func (a *objectAnalysis) earliestEscape(o *object) int {
+	first := -1
+	for n, e := range o.events {
+		if e.does&(escapes|resets) == escapes && (first < 0 || a.timeline.componentOf(e.inst) < a.timeline.componentOf(o.events[first].inst)) {
+			first = n
+		}
+	}
+	return first
+}
+
+// restartsAfterEscape returns the positions among an object's events of each lifetime.start that may follow an escape.
+func (a *objectAnalysis) restartsAfterEscape(o *object) (restarts []int) {
+	t, first := a.timeline, a.earliestEscape(o)
+	if first < 0 {
+		return nil
+	}
+	from := t.componentOf(o.events[first].inst)
+	for n, e := range o.events {
+		to := t.componentOf(e.inst)
+		if _, starts := a.f.LifetimeMarker(e.inst); starts && (to > from || to == from && (n > first || t.components[to].cyclic)) {
+			restarts = append(restarts, n)
+		}
+	}
+	return restarts
+}
+
+// settleAddresses applies the test, now that live ranges are known. It returns the objects whose histories it has changed.
+func (a *objectAnalysis) settleAddresses() (changed []*object) {
+	t := a.timeline
+	for _, o := range a.all {
+		restarts := a.restartsAfterEscape(o)
+		if len(restarts) == 0 && !o.endsAtSuspend || a.isCXX && a.addressStaysLocal(o) {
+			continue
+		}
+		if o.endsAtSuspend {
+			o.endsAtSuspend, changed = false, append(changed, o)
+		}
+		escape := o.events[a.earliestEscape(o)].inst
+		from := t.componentOf(escape)
+		if t.components[from].cyclic {
+			from--
+		}
+		for _, n := range restarts {
+			if t.components[t.componentOf(o.events[n].inst)].suspendsSoFar > t.components[from].suspendsSoFar {
+				o.reason, o.cause = becauseSameAddress, escape
+			}
+		}
+	}
+	return changed
+}
+
+// addressStaysLocal reports whether no escape of an object leads to an SSA value or to private memory that crosses a suspend.
+func (a *objectAnalysis) addressStaysLocal(o *object) bool {
+	const mostDerived = 64
+	f := a.f
+	var users []ir.Inst
+	for _, use := range o.uses {
+		if isMovableEscape(f, o, use) {
+			users = append(users, use.User)
+		}
+	}
+	for n, limit := 0, len(users)+mostDerived; n < len(users); n++ {
+		i := users[n]
+		switch op := f.Op(i); {
+		case len(users) > limit:
+			return false
+		case writesAnywhere(f, i) || op.IsTerminator() && !op.IsCall():
+			continue
+		case op == ir.OpStore:
+			if a.isPrivateAcrossSuspend(f.Operand(i, 1)) {
+				return false
+			}
+		case transform.HasSideEffects(f, i):
+			if slices.ContainsFunc(f.Operands(i), func(v ir.Value) bool { return a.m.IsPointer(f.TypeOf(v)) && a.isPrivateAcrossSuspend(v) }) {
+				return false
+			}
+		}
+		if _, crosses := a.resumed.crossing[i.Value()]; crosses {
+			return false
+		}
+		// Neither a comparison nor a loaded value tells where the object is, as far as an optimiser knows.
+		for use := range f.Uses(i.Value()) {
+			if op := f.Op(use.User); op != ir.OpICmp && op != ir.OpLoad && !slices.Contains(users[max(0, len(users)-mostDerived):], use.User) {
+				users = append(users, use.User)
+			}
+		}
+	}
+	return true
+}
+
+// isPrivateAcrossSuspend reports whether an optimiser may know that what a pointer points to is the same after a suspend.
+func (a *objectAnalysis) isPrivateAcrossSuspend(pointer ir.Value) bool {
+	f, m := a.f, a.m
+	base, _, _ := analysis.StripOffsets(f, pointer)
+	switch holder, op := a.byRoot[base], f.Op(base.Inst()); {
+	case holder != nil:
+		return base == a.promise || a.timeline.crossesSuspend(holder.live)
+	case op.IsCall():
+		callee := f.CalledFunction(base.Inst())
+		return m.HasAttr(m.ResultAttrs(f.Info(base.Inst()).Attrs), ir.AttrNoAlias) || callee != nil && m.HasAttr(m.ResultAttrs(callee.Attrs), ir.AttrNoAlias)
+	default:
+		return op != ir.OpNone && op != ir.OpLoad
+	}
+}
