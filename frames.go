@@ -83,7 +83,7 @@ func ExplainFrames(m *ir.Module, options FramesOptions) (report FrameReport, err
 func splitCoroutines(m *ir.Module) (names []string) {
 	for _, f := range m.Definitions() {
 		for _, suffix := range []string{".resume", ".destroy", ".cleanup"} {
-			if name, ok := strings.CutSuffix(f.Name(), suffix); ok && f.NumParams() == 1 && f.CallConv == ir.CallFast {
+			if name, ok := strings.CutSuffix(f.Name(), suffix); ok && isSwitchPart(f) {
 				names = append(names, name)
 			}
 		}
@@ -93,6 +93,12 @@ func splitCoroutines(m *ir.Module) (names []string) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// isSwitchPart goes by the calling convention, or from LLVM 23 on, where that is C's, by the frame parameter.
+func isSwitchPart(f *ir.Function) bool {
+	m := f.Module
+	return f.NumParams() == 1 && (f.CallConv == ir.CallFast || f.Linkage.IsLocal() && m.HasAttr(m.ParamAttrs(f.Attrs, 0), ir.AttrDereferenceable))
 }
 
 // Only returns the report of the coroutines with a name: that in the IR, or that in the source,

@@ -68,7 +68,7 @@ func (c *captureAnalysis) onlyBorrows(p parameter, depth int) bool {
 		return borrows
 	}
 	c.borrows[p] = false // also for a call of itself
-	if f.IsDeclaration() || f.IsInterposable() || f.HasAttr(ir.AttrPresplitCoroutine) || f.HasAttr(ir.AttrNaked) ||
+	if f.IsDeclaration() || f.IsInterposable() || f.HasAttr(ir.AttrPresplitCoroutine) || f.HasAttr(ir.AttrNaked) || f.HasAttr(ir.AttrNoIPA) ||
 		p.index >= f.NumParams() || !f.Module.IsPointer(f.ParamTypes()[p.index]) || isLarge(f) {
 		return false
 	}

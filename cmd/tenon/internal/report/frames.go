@@ -135,6 +135,9 @@ func frameDetails(w io.Writer, f *tenon.Frame) {
 		s := f.Suspends[f.Widest]
 		fmt.Fprintf(w, "  widest at suspend %d (%s), where %d bytes are live\n", s.Index, framePlace(s.Location, s.Line), s.LiveBytes)
 	}
+	for _, advice := range f.Advice {
+		fmt.Fprintf(w, "  to save %s: %s\n", counted(int64(advice.Saves), "byte"), frameCell(advice.Text, 0))
+	}
 	if len(f.Fields) > 0 {
 		frameFields(w, f)
 	}
