@@ -11,13 +11,14 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"go/build"
 	"io"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/andybalholm/brotli"
 
@@ -50,7 +51,10 @@ func main() {
 	flag.Parse()
 	var err error
 	if *types != "" {
-		err = writeTypes(*types)
+		// Under -trimpath, this program does not know where the standard library is.
+		if build.Default.GOROOT, err = goEnv("GOROOT"); err == nil {
+			err = writeTypes(*types)
+		}
 	} else {
 		err = buildAll(*folder, flag.Args(), *weigh)
 	}
@@ -68,9 +72,13 @@ func buildAll(folder string, files []string, weigh bool) error {
 	if err != nil {
 		return err
 	}
+	toolchain, err := chooseToolchain()
+	if err != nil {
+		return err
+	}
 	for _, t := range chosen {
 		path := filepath.Join(folder, t.file)
-		if err := t.build(path, version); err != nil {
+		if err := t.build(path, version, toolchain); err != nil {
 			return err
 		}
 		if !weigh {
@@ -83,6 +91,25 @@ func buildAll(folder string, files []string, weigh bool) error {
 	return nil
 }
 
+func goEnv(name string) (string, error) {
+	out, err := exec.Command("go", "env", name).Output()
+	if err != nil {
+		return "", fmt.Errorf("go env %s: %w", name, err)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// chooseToolchain returns the installed Go if its output can be rewritten, and otherwise the pinned one,
+// which the go command downloads. Without the rewrite, a file is half as large again and runs at half the speed.
+func chooseToolchain() (string, error) {
+	installed, err := goEnv("GOVERSION")
+	if installed, _, _ = strings.Cut(installed, " "); err != nil || optimise.Knows(installed) {
+		return installed, err
+	}
+	log.Printf("building with %s, as the output of %s cannot be rewritten", optimise.Toolchain, installed)
+	return optimise.Toolchain, nil
+}
+
 func packageVersion() (string, error) {
 	data, err := os.ReadFile("package.json")
 	if err != nil {
@@ -93,7 +120,7 @@ func packageVersion() (string, error) {
 	return manifest.Version, err
 }
 
-func (t target) build(path, version string) error {
+func (t target) build(path, version, toolchain string) error {
 	// With one thread, collecting beside the job only keeps write barriers on and garbage alive.
 	const collectAtOnce = " -X runtime.godebugDefault=gcstoptheworld=2"
 	args := []string{"build", "-buildmode=" + t.mode, "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid= -X main.release=v" + version + collectAtOnce}
@@ -101,7 +128,7 @@ func (t target) build(path, version string) error {
 		args = append(args, "-gcflags="+pkg+"=-l")
 	}
 	cmd := exec.Command("go", append(args, "-o", path, t.pkg)...)
-	cmd.Env = append(os.Environ(), "GOOS="+t.goos, "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0")
+	cmd.Env = append(os.Environ(), "GOOS="+t.goos, "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0", "GOTOOLCHAIN="+toolchain)
 	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("building %s: %w", t.file, err)
@@ -110,7 +137,7 @@ func (t target) build(path, version string) error {
 	if err != nil {
 		return err
 	}
-	if module, err = optimise.Module(module, runtime.Version()); err != nil {
+	if module, err = optimise.Module(module, toolchain); err != nil {
 		return err
 	}
 	return os.WriteFile(path, module, 0o666)

@@ -4,12 +4,16 @@ package optimise
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"go/version"
 	"slices"
 )
 
-// knownRelease is the Go whose code and tables this package knows the shape of.
-const knownRelease = "go1.26"
+// Toolchain is the Go whose code and tables this package knows the shape of. Its other patch releases have the same.
+const Toolchain = "go1.26.8"
+
+// Knows reports whether Module can rewrite what a release of Go, such as "go1.26.1", builds.
+func Knows(goVersion string) bool { return version.Lang(goVersion) == version.Lang(Toolchain) }
 
 const (
 	headerSize      = 8
@@ -26,11 +30,11 @@ const (
 
 // Module gives functions real loops and direct branches, shortens common sequences, grows the memory
 // in large steps, drops what only a traceback's file names and lines need, and joins the data segments.
-// Tracebacks still name the functions that were not inlined. goVersion is that of the toolchain, such
-// as "go1.26.1": a module from a release that this package does not know stays as it is.
+// Tracebacks still name the functions that were not inlined. goVersion is that of the toolchain that
+// built the module, and one that this package does not know is an error.
 func Module(module []byte, goVersion string) ([]byte, error) {
-	if version.Lang(goVersion) != knownRelease {
-		return module, nil
+	if !Knows(goVersion) {
+		return nil, fmt.Errorf("cannot rewrite WebAssembly from %s; build it with GOTOOLCHAIN=%s", goVersion, Toolchain)
 	}
 	var order []byte
 	sections := map[byte]reader{}

@@ -28,10 +28,17 @@ func run(t *testing.T, module []byte, mostPages uint32) (printed string, pages u
 	return out.String(), instance.Memory().Size() >> 16
 }
 
+func toolchain() string {
+	if optimise.Knows(runtime.Version()) {
+		return "local"
+	}
+	return optimise.Toolchain
+}
+
 func TestAnOptimisedProgramPrintsTheSame(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "program.wasm")
 	build := exec.Command("go", "build", "-o", path, "testdata/program.go")
-	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
+	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOTOOLCHAIN="+toolchain())
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -39,12 +46,12 @@ func TestAnOptimisedProgramPrintsTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	module, err := optimise.Module(original, runtime.Version())
+	module, err := optimise.Module(original, optimise.Toolchain)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if bytes.Contains(module, []byte("testdata/program.go")) {
-		t.Errorf("the names of files are still there: teach the package the tables of %s", runtime.Version())
+		t.Errorf("the names of files are still there: teach the package the tables of %s", optimise.Toolchain)
 	}
 
 	want, needed := run(t, original, 1<<16)
@@ -56,5 +63,11 @@ func TestAnOptimisedProgramPrintsTheSame(t *testing.T) {
 		if got, _ := run(t, module, mostPages); got != want {
 			t.Errorf("in %d pages, got\n%s\nwant\n%s", mostPages, got, want)
 		}
+	}
+}
+
+func TestAnotherReleaseOfGoIsAnError(t *testing.T) {
+	if _, err := optimise.Module(nil, "go1.99.0"); err == nil {
+		t.Error("the module would have shipped as it is")
 	}
 }
