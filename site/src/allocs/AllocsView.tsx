@@ -1,5 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Alloc, AllocStep } from "tenon/worker";
+import { demangle } from "../demangle";
 import { Highlighted } from "../editor/Code";
 import { command, count, number, place } from "../format";
 import { showView } from "../session/examples";
@@ -32,7 +33,7 @@ const explain =
     const { allocs, calls } = await tenon.explainAllocs(text, { name });
     // As in the command's report, a call on the way to an exception is not worth a suspicion.
     const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
-    const names = await tenon.demangle(all.flatMap((alloc) => [alloc.function, alloc.callee]));
+    const names = await demangle(tenon, all.flatMap((alloc) => [alloc.function, alloc.callee]));
     return all.map((alloc, i) => ({
       ...alloc,
       within: juliaName(alloc) ?? names[2 * i] ?? alloc.function,

@@ -16,6 +16,12 @@ const kinds: Record<FieldKind, string> = {
   spill: "value",
 };
 
+const Qualified = ({ name }: { name: string }) => (
+  <span class={name.includes("::") ? "qualified" : ""} title={name}>
+    <bdi>{name}</bdi>
+  </span>
+);
+
 export const fieldColumns: Column<Field>[] = [
   { title: "Offset", width: "62px", value: (field) => field.offset, style: "number" },
   { title: "Size", width: "58px", value: (field) => field.size, style: "number" },
@@ -26,7 +32,7 @@ export const fieldColumns: Column<Field>[] = [
     value: (field) => kinds[field.kind],
     show: ({ kind }) => <span class={`swatch kind-${kind}`}>{kinds[kind]}</span>,
   },
-  { title: "Type", width: "minmax(110px, 1.2fr)", value: typeOf, style: "mono" },
+  { title: "Type", width: "minmax(110px, 1.2fr)", value: typeOf, show: (field) => <Qualified name={typeOf(field)} />, style: "mono" },
   { title: "Where", width: "minmax(110px, 1fr)", value: (field) => field.location.line || field.line, show: place },
   { title: "Live across", width: "88px", value: (field) => field.liveAcross.length, show: spellRuns },
   { title: "Why", width: "minmax(180px, 3fr)", value: (field) => field.reason.replaceAll("`", ""), style: "muted" },

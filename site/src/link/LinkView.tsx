@@ -8,6 +8,7 @@ import { Button, CopyCommand, Figures, Search, Segments } from "../ui/controls";
 import { Empty, Result } from "../ui/Result";
 import { type Column, Table } from "../ui/Table";
 import { useJob } from "../ui/useJob";
+import type { Job } from "../work";
 import * as columns from "./columns";
 import { MemoryMap } from "./MemoryMap";
 import { linkCommand, type LinkForm, outputName, readOptions } from "./options";
@@ -23,17 +24,18 @@ interface SearchedProps<Row> {
   label: string;
   columns: Column<Row>[];
   rows: Row[];
+  /** How many rows there are, if some have not come yet. */
+  total?: number;
   query: string;
 }
 
-function Searched<Row extends object>({ rows, query, ...rest }: SearchedProps<Row>) {
+function Searched<Row extends object>({ rows, total = rows.length, query, ...rest }: SearchedProps<Row>) {
   const found = useMemo(() => {
     const wanted = query.trim().toLowerCase();
     return wanted === "" ? rows : rows.filter((row) => Object.values(row).join(" ").toLowerCase().includes(wanted));
   }, [rows, query]);
-  return (
-    <Table {...rest} rows={found} search={query} empty={rows.length > 0 ? "Nothing matches the search." : "There are none."} />
-  );
+  const empty = rows.length < total ? "Searching…" : total > 0 ? "Nothing matches the search." : "There are none.";
+  return <Table {...rest} rows={found} search={query} empty={empty} />;
 }
 
 /** Listing the relocations costs many times what the link does, so they are asked for only when they are looked at. */
@@ -50,13 +52,25 @@ function Relocations({ link, query }: { link: Link; query: string }) {
   );
 }
 
+// More than a screen shows. A large program's other symbols come once the first are drawn.
+const firstRows = 200;
+
+/** Returns the link with all of its rows as soon as they are there, and until then as it is. */
+function useAllRows(link: Link): LinkOutput {
+  const { files, form, result } = link;
+  const isCut = Object.values(result.counts ?? {}).some((whole) => whole > firstRows);
+  const job: Job<LinkOutput> = (tenon) => tenon.link(files, { ...readOptions(form), relocations: false });
+  return useJob("Listing symbols", isCut ? job : undefined, [], link).value ?? result;
+}
+
 function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
   const { files, form, result } = link;
   const [topic, setTopic] = useState("Symbols");
   const [query, setQuery] = useState("");
+  const all = useAllRows(link);
   const parts = useMemo(() => result.sections.flatMap((section) => section.parts), [result]);
   const map = useMemo(() => <MemoryMap sections={result.sections} onChoose={setQuery} />, [result]);
-  const lists = { Symbols: result.symbols, Sections: parts, Members: result.members, Relocations: undefined };
+  const counts = { Symbols: result.counts?.symbols, Sections: parts.length, Members: result.members.length, Relocations: undefined };
   return (
     <>
       <div class="toolbar">
@@ -82,10 +96,10 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
       <div class="toolbar">
         <Segments
           label="Table"
-          options={Object.entries(lists).map(([name, rows]) => [
+          options={Object.entries(counts).map(([name, rows]) => [
             name,
             <>
-              {name} {rows && <small>{number(rows.length)}</small>}
+              {name} {rows !== undefined && <small>{number(rows)}</small>}
             </>,
           ])}
           value={topic}
@@ -94,7 +108,7 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
         <span class="grow" />
         <Search label="Search" value={query} onInput={setQuery} />
       </div>
-      {topic === "Symbols" && <Searched label={topic} columns={columns.symbols} rows={result.symbols} query={query} />}
+      {topic === "Symbols" && <Searched label={topic} columns={columns.symbols} rows={all.symbols} total={counts.Symbols} query={query} />}
       {topic === "Sections" && <Searched label={topic} columns={columns.parts} rows={parts} query={query} />}
       {topic === "Members" && <Searched label={topic} columns={columns.members} rows={result.members} query={query} />}
       {topic === "Relocations" && <Relocations link={link} query={query} />}
@@ -109,7 +123,7 @@ export function LinkView() {
   const linked = useJob<Link>(
     "Linking",
     files.length > 0
-      ? async (tenon) => ({ files, form, result: await tenon.link(files, { ...readOptions(form), relocations: false }) })
+      ? async (tenon) => ({ files, form, result: await tenon.link(files, { ...readOptions(form), relocations: false, maxRows: firstRows }) })
       : undefined,
     [files, ...Object.values(form)],
     id,

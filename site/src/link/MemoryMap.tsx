@@ -4,15 +4,15 @@ import { count, number } from "../format";
 const colours = 6;
 const mostOrigins = 12;
 const mostSections = 40;
-// Neighbours smaller than this share of their section are drawn as one.
-const leastShare = 1 / 200;
+// Neighbours smaller than this share of the longest bar, which is a few pixels, are drawn as one.
+const leastShare = 1 / 150;
 
 interface Piece {
   parts: LinkPart[];
   size: number;
 }
 
-function piecesOf({ parts, size }: LinkSection): Piece[] {
+function piecesOf({ parts }: LinkSection, size: number): Piece[] {
   const pieces: Piece[] = [];
   for (const part of parts) {
     const last = pieces.at(-1);
@@ -45,7 +45,7 @@ export function MemoryMap({ sections, onChoose }: { sections: LinkSection[]; onC
           <code class="muted">{section.rights}</code>
           <span class="number">{number(section.size)} B</span>
           <div class="bar" style={{ width: `${Math.max(2, (100 * section.size) / largest)}%` }}>
-            {piecesOf(section).map(
+            {piecesOf(section, largest).map(
               ({ parts: [first, ...rest], size }) =>
                 first && (
                   <span

@@ -81,15 +81,15 @@ export function Plan({ region, isCurrent, blamed, onGoTo }: Props) {
         <p>
           <Sentence text={region.reason} />
         </p>
-        {region.refusal?.instruction && (
-          <pre class="instruction">
-            <Highlighted line={region.refusal.instruction} />
-          </pre>
-        )}
         {blamed !== undefined && (
           <button type="button" class="link" onClick={() => onGoTo(blamed)}>
             Go to %{clip(blamed, 24)}
           </button>
+        )}
+        {region.refusal?.instruction && (
+          <pre class="instruction">
+            <Highlighted line={region.refusal.instruction} />
+          </pre>
         )}
       </>
     );

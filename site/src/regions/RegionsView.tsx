@@ -26,13 +26,9 @@ interface Drawn {
 const draw =
   ({ text, name }: Input, wanted: string): Job<Drawn | null> =>
   async (tenon, pause) => {
-    const functions = await tenon.functions(text, { name });
-    const shown = functions.find((each) => each.function === wanted) ?? functions.toSorted((a, b) => b.blocks - a.blocks)[0];
-    if (!shown) return null;
-    await pause();
-    const { regions } = await tenon.explainRegions(text, { name, function: shown.function });
-    await pause();
-    const graph = await tenon.controlFlow(text, { name, function: shown.function });
+    const { functions, graph, regions } = await tenon.survey(text, { name, function: wanted });
+    const shown = functions.find((each) => each.function === graph?.function);
+    if (!graph || !shown) return null;
     await pause();
     return { functions, shown, candidates: regions, layout: await layOut(graph, pause) };
   };

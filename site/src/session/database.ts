@@ -3,10 +3,19 @@
 // No tab ever writes over another's work. A change adds a revision under a new key, and deletes the one
 // that the tab last saw. If two tabs edit the same revision, both results stay, as two documents.
 
-import { createStore, get, getMany, promisifyRequest } from "idb-keyval";
+import { createStore, get, getMany, promisifyRequest, type UseStore } from "idb-keyval";
 import { complain } from "./state";
 
-const store = createStore("tenon-documents", "records-1");
+const database = createStore("tenon-documents", "records-1");
+
+// Writing a file that was just opened would slow its first result, so it waits, and all that follows keeps its order.
+const largeRecord = 2 ** 16;
+const largeDelayMs = 400;
+let delay: Promise<unknown> = Promise.resolve();
+
+const store: UseStore = (mode, use) => delay.then(() => database(mode, use));
+
+const isLarge = (value: unknown) => (typeof value === "string" || value instanceof Uint8Array) && value.length > largeRecord;
 
 /** One state of a document. It is small: texts and files are records of their own, which it names. */
 export interface Revision {
@@ -78,6 +87,7 @@ export async function replayJournals(): Promise<void> {
 /** Makes a write, and returns those of the `needed` keys that have no record. */
 export async function write(changes: Write, needed: string[] = []): Promise<string[]> {
   unfinished.add(changes);
+  if (changes.put.some(([, value]) => isLarge(value))) delay = new Promise((resolve) => setTimeout(resolve, largeDelayMs));
   try {
     return await store("readwrite", async (records) => {
       for (const [key, value] of changes.put) records.put(value, key);

@@ -127,7 +127,7 @@ async function openModule(file: File, sources: SourceFile[], unwanted: AbortSign
   const own = asText(file.name, bytes);
   const text = own ?? (await print(file.name, bytes, unwanted));
   checkSize(file.name, text.length, " as text");
-  await nextTask(); // decoding and splitting a large text should not hold the page together
+  if (text.length > 2 ** 20) await nextTask(); // decoding and splitting a large text should not hold the page together
   const document = newModule({
     name: own === undefined ? `${stem(file.name)}.ll` : file.name,
     doc: docOf(text),

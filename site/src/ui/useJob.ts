@@ -52,6 +52,7 @@ export function useJob<T>(label: string, job: Job<T> | undefined, given: unknown
 export interface Input {
   text: string;
   name: string;
+  isEdited?: boolean;
 }
 
 /** Runs a job on the editor's module, and has the editor mark the errors that it finds. */
@@ -61,13 +62,13 @@ export function useModuleJob<T>(
   inputs: unknown[],
   subject = "",
 ): Outcome<T> {
-  const { id, doc, name } = module.value;
+  const { id, doc, name, edits } = module.value;
   const bound: Job<T> | undefined =
     job &&
     (async (tenon, pause) => {
       const text = textOf(doc);
       await pause();
-      return job({ text, name })(tenon, pause);
+      return job({ text, name, isEdited: edits !== undefined })(tenon, pause);
     });
   // A large module is not worth a run for each key.
   const delayMs = doc.length > 2 ** 19 ? 250 : 0;

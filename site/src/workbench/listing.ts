@@ -2,6 +2,7 @@
 
 import { Text } from "@codemirror/state";
 import type { TenonWorker } from "tenon/worker";
+import { demangle } from "../demangle";
 import { count } from "../format";
 import type { Settings } from "../session/settings";
 import type { Job, Pause } from "../work";
@@ -34,15 +35,14 @@ class Lines {
 const mangledName = /@(?:(_[ZR][\w.$]+)|"(_[ZR][^"\\]+)")/g;
 const pieceLength = 2 ** 17;
 
+const namesIn = (text: string) => Array.from(text.matchAll(mangledName), (match) => match[1] ?? match[2] ?? "");
+
 /** Splits a text into lines as the options want them, a piece at a time. */
 function splitter(tenon: TenonWorker, pause: Pause, options: ListingOptions): (text: string) => Promise<string[]> {
-  const known = new Map<string, string>();
-  const demangle = async (text: string) => {
-    const names = [...new Set(Array.from(text.matchAll(mangledName), (match) => match[1] ?? match[2] ?? ""))].filter(
-      (name) => !known.has(name),
-    );
-    if (names.length > 0) (await tenon.demangle(names)).forEach((spelled, i) => known.set(names[i] ?? "", spelled));
-    return text.replace(mangledName, (_, bare?: string, quoted?: string) => `@"${known.get(bare ?? quoted ?? "") ?? ""}"`);
+  const withSourceNames = async (text: string) => {
+    const spelled = await demangle(tenon, namesIn(text));
+    let n = 0;
+    return text.replace(mangledName, () => `@"${spelled[n++] ?? ""}"`);
   };
   return async (text) => {
     const lines: string[] = [];
@@ -50,7 +50,7 @@ function splitter(tenon: TenonWorker, pause: Pause, options: ListingOptions): (t
       await pause();
       to = text.indexOf("\n", from + pieceLength);
       if (to < 0) to = text.length;
-      const piece = (options.demangle ? await demangle(text.slice(from, to)) : text.slice(from, to)).split("\n");
+      const piece = (options.demangle ? await withSourceNames(text.slice(from, to)) : text.slice(from, to)).split("\n");
       for (const line of options.hideDebug ? withoutDebugInfo(piece) : piece) lines.push(line);
     }
     return lines;
@@ -70,6 +70,8 @@ export const listChanges =
   (changes: Change[], options: ListingOptions): Job<Listing[]> =>
   async (tenon, pause) => {
     const split = splitter(tenon, pause, options);
+    // One question for the first functions saves a trip to the worker for each.
+    if (options.demangle) await demangle(tenon, changes.slice(0, 100).flatMap((change) => namesIn(change.after.slice(0, pieceLength))));
     const right = new Lines();
     const left = options.display === "split" ? new Lines() : undefined;
     const panes = left ? [left, right] : [right];

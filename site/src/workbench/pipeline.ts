@@ -1,6 +1,7 @@
 // Runs the passes, and says what became of each function.
 
 import type { OptResult } from "tenon/worker";
+import { demangle } from "../demangle";
 import type { Input } from "../ui/useJob";
 import type { Job } from "../work";
 import { definitionsOf } from "./outline";
@@ -22,20 +23,24 @@ export interface Comparison {
 }
 
 // The input is compared as Tenon prints it, so that typed pointers and odd layout do not show as changes.
-// That costs as much as the passes, and a larger module is from a compiler, which prints alike.
+// That costs as much as the passes, and a compiler's own output, which any larger module is, is printed alike.
 const mostReprinted = 2 ** 20;
+
+const needsReprinting = ({ text, isEdited }: Input) =>
+  text.length <= mostReprinted && (isEdited || !text.startsWith("; ModuleID") || /[\w\]}>)"]\* [%@\w]/.test(text));
 
 /** Compares the module before and after one pass, counted from 1, or for 0 before and after all. */
 export const compare =
-  ({ text: input, name }: Input, passes: string, step: number): Job<Comparison> =>
+  (given: Input, passes: string, step: number): Job<Comparison> =>
   async (tenon, pause) => {
+    const { text: input, name } = given;
     const report = await tenon.opt(input, { name, passes, remarks: true, steps: true, omitStepText: true });
     const { steps } = report;
     // Running a part of the pipeline again costs less than keeping the text after every pass.
     const textAfter = async (n: number) => {
       await pause();
       if (n === steps.length) return report.text;
-      if (n === 0 && input.length > mostReprinted) return input;
+      if (n === 0 && !needsReprinting(given)) return input;
       return (
         await tenon.opt(input, {
           name,
@@ -55,7 +60,7 @@ export const compare =
 
     const touched = new Set(steps.slice(from, to).flatMap((each) => each.changed));
     const names = [...new Set([...after.keys(), ...before.keys()])];
-    const demangled = await tenon.demangle(names);
+    const demangled = await demangle(tenon, names);
     const changes = names.map((each, i): Change => {
       // A function with no name is known by its number in the text, and by "" to the passes.
       const isTouched = touched.has(each) || (touched.has("") && /^\d+$/.test(each));
