@@ -97,11 +97,10 @@ func (r *LinkResult) addMap(g *graph.Graph) {
 			r.Sections = append(r.Sections, section)
 		}
 	}
-	for _, s := range g.Symbols {
-		// ARM's $a, $t, $x and $d mark code and data for a disassembler.
-		if s.Kind == graph.External && s.Value == 0 && s.Linkage == graph.Weak || s.Scope == graph.Local && strings.HasPrefix(s.Name, "$") {
-			continue
-		}
+	symbols := symbolsByAddress(g)
+	r.Symbols = slices.Grow(r.Symbols, len(symbols))
+	for _, placed := range symbols {
+		s := g.Symbols[placed.index]
 		symbol := LinkSymbol{Name: strings.Clone(s.Name), Address: Address(s.Address()), Size: s.Size, Origin: "<absolute>"}
 		symbol.Demangled, symbol.Scope = symname.Demangle(symbol.Name), [...]string{"exported", "hidden", "local"}[s.Scope]
 		if s.Block != nil {
@@ -109,7 +108,6 @@ func (r *LinkResult) addMap(g *graph.Graph) {
 		}
 		r.Symbols = append(r.Symbols, symbol)
 	}
-	slices.SortStableFunc(r.Symbols, func(a, b LinkSymbol) int { return cmp.Compare(a.Address, b.Address) })
 	for _, f := range g.Files {
 		if f.LoadedFor != "" {
 			member := LinkMember{Name: f.Name, Symbol: symname.Demangle(f.LoadedFor), NeededBy: "<entry>"}
@@ -119,6 +117,25 @@ func (r *LinkResult) addMap(g *graph.Graph) {
 			r.Members = append(r.Members, member)
 		}
 	}
+}
+
+type placedSymbol struct {
+	address uint64
+	index   int // in the graph
+}
+
+// symbolsByAddress orders the symbols that a map lists. Sorting these pairs is many times cheaper than sorting the rows.
+func symbolsByAddress(g *graph.Graph) []placedSymbol {
+	placed := make([]placedSymbol, 0, len(g.Symbols))
+	for n, s := range g.Symbols {
+		// ARM's $a, $t, $x and $d mark code and data for a disassembler.
+		if s.Kind == graph.External && s.Value == 0 && s.Linkage == graph.Weak || s.Scope == graph.Local && strings.HasPrefix(s.Name, "$") {
+			continue
+		}
+		placed = append(placed, placedSymbol{s.Address(), n})
+	}
+	slices.SortFunc(placed, func(a, b placedSymbol) int { return cmp.Or(cmp.Compare(a.address, b.address), a.index-b.index) })
+	return placed
 }
 
 // WriteMap writes the sections, symbols, archive members and dropped sections as text.

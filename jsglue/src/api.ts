@@ -97,20 +97,24 @@ export interface LinkOptions {
   entry?: string;
   /** Symbols with fixed addresses. */
   define?: Record<string, Address>;
+  /** Symbols and sections to keep though nothing refers to them, and to place first. */
+  keep?: string[];
+  /** What R_ARM_TARGET2 means. The default goes by the objects' build attributes. */
+  target2?: "rel" | "abs" | "got-rel";
   /** An executable, which is the default, or a flat image. */
   format?: "elf" | "bin";
-  /** Fill `sections`, `symbols` and `members`. The default is true. */
+  /** Fill `sections`, `symbols`, `members` and `pruned`. The default is true. */
   map?: boolean;
   /** Fill `relocations`. The default is true. */
   relocations?: boolean;
-  /** Return only so many `symbols`. Handing over a large program's takes longer than linking it. */
+  /** Return only so many `symbols` and `pruned` sections. Handing over a large program's takes longer than linking it. */
   maxRows?: number;
 }
 
 export type LinkOutput = results.LinkResult & {
   image: Uint8Array<ArrayBuffer>;
   /** With `maxRows`, the lengths of the whole lists. */
-  counts?: { symbols: number };
+  counts?: { symbols: number; pruned: number };
 };
 
 export interface Survey {

@@ -1,4 +1,4 @@
-import { example, expect, test } from "./fixtures.js";
+import { example, expect, need, test } from "./fixtures.js";
 
 test("objects of each architecture link as on the command line", async ({ site, page, shell }) => {
   for (const folder of ["x86_64", "aarch64", "armv7a"]) {
@@ -69,4 +69,32 @@ test("Download waits for the link that is running, a bad address names its field
   await page.getByLabel("Base address").fill("0x8000");
   await expect(site.button("Download")).toBeDisabled();
   await expect(site.button("Copy command")).toBeDisabled();
+});
+
+test("what was pruned is listed, and can be kept", async ({ site, page, home }) => {
+  const others = Array.from({ length: 300 }, (_, i) => `void used${i}(void) {}`);
+  home.write(
+    "boot.c",
+    `void _start(void) {}\n${others.join("\n")}\n__attribute__((section(".vectors"))) void *table[] = {_start};`,
+  );
+  home.run(`'${need("clang-22")}' -O1 -ffreestanding -fno-pic -c boot.c`);
+  await site.open(home.files("boot.o"));
+  await expect(page.locator(".warnings")).toContainText(".vectors");
+  await page.getByRole("radio", { name: /^Pruned/ }).check();
+  const { pruned } = home.json(await site.command(home));
+  expect((await site.rows("Pruned")).map((row) => row.slice(1))).toEqual(
+    pruned.map(({ size, name, symbols, origin }) => [`${size}`, name, symbols.join(", "), origin]),
+  );
+
+  await site.button("Keep .vectors").click();
+  await expect(page.getByLabel("Keep", { exact: true }).first()).toHaveValue(".vectors");
+  await expect(page.locator(".memory-map")).toContainText(".vectors");
+  const { symbols } = home.json(await site.command(home));
+  expect(await site.downloaded("Download")).toEqual(home.read("a.out"));
+
+  await test.step("the symbols past the first screens follow", async () => {
+    await page.getByRole("radio", { name: `Symbols ${symbols.length}` }).check();
+    await expect(page.getByRole("table", { name: "Symbols" })).toHaveAttribute("aria-rowcount", `${symbols.length + 1}`);
+    expect((await site.rows("Symbols")).map((row) => row[2])).toEqual(symbols.map((symbol) => symbol.name));
+  });
 });

@@ -33,7 +33,10 @@ const explain =
     const { allocs, calls } = await tenon.explainAllocs(text, { name });
     // As in the command's report, a call on the way to an exception is not worth a suspicion.
     const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
-    const names = await demangle(tenon, all.flatMap((alloc) => [alloc.function, alloc.callee]));
+    const names = await demangle(
+      tenon,
+      all.flatMap((alloc) => [alloc.function, alloc.callee]),
+    );
     return all.map((alloc, i) => ({
       ...alloc,
       within: juliaName(alloc) ?? names[2 * i] ?? alloc.function,

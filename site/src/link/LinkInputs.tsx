@@ -75,6 +75,7 @@ export function LinkInputs() {
         <Entry name="base" placeholder="0x400000" />
         <Entry name="entry" placeholder="_start" />
         <Entry name="define" placeholder="NAME=ADDRESS, ..." />
+        <Entry name="keep" placeholder="SYMBOL or SECTION, ..." />
         <div class="entry">
           Format
           <Segments

@@ -4,7 +4,7 @@ import { number } from "../format";
 import { download } from "../session/output";
 import { settings } from "../session/settings";
 import { type ObjectFile, objects } from "../session/state";
-import { Button, CopyCommand, Figures, Search, Segments } from "../ui/controls";
+import { Button, CopyCommand, Figures, Search, Segments, Sentence } from "../ui/controls";
 import { Empty, Result } from "../ui/Result";
 import { type Column, Table } from "../ui/Table";
 import { useJob } from "../ui/useJob";
@@ -70,7 +70,13 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
   const all = useAllRows(link);
   const parts = useMemo(() => result.sections.flatMap((section) => section.parts), [result]);
   const map = useMemo(() => <MemoryMap sections={result.sections} onChoose={setQuery} />, [result]);
-  const counts = { Symbols: result.counts?.symbols, Sections: parts.length, Members: result.members.length, Relocations: undefined };
+  const counts = {
+    Symbols: result.counts?.symbols,
+    Sections: parts.length,
+    Members: result.members.length,
+    Pruned: result.counts?.pruned,
+    Relocations: undefined,
+  };
   return (
     <>
       <div class="toolbar">
@@ -92,6 +98,12 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
         </Button>
         <CopyCommand disabled={!isCurrent} of={() => linkCommand(files, form)} />
       </div>
+      {result.warnings.length > 0 && (
+        <p class="remark warnings">
+          <Sentence text={result.warnings[0] ?? ""} />{" "}
+          {result.warnings.length > 1 && `So it is with ${number(result.warnings.length - 1)} more, under Pruned.`}
+        </p>
+      )}
       {map}
       <div class="toolbar">
         <Segments
@@ -108,9 +120,14 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
         <span class="grow" />
         <Search label="Search" value={query} onInput={setQuery} />
       </div>
-      {topic === "Symbols" && <Searched label={topic} columns={columns.symbols} rows={all.symbols} total={counts.Symbols} query={query} />}
+      {topic === "Symbols" && (
+        <Searched label={topic} columns={columns.symbols} rows={all.symbols} total={counts.Symbols} query={query} />
+      )}
       {topic === "Sections" && <Searched label={topic} columns={columns.parts} rows={parts} query={query} />}
       {topic === "Members" && <Searched label={topic} columns={columns.members} rows={result.members} query={query} />}
+      {topic === "Pruned" && (
+        <Searched label={topic} columns={columns.pruned} rows={all.pruned} total={counts.Pruned} query={query} />
+      )}
       {topic === "Relocations" && <Relocations link={link} query={query} />}
     </>
   );
@@ -118,12 +135,16 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
 
 export function LinkView() {
   const { id, files } = objects.value;
-  const { base, entry, define, format } = settings;
-  const form: LinkForm = { base: base.value, entry: entry.value, define: define.value, format: format.value };
+  const { base, entry, define, keep, format } = settings;
+  const form: LinkForm = { base: base.value, entry: entry.value, define: define.value, keep: keep.value, format: format.value };
   const linked = useJob<Link>(
     "Linking",
     files.length > 0
-      ? async (tenon) => ({ files, form, result: await tenon.link(files, { ...readOptions(form), relocations: false, maxRows: firstRows }) })
+      ? async (tenon) => ({
+          files,
+          form,
+          result: await tenon.link(files, { ...readOptions(form), relocations: false, maxRows: firstRows }),
+        })
       : undefined,
     [files, ...Object.values(form)],
     id,

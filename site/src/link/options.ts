@@ -3,10 +3,10 @@
 import type { LinkOptions } from "tenon/worker";
 import { command, fileArgument } from "../format";
 import { type Command, downloadable } from "../session/output";
-import type { Settings } from "../session/settings";
+import { type Settings, settings } from "../session/settings";
 import type { ObjectFile } from "../session/state";
 
-export const fieldTitles = { base: "Base address", entry: "Entry symbol", define: "Fixed symbols" };
+export const fieldTitles = { base: "Base address", entry: "Entry symbol", define: "Fixed symbols", keep: "Keep" };
 
 export type LinkForm = Pick<Settings, keyof typeof fieldTitles | "format">;
 
@@ -17,6 +17,8 @@ const wordsOf = (list: string) =>
     .replace(/\s*=\s*/g, "=")
     .split(/[\s,]+/)
     .filter(Boolean);
+
+export const keepToo = (name: string) => (settings.keep.value = [...new Set([...wordsOf(settings.keep.value), name])].join(", "));
 
 function readAddress(field: string, text: string): string {
   if (/^(0x[0-9a-f]+|\d+)$/i.test(text) && BigInt(text) < 2n ** 64n) return text;
@@ -30,14 +32,15 @@ function readDefinition(text: string): [symbol: string, address: string] {
 }
 
 /** It throws an error that names the field at fault. */
-export const readOptions = ({ base, entry, define, format }: LinkForm): LinkOptions => ({
+export const readOptions = ({ base, entry, define, keep, format }: LinkForm): LinkOptions => ({
   base: base.trim() === "" ? undefined : readAddress(fieldTitles.base, base.trim()),
   entry: entry.trim() || undefined,
   define: Object.fromEntries(wordsOf(define).map(readDefinition)),
+  keep: wordsOf(keep),
   format,
 });
 
-export function linkCommand(files: ObjectFile[], { base, entry, define, format }: LinkForm): Command {
+export function linkCommand(files: ObjectFile[], { base, entry, define, keep, format }: LinkForm): Command {
   const nameOf = (file: ObjectFile) => (file.isLocal ? file.name : downloadable(file.name));
   const line = command(
     "tenon",
@@ -45,6 +48,7 @@ export function linkCommand(files: ObjectFile[], { base, entry, define, format }
     base.trim() !== "" && `--base=${base.trim()}`,
     entry.trim() !== "" && `--entry=${entry.trim()}`,
     ...wordsOf(define).map((each) => `--define=${each}`),
+    ...wordsOf(keep).map((each) => `--keep=${each}`),
     format === "bin" && "--format=bin",
     "-o",
     outputName(format),

@@ -71,7 +71,11 @@ export const listChanges =
   async (tenon, pause) => {
     const split = splitter(tenon, pause, options);
     // One question for the first functions saves a trip to the worker for each.
-    if (options.demangle) await demangle(tenon, changes.slice(0, 100).flatMap((change) => namesIn(change.after.slice(0, pieceLength))));
+    if (options.demangle)
+      await demangle(
+        tenon,
+        changes.slice(0, 100).flatMap((change) => namesIn(change.after.slice(0, pieceLength))),
+      );
     const right = new Lines();
     const left = options.display === "split" ? new Lines() : undefined;
     const panes = left ? [left, right] : [right];

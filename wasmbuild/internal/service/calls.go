@@ -168,7 +168,7 @@ func link(j *job, o linkOptions) (result linkResult, err error) {
 		return result, err
 	}
 	if o.MaxRows != nil {
-		result.Counts = map[string]int{"symbols": cut(&result.Symbols, *o.MaxRows)}
+		result.Counts = map[string]int{"symbols": cut(&result.Symbols, *o.MaxRows), "pruned": cut(&result.Pruned, *o.MaxRows)}
 	}
 	_, err = j.stream(outputStream).Write(result.Image)
 	return result, err

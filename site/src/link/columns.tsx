@@ -1,9 +1,10 @@
 // The columns of the link view's tables.
 
-import type { LinkMember, LinkPart, LinkRelocation, LinkSymbol } from "tenon/worker";
+import type { LinkMember, LinkPart, LinkPruned, LinkRelocation, LinkSymbol } from "tenon/worker";
 import type { Column } from "../ui/Table";
+import { keepToo } from "./options";
 
-const address = <Row>(title: string, of: (row: Row) => string): Column<Row> => ({
+const address = <Row,>(title: string, of: (row: Row) => string): Column<Row> => ({
   title,
   width: "112px",
   value: (row) => BigInt(of(row)),
@@ -47,5 +48,22 @@ export const parts: Column<LinkPart>[] = [
   address("Address", (row) => row.address),
   size,
   { title: "Input section", width: "minmax(160px, 1fr)", value: (row) => row.name, style: "mono" },
+  origin,
+];
+
+export const pruned: Column<LinkPruned>[] = [
+  {
+    title: "Keep",
+    width: "64px",
+    value: (row) => row.name,
+    show: ({ name }) => (
+      <button type="button" class="link" aria-label={`Keep ${name}`} onClick={() => keepToo(name)}>
+        Keep
+      </button>
+    ),
+  },
+  size,
+  { title: "Input section", width: "minmax(160px, 1fr)", value: (row) => row.name, style: "mono" },
+  { title: "Symbols", width: "minmax(160px, 1fr)", value: (row) => row.symbols.join(", "), style: "mono" },
   origin,
 ];
