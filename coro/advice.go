@@ -81,17 +81,16 @@ func (a adviser) change(n int) (field, Advice) {
 }
 
 // narrowed returns an object's history in the smallest scope that holds its uses, and whether that
-// moves its initialiser across a suspend.
+// moves its declaration past a suspend.
 func (a adviser) narrowed(o *object) (events []event, moved bool) {
 	f, t := a.f, a.timeline
 	for _, e := range o.events {
 		// A constant initialiser can wait until the first real use.
 		if len(events) == 0 && (e.does&resets != 0 || e.does&(reads|writes|escapes) == writes && isConstantWrite(f, e.inst)) {
-			moved = moved || e.does&writes != 0
 			continue
 		}
 		if len(events) == 0 {
-			moved = moved && a.firstSuspendAfter(o.events[0].point) < e.point
+			moved = a.firstSuspendAfter(o.events[0].point) < e.point
 			events = append(events, event{e.point - 1, e.inst, resets | kills | writes})
 		}
 		if e.does&resets != 0 {

@@ -6,6 +6,7 @@ import (
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/coro/internal/layout"
 )
 
 // In IR, an alloca has the same address in each of its lifetimes, so this is valid:
@@ -24,15 +25,37 @@ import (
 // The same test lets the locals of inlined calls end at the next suspend, where exceptions have left
 // them without a lifetime.end. See callLocalKind.
 
-// assumeAddressStaysLocal completes an object's history, as if its address passes the test if it may.
-func (a *objectAnalysis) assumeAddressStaysLocal(o *object) {
-	if o.firstEscape() == 0 {
-		return
+// assumeAddressesStayLocal completes the histories of the objects, as if each address passes the test that may.
+func (a *objectAnalysis) assumeAddressesStayLocal(solver *rangeSolver) {
+	var restarted []*object
+	var reaches []history
+	for _, o := range a.all {
+		if !a.isCXX {
+			a.escapeAtRestarts(o, nil)
+			continue
+		}
+		o.endsAtSuspend = a.module.callLocal != 0 && o.firstEscape() != 0 && a.f.Attached(o.root.Inst(), a.module.callLocal) != 0
+		reach := history{endsAtSuspend: true}
+		for _, use := range o.uses {
+			if isMovableEscape(a.f, o, use) {
+				reach.events = append(reach.events, event{a.timeline.points[use.User], use.User, escapes})
+			}
+		}
+		if len(reach.events) > 0 && len(a.restartsAfterEscape(o)) > 0 {
+			reach.events = mergeEvents(reach.events)
+			restarted, reaches = append(restarted, o), append(reaches, reach)
+		}
 	}
-	o.endsAtSuspend = a.isCXX && o.root.Inst() != 0 && a.module.callLocal != 0 && a.f.Attached(o.root.Inst(), a.module.callLocal) != 0
-	// An escape that was hoisted out of a lifetime, or merged with one in an earlier lifetime, holds from its start.
-	if !a.isCXX || slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool { return isMovableEscape(a.f, o, use) }) {
-		for _, n := range a.restartsAfterEscape(o) {
+	// Between suspends, an escape may have been hoisted out of a lifetime, or stand for one in the next.
+	for n, reach := range solver.solve(reaches) {
+		a.escapeAtRestarts(restarted[n], reach.live)
+	}
+}
+
+// escapeAtRestarts makes an object's address escape at each lifetime.start that follows an escape, within a range.
+func (a *objectAnalysis) escapeAtRestarts(o *object, within []layout.Range) {
+	for _, n := range a.restartsAfterEscape(o) {
+		if covers(within, o.events[n].point) {
 			o.events[n].does |= touches | escapes
 		}
 	}
@@ -85,16 +108,17 @@ func (a *objectAnalysis) restartsAfterEscape(o *object) (restarts []int) {
 	return restarts
 }
 
-// settleAddresses applies the test, now that live ranges are known. It returns the objects whose histories it has changed.
-func (a *objectAnalysis) settleAddresses() (changed []*object) {
+// testAddresses applies the test, now that live ranges are known. It returns the objects whose histories it has changed.
+func (a *objectAnalysis) testAddresses() (changed []*object) {
 	t := a.timeline
 	for _, o := range a.all {
 		restarts := a.restartsAfterEscape(o)
 		if len(restarts) == 0 && !o.endsAtSuspend || a.isCXX && a.addressStaysLocal(o) {
 			continue
 		}
-		if o.endsAtSuspend {
+		if a.isCXX {
 			o.endsAtSuspend, changed = false, append(changed, o)
+			a.escapeAtRestarts(o, nil)
 		}
 		escape := o.events[a.earliestEscape(o)].inst
 		from := t.componentOf(escape)

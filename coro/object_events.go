@@ -66,7 +66,6 @@ func (a *objectAnalysis) recordEvents(o *object) {
 		add(first, kills)
 	}
 	o.events = mergeEvents(events)
-	a.assumeAddressStaysLocal(o)
 }
 
 // mergeEvents sorts events, and joins those at one point.

@@ -80,8 +80,9 @@ func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, sol
 		})
 		a.recordEvents(o)
 	}
+	a.assumeAddressesStayLocal(solver)
 	solveObjects(solver, a.all)
-	solveObjects(solver, a.settleAddresses())
+	solveObjects(solver, a.testAddresses())
 	for _, o := range a.all {
 		a.findReason(o)
 	}
