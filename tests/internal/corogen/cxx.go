@@ -385,7 +385,18 @@ func (g *cxxWriter) address(scope []variable, v variable) string {
 func (g *cxxWriter) effect() {
 	v, _, hasArray := g.find(g.scope, array, "")
 	bytes := fmt.Sprintf("&%s[0], %d * sizeof(%s)", v.name, v.length, v.elem)
-	switch n := g.IntN(12); {
+	switch n := g.IntN(15); {
+	case n == 12 && hasArray:
+		g.line("if (%s & 1) sum(%s);", g.expression(1), bytes)
+	case n > 12:
+		// Storage of a type of its own, which only inlined helpers access.
+		name := g.fresh("t")
+		g.line("{ %s %s[%d];", pick(g.dice, "u16", "u32", "u64", "float", "double"), name, pick(g.dice, 2, 8, 33))
+		g.line("  if (choose(8) == 0) scatter(%s, a), mix(gather(%[1]s));", name)
+		if g.line("  scatter(%s, %s);", name, g.expression(0)); !g.noSuspend {
+			g.line("  %s;", g.await("a"))
+		}
+		g.line("  a += gather(%s); }", name)
 	case n == 0 && hasArray:
 		g.line("%s(%s);", pick(g.dice, "sum", "sum_noescape", "sum_noescape", "fill", "fill_noescape"), bytes)
 	case n < 3 && hasArray:

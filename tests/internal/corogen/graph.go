@@ -22,12 +22,14 @@ const (
 func RandomIR(first, count int, style Style) string {
 	var out, table text
 	out.WriteString(target + switchIntrinsics + graphHead)
+	writeTypedHelpers(&out)
 	for seed := first; seed < first+count; seed++ {
-		g := &graphWriter{dice: diceOf(seed), style: style}
-		name := fmt.Sprint("case", seed)
+		g := &graphWriter{dice: diceOf(seed), style: style, run: fmt.Sprint("run", seed)}
+		// A mangled name says that the coroutine follows the rules of C++, as all of these do.
+		name := fmt.Sprint(pick(g.dice, "case", "_Zcase"), seed)
 		g.write(&out, name)
 		out.line(`@%s.name = private constant [%d x i8] c"%[1]s\00"`, name, len(name)+1)
-		table.line("  { ptr, ptr } { ptr @%s.name, ptr @%[1]s.run },", name)
+		table.line("  { ptr, ptr } { ptr @%s.name, ptr @%s },", name, g.run)
 	}
 	out.line("@cases = constant [%d x { ptr, ptr }] [\n%s  { ptr, ptr } zeroinitializer]", count+1, &table)
 	return out.String()
@@ -99,11 +101,14 @@ type object struct {
 	marked bool
 	// escapes says that its address may be given away.
 	escapes bool
+	// elem is the type by which helpers access it, with alias tags.
+	elem elemType
 }
 
 type graphWriter struct {
 	dice
 	style           Style
+	run             string // the function that runs the case
 	allocas, body   text
 	names, blocks   int
 	scalars         []string // their types; scalar i is %x<i>
@@ -185,16 +190,16 @@ func (g *graphWriter) wrap(out *text, name string) {
 	}
 	out.line("\ndefine ptr @%s(%s) noinline %s personality ptr @__gxx_personality_v0 {\nentry:", name, params, attribute)
 	out.line("%s%s%s", &g.allocas, &g.body, ends)
-	out.line("define internal void @%s.run() {\n  %%buffer = alloca [64 x i8], align 8\n  %%byval = alloca [%d x i8], align 8", name, byvalSize)
+	out.line("define internal void @%s() {\n  %%buffer = alloca [64 x i8], align 8\n  %%byval = alloca [%d x i8], align 8", g.run, byvalSize)
 	out.line("  call void @fill(ptr %%byval, i64 %d)\n  %%argument = call i64 @mix(i64 1)", byvalSize)
 	out.line("  %s\n  %%h = call ptr %s(%s)\n  %s\n  ret void\n}", prepare, callee, params, drive)
 }
 
 // variables declares them and gives them values, some before the frame exists.
 func (g *graphWriter) variables() {
-	g.objects = []object{{name: "%byval", size: byvalSize, align: 8}}
-	for i := range 1 + g.IntN(6) {
-		o := object{fmt.Sprintf("%%o%d", i), pick(g.dice, 8, 8, 12, 16, 40, 100), pick(g.dice, 1, 4, 8, 8, 16), g.oneIn(2), g.oneIn(2)}
+	g.objects = []object{{name: "%byval", size: byvalSize, align: 8, elem: elemTypes[0]}}
+	for i := range 1 + g.IntN(8) {
+		o := object{fmt.Sprintf("%%o%d", i), pick(g.dice, 8, 8, 12, 16, 40, 100), pick(g.dice, 1, 4, 8, 8, 16), !g.oneIn(3), g.oneIn(2), pick(g.dice, elemTypes...)}
 		if g.oneIn(20) {
 			o.align = 64
 		}
@@ -299,6 +304,8 @@ func (g *graphWriter) overwrite(o object) {
 	switch from := pick(g.dice, g.always...); {
 	case from.size >= o.size && from.name != o.name && g.oneIn(2):
 		g.do("call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %s, i64 %d, i1 false)", o.name, from.name, o.size)
+	case g.oneIn(3):
+		g.callTyped("put", o)
 	case g.oneIn(2):
 		g.do("call void @llvm.memset.p0.i64(ptr %s, i8 %s, i64 %d, i1 false)", o.name, g.let("trunc i64 %s to i8", g.value()), o.size)
 	default:
@@ -319,7 +326,9 @@ func (g *graphWriter) access(address string) {
 }
 
 func (g *graphWriter) use(o object) {
-	switch n := g.IntN(6); {
+	switch n := g.IntN(10); {
+	case n > 5:
+		g.useTyped(o)
 	case n == 0:
 		g.overwrite(o)
 	case n == 1:
@@ -347,7 +356,7 @@ func (g *graphWriter) suspend() {
 
 func (g *graphWriter) step() {
 	o, p := pick(g.dice, g.objects...), fmt.Sprintf("%%p%d", g.IntN(pointers))
-	switch g.IntN(16) {
+	switch g.IntN(19) {
 	case 0, 1, 2:
 		g.suspend()
 	case 3:
@@ -378,7 +387,7 @@ func (g *graphWriter) step() {
 		} else {
 			g.do("call void @poke()")
 		}
-	case 9:
+	case 9, 13, 14, 15:
 		// A whole lifetime in one place.
 		g.ifLive(o, false, func() {
 			g.start(o)
