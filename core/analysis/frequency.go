@@ -89,7 +89,7 @@ func NewFrequencies(loops *LoopForest) *Frequencies {
 			total += float64(w)
 		}
 		for n, w := range weights {
-			q.chances(b)[n] = float64(w) / total
+			q.Chances(b)[n] = float64(w) / total
 		}
 	}
 	exits := make(map[*Loop][]share)
@@ -105,7 +105,7 @@ func NewFrequencies(loops *LoopForest) *Frequencies {
 		for edge, to := range g.Succs(b) {
 			if g.rank[to] > g.rank[b] {
 				// The conversion forbids a fused multiply-add, which only some hosts have.
-				q.blocks[to] += float64(q.blocks[b] * q.chances(b)[edge])
+				q.blocks[to] += float64(q.blocks[b] * q.Chances(b)[edge])
 			}
 		}
 	}
@@ -160,7 +160,7 @@ func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
 			continue
 		}
 		for edge, to := range g.Succs(b) {
-			send(to, float64(mass[b]*q.chances(b)[edge]))
+			send(to, float64(mass[b]*q.Chances(b)[edge]))
 		}
 	}
 	if q.trips[loop.Header] = endlessTrips; left == 0 {
@@ -191,8 +191,8 @@ func (q *Frequencies) Entries(loop *Loop) float64 {
 	return q.blocks[loop.Header] / q.trips[loop.Header]
 }
 
-// chances returns the chance of each edge from a block, in the order of its successors.
-func (q *Frequencies) chances(b ir.Block) []float64 {
+// Chances returns the chance of each edge from a block, in the order of its successors.
+func (q *Frequencies) Chances(b ir.Block) []float64 {
 	starts := q.Loops.Dom.CFG.succs.starts
 	return q.probabilities[starts[b]:starts[b+1]]
 }
