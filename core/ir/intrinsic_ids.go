@@ -613,6 +613,23 @@ const (
 	IntrAarch64Isb
 	IntrAarch64Dmb
 	IntrAarch64Dsb
+	IntrWasmMemorySize
+	IntrWasmMemoryGrow
+	IntrWasmAlltrue
+	IntrWasmAnytrue
+	IntrWasmBitmask
+	IntrWasmAvgrUnsigned
+	IntrWasmPmax
+	IntrWasmPmin
+	IntrWasmBitselect
+	IntrWasmExtaddPairwiseSigned
+	IntrWasmExtaddPairwiseUnsigned
+	IntrWasmNarrowSigned
+	IntrWasmNarrowUnsigned
+	IntrWasmDot
+	IntrWasmQ15mulrSatSigned
+	IntrWasmSwizzle
+	IntrWasmShuffle
 
 	// NumIntrinsics is a bound on IntrinsicID, for tables.
 	NumIntrinsics

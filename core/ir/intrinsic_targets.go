@@ -68,3 +68,20 @@ func (id IntrinsicID) IsLanewise() bool {
 func (id IntrinsicID) Unconstrained() IntrinsicID {
 	return intrinsicsByName[id.Operation(FamilyConstrained)]
 }
+
+// wasmIntrinsics are those of WebAssembly's memory and of wasm_simd128.h.
+var wasmIntrinsics = []intrinsicGroup{
+	{readsAll, benign, []intrinsicRow{{"I(i32)", "wasm.memory.size"}}},
+	{anyMemory, benign, []intrinsicRow{{"I(i32 0)", "wasm.memory.grow"}}},
+	{noMemory, benign | speculatable, []intrinsicRow{
+		{"i32(V)", "wasm.{alltrue,anytrue,bitmask}"},
+		{"V(0 0)", "wasm.{avgr.unsigned,pmax,pmin}"},
+		{"V(0 0 0)", "wasm.bitselect"},
+		{"V(V)", "wasm.extadd.pairwise.{signed,unsigned}"},
+		{"V(V 1)", "wasm.narrow.{signed,unsigned}"},
+		{"v4i32(v8i16 v8i16)", "wasm.dot"},
+		{"v8i16(v8i16 v8i16)", "wasm.q15mulr.sat.signed"},
+		{"v16i8(v16i8 v16i8)", "wasm.swizzle"},
+		{"v16i8(v16i8 v16i8 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32 i32)", "wasm.shuffle"},
+	}},
+}
