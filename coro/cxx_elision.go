@@ -5,6 +5,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
 )
 
 // LLVM puts a frame on its caller's stack if the handle is destroyed on every path to a return. It
@@ -50,12 +51,13 @@ func findUnsafeElisions(m *ir.Module) map[*ir.Function]bool {
 	work = work[:0]
 	for n := 0; n < len(starters); n++ {
 		starter := starters[n]
+		resumeUnwinds := !starter.HasAttr(ir.AttrPresplitCoroutine) || mayUnwindAfterResume(starter)
 		for _, site := range sites[starter] {
 			f := site.caller
 			if searches[f] == nil {
 				searches[f] = newUnwindSearch(f, destroyers)
 			}
-			unwinds, returns := searches[f].from(site.call)
+			unwinds, returns := searches[f].from(site.call, resumeUnwinds)
 			if unwinds && !unsafe[starter] {
 				unsafe[starter], work = true, append(work, starter)
 			}
@@ -74,6 +76,26 @@ func findUnsafeElisions(m *ir.Module) map[*ir.Function]bool {
 		}
 	}
 	return unsafe
+}
+
+// mayUnwindAfterResume reports whether an exception may leave a coroutine that has been resumed.
+func mayUnwindAfterResume(f *ir.Function) bool {
+	var suspends []ir.Block
+	for i := range f.AllInsts() {
+		if isSuspend(f.CalledIntrinsic(i)) && !isUnwoundSuspend(f, i) {
+			suspends = append(suspends, f.BlockOf(i))
+		}
+	}
+	for _, b := range transform.Reachable(f, nil, suspends...) {
+		for i := range f.Insts(b) {
+			// A symmetric transfer runs another coroutine, whatever await_suspend promises.
+			if op := f.Op(i); op == ir.OpResume || op == ir.OpCleanupRet || op == ir.OpCatchSwitch ||
+				op == ir.OpCall && !f.CallHasAttr(i, ir.AttrNoUnwind) || f.CalledIntrinsic(i) == ir.IntrCoroAwaitSuspendHandle {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // handleCall returns the handle that an instruction resumes or destroys, and the slot of the function, or else 0.
@@ -135,7 +157,7 @@ func newUnwindSearch(f *ir.Function, destroyers map[*ir.Function]bool) *unwindSe
 }
 
 // from reports whether a risky call, and whether a return, can follow a call before its handle is destroyed.
-func (s *unwindSearch) from(call ir.Inst) (unwinds, returns bool) {
+func (s *unwindSearch) from(call ir.Inst, resumeUnwinds bool) (unwinds, returns bool) {
 	f := s.f
 	result := call.Value()
 	for n, arg := range f.Args(call) {
@@ -157,8 +179,12 @@ func (s *unwindSearch) from(call ir.Inst) (unwinds, returns bool) {
 	for len(work) > 0 {
 		i := work[len(work)-1]
 		for work = work[:len(work)-1]; i != 0; i = f.Next(i) {
-			if handle, slot := handleCall(f, i); slot == destroySlot && isHandle(handle) {
-				break
+			if handle, slot := handleCall(f, i); handle != 0 && isHandle(handle) {
+				if slot == destroySlot {
+					break
+				} else if !resumeUnwinds && f.Op(i) == ir.OpCall {
+					continue
+				}
 			}
 			if s.budget--; s.risky[i] || s.budget < 0 {
 				return len(s.risky) > 0, true
