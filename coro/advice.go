@@ -25,7 +25,7 @@ func (a adviser) advice() []Advice {
 	for n, field := range a.fields {
 		// With debug info, what has no variable is a temporary, which no edit can name.
 		named := a.f.Subprogram() == 0 || variableOf(a.plan, field) != 0 || field.kind == ByValField
-		if field.object != nil && field.kind != PromiseField && field.Live != nil && named {
+		if field.object != nil && field.kind != PromiseField && named {
 			candidates = append(candidates, n)
 		}
 	}
@@ -57,9 +57,12 @@ func (a adviser) advice() []Advice {
 // change returns what a field would become, and how.
 func (a adviser) change(n int) (field, Advice) {
 	changed, name := *a.fields[n], "`"+a.described[n].Name+"`"
-	if changed.kind == ByValField {
+	if changed.kind == ByValField || a.isParameterCopy(changed.object) {
 		changed.Size, changed.Align = pointerSize(a.m), a.rules.wordAlign
 		return changed, Advice{Kind: PassByPointer, Text: "pass " + name + " by reference, if the caller's object outlives the coroutine"}
+	}
+	if changed.Live == nil {
+		return changed, Advice{}
 	}
 	events, moved := a.narrowed(changed.object)
 	changed.history = history{events: events}
@@ -78,6 +81,16 @@ func (a adviser) change(n int) (field, Advice) {
 		return changed, Advice{Kind: DeclareLater, Text: "declare " + name + " after " + a.suspend(freed[0]) + ", in a block that ends after its last use"}
 	}
 	return changed, Advice{Kind: EndScope, Text: "end the scope of " + name + " before " + a.suspend(freed[0]) + ", if nothing uses its address by then"}
+}
+
+// isParameterCopy reports whether an object starts as a copy of a byval argument.
+func (a adviser) isParameterCopy(o *object) bool {
+	first := slices.IndexFunc(o.events, func(e event) bool { return e.does&writes != 0 })
+	if first < 0 || !a.f.CalledIntrinsic(o.events[first].inst).IsMemTransfer() {
+		return false
+	}
+	source := a.f.Args(o.events[first].inst)[1]
+	return source.Kind() == ir.ValueArg && a.m.HasAttr(a.m.ParamAttrs(a.f.Attrs, source.Index()), ir.AttrByVal)
 }
 
 // narrowed returns an object's history in the smallest scope that holds its uses, and whether that

@@ -25,6 +25,13 @@ func TestARefusalNamesTheRuleAndChangesNothing(t *testing.T) {
 			"  SUSPEND one\n  SHOW %last\n  br label %loop\nEXITS", "%node is an alloca in a loop", "%node = "},
 		{"BEGIN\n  br label %loop\nloop:\n  %node = alloca ptr\n  %next = load ptr, ptr @kept\n  store ptr %next, ptr %node\n" +
 			"  store ptr %node, ptr @kept\n  SUSPEND one\n  br label %loop\nEXITS", "%node is an alloca in a loop", "%node = "},
+		{"BEGIN\n  br label %loop\nloop:\n  %node = alloca ptr\n  call void @keep(ptr %node)\n  br i1 %flag, label %loop, label %done\ndone:\n" +
+			"  SUSPEND one\n  FINAL\nEXITS", "%node is an alloca in a loop", "%node = "},
+		{"%a = alloca i64\n  call void @keep(ptr %a)\n  BEGIN\n  SUSPEND one\n  SHOW %a\n  FINAL\nEXITS", "%a is an object whose address escapes before", "%a = "},
+		{"BEGIN\n  %top = call ptr @llvm.stacksave.p0()\n  SUSPEND one\n  call void @llvm.stackrestore.p0(ptr %top)\n  FINAL\nEXITS",
+			"%top is a saved stack pointer", "%top = "},
+		{"%result = alloca i64, !coro.outside.frame !{}\n  BEGIN\n  SUSPEND one\n  call void @llvm.coro.end(ptr null, i1 true, token none)\n" +
+			"  SHOW %result\n  %freed = call ptr @llvm.coro.free(token %id, ptr %handle)\n  ret ptr null\nEXITS", "deleted its final suspend", "%result.shown = "},
 		{"BEGIN\n  %t = call token @llvm.experimental.convergence.anchor()\n  SUSPEND one\n" +
 			"  call void @printKept() convergent [\"convergencectrl\"(token %t)]\n  FINAL\nEXITS", "%t is a token", "%t = "},
 		{"BEGIN\n  %v = load <vscale x 2 x i64>, ptr @heap\n  SUSPEND one\n  store <vscale x 2 x i64> %v, ptr @heap\n  FINAL\nEXITS",

@@ -7,7 +7,9 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
+	"github.com/tenon/tenon/coro/corotest"
 	"github.com/tenon/tenon/internal/testenv"
 )
 
@@ -102,10 +104,37 @@ func parse(t *testing.T, source string) *ir.Module {
 func lower(t *testing.T, source, passes string) *ir.Module {
 	t.Helper()
 	m := parse(t, source)
+	checkSharing(t, m)
 	if report, err := tenon.Opt(m, passes, tenon.OptOptions{}); err != nil || len(report.Warnings) > 0 {
 		t.Fatal(err, report.Warnings)
 	}
 	return m
+}
+
+// checkSharing runs a program's main, if it has one, under the checker of shared bytes.
+func checkSharing(t *testing.T, m *ir.Module) {
+	t.Helper()
+	if m.LookupFunction("main") == nil || m.LookupFunction("_setjmp") != nil { // the interpreter has no setjmp
+		return
+	}
+	m = m.Clone()
+	m.LookupFunction("allocate").DropBody()
+	m.LookupFunction("release").DropBody()
+	program, err := corotest.Lower(m, ";elide")
+	if err == nil {
+		err = program.Run(func(vm *irtest.Machine) error {
+			vm.Externals["printf"] = func(*irtest.Machine, []irtest.Value) irtest.Value { return vm.Int(ir.I32, 0) }
+			vm.Externals["release"] = func(_ *irtest.Machine, args []irtest.Value) irtest.Value { vm.Free(args[0]); return irtest.Value{} }
+			vm.Externals["allocate"] = func(_ *irtest.Machine, args []irtest.Value) irtest.Value {
+				return irtest.Value{Object: vm.Allocate(irtest.HeapObject, int64(vm.Uint(args[0])), 16)}
+			}
+			_, err := vm.Call(vm.Module.LookupFunction("main"))
+			return err
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // expectOutput runs a lowered module as it is, and again after LLVM's optimiser.

@@ -475,6 +475,44 @@ EXITS
 }
 DRAIN @f()`, "1 5 9 2 5 9", 32},
 
+	{"an address that becomes an integer before coro.begin follows its object", `
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca i64
+  %integer = ptrtoint ptr %a to i64
+  BEGIN
+  store i64 5, ptr %a
+  SUSPEND one
+  %p = inttoptr i64 %integer to ptr
+  store i64 6, ptr %p
+  SHOW %a
+  FINAL
+EXITS
+}
+DRAIN @f()`, "6", 24},
+
+	{"an alloca in a loop that is released in each iteration is not kept", `
+define ptr @f(i64 %n) presplitcoroutine {
+entry:
+  BEGIN
+  br label %loop
+loop:
+  %i = phi i64 [1, %entry], [2, %again]
+  %top = call ptr @llvm.stacksave.p0()
+  %a = alloca i64, i64 %n
+  store i64 %i, ptr %a
+  call void @keep(ptr %a)
+  call void @printKept()
+  call void @llvm.stackrestore.p0(ptr %top)
+  SUSPEND again
+  %more = icmp eq i64 %i, 1
+  br i1 %more, label %loop, label %exit
+exit:
+  FINAL
+EXITS
+}
+DRAIN @f(i64 3)`, "1 2", 32},
+
 	{"coro.frame is the handle", `
 define ptr @f() presplitcoroutine {
 entry:
@@ -589,7 +627,8 @@ entry:
   br i1 %needed, label %allocate, label %begin
 allocate:
   call void @print(i64 -1)
-  %fresh = call ptr @allocate(i64 0)
+  %size = call i64 @llvm.coro.size.i64()
+  %fresh = call ptr @allocate(i64 %size)
   br label %begin
 begin:
   %memory = phi ptr [null, %entry], [%fresh, %allocate]

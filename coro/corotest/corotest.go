@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/pass"
@@ -153,9 +154,12 @@ func (p *Program) Run(run func(*irtest.Machine) error) error {
 }
 
 func noteLoweringAccess(vm *irtest.Machine, a irtest.Access) {
-	writer := spilled
-	if vm.Top().Function.Op(vm.Top().At) != ir.OpStore {
-		writer = copiedIn
+	// The ramp copies objects into the frame, and first corrects the pointers that its locals hold.
+	writer, f, i := copiedIn, vm.Top().Function, vm.Top().At
+	if f.Op(i) == ir.OpStore {
+		if base, _, _ := analysis.StripOffsets(f, f.Operand(i, 1)); f.Op(base.Inst()) != ir.OpAlloca {
+			writer = spilled
+		}
 	}
 	for n := a.Offset; a.Write && n < a.Offset+a.Size; n++ {
 		shadowOf(a.Object).bytes[n].writer = writer

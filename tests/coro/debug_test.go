@@ -1,6 +1,7 @@
 package coro
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tenon/tenon/internal/testenv"
@@ -47,5 +48,19 @@ int main(int argc, char **) {
 				"-ex", "print row", "-ex", "print __coro_frame", "-ex", "continue", "-ex", "up", "-ex", "print argument", "-ex", "print doubled", program)
 			mentions(t, got.Stdout+got.Stderr, "$1 = {7, 8, 21}", "row = {7, 8, 21}", "$3 = 21", "$4 = 42")
 		})
+	}
+}
+
+func TestGDBShowsNoOtherFieldsBytes(t *testing.T) {
+	t.Parallel()
+	source := rule("shared_variables.cpp")
+	for level, module := range map[string][]byte{"-O2": prepared(t, 22, source, "-g"), "-O0": compile(t, 22, "rawg", source)} {
+		program := link(t, 22, lower(t, 22, module, "coro"), level, "-g")
+		got := run(t, testenv.Need(t, "gdb"), "-nx", "-batch", "-iex", "set debuginfod enabled off", "-ex", "break use", "-ex", "run",
+			"-ex", "continue", "-ex", "up", "-ex", "print __coro_frame", "-ex", "info locals", "-ex", "info args", program)
+		mentions(t, got.Stdout, "__coro_index = ", "arg = 5")
+		if strings.Contains(got.Stdout, "first = 222") || strings.Contains(got.Stdout, "second = 111") {
+			t.Errorf("at %s, a variable has another's value:\n%s", level, got.Stdout)
+		}
 	}
 }

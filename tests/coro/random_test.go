@@ -97,10 +97,11 @@ func TestRandomCXX(t *testing.T) {
 			module := compile(t, 22, form, source, includeRandom)
 			agrees(t, want, string(form), lower(t, 22, module, "coro"), "-O0")
 			if form.Optimized() {
-				// As tenon cc does it. The optimiser acts on alias metadata and attributes, and so shows any that are wrong.
+				// The optimiser acts on alias metadata and attributes, and so shows any that are wrong.
 				agrees(t, want, "opt with elision", lower(t, 22, module, "coro-split<elide>"), "-O2")
 			}
 		}
+		agrees(t, want, "prepared", lower(t, 22, prepared(t, 22, source, includeRandom), "coro-split<elide>"), "-O2")
 	})
 }
 
@@ -172,6 +173,15 @@ func TestRandomIR(t *testing.T) {
 			check(t, err)
 			agrees(t, want, string(style)+" optimised", lower(t, 22, optimized, "coro"), "-O2")
 		}
+	})
+}
+
+// TestRandomIRThroughO2 leaves the typed helpers for clang to inline after the split.
+func TestRandomIRThroughO2(t *testing.T) {
+	t.Parallel()
+	eachBatch(t, 40, 100, func(t *testing.T, first, count int) {
+		want := reference(t, []byte(corogen.RandomIR(first, count, corogen.Plain)), count)
+		agrees(t, want, "switch", lower(t, 22, []byte(corogen.RandomIR(first, count, corogen.Switch)), "mem2reg,coro"), "-O2")
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/coro"
 	"github.com/tenon/tenon/tests/internal/corogen"
 )
@@ -35,7 +36,10 @@ func (sum *tally) add(t *testing.T, module []byte, form corogen.Form) {
 			t.Errorf("%s: the frame is %d bytes, and its explanation says %d", frame.Name, size, frame.Size)
 		case theirs == 0:
 			t.Errorf("%s: found no size in LLVM's lowering", frame.Name)
-		case size > theirs && !realigned:
+		case size%min(frame.Align, 16) != 0:
+			t.Errorf("%s: the frame is %d bytes, and aligned to %d", frame.Name, size, frame.Align)
+		// LLVM does not round the size up to an alignment that comes from an alloca, and not from its type.
+		case size > ir.AlignUp(theirs, frame.Align) && !realigned:
 			t.Errorf("%s: the frame is %d bytes, and LLVM's is %d", frame.Name, size, theirs)
 		}
 		if sum.frames++; size < theirs {
@@ -68,8 +72,8 @@ func TestFrameSizes(t *testing.T) {
 					sum.add(t, p.module(t, 22, form), form)
 				}
 			}
-			if total, geomean := sum.ratios(t); form == "opt" && (total > 0.88 || geomean > 0.94) {
-				t.Error("want a total of at most 0.88 of LLVM's, and a geometric mean of at most 0.94")
+			if total, geomean := sum.ratios(t); form == "opt" && (total > 0.85 || geomean > 0.90) {
+				t.Error("want a total of at most 0.85 of LLVM's, and a geometric mean of at most 0.90")
 			}
 		})
 	}
