@@ -50,7 +50,7 @@ template <class T> [[gnu::noinline]] void point(T **to, T *p) { *to = p; }
 
 // After inlining, only the types of these accesses tell the optimiser what they touch.
 inline u64 zero;
-template <class T> T *hide(T *p) { return (T *)(__UINTPTR_TYPE__(p) + __UINTPTR_TYPE__(zero)); }
+template <class T> T *hide(T *p) { return (T *)((__UINTPTR_TYPE__)p + (__UINTPTR_TYPE__)zero); }
 template <class T, int N> void scatter(T (&array)[N], u64 seed) {
   for (int i = 0; i < N; i++) hide(array)[i] = T(u8(seed + i));
 }
