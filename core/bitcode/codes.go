@@ -82,6 +82,7 @@ const (
 	attrInt       = 1
 	attrKey       = 3
 	attrKeyValue  = 4
+	attrNoType    = 5
 	attrType      = 6
 	attrRange     = 7
 	attrRangeList = 8
@@ -130,14 +131,17 @@ const (
 	constInsertElement   = 15
 	constShuffle         = 16
 	constCompare         = 17
+	constOldestAsm       = 18
 	constResizingShuffle = 19
 	constInBoundsGEP     = 20
 	constBlockAddress    = 21
 	constData            = 22
+	constDialectAsm      = 23
 	constMarkedGEP       = 24 // inrange on an index
 	constUnary           = 25
 	constPoison          = 26
 	constDSOLocal        = 27
+	constUnwindingAsm    = 28
 	constNoCFI           = 29
 	constAsm             = 30
 	constRangedGEP       = 31
@@ -171,6 +175,7 @@ const (
 	instExtractElement   = 6
 	instInsertElement    = 7
 	instShuffle          = 8
+	instOldCompare       = 9
 	instRet              = 10
 	instBr               = 11
 	instSwitch           = 12
@@ -243,6 +248,11 @@ const (
 var linkageCodes = [...]uint64{
 	ir.External: 0, ir.Appending: 2, ir.Internal: 3, ir.ExternWeak: 7, ir.Common: 8, ir.Private: 9,
 	ir.AvailableExternally: 12, ir.WeakAny: 16, ir.WeakODR: 17, ir.LinkOnce: 18, ir.LinkOnceODR: 19,
+}
+
+// oldLinkages are the other codes that have a meaning. Any that is left stands for external linkage.
+var oldLinkages = map[uint64]ir.Linkage{
+	1: ir.WeakAny, 4: ir.LinkOnce, 10: ir.WeakODR, 11: ir.LinkOnceODR, 13: ir.Private, 14: ir.Private,
 }
 
 // debugRecordCodes gives the record of each debug opcode.

@@ -45,6 +45,7 @@ type operandFormat struct {
 }
 
 // An abbreviation is the format of a record: its code, then its operands. An array is followed by its element.
+// One that is not valid is empty: as in LLVM, that is an error only if a record uses it.
 type abbreviation []operandFormat
 
 // A span is the place of a block's content, in bits.
@@ -55,8 +56,8 @@ type span struct {
 
 // A frame is what a cursor knows of the block that it is in.
 type frame struct {
-	pos, end, width uint64
-	abbreviations   []abbreviation
+	id, pos, end, width uint64
+	abbreviations       []abbreviation
 }
 
 // isBlock is added to a block's number to make the code that a cursor reports it with.
@@ -69,6 +70,10 @@ type cursor struct {
 	shared *[numBlocks][]abbreviation
 	// defining is the block that abbreviations are defined for, within the block-info block.
 	defining *[]abbreviation
+
+	// strict says that an LLVM newer than Tenon wrote the file. What LLVM's reader ignores, such as an
+	// unknown record or an extra operand, may then have a meaning, so it is refused.
+	strict bool
 
 	code  uint64
 	ops   []uint64 // the operands that have not been taken yet
@@ -155,7 +160,7 @@ func (c *cursor) remaining() uint64 { return c.end - min(c.pos, c.end) }
 // enter moves into a block, and returns the frame to go back to.
 func (c *cursor) enter(block span) frame {
 	outer := c.frame
-	c.frame = frame{pos: block.start, end: block.end, width: block.width}
+	c.frame = frame{id: block.id, pos: block.start, end: block.end, width: block.width}
 	if block.id < numBlocks {
 		c.abbreviations = slices.Clip(c.shared[block.id])
 	}
@@ -216,10 +221,10 @@ func (c *cursor) stepOverBlock() {
 func (c *cursor) defineAbbreviation() {
 	const bad = malformed("an abbreviation is not valid")
 	n := c.variable(5)
-	require(n > 0 && n <= maxAbbreviation, bad)
-	formats := make(abbreviation, n)
-	for i := range formats {
-		format := &formats[i]
+	require(n > 0 && n <= c.remaining()/4, bad)
+	formats, usable := make(abbreviation, min(n, maxAbbreviation)), n <= maxAbbreviation
+	for i := range int(n) {
+		format := &formats[i%maxAbbreviation]
 		if c.fixed(1) == 1 {
 			format.n = c.variable(8)
 			continue
@@ -227,19 +232,23 @@ func (c *cursor) defineAbbreviation() {
 		switch format.encoding = encoding(c.fixed(3)); format.encoding {
 		case fixed, variable:
 			format.n = c.variable(5)
-			require(format.n <= 32 && *format != operandFormat{variable, 1}, bad)
+			require(format.n <= 32, bad)
+			usable = usable && *format != operandFormat{variable, 1}
 			if format.n == 0 {
 				format.encoding = literal
 			}
 		case char6:
 			format.n = 6
 		case array:
-			require(i > 0 && i == len(formats)-2, bad)
+			usable = usable && i > 0 && i == len(formats)-2
 		case blob:
-			require(i > 0 && i == len(formats)-1 && formats[i-1].encoding != array, bad)
+			usable = usable && i > 0 && i == len(formats)-1 && formats[i-1].encoding != array
 		default:
 			panic(bad)
 		}
+	}
+	if !usable {
+		formats = nil
 	}
 	if c.defining != nil {
 		*c.defining = append(*c.defining, formats)
@@ -252,6 +261,7 @@ func (c *cursor) abbreviated(formats abbreviation) {
 	if c.store == nil {
 		c.room(0, 0, 0)
 	}
+	require(len(formats) > 0, "a record has an abbreviation that is not valid")
 	c.blob = nil
 	data, pos, ops := c.data, c.pos, c.store[:len(formats)]
 scalars:
@@ -296,7 +306,15 @@ func (c *cursor) sequence(first int, formats abbreviation) []uint64 {
 		c.blob = c.data[c.pos/8:][:n]
 		c.pos += 8 * n
 		c.alignToWord()
-		return c.store[:first]
+		if c.id == blockStrings || c.id == blockMetadata && c.store[0] == mdStrings {
+			return c.store[:first]
+		}
+		// In any other record, the bytes are operands.
+		elements := c.room(first, n, 0)
+		for i, b := range c.blob {
+			elements[i] = uint64(b)
+		}
+		return c.store[:first+len(elements)]
 	}
 	element := formats[1]
 	require(element.encoding != literal || n == 0, "an array has elements of no width")
@@ -367,8 +385,25 @@ func (c *cursor) takeRest() []uint64 {
 	return taken
 }
 
-// finish fails if the record has more to say, which would otherwise be lost.
-func (c *cursor) finish() { require(len(c.ops) == 0, "a record has too many operands") }
+// finish fails if a strict cursor's record has more to say.
+func (c *cursor) finish() { require(len(c.ops) == 0 || !c.strict, "a record has too many operands") }
+
+// ignore passes over something that LLVM's reader does not know either.
+func (c *cursor) ignore(what string, n uint64) {
+	if c.strict {
+		unknown(what, n)
+	}
+}
+
+// enumerator returns the next operand, if there is one, and a fallback if it is past the last that is known.
+func (c *cursor) enumerator(last, fallback uint64, what string) uint64 {
+	n := c.optional()
+	if n > last {
+		c.ignore(what, n)
+		return fallback
+	}
+	return n
+}
 
 // atMost returns n, which must not be above a limit.
 func atMost(n, limit uint64, what string) uint64 {

@@ -25,8 +25,7 @@ const (
 func (d *decoder) readLocation() ir.MD {
 	m := d.m
 	number := func(n, limit uint64) ir.MD {
-		require(n <= limit, "a location has a number that is too large")
-		return bitIf(n != 0, m.Number(n))
+		return bitIf(n != 0 && n <= limit, m.Number(n)) // as in LLVM, a column that is too large is unknown
 	}
 	var key locationKey
 	key[locationLine] = m.Number(d.take() & math.MaxUint32)

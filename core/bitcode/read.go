@@ -3,7 +3,7 @@ package bitcode
 import (
 	"encoding/binary"
 	"fmt"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -13,8 +13,8 @@ import (
 	"github.com/tenon/tenon/internal/par"
 )
 
-// oldestProducer is the first release of LLVM whose bitcode is known to be read.
-const oldestProducer = 14
+// oldestProducer is the first release of LLVM whose bitcode is read.
+const oldestProducer = 7
 
 // A file holds what the module block says for all functions. Reading their bodies changes only what lock guards.
 type file struct {
@@ -26,6 +26,9 @@ type file struct {
 
 	types         []ir.Type
 	typedPointers bool
+	pointeeState
+	// newestShown bounds the release of a file that names none, by the attributes in it.
+	newestShown   int
 	attrGroups    map[uint64]attrGroup
 	attrLists     []ir.AttrList
 	attachKinds   map[uint64]ir.AttachKind
@@ -63,13 +66,15 @@ type decoder struct {
 	constantState
 	metadataState
 	bodyState
-	chars []byte // room for the strings that are not in the file as bytes
+	lastType      uint64    // the number of the type that a record named last
+	valuePointees []ir.Type // by value number; see notePointee
+	chars         []byte    // room for the strings that are not in the file as bytes
 }
 
 func read(name string, data []byte, jobs int) (*ir.Module, error) {
 	m := ir.NewModule()
 	m.Source.Name = name
-	d := &decoder{file: &file{m: m, addresses: map[blockRef]ir.Value{}}, loader: ir.NewLoader(m)}
+	d := &decoder{file: &file{m: m, newestShown: ir.DefaultVersion, addresses: map[blockRef]ir.Value{}}, loader: ir.NewLoader(m)}
 	d.shared = new([numBlocks][]abbreviation)
 	if err := d.try(func() { d.readFile(data) }); err != nil {
 		return nil, err
@@ -94,10 +99,12 @@ func (d *decoder) try(part func()) (err *diag.Diagnostic) {
 			return
 		}
 		message := fmt.Sprintf("bad bitcode near byte %d: %v", d.skipped+int(min(d.pos/8, uint64(len(d.data)))), r)
-		if _, ok := r.(malformed); !ok {
+		if r == tooOld {
+			message = d.tooOldMessage()
+		} else if _, ok := r.(malformed); !ok {
 			message = "internal error: " + message
 		}
-		if d.release != 0 && (d.release < oldestProducer || d.release > ir.NewestVersion) {
+		if d.release > ir.NewestVersion {
 			message += fmt.Sprintf(" (LLVM %d wrote this file, and Tenon reads LLVM %d to %d)", d.release, oldestProducer, ir.NewestVersion)
 		}
 		err = d.m.Source.At(-1, message)
@@ -153,7 +160,9 @@ func (d *decoder) readFile(data []byte) {
 		}
 	}
 	require(module.id != 0, "the file holds no module: it is cut short or damaged")
-	require(hasStrings, "the file has no string table: it is cut short, damaged or older than LLVM 5")
+	// LLVM has named itself since 3.8, and has had a string table since 5.
+	require(d.release == 0 && (hasStrings || d.producer != "") || d.release >= oldestProducer, tooOld)
+	require(hasStrings, "the file has no string table: it is cut short or damaged")
 	require(strings.Trim(asString(data[d.pos/8:]), "\x00\n") == "", "the file goes on after its last block: it is damaged, or several files joined")
 	d.within(module, d.readModule)
 }
@@ -175,27 +184,8 @@ func (d *decoder) readIdentification() {
 		}
 	}
 	if d.release = releaseOf(d.producer); d.release != 0 {
-		d.m.Dialect = ir.DialectOf(d.release)
+		d.m.Dialect, d.strict = ir.DialectOf(d.release), d.release > ir.NewestVersion
 	}
-}
-
-// releaseOf returns the release of LLVM that a producer such as "LLVM19.1.7" is, or 0.
-func releaseOf(producer string) int {
-	number := func(prefix string) int {
-		_, rest, _ := strings.Cut(producer, prefix)
-		n, _ := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))])
-		return n
-	}
-	// Xcode numbers its compilers in its own way.
-	switch xcode := number("APPLE_1_") / 100; xcode {
-	case 14:
-		return 15
-	case 15, 16:
-		return xcode + 1
-	case 17:
-		return 19
-	}
-	return number("LLVM")
 }
 
 // text returns the string whose bytes are the operands.
@@ -250,12 +240,13 @@ func (d *decoder) readBodies(jobs int) error {
 func (d *decoder) fork() *decoder {
 	const spare = 1 << 10
 	w := &decoder{
-		cursor: cursor{data: d.data, shared: d.shared}, file: d.file, loader: ir.NewLoader(d.m),
+		cursor: cursor{data: d.data, shared: d.shared, strict: d.strict}, file: d.file, loader: ir.NewLoader(d.m),
 		values:     append(make([]ir.Value, 0, len(d.values)+spare), d.values...),
 		valueTypes: append(make([]ir.Type, 0, len(d.values)+spare), d.valueTypes...),
 		metadata:   append(make([]ir.MD, 0, len(d.metadata)+spare), d.metadata...),
 	}
 	w.extents = append(make([]extent, 0, len(d.extents)+spare), d.extents...)
+	w.valuePointees = slices.Clone(d.valuePointees)
 	w.firstLocal, w.firstLocalMetadata = len(d.values), len(d.metadata)
 	return w
 }

@@ -26,16 +26,66 @@ var attrKindsByCode = func() (kinds [256]ir.AttrKind) {
 func (d *decoder) readAttrGroups() {
 	var attrs []ir.Attr
 	for d.next() {
-		require(d.code == attrGroupEntry, "the block of attribute groups holds something else")
+		if d.code != attrGroupEntry {
+			d.ignore("record of attribute groups", d.code)
+			continue
+		}
 		id, index := d.take(), d.take()
 		require(index <= maxAttrIndex || index == functionAttrIndex, "an attribute is for a parameter past the 65536th")
 		for attrs = attrs[:0]; len(d.ops) > 0; {
 			attrs = append(attrs, d.readAttr())
 		}
-		d.attrGroups[id] = attrGroup{uint32(index) + 1, d.m.AttrSet(attrs...)}
+		if d.isOld() {
+			upgradeStringAttrs(attrs)
+		}
+		d.attrGroups[id] = attrGroup{uint32(index) + 1, d.m.AttrSet(slices.DeleteFunc(attrs, func(a ir.Attr) bool { return a.Kind == ir.AttrNone })...)}
 	}
 }
 
+// isOld reports whether the file is from before LLVM 14, or from a writer other than LLVM's.
+func (d *decoder) isOld() bool { return d.release < 14 }
+
+// upgradeStringAttrs respells the string attributes that LLVM 10 and older have. One that is dropped gets the kind AttrNone.
+func upgradeStringAttrs(attrs []ir.Attr) {
+	const framePointer = "frame-pointer"
+	keepsAll := slices.Contains(attrs, ir.Attr{Kind: ir.AttrString, Key: "no-frame-pointer-elim", Value: "true"})
+	keepsSome := slices.ContainsFunc(attrs, func(a ir.Attr) bool { return a.Key == "no-frame-pointer-elim-non-leaf" })
+	for i := range attrs {
+		switch a := &attrs[i]; a.Key {
+		case "no-frame-pointer-elim", "no-frame-pointer-elim-non-leaf":
+			a.Key, a.Value = framePointer, "none"
+			if keepsAll {
+				a.Value = "all"
+			} else if keepsSome {
+				a.Value = "non-leaf"
+			}
+		case "null-pointer-is-valid":
+			*a = ir.Attr{Kind: bitIf(a.Value == "true", ir.AttrNullPointerIsValid)}
+		}
+	}
+}
+
+// fittingAttrs drops the attributes that do not apply to the types of a function or call, as LLVM's reader does.
+func (d *decoder) fittingAttrs(list ir.AttrList, function ir.Type) ir.AttrList {
+	m, key := d.m, typedNumber{uint32(list), function}
+	if fitted, ok := d.fitted[key]; ok || list == 0 {
+		return fitted
+	}
+	fit := func(set ir.AttrSet, t ir.Type) ir.AttrSet {
+		return m.FilterAttrs(set, func(a ir.Attr) bool { return m.AttrAppliesTo(a.Kind, t) })
+	}
+	sets := slices.Clone(m.AllParamAttrs(list))
+	for n, t := range m.Params(function)[:min(len(sets), len(m.Params(function)))] {
+		sets[n] = fit(sets[n], t)
+	}
+	if d.fitted == nil {
+		d.fitted = map[typedNumber]ir.AttrList{}
+	}
+	d.fitted[key] = m.AttrList(m.FunctionAttrs(list), fit(m.ResultAttrs(list), m.Result(function)), sets...)
+	return d.fitted[key]
+}
+
+// readAttr returns the zero Attr for one that says nothing.
 func (d *decoder) readAttr() ir.Attr {
 	how := d.take()
 	if how == attrKey || how == attrKeyValue {
@@ -54,7 +104,15 @@ func (d *decoder) readAttr() ir.Attr {
 	case how == attrFlag && a.Kind == ir.AttrUWTable:
 		a.Int = 2 // LLVM 14 has only asynchronous tables
 	case how == attrInt && form == ir.AttrFormInt:
-		a.Int = attrNumber(a.Kind, d.take())
+		n := d.take()
+		if n == 0 && slices.Contains(voidAtZero, a.Kind) {
+			return ir.Attr{}
+		}
+		if a.Int = attrNumber(a.Kind, n); a.Kind == ir.AttrMemory && n>>memoryVersion == 0 {
+			d.newestShown = min(d.newestShown, ir.VersionErrnoMemory-1)
+		}
+	case (how == attrFlag || how == attrNoType) && form == ir.AttrFormType:
+		d.untypedAttrs = true
 	case how == attrType && form == ir.AttrFormType:
 		a.Type = d.anyType()
 	case how == attrRange && a.Kind == ir.AttrRange:
@@ -64,7 +122,15 @@ func (d *decoder) readAttr() ir.Attr {
 	default:
 		fail("the attribute %s has the wrong kind of argument", a.Kind)
 	}
+	if a.Kind == ir.AttrNoCapture {
+		d.newestShown = min(d.newestShown, ir.VersionCaptures-1)
+	}
 	return a
+}
+
+// voidAtZero are the attributes that LLVM drops if their number is 0.
+var voidAtZero = []ir.AttrKind{
+	ir.AttrAlign, ir.AttrAlignStack, ir.AttrDereferenceable, ir.AttrDereferenceableOrNull, ir.AttrUWTable, ir.AttrNoFPClass,
 }
 
 func (d *decoder) terminatedText() string {
@@ -135,11 +201,16 @@ func (d *decoder) readAttrLists() {
 	var sets []ir.AttrSet
 	slots := uint64(0)
 	for d.next() {
-		require(d.code == attrListEntry, "the block of attribute lists holds something else")
+		if d.code != attrListEntry {
+			d.ignore("record of attribute lists", d.code)
+			continue
+		}
 		sets = append(sets[:0], 0, 0)
 		for _, id := range d.ops {
 			group, ok := d.attrGroups[id]
-			require(ok, "a list of attributes names a group that is not defined")
+			if !ok {
+				d.ignore("group of attributes", id)
+			}
 			if missing := int(group.place) + 1 - len(sets); missing > 0 {
 				sets = append(sets, make([]ir.AttrSet, missing)...)
 			}

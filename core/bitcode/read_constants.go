@@ -39,19 +39,22 @@ func (d *decoder) readConstants() {
 	// A function's arguments come before its constants.
 	d.extents = append(d.extents, make([]extent, len(d.values)-len(d.extents))...)
 	d.compounds, d.saved = d.compounds[:0], d.saved[:0]
-	t := ir.I32
+	t, pointee := ir.I32, ir.Type(0)
 	for d.next() {
 		if d.code == constSetType {
 			t = d.valueType()
+			pointee = d.pointee(d.lastType)
 			continue
 		}
-		if v := d.simpleConstant(t); v != 0 {
+		if v := d.simpleConstant(t, pointee); v != 0 {
 			d.finish()
 			d.addConstant(v, t, extent{})
+			d.notePointee(pointee)
 			continue
 		}
 		// Until it is made, a compound's extent says where it is in the list.
 		d.addConstant(0, t, extent{size: uint32(len(d.compounds))})
+		d.notePointee(pointee)
 		d.compounds = append(grow.Room(d.compounds, 1), compound{value: len(d.values) - 1, code: d.code, start: len(d.saved), end: len(d.saved) + len(d.ops)})
 		d.saved = append(grow.Room(d.saved, len(d.ops)), d.ops...)
 	}
@@ -63,7 +66,7 @@ func (d *decoder) readConstants() {
 }
 
 // simpleConstant returns a constant that names no other, or 0 if the record is of another kind.
-func (d *decoder) simpleConstant(t ir.Type) ir.Value {
+func (d *decoder) simpleConstant(t, pointee ir.Type) ir.Value {
 	m := d.m
 	switch d.code {
 	case constZero:
@@ -91,9 +94,13 @@ func (d *decoder) simpleConstant(t ir.Type) ir.Value {
 		return m.Bytes(d.text(d.takeRest()))
 	case constData:
 		return d.dataConstant(t)
-	case constAsm:
-		a := ir.Asm{Type: d.functionType()}
-		bits := atMost(d.take(), 15, "flags of inline assembly")
+	case constAsm, constUnwindingAsm, constDialectAsm, constOldestAsm:
+		a := ir.Asm{Type: pointee} // as the older records have it
+		if d.code == constAsm {
+			a.Type = d.functionType()
+		}
+		require(m.Kind(a.Type) == ir.KindFunction, wrongLiteral)
+		bits := d.take()
 		a.SideEffect, a.AlignStack, a.Intel, a.Throw = bits&1 != 0, bits&2 != 0, bits&4 != 0, bits&8 != 0
 		a.Text, a.Constraints = d.text(d.takeMany(d.take())), d.text(d.takeMany(d.take()))
 		require(t == ir.Ptr, wrongLiteral)
@@ -123,8 +130,7 @@ func (d *decoder) number(t ir.Type) ir.Value {
 }
 
 func (d *decoder) narrowFloat(t ir.Type, bits uint64) ir.Value {
-	require(bits>>d.m.Bits(t) == 0, wrongLiteral)
-	return d.m.FloatFromBits(t, bits, 0)
+	return d.m.FloatFromBits(t, bits&(1<<d.m.Bits(t)-1), 0)
 }
 
 // wideInt returns the integer whose words, less any zeros at the top, are the operands.
@@ -208,7 +214,11 @@ func (b *compoundBuilder) part(want ir.Type) ir.Type {
 	return t
 }
 
-func (b *compoundBuilder) typedPart() ir.Type { return b.part(b.anyType()) }
+// typedPart takes a type and an operand. LLVM ignores the type, and so writers such as Zig's give any.
+func (b *compoundBuilder) typedPart() ir.Type {
+	b.anyType()
+	return b.part(0)
+}
 
 func (b *compoundBuilder) untypedParts(n int) {
 	for range n {

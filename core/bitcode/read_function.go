@@ -26,6 +26,10 @@ type bodyState struct {
 	locations          locationSet
 	names              []string
 	nameSlots          []uint32
+	lastNamed          ir.Value
+	calledType         uint64                      // the number of the type of the call at hand
+	extraArgs          []uint32                    // the numbers of its variadic arguments
+	fitted             map[typedNumber]ir.AttrList // see fittingAttrs
 
 	failed, sawDebugIntrinsic, sawDebugRecord bool
 }
@@ -91,6 +95,9 @@ func (d *decoder) beginFunction(f *ir.Function) {
 	d.values, d.valueTypes, d.extents = d.values[:d.firstLocal], d.valueTypes[:d.firstLocal], d.extents[:d.firstLocal]
 	for n, t := range f.ParamTypes() {
 		d.values, d.valueTypes = append(d.values, ir.Arg(n)), append(d.valueTypes, t)
+		if d.untypedAttrs {
+			d.notePointee(d.paramPointee(d.functionTypes[f], n))
+		}
 	}
 	d.metadata, d.wrapped, d.wrappedValues = d.metadata[:d.firstLocalMetadata], d.wrapped[:0], d.wrappedValues[:0]
 	d.numBlocks, d.started, d.lastLocation = 0, 0, 0
@@ -104,12 +111,15 @@ func (d *decoder) endFunction() {
 	for _, use := range d.expected {
 		require(entry(d.valueTypes, uint64(use.n), noSuchValue) == use.t, wrongType)
 	}
-	require(d.namesDiffer(), "two values of a function have the same name")
 	var forwards []ir.Value
 	if len(d.expected) > 0 {
 		forwards = d.values[d.firstLocal:]
 	}
 	d.loader.FinishBody(d.function, forwards)
+	if len(d.names) > 1 && !d.namesDiffer() {
+		// Naming a value this way has the writers add suffixes where names are equal.
+		d.function.SetName(d.lastNamed, d.names[len(d.names)-1])
+	}
 }
 
 func (d *decoder) declareBlocks() {
@@ -133,6 +143,9 @@ func (d *decoder) appendInstruction() {
 	d.insts = append(grow.Room(d.insts, 1), i)
 	if d.info.Type != ir.Void {
 		d.values, d.valueTypes = append(grow.Room(d.values, 1), i.Value()), append(grow.Room(d.valueTypes, 1), d.info.Type)
+		if d.untypedAttrs {
+			d.notePointee(d.resultPointee())
+		}
 	}
 }
 
@@ -268,15 +281,15 @@ func (d *decoder) readNames() {
 		switch d.code {
 		case nameOfValue:
 			v = entry(d.values, d.take(), noSuchValue)
-			require(v.IsLocal(), "a function names a value that is not its own")
 		case nameOfBlock:
 			v = d.blockAt(d.take())
 		default:
-			unknown("record of names", d.code)
+			d.ignore("record of names", d.code)
 		}
-		name := checkedName(d.text(d.ops))
-		d.loader.SetName(v, name)
-		d.names = append(d.names, name)
+		if name := checkedName(d.text(d.ops)); name != "" && (v.IsLocal() || v.Block() != 0) {
+			d.loader.SetName(v, name)
+			d.names, d.lastNamed = append(d.names, name), v
+		}
 	}
 }
 
@@ -299,7 +312,10 @@ func (d *decoder) namesDiffer() bool {
 
 func (d *decoder) readAttachments() {
 	for d.next() {
-		require(d.code == mdAttachment, "the block of attachments holds something else")
+		if d.code != mdAttachment {
+			d.ignore("record of attachments", d.code)
+			continue
+		}
 		if len(d.ops)%2 == 0 {
 			d.function.Attachments = d.readAttachmentList(d.function.Attachments)
 			continue
@@ -307,7 +323,10 @@ func (d *decoder) readAttachments() {
 		info := d.loader.Scratch.Info(entry(d.insts, d.take(), "metadata is attached to an instruction that is not defined"))
 		info.Attachments = d.readAttachmentList(info.Attachments)
 		for _, a := range d.attachments {
-			require(a.Kind != ir.AttachDbg, "an instruction has its location as an attachment")
+			if a.Kind == ir.AttachDbg {
+				info.Loc, info.Attachments = a.Node, d.m.Detach(info.Attachments, ir.AttachDbg)
+				break
+			}
 		}
 	}
 }

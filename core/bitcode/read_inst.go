@@ -51,7 +51,7 @@ func (d *decoder) readInstruction(info *ir.Info) {
 		d.typedOperand()
 		info.Type, info.Op = d.valueType(), d.castOpcode()
 		info.Flags = d.flags(info.Op)
-	case instCompare:
+	case instCompare, instOldCompare:
 		t := d.typedOperand()
 		d.operand(t)
 		info.Op, info.Pred = d.predicate(t)
@@ -201,7 +201,8 @@ func (d *decoder) flags(op ir.Opcode) (flags ir.Flags) {
 	for n := d.optional(); n != 0; n &= n - 1 {
 		bit := bits.TrailingZeros64(n)
 		if bit >= len(flagBits[op]) || flagBits[op][bit] == 0 {
-			unknown("flag of "+op.String()+":", uint64(bit))
+			d.ignore("bit of an instruction's flags", uint64(bit))
+			continue
 		}
 		flags |= flagBits[op][bit]
 	}
@@ -291,7 +292,10 @@ func (d *decoder) readAlloca(info *ir.Info) {
 func (d *decoder) readCall(info *ir.Info) {
 	info.Op, info.Attrs = ir.OpCall, d.attrList(d.take())
 	packed := d.take()
-	require(packed&callExplicitType != 0 && packed < 2*callFastMath, "a call has no type of its own, or unknown flags")
+	require(packed&callExplicitType != 0, "a call has no type of its own")
+	if packed >= 2*callFastMath {
+		d.ignore("flags of a call", packed)
+	}
 	info.CallConv = callConv(packed & (callMustTail - 1) >> 1)
 	switch {
 	case packed&callNoTail != 0:
@@ -331,6 +335,7 @@ func (d *decoder) readCallBr(info *ir.Info) {
 func (d *decoder) readCallee(info *ir.Info) {
 	m := d.m
 	info.Elem = d.functionType()
+	d.calledType = d.lastType
 	if len(d.ops) > 0 && info.Op == ir.OpCall {
 		n := uint32(len(d.values)) - uint32(d.ops[0])
 		if int(n) < len(d.debugOpcodes) && d.debugOpcodes[n] != ir.OpNone && m.FunctionOf(d.values[n]).ValueType == info.Elem {
@@ -352,10 +357,18 @@ func (d *decoder) readCallee(info *ir.Info) {
 			d.operand(t)
 		}
 	}
-	for len(d.ops) > 0 && m.IsVariadic(info.Elem) {
+	for d.extraArgs = d.extraArgs[:0]; len(d.ops) > 0 && m.IsVariadic(info.Elem); {
+		d.extraArgs = append(d.extraArgs, uint32(len(d.values))-uint32(d.ops[0]))
 		d.typedOperand()
 	}
+	require(len(d.ops) == 0, "a call has more arguments than its type takes")
 	require(info.Attrs == 0 || len(m.AllParamAttrs(info.Attrs)) < len(d.operands), "a call has attributes for more arguments than it has")
+	if d.typedPointers {
+		d.typeCall(info, d.extraArgs)
+	}
+	if d.isOld() {
+		info.Attrs = d.fittingAttrs(info.Attrs, info.Elem)
+	}
 	if len(d.bundles) > 0 {
 		info.Bundles, d.operands = m.Bundles(d.bundles...), append(d.operands, d.bundleOperands...)
 		d.bundles, d.bundleOperands = d.bundles[:0], d.bundleOperands[:0]

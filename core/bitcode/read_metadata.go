@@ -152,7 +152,8 @@ func (d *decoder) replaceReserved(block []ir.MD) {
 // readModuleMetadata reads a record that only the module's block may hold.
 func (d *decoder) readModuleMetadata() {
 	if d.function != nil {
-		unknown("metadata record", d.code)
+		d.ignore("metadata record", d.code)
+		return
 	}
 	switch d.code {
 	case mdKind:
@@ -162,23 +163,27 @@ func (d *decoder) readModuleMetadata() {
 		require(name != "" && d.next() && d.code == mdNamedNodes, "named metadata lacks its name or its nodes")
 		nodes := make([]ir.MD, len(d.ops))
 		for i, n := range d.ops {
-			require(n < uint64(d.numDefined), noSuchMetadata)
+			d.ref(n)
 			nodes[i] = d.node(n)
 		}
 		d.m.Named = append(d.m.Named, ir.NamedMetadata{Name: name, Nodes: nodes})
 	case mdGlobalAttachment:
 		g := d.m.GlobalOf(entry(d.values, d.take(), noSuchValue))
-		require(g != nil && g.Kind() != ir.GlobalAlias && len(d.metadata) == d.numDefined, "metadata is attached to what cannot have any")
+		require(g != nil && g.Kind() != ir.GlobalAlias, "metadata is attached to what cannot have any")
+		for i := 1; i < len(d.ops); i += 2 {
+			d.ref(d.ops[i]) // which may be yet to come
+		}
 		g.Attachments = d.readAttachmentList(g.Attachments)
 	default:
-		unknown("metadata record", d.code)
+		d.ignore("metadata record", d.code)
 	}
 }
 
 // readAttachmentList takes pairs of a kind and a node, and returns them after those of a list.
 func (d *decoder) readAttachmentList(before ir.Attachments) ir.Attachments {
-	require(before == 0, "metadata is attached twice to the same thing")
-	d.attachments = d.attachments[:0]
+	const longestToExtend = 256 // each extension makes a new list
+	d.attachments = append(d.attachments[:0], d.m.AttachmentsOf(before)...)
+	require(len(d.attachments) <= longestToExtend, "too many records attach metadata to the same thing")
 	for len(d.ops) > 0 {
 		kind, ok := d.attachKinds[d.take()]
 		require(ok, "an attachment has a kind that is not defined")
@@ -264,7 +269,9 @@ func (d *decoder) readNode(kind ir.NodeKind) {
 		d.list = operands
 	default:
 		head := d.take()
-		distinct, operands = head&headDistinct != 0, d.readFields(kind, head)
+		operands = d.readFields(kind, head)
+		distinct = head&headDistinct != 0 || kind == ir.DICompileUnit ||
+			kind == ir.DISubprogram && d.m.NumberOf(operands[kind.Slot(ir.FieldSPFlags)])&ir.SPFlagDefinition != 0
 	}
 	slot := d.nextSlot()
 	if *slot == 0 {
@@ -287,10 +294,10 @@ func (d *decoder) takeRefs() []ir.MD {
 func (d *decoder) readFields(kind ir.NodeKind, head uint64) []ir.MD {
 	m, layout := d.m, &nodeLayouts[kind]
 	optional := headDistinct | layout.sizesAreMetadata | bitIf(layout.flag != ir.FieldNone, uint64(headFlag))
-	if head&^optional != layout.head || len(d.ops) < layout.oldest {
-		fail("a %s has an unknown version", kind)
-	}
 	d.fields = [maxFields]ir.MD{}
+	if head&^optional != layout.head || len(d.ops) < layout.oldest {
+		d.upgradeRecord(kind, head)
+	}
 	fields := d.fields[:len(kind.Fields())]
 	if layout.flag != ir.FieldNone && head&headFlag != 0 {
 		fields[kind.Slot(layout.flag)] = m.Number(1)
@@ -310,7 +317,7 @@ func (d *decoder) readFields(kind ir.NodeKind, head uint64) []ir.MD {
 			fields[s.index] = md
 		case slotNumber:
 			if n > s.limit {
-				fail("the %s of a %s is %d, which is too large", s.field, kind, n)
+				n = narrowed(kind, s, n)
 			}
 			fields[s.index] = m.Number(n)
 		default:
@@ -332,6 +339,10 @@ func (d *decoder) readFields(kind ir.NodeKind, head uint64) []ir.MD {
 	case ir.DIBasicType:
 		file, line, scope := d.optionalRef(d.optional()), atMost(d.optional(), math.MaxUint32, "line"), d.optionalRef(d.optional())
 		fields[kind.Slot(ir.FieldFile)], fields[kind.Slot(ir.FieldLine)], fields[kind.Slot(ir.FieldScope)] = file, bitIf(line != 0, m.Number(line)), scope
+	case ir.DIFile:
+		if kindOfSum, sum := &fields[kind.Slot(ir.FieldChecksumKind)], &fields[kind.Slot(ir.FieldChecksum)]; *kindOfSum == 0 || *sum == 0 {
+			*kindOfSum, *sum = 0, 0
+		}
 	case ir.GenericDINode:
 		if operands := d.takeRefs(); len(operands) > 0 {
 			fields[kind.Slot(ir.FieldOperands)] = m.NewNode(ir.Tuple, false, operands...)
@@ -339,6 +350,19 @@ func (d *decoder) readFields(kind ir.NodeKind, head uint64) []ir.MD {
 	}
 	d.finish()
 	return fields
+}
+
+// narrowed returns what LLVM makes of a number that is too large for its field.
+func narrowed(kind ir.NodeKind, s *slot, n uint64) uint64 {
+	switch {
+	case s.limit == 1:
+		return 1
+	case s.field == ir.FieldColumn:
+		return 0
+	case s.limit < math.MaxUint8: // an enumeration
+		fail("the %s of a %s is %d, which is too large", s.field, kind, n)
+	}
+	return n & s.limit
 }
 
 func (d *decoder) readSpecialField(kind ir.NodeKind, s *slot, n uint64, sizesAreMetadata bool) {

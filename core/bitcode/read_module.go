@@ -16,6 +16,7 @@ type link struct {
 
 func (d *decoder) readModule() {
 	m := d.m
+	d.functionTypes = map[*ir.Function]uint64{}
 	d.attrGroups, d.attachKinds = map[uint64]attrGroup{}, map[uint64]ir.AttachKind{}
 	readers := [numBlocks]func(){
 		blockInfo: d.readBlockInfo, blockTypes: d.readTypes, blockAttrGroups: d.readAttrGroups,
@@ -27,7 +28,9 @@ func (d *decoder) readModule() {
 	for d.next() {
 		switch d.code {
 		case moduleVersion:
-			require(d.take() == formatVersion, "the module has an unknown version")
+			version := d.take()
+			require(version >= formatVersion, tooOld)
+			require(version == formatVersion, "the module has an unknown version")
 			hasVersion = true
 		case moduleTriple:
 			m.SetTriple(d.text(d.ops))
@@ -63,10 +66,8 @@ func (d *decoder) readModule() {
 			d.bodies = append(grow.Room(d.bodies, 1), d.block)
 		default:
 			if d.code < isBlock {
-				unknown("module record", d.code)
-			}
-			// Among the blocks with no reader are use-list orders.
-			if d.block.id < numBlocks && readers[d.block.id] != nil {
+				d.ignore("module record", d.code)
+			} else if d.block.id < numBlocks && readers[d.block.id] != nil {
 				d.within(d.block, readers[d.block.id])
 			}
 		}
@@ -78,6 +79,7 @@ func (d *decoder) readModule() {
 	for _, link := range d.links {
 		*link.field = entry(d.values, link.value, noSuchValue)
 	}
+	d.guessDialect()
 	if d.syncScopes == nil {
 		single, _ := m.SyncScope("singlethread")
 		d.syncScopes = []ir.SyncScope{single, 0}
@@ -115,8 +117,8 @@ func checkedName(name string) string {
 
 func (d *decoder) readComdat() {
 	name := d.globalName()
-	kind := atMost(d.take(), uint64(ir.ComdatSameSize), "kind of comdat")
-	require(name != "" && kind != 0, "a comdat has no name or no kind")
+	kind := max(d.enumerator(uint64(ir.ComdatSameSize), 0, "kind of comdat"), uint64(ir.ComdatAny))
+	require(name != "", "a comdat has no name")
 	comdat := d.m.Comdat(name)
 	comdat.Kind = ir.ComdatKind(kind)
 	d.comdats = append(d.comdats, comdat)
@@ -128,12 +130,12 @@ func (d *decoder) define(kind ir.GlobalKind, name string, valueType ir.Type, add
 	pointer := d.pointerType(addrSpace)
 	mayMerge := d.typedPointers && kind == ir.GlobalFunction && strings.HasPrefix(name, "llvm.")
 	if mayMerge {
-		name = d.loader.OpaqueIntrinsicName(name)
+		name = d.loader.UpgradeIntrinsicName(name)
 	}
 	reference := d.loader.Reference(name, pointer)
-	require(len(d.debugOpcodes) == len(d.values), "a global comes after a constant")
 	d.addConstant(reference, pointer, extent{})
-	d.debugOpcodes = append(d.debugOpcodes, ir.OpNone)
+	d.notePointee(valueType)
+	d.debugOpcodes = grow.Cover(d.debugOpcodes, len(d.values)-1)
 	g := d.loader.Define(reference, kind, name, -1)
 	switch {
 	case g != nil:
@@ -158,7 +160,8 @@ func (d *decoder) linkage() ir.Linkage {
 	code := d.take()
 	linkage := slices.Index(linkageCodes[:], code)
 	if linkage < 0 {
-		unknown("linkage", code)
+		d.ignore("linkage", code)
+		return oldLinkages[code]
 	}
 	return ir.Linkage(linkage)
 }
@@ -177,23 +180,32 @@ func (d *decoder) comdat() *ir.Comdat {
 }
 
 func (d *decoder) attrList(n uint64) ir.AttrList {
-	return optionalEntry(d.attrLists, n, "a record names attributes that are not defined")
+	if n-1 < uint64(len(d.attrLists)) {
+		return d.attrLists[n-1]
+	}
+	if n != 0 {
+		d.ignore("list of attributes", n)
+	}
+	return 0
 }
 
-func (d *decoder) visibility() ir.Visibility {
-	return ir.Visibility(atMost(d.optional(), uint64(ir.Protected), "visibility"))
+// visibility ignores that of a local, as does dllStorage.
+func (d *decoder) visibility(g *ir.Global) ir.Visibility {
+	n := d.enumerator(uint64(ir.Protected), 0, "visibility")
+	return bitIf(!g.Linkage.IsLocal(), ir.Visibility(n))
 }
 
-func (d *decoder) dllStorage() ir.DLLStorage {
-	return ir.DLLStorage(atMost(d.optional(), uint64(ir.DLLExport), "DLL storage class"))
+func (d *decoder) dllStorage(g *ir.Global) ir.DLLStorage {
+	n := d.enumerator(uint64(ir.DLLExport), 0, "DLL storage class")
+	return bitIf(!g.Linkage.IsLocal(), ir.DLLStorage(n))
 }
 
 func (d *decoder) threadLocal() ir.TLSModel {
-	return ir.TLSModel(atMost(d.optional(), uint64(ir.LocalExec), "thread-local model"))
+	return ir.TLSModel(d.enumerator(uint64(ir.LocalExec), uint64(ir.GeneralDynamic), "thread-local model"))
 }
 
 func (d *decoder) unnamedAddr() ir.UnnamedAddr {
-	return ir.UnnamedAddr(atMost(d.optional(), uint64(ir.LocalUnnamedAddr), "kind of unnamed_addr"))
+	return ir.UnnamedAddr(d.enumerator(uint64(ir.LocalUnnamedAddr), 0, "kind of unnamed_addr"))
 }
 
 func (d *decoder) dsoLocal(g *ir.Global) bool { return d.optional() != 0 && !g.ImpliesDSOLocal() }
@@ -209,8 +221,8 @@ func (d *decoder) readVariable() {
 	g.Constant = bits&1 != 0
 	d.linkTo(&g.Init, d.take())
 	g.Linkage, g.Align, g.Section = d.linkage(), alignment(d.take()), d.section()
-	g.Visibility, g.ThreadLocal, g.UnnamedAddr = d.visibility(), d.threadLocal(), d.unnamedAddr()
-	g.ExternallyInitialized, g.DLLStorage, g.Comdat = d.optional() != 0, d.dllStorage(), d.comdat()
+	g.Visibility, g.ThreadLocal, g.UnnamedAddr = d.visibility(g), d.threadLocal(), d.unnamedAddr()
+	g.ExternallyInitialized, g.DLLStorage, g.Comdat = d.optional() != 0, d.dllStorage(g), d.comdat()
 	if list := d.attrList(d.optional()); list != 0 {
 		g.Attrs = d.m.AttrList(d.m.FunctionAttrs(list), 0)
 	}
@@ -223,6 +235,7 @@ func (d *decoder) readVariable() {
 func (d *decoder) readFunctionHeader() {
 	const addrSpaceOperand = 15 // after the type
 	name, t := d.globalName(), d.functionType()
+	typeNumber := d.lastType
 	addrSpace := uint64(d.m.Layout().ProgramAddrSpace)
 	if len(d.ops) > addrSpaceOperand {
 		addrSpace = d.ops[addrSpaceOperand]
@@ -233,15 +246,22 @@ func (d *decoder) readFunctionHeader() {
 	if d.take() == 0 {
 		d.defined = append(d.defined, f)
 	} else if strings.HasPrefix(name, "llvm.dbg.") {
-		d.debugOpcodes[len(d.debugOpcodes)-1] = debugOpcode(f)
+		d.debugOpcodes[len(d.values)-1] = debugOpcode(f)
 	}
 	g.Linkage, g.Attrs, g.Align, g.Section = d.linkage(), d.attrList(d.take()), alignment(d.take()), d.section()
 	require(len(d.m.AllParamAttrs(g.Attrs)) <= f.NumParams(), "a function has attributes for more parameters than it has")
-	g.Visibility = d.visibility()
+	if d.untypedAttrs {
+		g.Attrs = d.typeAttrs(g.Attrs, func(n int) ir.Type { return d.paramPointee(typeNumber, n) })
+		d.functionTypes[f] = typeNumber
+	}
+	if d.isOld() {
+		g.Attrs = d.fittingAttrs(g.Attrs, t)
+	}
+	g.Visibility = d.visibility(g)
 	f.GC = optionalEntry(d.gcs, d.optional(), "a function names a collector that is not defined")
 	g.UnnamedAddr = d.unnamedAddr()
 	d.linkTo(&f.Prologue, d.optional())
-	g.DLLStorage, g.Comdat = d.dllStorage(), d.comdat()
+	g.DLLStorage, g.Comdat = d.dllStorage(g), d.comdat()
 	d.linkTo(&f.Prefix, d.optional())
 	d.linkTo(&f.Personality, d.optional())
 	g.DSOLocal = d.dsoLocal(g)
@@ -269,9 +289,10 @@ func debugIntrinsicType(m *ir.Module, op ir.Opcode) ir.Type {
 func (d *decoder) readAlias(kind ir.GlobalKind) {
 	g := d.define(kind, d.globalName(), d.anyType(), d.take())
 	d.links = append(d.links, link{&g.Init, d.take()})
-	g.Linkage, g.Visibility = d.linkage(), d.visibility()
+	g.Linkage = d.linkage()
+	g.Visibility = d.visibility(g)
 	if kind == ir.GlobalAlias {
-		g.DLLStorage, g.ThreadLocal, g.UnnamedAddr = d.dllStorage(), d.threadLocal(), d.unnamedAddr()
+		g.DLLStorage, g.ThreadLocal, g.UnnamedAddr = d.dllStorage(g), d.threadLocal(), d.unnamedAddr()
 	}
 	g.DSOLocal, g.Partition = d.dsoLocal(g), d.tableString()
 	d.finish()
@@ -279,8 +300,9 @@ func (d *decoder) readAlias(kind ir.GlobalKind) {
 
 func (d *decoder) readAttachKinds() {
 	for d.next() {
-		require(d.code == mdKind, "the block of metadata kinds holds something else")
-		d.readAttachKind()
+		if d.code == mdKind {
+			d.readAttachKind()
+		}
 	}
 }
 

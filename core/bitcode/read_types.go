@@ -23,7 +23,10 @@ func (e *extent) include(part extent) {
 	e.size += part.size + 1
 }
 
-func (d *decoder) anyType() ir.Type { return entry(d.types, d.take(), noSuchType) }
+func (d *decoder) anyType() ir.Type {
+	d.lastType = d.take()
+	return entry(d.types, d.lastType, noSuchType)
+}
 
 // valueType takes a type that a value in a register or in memory can have.
 func (d *decoder) valueType() ir.Type {
@@ -91,6 +94,8 @@ func (d *decoder) declareStructs() {
 			t, name = d.m.NewStruct(checkedName(name)), ""
 		case typeTarget:
 			name = ""
+		case typeTypedPointer:
+			d.typedPointers = true
 		}
 		d.types = append(d.types, t)
 	}
@@ -119,8 +124,7 @@ func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
 	case typeByte:
 		return m.ByteType(m.Bits(d.intType(d.take())))
 	case typeTypedPointer:
-		d.typedPointers = true
-		d.take()
+		d.keepParts(n, d.takeMany(1))
 		return d.pointerType(d.optional())
 	case typePointer:
 		return d.pointerType(d.take())
@@ -140,7 +144,11 @@ func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
 		d.optional()
 		return d.types[n]
 	case typeFunction:
-		variadic, result := d.take() != 0, part(d.take())
+		variadic := d.take() != 0
+		if d.typedPointers {
+			d.keepParts(n, d.ops)
+		}
+		result := part(d.take())
 		require(result != ir.Label && result != ir.Metadata && m.Kind(result) != ir.KindFunction, "a function type has a result that it cannot have")
 		params := make([]ir.Type, len(d.ops))
 		for i := range params {

@@ -298,3 +298,22 @@ var (
 	MemoryAccesses    = Enum{{"none", 0}, {"read", 1}, {"write", 2}, {"readwrite", 3}}
 	MemoryLocations   = Enum{{"argmem", 0}, {"inaccessiblemem", 1}, {"errnomem", 2}, {"target_mem0", 4}, {"target_mem1", 5}}
 )
+
+// AttrAppliesTo reports whether a parameter or result of a type may have an attribute.
+func (m *Module) AttrAppliesTo(kind AttrKind, t Type) bool {
+	switch kind {
+	case AttrSignExt, AttrZeroExt, AttrAllocAlign:
+		return m.IsInt(t)
+	case AttrNoAlias, AttrNoCapture, AttrCaptures, AttrNonNull, AttrReadNone, AttrReadOnly, AttrDereferenceable,
+		AttrDereferenceableOrNull, AttrWritable, AttrDeadOnUnwind, AttrDeadOnReturn, AttrInitializes, AttrNest, AttrSwiftError,
+		AttrPreallocated, AttrInAlloca, AttrByVal, AttrSRet, AttrByRef, AttrElementType, AttrAllocPtr:
+		return m.IsPointer(t)
+	case AttrAlign:
+		return m.IsPointer(m.Scalar(t))
+	case AttrRange:
+		return m.IsInt(m.Scalar(t))
+	case AttrNoFPClass:
+		return m.HoldsFloats(t)
+	}
+	return kind != AttrNoUndef || t != Void
+}

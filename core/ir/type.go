@@ -319,3 +319,20 @@ func (m *Module) CanContain(kind TypeKind, elem Type) bool {
 	}
 	return elem != Label
 }
+
+// HoldsFloats reports whether fast-math flags and nofpclass apply to a type.
+func (m *Module) HoldsFloats(t Type) bool {
+	if m.Kind(t) == KindStruct {
+		fields := m.Fields(t)
+		for _, field := range fields {
+			if field != fields[0] {
+				return false
+			}
+		}
+		return len(fields) > 0 && !m.IsNamed(t) && m.Scalar(fields[0]).IsFloat()
+	}
+	for m.Kind(t) == KindArray {
+		t = m.Elem(t)
+	}
+	return m.Scalar(t).IsFloat()
+}

@@ -62,7 +62,9 @@ func (j *join) resolve() {
 			s := symbols[name]
 			if s != nil && g.Function().IsIntrinsic() && in.typ(g.ValueType) != s.from.typ(s.g.ValueType) {
 				name = in.m.MangleIntrinsic(name, g.ValueType) // it was declared without its suffix
-				s = symbols[name]
+				if s = symbols[name]; s != nil && in.typ(g.ValueType) != s.from.typ(s.g.ValueType) {
+					j.conflict(diag.Error, in, g.Offset(), "@%s has another type in %s", name, s.from.name())
+				}
 			}
 			if s == nil {
 				if len(spare) == 0 {

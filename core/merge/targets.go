@@ -19,7 +19,7 @@ func (j *join) joinTargets() {
 		}
 	}
 	if triple != nil {
-		j.out.Triple = triple.m.Triple
+		j.out.SetTriple(triple.m.Triple)
 	}
 	if layout != nil {
 		_ = j.out.SetLayout(layout.m.Layout().String()) // it has been parsed before

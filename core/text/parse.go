@@ -83,6 +83,7 @@ type piece struct {
 	groupUses    []groupUse
 	blockUses    []blockUse
 	calledNames  []calledName
+	useOrders    []useOrder
 	summary      bool
 }
 
@@ -369,33 +370,6 @@ func (p *parser) skipSummary() {
 		case tokEOF:
 			p.failExpecting("')'")
 		}
-	}
-}
-
-// skipUseListOrder drops a directive, once it has seen that its indexes are a permutation.
-func (p *parser) skipUseListOrder() {
-	if p.acceptWord("uselistorder_bb") {
-		if !p.accept(tokGlobal) && !p.accept(tokGlobalID) {
-			p.failExpecting("a function")
-		}
-		if p.expect(','); !p.accept(tokLocal) {
-			p.failExpecting("a named block")
-		}
-	} else {
-		p.next()
-		p.typedValue()
-	}
-	p.expect(',')
-	at := p.start
-	p.expect('{')
-	seen, largest, ordered := map[uint64]bool{}, uint64(0), true
-	count := uint64(0)
-	for ; p.more(count == 0, '}'); count++ {
-		n := p.expectUint(1<<32 - 1)
-		seen[n], largest, ordered = true, max(largest, n), ordered && n == count
-	}
-	if ordered || largest >= count || uint64(len(seen)) != count {
-		p.failAt(at, "a use-list order must be a permutation that changes the order")
 	}
 }
 

@@ -164,14 +164,24 @@ func (p *parser) debugRecord(info *ir.Info) {
 
 func (p *parser) debugIntrinsic(info *ir.Info, op ir.Opcode) {
 	info.Op, p.evidence.debugIntrinsics = op, true
+	unknown := false
 	p.debugOperands(info, func() {
+		// Up to LLVM 5, llvm.dbg.value has an offset after the value. LLVM keeps only those at offset 0.
+		if op == ir.OpDbgValue && len(p.argTypes) == 1 && p.tok == tokType && ir.Type(p.number) == ir.I64 {
+			offset, _ := p.typedConstant()
+			unknown = !p.m.IsZero(offset)
+			p.expect(',')
+		}
 		at := p.start
 		if p.typ() != ir.Metadata {
-			p.failAt(at, "expected 'metadata': a debug intrinsic has taken nothing else since LLVM 6")
+			p.failAt(at, "expected 'metadata': a debug intrinsic takes nothing else")
 		}
 		p.argTypes = append(p.argTypes, ir.Metadata)
 	})
 	p.expect(')')
+	if unknown {
+		p.operands, info.Flags = append(p.operands[:op.FirstLocation()], p.m.Poison(ir.I1)), info.Flags&^ir.ArgList
+	}
 }
 
 // debugOperands reads from "(" to a record's last operand; each has a prefix in a call.

@@ -49,6 +49,7 @@ func (p *parser) finish(parsers []*parser, pieces []*piece) {
 	if thin := p.m.ModuleFlag("ThinLTO"); thin != 0 && p.m.IsZero(thin.Const()) {
 		p.m.HadSummary = false
 	}
+	p.checkUseOrders(pieces)
 	p.m.Dialect = p.evidence.dialect(p.m)
 	p.mangleIntrinsics(implicit, len(parsers))
 	if p.evidence.typedPointers {

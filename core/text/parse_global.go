@@ -1,6 +1,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
@@ -37,7 +38,7 @@ func (p *parser) globalName() globalName {
 	if isIntrinsicName(name) {
 		opaque, ok := p.intrinsics[name]
 		if !ok {
-			opaque = p.load.OpaqueIntrinsicName(name)
+			opaque = p.load.UpgradeIntrinsicName(name)
 			p.intrinsics[name] = opaque
 		}
 		name = opaque
@@ -288,6 +289,9 @@ func (p *parser) function() {
 		g = p.load.Define(p.load.Reference("", ir.Ptr), ir.GlobalFunction, "", name.offset)
 	}
 	f := g.Function()
+	if len(p.argTypes) == 4 && p.argTypes[1] == ir.I64 && f.IntrinsicID() == ir.IntrDbgValue { // see debugIntrinsic
+		p.argTypes, p.argAttrs = slices.Delete(p.argTypes, 1, 2), slices.Delete(p.argAttrs, 1, 2)
+	}
 	f.ValueType, f.CallConv = p.m.FunctionType(result, p.argTypes, variadic), conv
 	f.Attrs = p.m.AttrList(p.functionAttrs(g, 0), resultAttrs, p.argAttrs...)
 	p.functionProperties(f)

@@ -130,3 +130,43 @@ func TestACutInANodesNumberIsNotARedefinition(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnIntrinsicNeedsNoDeclarationAndNoSuffix(t *testing.T) {
+	m, err := ParseString(`@3 = global i8 0
+		@7 = global ptr @3
+		define void @f(i32 %a, i64 %b, <4 x i32> %v, <8 x i16> %w) {
+		%1 = call i32 @llvm.smax(i32 %a, i32 %a)
+		%2 = call i64 @llvm.smax(i64 %b, i64 %b)
+		%3 = call i64 @llvm.smax.i32(i64 %b, i64 %b)
+		%4 = call i32 @llvm.ctpop(i32 %a)
+		%5 = call <4 x i32> @llvm.aarch64.neon.abs(<4 x i32> %v)
+		%6 = call <8 x i16> @llvm.aarch64.neon.abs(<8 x i16> %w)
+		ret void }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for _, f := range m.Functions()[1:] {
+		names = append(names, f.Name())
+	}
+	const want = "llvm.smax.i32 llvm.smax.i64 llvm.ctpop.i32 llvm.aarch64.neon.abs.v4i32.v4i32 llvm.aarch64.neon.abs.v8i16.v8i16"
+	if got := strings.Join(names, " "); got != want || strings.Count(String(m), "call i64 @llvm.smax.i64(") != 2 {
+		t.Errorf("the module declares %s:\n%s", got, String(m))
+	}
+	for call, want := range map[string]string{"i8 @llvm.smx(i8 1)": "unknown intrinsic", "float @llvm.smax(i8 1)": "llvm.smax cannot have type"} {
+		if _, err := ParseString("define void @f() { call " + call + " ret void }"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", call, err)
+		}
+	}
+}
+
+func TestFloatsThatDoNotFit(t *testing.T) {
+	for _, constant := range []string{
+		"float 1.0e50", "float 1.0e-50", "half 65520.0", "fp128 1.0e99999999999999999999", "float f0x3F80", "float 0x3FB999999999999A",
+		"x86_fp80 0x3FF0000000000000", "float +nan", "float +nan(0xZ)", "ppc_fp128 1.0e400",
+	} {
+		if _, err := ParseString("@g = global " + constant); err == nil {
+			t.Errorf("%s is accepted", constant)
+		}
+	}
+}

@@ -41,11 +41,6 @@ func (s kindSet) String() string {
 }
 
 var (
-	integerAttrs = kinds(ir.AttrSignExt, ir.AttrZeroExt, ir.AttrAllocAlign)
-	pointerAttrs = kinds(ir.AttrNoAlias, ir.AttrNoCapture, ir.AttrCaptures, ir.AttrNonNull, ir.AttrReadNone, ir.AttrReadOnly,
-		ir.AttrDereferenceable, ir.AttrDereferenceableOrNull, ir.AttrWritable, ir.AttrDeadOnUnwind, ir.AttrDeadOnReturn,
-		ir.AttrInitializes, ir.AttrNest, ir.AttrSwiftError, ir.AttrPreallocated, ir.AttrInAlloca, ir.AttrByVal, ir.AttrSRet,
-		ir.AttrByRef, ir.AttrElementType, ir.AttrAllocPtr)
 	// Only one parameter may have each of these.
 	singleAttrs = kinds(ir.AttrNest, ir.AttrReturned, ir.AttrSRet, ir.AttrSwiftSelf, ir.AttrSwiftAsync, ir.AttrSwiftError)
 
@@ -134,6 +129,9 @@ func (c *checker) attrList(list ir.AttrList, t ir.Type) (demands uint32, message
 	if message = cmp.Or(c.functionAttrs(function), c.allocSize(m.Attr(function, ir.AttrAllocSize), params)); message != "" {
 		return 0, message
 	}
+	if variants, ok := m.StringAttr(function, "vector-function-abi-variant"); ok && !areVectorVariants(variants, len(params)) {
+		return 0, c.say("%q is not a list of vector variants of this function", variants)
+	}
 	all = all.or(c.kindsOf(function))
 	if all.and(callDemands).count() > 0 {
 		demands |= demandsOnCall
@@ -171,7 +169,7 @@ func (c *checker) valueAttrs(set ir.AttrSet, t ir.Type, place ir.AttrPlace) stri
 		if a.Kind.Places()&place == 0 {
 			return c.say("%v is not an attribute for this place", a.Kind)
 		}
-		if !c.appliesTo(a, t) {
+		if !m.AttrAppliesTo(a.Kind, t) {
 			return c.say("%v does not apply to type %v", a.Kind, t)
 		}
 		if message := c.attrArgument(a, t); message != "" {
@@ -183,22 +181,6 @@ func (c *checker) valueAttrs(set ir.AttrSet, t ir.Type, place ir.AttrPlace) stri
 	}
 	c.validArgs.put(uint32(set), uint32(t), uint32(place))
 	return ""
-}
-
-func (c *checker) appliesTo(a ir.Attr, t ir.Type) bool {
-	switch k := a.Kind; {
-	case integerAttrs.has(k):
-		return c.m.IsInt(t)
-	case pointerAttrs.has(k):
-		return c.m.IsPointer(t)
-	case k == ir.AttrAlign:
-		return c.isPointers(t)
-	case k == ir.AttrRange:
-		return c.isInts(t)
-	case k == ir.AttrNoFPClass:
-		return c.holdsFloats(t)
-	}
-	return a.Kind != ir.AttrNoUndef || t != ir.Void
 }
 
 func isPowerOfTwo(n uint64) bool { return bits.OnesCount64(n) == 1 }
@@ -356,4 +338,27 @@ func stringAttrValues(key string) func(string) bool {
 		}
 	}
 	return nil
+}
+
+// areVectorVariants reports whether each of a list has the form of the vector function ABI, as
+// _ZGVnN2v_sin(vector_sin) does: an instruction set, a mask, a length, the parameters, and the names.
+func areVectorVariants(list string, numParams int) bool {
+	for variant := range strings.SplitSeq(list, ",") {
+		rest, ok := strings.CutPrefix(variant, "_ZGV")
+		rest, internal := strings.CutPrefix(rest, "_LLVM_")
+		if !internal && rest != "" {
+			rest = rest[1:]
+		}
+		shape, names, _ := strings.Cut(rest, "_")
+		scalar, vector, redirected := strings.Cut(names, "(")
+		params := strings.TrimLeft(shape[min(1, len(shape)):], "x0123456789")
+		// One letter gives the kind of each parameter, and the rest its step and alignment.
+		kinds := strings.Join(strings.FieldsFunc(params, func(r rune) bool { return strings.ContainsRune("sna0123456789", r) }), "")
+		if !ok || shape == "" || shape[0] != 'M' && shape[0] != 'N' || len(params) == len(shape)-1 || params == "" ||
+			strings.Trim(kinds, "vulRLU") != "" || len(kinds) != numParams || scalar == "" || internal && !redirected ||
+			redirected && (len(vector) < 2 || !strings.HasSuffix(vector, ")")) {
+			return false
+		}
+	}
+	return true
 }

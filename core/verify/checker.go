@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/internal/bitset"
 )
 
@@ -15,6 +16,7 @@ import (
 type run struct {
 	m                    *ir.Module
 	layout               *ir.DataLayout
+	target               target.Triple
 	opts                 Options
 	numNodes, numStrings int
 	// functionOnly says that other functions may be changing, so that their bodies are out of bounds.
@@ -37,7 +39,7 @@ func newRun(m *ir.Module, opts Options) *run {
 	if opts.MaxErrors <= 0 {
 		opts.MaxErrors = DefaultMaxErrors
 	}
-	r := &run{m: m, layout: m.Layout(), opts: opts, numNodes: m.NumNodes(), numStrings: m.NumStrings()}
+	r := &run{m: m, layout: m.Layout(), target: m.Target(), opts: opts, numNodes: m.NumNodes(), numStrings: m.NumStrings()}
 	r.owners = make([]atomic.Uint32, r.numNodes)
 	r.assignments = sync.OnceValue(func() []atomic.Uint32 { return make([]atomic.Uint32, r.numNodes) })
 	r.reachable = sync.OnceValue(r.findReachableNodes)

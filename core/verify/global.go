@@ -126,8 +126,8 @@ func (c *checker) variable(g *ir.Global) string {
 		return c.say("the initialiser has type %v, which has no size", t)
 	case g.Linkage == ir.Common && (!c.isAllZero(g.Init) || g.Constant || g.Comdat != nil):
 		return "a common variable must start as zero, and cannot be constant or in a comdat"
-	case (isStructorList(g) || isUsedList(g)) && g.Linkage != ir.Appending:
-		return "this variable must have appending linkage"
+	case (isStructorList(g) || isUsedList(g)) && (g.Linkage != ir.Appending || m.Kind(t) != ir.KindArray):
+		return "this variable must be an array with appending linkage"
 	case isStructorList(g):
 		return c.structorList(m.Elem(t))
 	case isUsedList(g):

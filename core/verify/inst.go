@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/target"
 )
 
 type countRange struct{ least, most int32 }
@@ -46,7 +47,7 @@ func (c *checker) flags(info *ir.Info) string {
 	allowed := info.Op.AllowedFlags()
 	switch op := info.Op; op {
 	case ir.OpCall, ir.OpPhi, ir.OpSelect:
-		if info.Flags&ir.FastMath != 0 && !c.holdsFloats(info.Type) {
+		if info.Flags&ir.FastMath != 0 && !c.m.HoldsFloats(info.Type) {
 			return "fast-math flags need a floating-point result"
 		}
 		if tail := info.Flags & ir.TailFlags; op == ir.OpCall && tail&(tail-1) == 0 {
@@ -151,6 +152,9 @@ func (c *checker) switchCases(operands []ir.Value, types []ir.Type) string {
 	return unless(len(slices.Compact(cases)) == len(cases), "a switch has two cases with the same value")
 }
 
+// amdgpuStack is the address space of AMD's private memory.
+const amdgpuStack = 5
+
 const hugeAlignment = "the alignment is more than 2^32"
 
 var maxAlign = ir.AlignOf(ir.MaxAlign)
@@ -166,6 +170,8 @@ func (c *checker) alloca(info *ir.Info, count ir.Value, countType ir.Type) strin
 		return "the count of an alloca must be an integer"
 	case !m.IsPointer(info.Type):
 		return "alloca gives a pointer"
+	case m.AddrSpace(info.Type) != amdgpuStack && c.target.Arch == target.OtherArch && c.target.ArchName() == "amdgcn" && m.Dialect.Version >= 21:
+		return "on amdgcn an alloca must be in address space 5"
 	case info.Align > maxAlign:
 		return hugeAlignment
 	case info.Flags&ir.SwiftError != 0:

@@ -9,6 +9,7 @@ import (
 // An intrinsic is a declaration that has been checked against the table.
 type intrinsic struct {
 	problem   string
+	typedArg  int   // the argument that needs elementtype, or -1
 	immediate []int // the parameters that must be constants
 }
 
@@ -16,7 +17,7 @@ func (c *checker) intrinsicOfCallee(f *ir.Function) *intrinsic {
 	if known := c.intrinsics[f.Value()]; known != nil {
 		return known
 	}
-	found, id := &intrinsic{}, f.IntrinsicID()
+	found, id := &intrinsic{typedArg: f.ElementTypeArg()}, f.IntrinsicID()
 	c.intrinsics[f.Value()] = found
 	isImmediate := func(n int) bool { return c.m.HasAttr(c.m.ParamAttrs(f.Attrs, n), ir.AttrImmArg) }
 	if id.IsKnown() {
@@ -56,6 +57,9 @@ func (c *checker) intrinsicCall(s *site) string {
 		if !c.isNumber(s.args[n]) {
 			return c.say("argument %d of @%s must be a constant number", n, s.callee.Name())
 		}
+	}
+	if n := callee.typedArg; n >= 0 && !c.m.HasAttr(c.m.ParamAttrs(s.info.Attrs, n), ir.AttrElementType) {
+		return c.say("argument %d of @%s needs the attribute elementtype", n, s.callee.Name())
 	}
 	for n, t := range s.types {
 		if t == ir.X86AMX && s.args[n].IsConst() {

@@ -379,32 +379,3 @@ func (c *checker) projection(i ir.Inst, args []ir.Value) string {
 	return unless(c.isPointers(base) && c.isPointers(result) && m.Scalar(result) == m.Scalar(derived) && c.isVector(result) == c.isVector(derived),
 		"gc.relocate takes pointers, and gives one like the derived pointer")
 }
-
-// convergence checks the use of convergence tokens, short of how their regions nest in cycles.
-func (c *checker) convergence() {
-	f := c.f
-	for b := range f.Blocks() {
-		first := true
-		for i := range f.Insts(b) {
-			if !f.Op(i).IsCall() {
-				continue
-			}
-			kind := f.CalledIntrinsic(i)
-			makesToken := kind.In(ir.FamilyConvergence)
-			controlled, convergent := c.bundleOf(i, "convergencectrl") != nil, makesToken || f.CallHasAttr(i, ir.AttrConvergent)
-			switch {
-			case makesToken && controlled != (kind == ir.IntrConvergenceLoop):
-				c.fail(i, "of the convergence intrinsics, loop needs a convergencectrl bundle and the others cannot have one")
-			case makesToken && kind == ir.IntrConvergenceEntry && (b != f.Entry() || !f.HasAttr(ir.AttrConvergent)):
-				c.fail(i, "llvm.experimental.convergence.entry must be in the entry block of a convergent function")
-			case makesToken && kind != ir.IntrConvergenceAnchor && !first:
-				c.fail(i, "this intrinsic must be the first convergent operation of its block")
-			case controlled && !convergent && f.CalledIntrinsic(i) == ir.NotIntrinsic:
-				c.fail(i, "only a convergent call can have a convergencectrl bundle")
-			case convergent && !controlled && !makesToken:
-				c.fail(i, "in a function with convergence tokens, each convergent call needs one")
-			}
-			first = first && !convergent
-		}
-	}
-}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/internal/bitset"
 )
 
@@ -29,7 +30,7 @@ func (c *checker) module() {
 	check(m.Variables(), c.variable, c.global)
 	check(m.Aliases(), c.indirect, c.global, func(g *ir.Global) string { return c.alias(g, walk) })
 	check(m.IFuncs(), c.indirect, c.global, c.ifunc)
-	if strings.Contains(m.Triple, "windows") && !strings.HasSuffix(m.Triple, "elf") || strings.Contains(m.Triple, "win32") {
+	if c.target.Format == target.COFF {
 		check(m.Globals(), func(g *ir.Global) string {
 			return unless(g.Linkage != ir.Private || g.Comdat == nil || g.Comdat.Name() != g.Name(),
 				"in COFF, the global that names a comdat cannot be private")

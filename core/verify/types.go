@@ -148,21 +148,3 @@ func (c *checker) isPointers(t ir.Type) bool { return c.m.IsPointer(c.m.Scalar(t
 
 // isMaskOf reports whether t is i1 in the shape of another type.
 func (c *checker) isMaskOf(t, of ir.Type) bool { return c.m.Scalar(t) == ir.I1 && c.m.SameShape(t, of) }
-
-// holdsFloats reports whether fast-math flags and nofpclass apply to a type.
-func (c *checker) holdsFloats(t ir.Type) bool {
-	m := c.m
-	if m.Kind(t) == ir.KindStruct {
-		fields := m.Fields(t)
-		for _, field := range fields {
-			if field != fields[0] {
-				return false
-			}
-		}
-		return len(fields) > 0 && !m.IsNamed(t) && c.isFloats(fields[0])
-	}
-	for m.Kind(t) == ir.KindArray {
-		t = m.Elem(t)
-	}
-	return c.isFloats(t)
-}

@@ -1,6 +1,7 @@
 package llvmsuite
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,14 +13,14 @@ import (
 )
 
 // judge calls the parser and the verifier themselves, so that a panic is not turned into a refusal.
-func judge(t *testing.T, path string) (verdict string, parsed bool, problem error) {
+func judge(t *testing.T, path string) (verdict string, problem error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	m, err := text.Parse(filepath.Base(path), source, text.Options{})
 	if err != nil {
-		return "rejects", false, err
+		return "rejects", err
 	}
 	problems := verify.Module(m, verify.Options{})
 	if strings.Contains(problems.Error(), "runtime error") {
@@ -27,11 +28,11 @@ func judge(t *testing.T, path string) (verdict string, parsed bool, problem erro
 	}
 	switch {
 	case problems.Err() != nil:
-		return "rejects", true, problems
+		return "rejects", problems
 	case len(problems) > 0:
-		return "warns", true, problems
+		return "warns", problems
 	}
-	return "accepts", true, nil
+	return "accepts", nil
 }
 
 // expected returns the verdict that a row of verdicts.tsv asks for.
@@ -53,24 +54,54 @@ func TestVerdicts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	total, agreed := map[string]int{}, map[string]int{}
+	unmet := maps.Clone(exceptions)
 	for _, line := range strings.Split(strings.TrimRight(string(table), "\n"), "\n")[1:] {
 		row := strings.Split(line, "\t")
-		want := expected(row)
-		total[want]++
-		switch got, parsed, problem := judge(t, filepath.Join(folder, row[0])); {
-		case got == want || want == "valid LLVM 21" && got != "rejects":
-			agreed[want]++
-		case got == "rejects" && parsed:
-			t.Errorf("%s: opt's verdict is %q, but the verifier says: %v", row[0], want, problem)
-		default:
-			t.Logf("%s: opt %s, Tenon %s: %v", row[0], want, got, problem)
+		name, want := strings.TrimPrefix(row[0], "llvm/test/"), expected(row)
+		got, problem := judge(t, filepath.Join(folder, row[0]))
+		agrees := got == want || want == "valid LLVM 21" && got != "rejects"
+		switch exception, known := exceptions[name]; {
+		case known && got != exception.verdict:
+			t.Errorf("%s: Tenon %s it, and is listed as one that it %s: %v", name, got, exception.verdict, problem)
+		case !known && !agrees:
+			t.Errorf("%s: opt %s, Tenon %s: %v", name, want, got, problem)
 		}
+		delete(unmet, name)
 	}
-	for verdict, percent := range map[string]int{"accepts": 97, "warns": 85, "rejects": 90, "valid LLVM 21": 100} {
-		t.Logf("%s: %d of %d", verdict, agreed[verdict], total[verdict])
-		if total[verdict] == 0 || 100*agreed[verdict] < percent*total[verdict] {
-			t.Errorf("Tenon agrees on fewer than %d%% of the files with the verdict %q", percent, verdict)
-		}
+	for name := range unmet {
+		t.Errorf("%s is listed as an exception, but is not in the corpus", name)
 	}
+}
+
+// An exception is Tenon's verdict on a file where opt 22 gives another, with the reason.
+type exception struct{ verdict, reason string }
+
+var (
+	olderRelease   = exception{"accepts", "it is valid in an older release that Tenon reads"}
+	summaryText    = exception{"accepts", "LLVM 22 fails on the text of a summary that LLVM 21 wrote; Tenon skips summaries"}
+	targetRule     = exception{"accepts", "the rule is about an intrinsic of one target, which Tenon has no row for"}
+	retainedBefore = exception{"accepts", "releases before 22 let a subprogram retain another's variables"}
+)
+
+var exceptions = map[string]exception{
+	"Assembler/unsupported-constexprs.ll":                      olderRelease,
+	"Bitcode/constexpr-to-instr.ll":                            olderRelease,
+	"Bitcode/constexpr-to-instr-dups.ll":                       olderRelease,
+	"Transforms/Coroutines/coro-spill-suspend.ll":              olderRelease,
+	"Assembler/index-value-order.ll":                           summaryText,
+	"Assembler/thinlto-summary.ll":                             summaryText,
+	"Assembler/thinlto-vtable-summary.ll":                      summaryText,
+	"Verifier/AMDGPU/intrinsic-amdgpu-cs-chain.ll":             targetRule,
+	"Verifier/ARM/intrinsic-immarg.ll":                         targetRule,
+	"Verifier/NVPTX/setmaxnreg.ll":                             targetRule,
+	"Verifier/AMDGPU/intrinsic-amdgpu-init-exec-from-input.ll": targetRule,
+	"Verifier/NVPTX/fence-proxy.tensormap.ll":                  targetRule,
+	"Verifier/SystemZ/intrinsic-immarg.ll":                     targetRule,
+
+	"Transforms/CodeExtractor/PartialInlineDebug.ll": retainedBefore,
+	"Transforms/HotColdSplit/transfer-debug-info.ll": retainedBefore,
+
+	"Assembler/amdgcn-unreachable.ll":                      {"warns", "LLVM drops a malformed llvm.dbg.value without a word"},
+	"Verifier/RemoveDI/invalid-dbg-declare-operands.ll":    {"rejects", "a call of llvm.dbg.declare lacks an operand"},
+	"Bitcode/Inputs/thinlto-function-summary-callgraph.ll": {"rejects", "it uses an undefined attribute group, as a file that was cut short does"},
 }

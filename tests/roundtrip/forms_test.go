@@ -142,7 +142,7 @@ func TestWhatIsNotAModuleIsNamed(t *testing.T) {
 		"define void @julia_f_1() {\n  call void @ijl_throw()\n  ret void\n}\n":                  "dump_module=true",
 		"declare void @f() futuristic\n!llvm.ident = !{!0}\n!0 = !{!\"clang version 25.1.0\"}\n": "from LLVM 25",
 		"define i32 @square(int)(i32 %n) {\n  ret i32 %n\n}\n":                                   "demangled",
-		"target triple = \"x86_64\"\n@g = global b8 0\n":                                         "too new",
+		"target triple = \"x86_64\"\n@g = global q8 0\n":                                         "too new",
 		"target triple = \"x86_64\"\n@g = glo":                                                   "cut short",
 		"\x1b[95mdefine\x1b[39m void @f()":                                                       "colour",
 		module[:len(module)/2]:                                                                   "cut short",

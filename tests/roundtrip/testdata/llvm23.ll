@@ -1,4 +1,5 @@
 ; What LLVM 23 added, apart from coroutines.
+source_filename = "llvm23"
 target datalayout = "e-po3:32:32-pz4:32:32-p5(scratch):32:32-ve"
 
 module asm "nop"
