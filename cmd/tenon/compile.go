@@ -11,7 +11,9 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/heap"
+	"github.com/tenon/tenon/internal/wasmbin"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/native/driver"
 	"github.com/tenon/tenon/native/process"
@@ -20,7 +22,7 @@ import (
 var compileCommand = &command{
 	name:     "compile",
 	synopsis: "[-O0|-O1] [--target TRIPLE] [--cpu NAME] [-c] [-l NAME]... [-L DIR]... [--sysroot DIR] [--llvm] -o OUT INPUT...",
-	summary: "Make a Linux executable, or an object, from IR, objects and libraries\n" +
+	summary: "Make a Linux executable, a WebAssembly module or an object, from IR, objects and libraries\n" +
 		"The executable loads the system's C library. No start-up file or development package is needed.",
 	setup: setupCompile,
 }
@@ -29,6 +31,13 @@ var compileCommand = &command{
 type buildFlags struct {
 	driver.Options
 	request tenon.ExecutableRequest
+	wasm    tenon.WasmOptions
+}
+
+// A buildInput is an input file. One that is IR has its module.
+type buildInput struct {
+	tenon.LinkInput
+	module *ir.Module
 }
 
 func appendTo(list *[]string) func(string) error {
@@ -46,12 +55,14 @@ func (b *buildFlags) declare(flags *flag.FlagSet) {
 	flags.StringVar(&b.Passes, "passes", "", "run the passes in `LIST` on IR inputs")
 	flags.IntVar(&b.OptLevel, "O", 0, "compile IR inputs at `LEVEL`, from 0 to 3")
 	flags.BoolVar(&b.LLVM, "llvm", false, "have an installed LLVM make the code for IR inputs")
+	flags.StringVar(&b.Target, "target", "", "compile for `TRIPLE`, such as wasm32-wasi (default the module's, or this machine's)")
+	b.declareWasm(flags)
 }
 
 func setupCompile(flags *flag.FlagSet) func(*invocation) error {
 	b := &buildFlags{}
 	b.declare(flags)
-	flags.StringVar(&b.Target, "target", "", "compile for `TRIPLE` (default the module's, or this machine's)")
+	b.declareWasmOutput(flags)
 	flags.StringVar(&b.CPU, "cpu", "", "use the instructions of the CPU `NAME` (default the target's baseline)")
 	flags.BoolVar(&b.Object, "c", false, "write an object for one IR input, and link nothing")
 	flags.StringVar(&b.request.Sysroot, "sysroot", "", "look for the system's libraries under `DIR`")
@@ -66,12 +77,18 @@ func setupCompile(flags *flag.FlagSet) func(*invocation) error {
 		case b.Object && len(paths) > 1:
 			return usageError("-c takes one input; tenon opt joins modules")
 		}
-		b.request.Folders = append(b.request.Folders, process.Folders("LIBRARY_PATH")...)
-		build, mode := b.executable, fs.FileMode(0o777)
-		if b.Object {
-			build, mode = b.object, 0o666
+		sources, err := b.readSources(in, paths)
+		if err != nil {
+			return err
 		}
-		result, err := build(in, paths)
+		build, mode := b.object, fs.FileMode(0o666)
+		if b.isWasm(sources) {
+			build = b.webAssembly
+		} else if !b.Object {
+			b.request.Folders = append(b.request.Folders, process.Folders("LIBRARY_PATH")...)
+			build, mode = b.executable, 0o777
+		}
+		result, err := build(in, sources)
 		if err != nil {
 			return err
 		}
@@ -82,71 +99,75 @@ func setupCompile(flags *flag.FlagSet) func(*invocation) error {
 	}
 }
 
-// readInputs returns the inputs of a link, with those that are IR compiled, and how many were.
-func (b *buildFlags) readInputs(in *invocation, paths []string) (inputs []tenon.LinkInput, compiled int, err error) {
+// readSources reads the inputs, and loads those that are IR.
+func (b *buildFlags) readSources(in *invocation, paths []string) ([]buildInput, error) {
 	if len(paths) == 0 {
-		return nil, 0, usageError("expected at least one input")
+		return nil, usageError("expected at least one input")
 	}
 	if b.Passes != "" {
 		if _, err := tenon.Passes().Parse(b.Passes); err != nil {
-			return nil, 0, usageError(err.Error())
+			return nil, usageError(err.Error())
 		}
 	}
-	for _, path := range paths {
-		name, data, err := in.readInput(path)
+	sources := make([]buildInput, len(paths))
+	for i, path := range paths {
+		s := &sources[i]
+		var err error
+		if s.Name, s.Data, err = in.readInput(path); err == nil && isIR(path, s.Data) {
+			s.module, err = in.loadBytes(s.Name, s.Data, tenon.Options{})
+		}
 		if err != nil {
-			return nil, 0, err
+			return nil, err
 		}
-		input := tenon.LinkInput{Name: name, Data: data}
-		if isIR(path, data) {
-			if input, err = b.compileIR(in, name, data); err != nil {
-				return nil, 0, err
-			}
-			compiled++
-		}
-		inputs = append(inputs, input)
 	}
-	return inputs, compiled, nil
+	if b.Object && sources[0].module == nil {
+		return nil, fmt.Errorf("%s is not IR, which is bitcode or a .ll file, so -c has nothing to compile", sources[0].Name)
+	}
+	return sources, nil
 }
 
-// compileIR is the step from an input of IR to one for the linker.
-func (b *buildFlags) compileIR(in *invocation, name string, data []byte) (input tenon.LinkInput, err error) {
-	m, err := in.loadBytes(name, data, tenon.Options{})
-	if err != nil {
-		return input, err
+// nativeInputs returns the inputs of a link, with those that are IR compiled.
+func (b *buildFlags) nativeInputs(in *invocation, sources []buildInput) (inputs []tenon.LinkInput, err error) {
+	if err := b.refuseWasmFlags(); err != nil {
+		return nil, err
 	}
-	var notes diag.List
-	input, notes, err = driver.Compile(context.Background(), name, m, b.Options)
-	in.report(notes)
-	return input, err
+	for _, s := range sources {
+		if s.module != nil {
+			var notes diag.List
+			s.LinkInput, notes, err = driver.Compile(context.Background(), s.Name, s.module, b.Options)
+			if in.report(notes); err != nil {
+				return nil, err
+			}
+		}
+		inputs = append(inputs, s.LinkInput)
+	}
+	return inputs, nil
 }
 
 // isIR goes by the name for text, so that a stray text file is not reported as bad IR.
 func isIR(path string, data []byte) bool {
-	binary := bytes.HasPrefix(data, []byte("\x7fELF")) || bytes.HasPrefix(data, []byte("!<"))
+	binary := bytes.HasPrefix(data, []byte("\x7fELF")) || bytes.HasPrefix(data, []byte("!<")) || wasmbin.Is(data)
 	return tenon.FormatOf(data) == tenon.Bitcode || !binary && (strings.HasSuffix(path, ".ll") || path == "-")
 }
 
-func (b *buildFlags) object(in *invocation, paths []string) ([]byte, error) {
-	inputs, compiled, err := b.readInputs(in, paths)
+func (b *buildFlags) object(in *invocation, sources []buildInput) ([]byte, error) {
+	inputs, err := b.nativeInputs(in, sources)
 	switch {
 	case err != nil:
 		return nil, err
-	case compiled == 0:
-		return nil, fmt.Errorf("%s is not IR, which is bitcode or a .ll file, so -c has nothing to compile", inputs[0].Name)
 	case inputs[0].Graph != nil:
 		return elf.WriteObject(inputs[0].Graph)
 	}
 	return inputs[0].Data, nil
 }
 
-func (b *buildFlags) executable(in *invocation, paths []string) (_ []byte, err error) {
+func (b *buildFlags) executable(in *invocation, sources []buildInput) (_ []byte, err error) {
 	if b.Target != "" {
 		if b.request.Arch, err = driver.Arch(b.Target); err != nil {
 			return nil, err
 		}
 	}
-	if b.request.Inputs, _, err = b.readInputs(in, paths); err != nil {
+	if b.request.Inputs, err = b.nativeInputs(in, sources); err != nil {
 		return nil, err
 	}
 	size := 0

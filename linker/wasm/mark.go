@@ -2,7 +2,6 @@ package wasm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 
 	"github.com/tenon/tenon/internal/grow"
@@ -190,13 +189,13 @@ func (l *linker) markTarget(from liveChunk, r Reloc) {
 	s, d := &from.Symbols[r.Index], from.links[r.Index]
 	switch {
 	case s.Kind == KindTag:
-		l.report(d, "%s: %s uses WebAssembly exceptions, which Tenon does not link", from.Name, spell(from.name))
+		l.report(from, d, "%s uses WebAssembly exceptions, which Tenon does not link", spell(from.name))
 		return
 	case d.symbol.Kind != s.Kind:
-		l.report(d, "%s: %s uses %s as %s, but it is %s%s", from.Name, spell(from.name), spell(s.Name), s.Kind, d.symbol.Kind, d.origin())
+		l.report(from, d, "%s uses %s as %s, but it is %s%s", spell(from.name), spell(s.Name), s.Kind, d.symbol.Kind, d.origin())
 		return
 	case d.unit == nil && !l.isImport(d) && (s.Flags&Weak == 0 || s.Kind > KindData):
-		l.reportUndefined(from, d)
+		l.report(from, d, "undefined symbol %s, used by %s", spell(s.Name), spell(from.name)).IsUndefined = true
 		return
 	}
 	if s.Kind == KindFunction {
@@ -238,7 +237,7 @@ func (l *linker) function(from liveChunk, r Reloc) *definition {
 	// A declaration that is never called may have any type, as those in a virtual table do.
 	target := l.target(from.unit, r)
 	if isCall && target.symbol.Type != s.Type {
-		l.report(d, "%s: %s calls %s as %s, but it is %s%s", from.Name, spell(from.name), spell(s.Name), s.Type, d.symbol.Type, d.origin())
+		l.report(from, d, "%s calls %s as %s, but it is %s%s", spell(from.name), spell(s.Name), s.Type, d.symbol.Type, d.origin())
 		return nil
 	}
 	return target
@@ -274,28 +273,20 @@ func (d *definition) origin() string {
 func spell(name string) string { return symname.Demangle(name) }
 
 // report gives at most one error for each name.
-func (l *linker) report(d *definition, format string, args ...any) {
+func (l *linker) report(from liveChunk, d *definition, format string, args ...any) *SymbolError {
+	err := &SymbolError{Object: from.Name, Symbol: d.symbol.Name, Message: fmt.Sprintf(format, args...)}
 	if !d.reported {
 		d.reported = true
-		l.fail(&SymbolError{Symbol: d.symbol.Name, error: fmt.Errorf(format, args...)})
+		l.fail(err)
 	}
+	return err
 }
 
-func (l *linker) reportUndefined(from liveChunk, d *definition) {
-	if !d.reported {
-		d.reported = true
-		l.fail(&SymbolError{Symbol: d.symbol.Name, error: fmt.Errorf("%s: %w %s, used by %s", from.Name, ErrUndefined, spell(d.symbol.Name), spell(from.name))})
-	}
-}
-
-// ErrUndefined is the cause of the error for a symbol that is used and that nothing defines.
-var ErrUndefined = errors.New("undefined symbol")
-
-// A SymbolError is an error in the use of one symbol. A front end can lead it back to the declaration.
+// A SymbolError is an error in an object's use of a symbol. A front end can lead it back to the declaration.
 type SymbolError struct {
-	Symbol string
-	error
+	Object, Symbol, Message string
+	// IsUndefined says that the fault is that nothing defines the symbol.
+	IsUndefined bool
 }
 
-// Unwrap returns the cause.
-func (e *SymbolError) Unwrap() error { return e.error }
+func (e *SymbolError) Error() string { return e.Object + ": " + e.Message }

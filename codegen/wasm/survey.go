@@ -1,0 +1,202 @@
+package wasm
+
+import (
+	"math"
+
+	"github.com/tenon/tenon/codegen/internal/refuse"
+	"github.com/tenon/tenon/core/ir"
+)
+
+// A value is what is known of an instruction.
+type value struct {
+	class class
+	state state
+	// extension is what the high bits of an i8 or an i16 are known to be.
+	extension extension
+	// escapes says that a phi or another block uses it.
+	escapes bool
+	// isOffset says that it is a getelementptr that only adds offset, and cannot wrap, as the offset of a load cannot.
+	isOffset bool
+	// depth is that of the tree of pending instructions under it.
+	depth uint8
+	uses  int32
+	// A classFixed value is base, a constant or an alloca, plus offset. An alloca has its place in the
+	// frame in offset, and a cmpxchg the register of its first result.
+	base   ir.Value
+	offset int32
+}
+
+// A class says when an instruction's code is written.
+type class uint8
+
+const (
+	classNothing  class = iota // never: it has no code, or its user writes that
+	classPhi                   // on the edges
+	classFixed                 // at each use: it is an address in the frame or in a global
+	classPure                  // at its first use
+	classLoad                  // at its first use, or before the next effect
+	classEffect                // where it stands
+	classTailCall              // where it stands, ending the block
+)
+
+// A phiCopy gives a phi its value on one edge.
+type phiCopy struct {
+	phi, source reg
+	value       ir.Value
+	// isRecomputed says that the value has no register. Its code is then between the marks in constant.
+	isRecomputed bool
+	constant     span
+	next         int32
+	depth        int32 // of the loop that the edge is in
+}
+
+type addressUse struct {
+	pointer ir.Value
+	block   ir.Block
+}
+
+// survey classes each instruction, and finds which values are used outside their blocks.
+func (fn *function) survey() {
+	f := fn.f
+	fn.addressUses = fn.addressUses[:0]
+	for _, id := range fn.order {
+		n := &fn.nodes[id]
+		for i := f.First(n.block); n.block != 0 && i != 0; i = f.Next(i) {
+			if fn.at = i; !f.Op(i).IsDebug() {
+				fn.surveyInst(n, i)
+			}
+		}
+	}
+	for _, id := range fn.order {
+		if n := &fn.nodes[id]; n.block != 0 && f.Op(f.First(n.block)) == ir.OpPhi {
+			fn.addCopies(n)
+		}
+	}
+	// What a load takes its address from depends on which offsets have registers anyway, so that comes last.
+	for _, use := range fn.addressUses {
+		base, _ := fn.baseOf(use.pointer, func(i ir.Inst) bool { return fn.values[i].escapes && f.BlockOf(i) != use.block })
+		if i := base.Inst(); i != 0 && f.BlockOf(i) != use.block {
+			fn.values[i].escapes = true
+		}
+	}
+}
+
+func (fn *function) surveyInst(n *node, i ir.Inst) {
+	f, v, info := fn.f, &fn.values[i], fn.f.Info(i)
+	address := -1
+	switch info.Op {
+	case ir.OpPhi:
+		v.class = classPhi
+	case ir.OpAlloca:
+		v.class = classEffect
+		if _, isConstant := f.AllocaSize(i); isConstant && n.loop == 0 {
+			v.class, v.base = classFixed, i.Value()
+		}
+	case ir.OpLoad:
+		v.class, address = classLoad, 0
+		if info.Flags&ir.Volatile != 0 {
+			v.class = classEffect
+		}
+	case ir.OpStore:
+		v.class, address = classEffect, 1
+	case ir.OpGetElementPtr:
+		if fn.surveyOffset(i); v.isOffset {
+			address = 0
+		}
+	case ir.OpCall, ir.OpInvoke:
+		if v.class = fn.classOfCall(i); v.class == classNothing {
+			return
+		} else if v.class == classTailCall {
+			fn.surveyTailCall(n)
+		}
+	case ir.OpCmpXchg, ir.OpAtomicRMW:
+		v.class = classEffect
+	case ir.OpCallBr, ir.OpCatchSwitch, ir.OpCatchRet, ir.OpCleanupRet:
+		refuse.Construct("the instruction %s", info.Op)
+	default:
+		if !info.Op.IsTerminator() && info.Op != ir.OpFence {
+			v.class = classPure
+		}
+	}
+	if info.Type == ir.I8 || info.Type == ir.I16 {
+		v.extension = fn.deriveExtension(i)
+	}
+	for k, operand := range f.Operands(i) {
+		if def := operand.Inst(); def != 0 {
+			fn.values[def].uses++
+			if k == address {
+				fn.addressUses = append(fn.addressUses, addressUse{operand, n.block})
+			} else if info.Op == ir.OpPhi || f.BlockOf(def) != n.block {
+				fn.values[def].escapes = true
+			}
+		}
+	}
+}
+
+// surveyOffset classes a getelementptr.
+func (fn *function) surveyOffset(i ir.Inst) {
+	v, info, operands := &fn.values[i], fn.f.Info(i), fn.f.Operands(i)
+	v.class = classPure
+	offset, isConstant := fn.layout.IndexOffset(info.Elem, operands[1:])
+	if !isConstant {
+		return
+	}
+	if base, before, ok := fn.fixed(operands[0]); ok {
+		v.class, v.base, v.offset = classFixed, base, before+int32(offset)
+	} else if offset == 0 || offset > 0 && offset <= math.MaxInt32/longestChain && info.Flags&(ir.InBounds|ir.NUSW|ir.NUW) != 0 {
+		v.isOffset, v.offset = true, int32(offset)
+	}
+}
+
+// fixed reports whether a pointer is a constant distance from a constant or from a slot of the frame.
+func (fn *function) fixed(p ir.Value) (base ir.Value, offset int32, ok bool) {
+	if p.IsConst() {
+		return p, 0, true
+	}
+	v := &fn.values[p.Inst()]
+	if v.base == p {
+		return p, 0, true
+	}
+	return v.base, v.offset, v.class == classFixed
+}
+
+// longestChain is how many getelementptrs are folded into one offset.
+const longestChain = 8
+
+// baseOf follows offsets back from a pointer, until one has a register.
+func (fn *function) baseOf(p ir.Value, hasRegister func(ir.Inst) bool) (base ir.Value, offset int32) {
+	for range longestChain {
+		i := p.Inst()
+		if !fn.values[i].isOffset || hasRegister(i) {
+			break
+		}
+		p, offset = fn.f.Operand(i, 0), offset+fn.values[i].offset
+	}
+	return p, offset
+}
+
+// addCopies puts a copy for each of a node's phis on each edge into it.
+func (fn *function) addCopies(n *node) {
+	for id := n.in; id != 0; id = fn.edges[id].nextIn {
+		if from := fn.edges[id].from; fn.nodes[from].block != 0 {
+			fn.edgeTo[from] = id
+		}
+	}
+	for phi := range fn.f.Phis(n.block) {
+		t, r := fn.f.Info(phi).Type, fn.regOf(phi.Value())
+		for v, from := range fn.f.Incoming(phi) {
+			source := fn.nodeOf[from]
+			e := &fn.edges[fn.edgeTo[source]]
+			// An i1 must be 0 or 1 even when it is undefined. A block that has several edges here is named once for each.
+			if fn.values[phi].uses == 0 || source == 0 || e.from != source || fn.nodes[e.target].block != n.block ||
+				v == phi.Value() || t != ir.I1 && fn.m.IsUndefined(v) || e.copies != 0 && fn.copies[e.copies].phi == r {
+				continue
+			}
+			c := phiCopy{phi: r, value: v, next: e.copies, depth: fn.nodes[fn.nodes[source].loop].depth}
+			if _, _, c.isRecomputed = fn.fixed(v); !c.isRecomputed {
+				c.source = fn.regOf(v)
+			}
+			e.copies, fn.copies = int32(len(fn.copies)), append(fn.copies, c)
+		}
+	}
+}

@@ -1,0 +1,123 @@
+// Package wasm compiles LLVM IR to WebAssembly 2.0, with the C ABI of the WebAssembly tool conventions.
+//
+// [Compile] takes a module that has been verified, and whose coroutines have been lowered, and gives
+// an object for package linker/wasm. Functions compile in parallel, each in these steps:
+//
+//  1. Package legalize leaves only values that WebAssembly has.
+//  2. graph.go and loops.go order the blocks so that loops are contiguous, and make every loop reducible.
+//  3. survey.go counts uses, and turns phis into copies on edges.
+//  4. scopes.go plans the block, loop and if that each branch needs.
+//  5. stack.go writes each block's instructions as expression trees, with virtual registers.
+//  6. locals.go joins phis with their inputs, and gives registers shared locals.
+//  7. encode.go puts the blocks, the scopes and the copies together.
+//
+// No step recurses on the size of a function. A program has one thread and no exceptions, so an atomic
+// operation is a plain one, a thread-local variable is a global, and an invoke is a call.
+package wasm
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tenon/tenon/codegen/legalize"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/target"
+	"github.com/tenon/tenon/internal/par"
+	link "github.com/tenon/tenon/linker/wasm"
+)
+
+// Triple is the target that [Adopt] gives a module.
+const Triple = "wasm32-unknown-wasip1"
+
+// Options say how to compile.
+type Options struct {
+	// Features are added to those that any function of the module asks for. Only SIMD128 and TailCall make a difference.
+	Features target.Features
+	// Portable says that the module had no target, as Adopt reports. Its calls are then adapted to
+	// the widths of their callees' integers, as it was likely written with a 64-bit C library in mind.
+	Portable bool
+	// Jobs is the most cores to use; 0 means all.
+	Jobs int
+}
+
+// A compiler is what the functions of a module share. None of them changes it.
+type compiler struct {
+	m          *ir.Module
+	layout     *ir.DataLayout
+	features   target.Features
+	rules      legalize.Rules
+	isPortable bool
+	hasByVal   bool
+}
+
+// Adopt checks that a module is for wasm32, or makes it so if it has no target, and reports which.
+// It must come before any pass, as passes go by the target's sizes.
+func Adopt(m *ir.Module) (isPortable bool, err error) {
+	const advice = "compile its source with --target=wasm32-wasi"
+	own := m.Target()
+	isPortable = own.Arch == target.NoArch || own.ArchName() == "unknown"
+	switch {
+	case !isPortable && own.Arch != target.Wasm32:
+		err = fmt.Errorf("this module is for %s, whose sizes and calls differ from WebAssembly's; %s", own, advice)
+	case m.Layout().String() != "" && m.Layout().BitSize(ir.Ptr) != 32:
+		err = fmt.Errorf("this module's data layout has pointers of %d bits, and wasm32's have 32; remove its target datalayout, or %s", m.Layout().BitSize(ir.Ptr), advice)
+	case isPortable && m.Layout().String() == "":
+		err = m.SetTarget(Triple)
+	case isPortable:
+		m.SetTriple(Triple)
+	}
+	if err != nil {
+		return false, m.Source.At(-1, err.Error())
+	}
+	if isPortable {
+		widenFormats(m)
+	}
+	return isPortable, nil
+}
+
+// Compile returns the object of a module that Adopt has accepted. It adds to the module.
+func Compile(m *ir.Module, options Options) (*link.Object, error) {
+	if m.Target().Arch != target.Wasm32 {
+		return nil, errors.New("the module is not for wasm32; call Adopt first")
+	}
+	c := newCompiler(m, options)
+	if err := addEntryPoints(m); err != nil {
+		return nil, err
+	}
+	var functions []*ir.Function
+	for _, f := range m.Functions() {
+		if isDefined(&f.Global) {
+			functions = append(functions, f)
+		}
+	}
+	bodies, workers := make([]body, len(functions)), make([]worker, par.Workers(options.Jobs, len(functions)))
+	m.EachFunction(functions, options.Jobs, func(worker, i int, f *ir.Function) { bodies[i] = workers[worker].compile(c, f) })
+	for _, b := range bodies {
+		if b.err != nil {
+			return nil, b.err
+		}
+	}
+	return newBuilder(c).build(functions, bodies)
+}
+
+func newCompiler(m *ir.Module, options Options) *compiler {
+	c := &compiler{m: m, layout: m.Layout(), features: options.Features, isPortable: options.Portable}
+	// An engine takes or refuses a module whole, so what one function may use, all may.
+	seen := map[ir.AttrSet]bool{}
+	for _, f := range m.Functions() {
+		if attrs := m.FunctionAttrs(f.Attrs); !f.IsDeclaration() && !seen[attrs] {
+			c.features, seen[attrs] = f.Features(c.features), true
+		}
+	}
+	for set := 1; set < m.NumAttrSets() && !c.hasByVal; set++ {
+		c.hasByVal = m.HasAttr(ir.AttrSet(set), ir.AttrByVal)
+	}
+	c.rules = legalize.Rules{
+		Vectors: c.features.Has(target.SIMD128), IntResults: 1, FloatResults: 1, OneResult: true,
+		LongDouble: ir.FP128, VAList: legalize.PointerList, Has: c.has,
+	}
+	return c
+}
+
+// isDefined reports whether the object has a global's definition.
+func isDefined(g *ir.Global) bool { return !g.IsDeclaration() && g.Linkage != ir.AvailableExternally }
