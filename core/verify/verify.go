@@ -1,6 +1,6 @@
 // Package verify checks a module against LLVM's rules for types, instructions, dominance,
-// exception handling, attributes, globals, metadata and debug info. Rules that belong to one
-// target's intrinsics are not checked. Every spelling from LLVM 14 to 22 is accepted.
+// exception handling, attributes, globals, metadata and debug info. Of one target's intrinsics,
+// only those in package ir's table are checked. Every spelling from LLVM 14 to 23 is accepted.
 //
 // The verifier assumes nothing about its input: any module that a reader or package ir can build
 // gets a verdict, in time that is nearly linear in its size. Other packages take modules that verify.
