@@ -1,4 +1,4 @@
-// Package text reads and writes LLVM IR as text, in the dialects of LLVM 14 to 22.
+// Package text reads and writes LLVM IR as text, in the dialects of LLVM 14 to 23.
 //
 // Reading is one pass with no syntax tree. After the type definitions at the top, the input is cut
 // at lines that look like the start of a definition, and the pieces are read on all cores. If a

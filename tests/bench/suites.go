@@ -17,6 +17,7 @@ type row struct {
 var suites = []suite{
 	textSuite,
 	bitcodeSuite,
+	joinSuite,
 	coroSuite,
 	coroFormsSuite,
 	coroSmallSuite,
