@@ -26,6 +26,8 @@ declare void @llvm.julia.gc_preserve_end(token)
 declare OBJ @ijl_box_int64(i64)
 declare void @ijl_pop_handler(i32)
 declare void @ijl_lock_value(OBJ)
+declare void @ijl_throw(OBJ) noreturn
+declare i32 @puts(ptr)
 declare OBJ @fresh()
 declare void @keep(OBJ)
 declare void @collect()
@@ -90,7 +92,16 @@ const (
 var juliaCases = []rewriteCase{
 	{"unread", "%a = NEW(8); store i64 1, OBJ %a; " + preserveA + "call void @collect(); " + endRegion, "removed", []string{"!preserve", "!store"}},
 	{"empty", "%a = NEW(0); %b = NEW(0); %e = icmp eq OBJ %a, %b; store i1 %e, ptr %out", "removed removed", []string{"store i1 false"}},
-	{"empty with an address", "%a = NEW(0); " + addressOfA + "call void @c_function(ptr %raw)", "stack", []string{`alloca \[1 x i8\]`}},
+	{"empty with an address", "%a = NEW(0); " + addressOfA + "call void @c_function(ptr %raw)", "stack", []string{`alloca \[17 x i8\]`}},
+	{"an address that reaches C keeps its tag", "%a = NEW(8); " + addressOfA + "call void @c_function(ptr %raw)", "stack",
+		[]string{`(?s)alloca \[24 x i8\], align 16.*OBJ %tag to.*getelementptr inbounds ptr, ptr %\d+, i32 -1.*store ptr`}},
+	{"and one that does not needs none", "%a = NEW(8); " + addressOfA + "%i = ptrtoint ptr %raw to i64; %j = add i64 %i, %n; %p = inttoptr i64 %j to ptr; store i8 1, ptr %p", "stack", []string{`alloca \[8 x i8\]`}},
+	{"objects that meet, and then reach C", "%x = NEW(8); %y = NEW(8); %a = select i1 %c, OBJ %x, OBJ %y; " + addressOfA + "call void @c_function(ptr %raw)", "heap heap", []string{"turn it back into an object"}},
+	{"reaches C once its holder is gone", "%x = NEW(8); %h = NEW(8); store OBJ %x, OBJ %h; %a = load OBJ, OBJ %h; " + addressOfA + "%i = ptrtoint ptr %raw to i64; store i64 %i, ptr %out", "heap split",
+		[]string{"store volatile OBJ %x, ptr"}},
+	{"large in a function that may recurse", "%a = NEW(512); store volatile i64 1, OBJ %a; call void @collect()", "heap", []string{"may recurse"}},
+	{"large in one that only throws", "%a = NEW(512); store volatile i64 1, OBJ %a; " + rarely + "call void @ijl_throw(OBJ %other); unreachable; done: ", "stack", nil},
+	{"a large copy in a function that may recurse", "%a = NEW(512); store i64 1, OBJ %a; %d = addrspacecast OBJ %a to DERIVED; call void @by_value(DERIVED %d)", "heap", []string{"may recurse"}},
 	{"variable size", "%a = NEW(%n)", "heap", []string{"size is not a constant"}},
 	{"past the budget", "%a = NEW(100000); " + addressOfA, "heap", []string{"stack budget"}},
 	{"typeof of an object that stays", "%a = NEW(8); call void @keep(OBJ %a); %t = call OBJ @julia.typeof(OBJ %a); call void @keep(OBJ %t)", "heap", []string{`@keep\(OBJ %tag\)`}},
@@ -163,6 +174,10 @@ var heapCases = []rewriteCase{
 	{"no recursion", "call ptr @malloc(i64 128); call void @leaf()", "stack", nil},
 	{"recursion", "call ptr @malloc(i64 64); call ptr @malloc(i64 1); call void @calls_back()", "stack heap", []string{"may recurse"}},
 	{"recursion through a pointer", "call ptr @malloc(i64 128); call void %out()", "heap", []string{"may recurse"}},
+	{"recursion through another module", "call ptr @malloc(i64 128); call void @collect()", "heap", []string{"may recurse"}},
+	{"but not through the C library", "call ptr @malloc(i64 128); call i32 @puts(ptr %out)", "stack", nil},
+	{"a header before the block", "%a = call ptr @malloc(i64 8); %h = getelementptr i8, ptr %a, i64 -16; store i64 0, ptr %h", "heap", []string{"outside the block"}},
+	{"a trailer after it", "%a = call ptr @malloc(i64 8); %h = getelementptr i8, ptr %a, i64 4; store i64 0, ptr %h", "heap", []string{"outside the block"}},
 	{"budget", strings.Repeat("call ptr @malloc(i64 1024); ", 5), "stack stack stack stack heap", []string{"used up its stack budget"}},
 }
 
@@ -216,6 +231,54 @@ func TestBlocksOfCoroutinesStay(t *testing.T) {
 	before := text.String(m)
 	if err := optimize(m); err != nil || text.String(m) != before {
 		t.Errorf("got %v and\n%s", err, text.String(m))
+	}
+}
+
+// verdictOn returns the verdict on the first site of a module, with its reason.
+func verdictOn(t *testing.T, source string) string {
+	t.Helper()
+	m, err := text.ParseString(expand(source))
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := allocopt.Explain(m, m.Definitions(), 1)
+	if err != nil || len(found) == 0 {
+		t.Fatalf("got %v and %v", found, err)
+	}
+	return string(found[0].Verdict) + ": " + found[0].Reason
+}
+
+func TestAllocatorsThatTheModuleDefines(t *testing.T) {
+	const user = "declare ptr @_Znam(i64); declare ptr @malloc(i64); define void @f() { %a = call ptr @ALLOCATE(i64 8) builtin; ret void }; "
+	for _, c := range []struct{ allocate, definition, want string }{
+		{"_Znam", "", "stack"},
+		{"_Znam", "define void @_ZdlPv(ptr %p) { ret void }", "heap: the module defines"},
+		{"_Znam", "define void @own(ptr %p) { ret void }; @_ZdaPv = alias void (ptr), ptr @own", "heap: the module defines"},
+		{"malloc", "define void @free(ptr %p) { ret void }", "heap: the module defines"},
+		{"malloc", "define void @_ZdlPv(ptr %p) { ret void }", "stack"},
+	} {
+		if got := verdictOn(t, strings.Replace(user, "ALLOCATE", c.allocate, 1)+c.definition); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s with %q: got %q", c.allocate, c.definition, got)
+		}
+	}
+}
+
+func TestFieldsOfAnUncertainLayout(t *testing.T) {
+	const (
+		old  = `target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-f80:128-n8:16:32:64-S128"; target triple = "x86_64-linux-gnu"`
+		body = "; declare OBJ @julia.gc_alloc_obj(ptr, i64, OBJ); define i32 @f(ptr %task, OBJ %tag) { %a = NEW(32); " +
+			"%p = getelementptr STRUCT, OBJ %a, i32 0, i32 1; store i32 1, OBJ %p; %v = load i32, OBJ %p; ret i32 %v }"
+	)
+	for _, c := range []struct{ header, fields, want string }{
+		{"", "{i32, i32}", "split"},
+		{"", "{ptr, i32}", "stack"},
+		{`target triple = "i686-linux-gnu"`, "{ptr, i32}", "split"},
+		{old, "{i64, i64}", "split"},
+		{old, "{i64, i128}", "stack"},
+	} {
+		if got := verdictOn(t, c.header+strings.Replace(body, "STRUCT", c.fields, 1)); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%s under %q: got %q", c.fields, c.header, got)
+		}
 	}
 }
 

@@ -3,158 +3,24 @@ package allocopt
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon/core/analysis"
-	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/symname"
 )
 
-// A Frame is one level of inlining: a function of the source program, and a place in it.
-type Frame struct {
-	Function string `json:"function"`
-	diag.Position
-}
-
-// maxInlining cuts off a chain of inlining that goes in a circle.
-const maxInlining = 1000
-
-// Frames returns the levels of inlining of a debug location, from the function that holds it inwards.
-func Frames(m *ir.Module, location ir.MD) []Frame {
-	frames := []Frame{}
-	for ; location != 0 && len(frames) < maxInlining; location = m.Field(location, ir.FieldInlinedAt) {
-		// Julia ends the names of inlined functions with a semicolon.
-		name := strings.TrimSuffix(m.StringField(m.SubprogramOf(location), ir.FieldName), ";")
-		frames = append(frames, Frame{name, m.SourcePosition(location)})
-	}
-	slices.Reverse(frames)
-	return frames
-}
-
-func atFrame(frames []Frame, n int) string {
-	if n >= len(frames) || frames[n].Line == 0 {
-		return ""
-	}
-	return " at " + frames[n].File + ":" + strconv.Itoa(frames[n].Line)
-}
-
-// SourceName returns the name that the source program has for a function of the IR.
-func SourceName(symbol string) string {
-	if !strings.HasPrefix(symbol, "j") {
-		return symname.Demangle(symbol)
-	}
-	prefix, rest, _ := strings.Cut(symbol, "_")
-	switch prefix {
-	case "jlplt":
-		rest, _, _ = strings.Cut(rest, "_got")
-	case "j", "j1", "j3", "julia", "jlsys", "japi1", "japi3":
-	default:
-		return symbol
-	}
-	if name := strings.TrimRight(rest, "0123456789"); name != rest && len(name) > 1 && strings.HasSuffix(name, "_") {
-		return name[:len(name)-1]
-	}
-	return symbol
-}
-
-// calledName returns the name in the IR of what a call runs, or "" if that is not known.
-func calledName(f *ir.Function, call ir.Inst) string {
-	m, target := f.Module, f.Callee(call)
-	if callee := m.FunctionOf(target); callee != nil && strings.HasPrefix(callee.Name(), "julia.call") && len(f.Args(call)) > 0 {
-		target = f.Args(call)[0]
-	}
-	if f.Op(target.Inst()) == ir.OpBitCast {
-		target = f.Operand(target.Inst(), 0)
-	}
-	// Julia calls C functions through a table that it fills on first use.
-	if load := target.Inst(); f.Op(load) == ir.OpLoad {
-		if g := m.GlobalOf(f.Operand(load, 0)); g != nil && strings.HasPrefix(g.Name(), "jlplt_") {
-			return g.Name()
-		}
-	}
-	if g := m.GlobalOf(m.StripConstCasts(target)); g != nil {
-		return g.Name()
-	}
-	return ""
-}
-
-// calleeText names what a call runs, for a sentence.
-func calleeText(f *ir.Function, call ir.Inst) string {
-	symbol := calledName(f, call)
-	name, inRuntime := runtimeName(symbol)
-	switch {
-	case symbol == "":
-		return "a function called by its address"
-	case inRuntime && (name == "apply_generic" || name == "invoke"):
-		return "a dynamic call"
-	case inRuntime && strings.HasPrefix(name, "f_"):
-		return "the builtin `" + name[len("f_"):] + "`"
-	}
-	return "`" + SourceName(symbol) + "`"
-}
-
-// typeName returns the type of a Julia site's objects, if the IR tells it.
-func typeName(f *ir.Function, call ir.Inst) string {
-	m := f.Module
-	if box := boxTypeOf(calledName(f, call)); box != nil {
-		return box.name
-	}
-	if calledName(f, call) == "jl_f_tuple" {
-		return "Tuple"
-	}
-	// Julia 1.12 names the result after the type, and the global that holds the type too.
-	result := f.NameOf(call.Value())
-	if element, _, found := strings.Cut(result, "}[]"); found {
-		return element + "}"
-	}
-	if args := f.Args(call); len(args) > 0 {
-		tag := args[len(args)-1]
-		for n := 0; n < 8 && (f.Op(tag.Inst()).IsCast() || f.Op(tag.Inst()) == ir.OpLoad); n++ {
-			tag = f.Operand(tag.Inst(), 0)
-		}
-		if g := m.GlobalOf(m.StripConstCasts(tag)); g != nil && strings.HasPrefix(g.Name(), "+") && strings.Contains(g.Name(), "#") {
-			name := g.Name()[1:strings.LastIndexByte(g.Name(), '#')]
-			return name[strings.LastIndexByte(name, '.')+1:]
-		}
-	}
-	for _, prefix := range []string{"new::", "box::"} {
-		if name, found := strings.CutPrefix(result, prefix); found {
-			return withoutCopyNumber(m, name)
-		}
-	}
-	return ""
-}
-
-// withoutCopyNumber takes off the number that LLVM appends to a name which is taken. A type's own
-// name may end in digits too, so this goes by the globals that are named after types.
-func withoutCopyNumber(m *ir.Module, name string) string {
-	stem := strings.TrimRight(name, "0123456789")
-	if stem == name {
-		return name
-	}
-	best := stem
-	for _, globals := range [][]*ir.Global{m.Aliases(), m.Variables()} {
-		for _, g := range globals {
-			qualified, _, _ := strings.Cut(g.Name(), "#")
-			if t := qualified[strings.LastIndexByte(qualified, '.')+1:]; strings.HasPrefix(qualified, "+") && len(t) > len(best) && strings.HasPrefix(name, t) {
-				best = t
-			}
-		}
-	}
-	return best
-}
-
 // A describer puts outcomes into words.
-type describer struct{ walker analysis.PointerWalker }
+type describer struct {
+	walker   analysis.PointerWalker
+	inlining Inlining
+}
 
 // maxPath is the most steps that a path lists.
 const maxPath = 32
 
 const blocksNote = "keeps it on the heap"
 
-func (d *describer) outcome(o *optimizer, s *site, r refusal, escape *event) {
+func (d *describer) outcome(o *recorder, s *site, r refusal, escape *event) {
 	f := o.f
 	s.path = []Step{{s.call, "allocated"}}
 	switch {
@@ -168,11 +34,11 @@ func (d *describer) outcome(o *optimizer, s *site, r refusal, escape *event) {
 		if s.verdict == Sunk {
 			s.reason = "on some paths it is " + s.reason
 			if escape.why != escapes {
-				s.reason = "on some paths: " + obstacleText(f, escape.why, escape.User)
+				s.reason = "on some paths: " + d.obstacleText(f, escape.why, escape.User)
 			}
 		}
 	case s.verdict == Heap:
-		s.reason = obstacleText(f, cmp.Or(r.why, escapes), r.at)
+		s.reason = d.obstacleText(f, cmp.Or(r.why, escapes), r.at)
 		if r.at != 0 && r.at != s.call {
 			s.path = append(s.path, Step{r.at, blocksNote})
 		}
@@ -185,8 +51,8 @@ func (d *describer) outcome(o *optimizer, s *site, r refusal, escape *event) {
 	}
 }
 
-func obstacleText(f *ir.Function, why obstacle, at ir.Inst) string {
-	return strings.Replace(obstacleTexts[why], "%s", atFrame(Frames(f.Module, f.Info(at).Loc), 0), 1)
+func (d *describer) obstacleText(f *ir.Function, why obstacle, at ir.Inst) string {
+	return strings.Replace(obstacleTexts[why], "%s", atFrame(d.inlining.Frames(f.Module, f.Info(at).Loc), 0), 1)
 }
 
 // trace gives a site the reason and the path for an escape. flow is the describer's walk from the site.
@@ -204,7 +70,7 @@ func (d *describer) trace(f *ir.Function, s *site, flow *analysis.PointerFlow, e
 
 	action := escapeAction(f, escape, holder)
 	s.path = append(s.path, Step{escape.User, action})
-	frames, own := Frames(f.Module, f.Info(escape.User).Loc), Frames(f.Module, f.Info(s.call).Loc)
+	frames, own := d.inlining.Frames(f.Module, f.Info(escape.User).Loc), d.inlining.Frames(f.Module, f.Info(s.call).Loc)
 	// Name the call that leaves the code which the allocation and the escape have in common.
 	shared := 1
 	for shared < len(frames) && shared < len(own) && frames[shared-1] == own[shared-1] && frames[shared].Function == own[shared].Function {
@@ -214,7 +80,7 @@ func (d *describer) trace(f *ir.Function, s *site, flow *analysis.PointerFlow, e
 	case why == mayBeFreed:
 		s.reason = action + atFrame(frames, 0) + ", which may free it"
 	case why != escapes:
-		s.reason = obstacleText(f, why, escape.User)
+		s.reason = d.obstacleText(f, why, escape.User)
 	case f.Op(escape.User) == ir.OpRet:
 		s.reason = action + atFrame(frames, 0)
 	case shared >= len(frames) || frames[shared].Function == "macro expansion" || action == "passed to `"+frames[shared].Function+"`":
@@ -270,18 +136,22 @@ func escapeAction(f *ir.Function, use ir.Use, holder *site) string {
 }
 
 // readerOfSlot returns the call that is given the stack slot which a store fills, if it follows closely.
-// That is how Julia passes closures, structs and the arguments of dynamic calls.
-func readerOfSlot(f *ir.Function, store ir.Inst) ir.Inst {
-	slot, _, _ := analysis.StripOffsets(f, f.Operand(store, 1))
+// That is how Julia passes closures, structs and the arguments of dynamic calls. Lowering merges the
+// slots for references into one GC frame, so of several calls it takes the one whose pointer is nearest.
+func readerOfSlot(f *ir.Function, store ir.Inst) (reader ir.Inst) {
+	slot, stored, _ := analysis.StripOffsets(f, f.Operand(store, 1))
+	nearest := int64(-1)
 	for i, n := f.Next(store), 0; i != 0 && n < lookahead && f.Op(slot.Inst()) == ir.OpAlloca; i, n = f.Next(i), n+1 {
-		if f.Op(i).IsCall() && f.Intrinsic(i) == "" && slices.ContainsFunc(f.Args(i), func(arg ir.Value) bool {
-			base, _, _ := analysis.StripOffsets(f, arg)
-			return base == slot
-		}) {
-			return i
+		if !f.Op(i).IsCall() || f.CalledIntrinsic(i) != ir.NotIntrinsic {
+			continue
+		}
+		for _, arg := range f.Args(i) {
+			if base, offset, _ := analysis.StripOffsets(f, arg); base == slot && offset <= stored && offset > nearest {
+				reader, nearest = i, offset
+			}
 		}
 	}
-	return 0
+	return reader
 }
 
 func storeTarget(f *ir.Function, pointer ir.Value, holder *site) string {

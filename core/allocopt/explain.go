@@ -24,6 +24,48 @@ const (
 	UnknownCall Kind = "unknown call"
 )
 
+// A Decider says whose verdict an Allocation has.
+type Decider string
+
+// The deciders.
+const (
+	// ByJulia is for Julia's optimised IR, which shows what Julia allocates.
+	ByJulia Decider = "julia"
+	// ByAllocOpt is for Julia's IR before it is optimised. Julia may allocate more than this pass would, or less.
+	ByAllocOpt    Decider = "alloc-opt"
+	ByHeapToStack Decider = "heap-to-stack"
+)
+
+// A JuliaStage says whether a module is Julia's, and if so whether Julia has optimised it.
+type JuliaStage string
+
+// The stages.
+const (
+	NotJulia         JuliaStage = ""
+	UnoptimisedJulia JuliaStage = "unoptimised"
+	OptimisedJulia   JuliaStage = "optimised"
+)
+
+// JuliaStageOf tells a module's stage by the functions that it declares.
+func JuliaStageOf(m *ir.Module) JuliaStage {
+	stage := NotJulia
+	for _, f := range m.Functions() {
+		switch name := f.Name(); {
+		case name == "julia.gc_alloc_bytes" || name == "julia.new_gc_frame" || strings.HasPrefix(name, "ijl_gc_") && strings.Contains(name, "_alloc"):
+			return OptimisedJulia // the collector's intrinsics are lowered
+		case name == "julia.gc_alloc_obj" || name == "julia.get_pgcstack":
+			stage = UnoptimisedJulia
+		case stage == NotJulia && (strings.HasPrefix(name, "julia.") || strings.HasPrefix(name, "ijl_") || IsJuliaWrapper(f)):
+			stage = OptimisedJulia
+		}
+	}
+	return stage
+}
+
+// IsJuliaWrapper reports whether a function is the one that unboxes a method's arguments and boxes
+// its result for dynamic callers. A direct call does not run it.
+func IsJuliaWrapper(f *ir.Function) bool { return strings.HasPrefix(f.Name(), "jfptr_") }
+
 // An Allocation is a call that allocates, or may, with what the passes would do to it.
 type Allocation struct {
 	Function *ir.Function
@@ -32,10 +74,16 @@ type Allocation struct {
 	// Callee is the name in the IR of what is called, or "".
 	Callee string
 	// Size is in bytes, or -1 if it is not a constant. Type is "" unless the IR tells it.
-	Size    int64
-	Type    string
-	Verdict Verdict
-	Reason  string
+	Size int64
+	Type string
+	// Bytes is Size as Julia's @allocated counts it, with the type tag and the collector's rounding.
+	// For any other block it is Size.
+	Bytes int64
+	// TypeAddress is the address of the object's type in the Julia session, if optimised IR has it.
+	TypeAddress uint64
+	DecidedBy   Decider
+	Verdict     Verdict
+	Reason      string
 	// Throwing says that the call runs only on the way to an exception.
 	Throwing bool
 	// Path leads from the call to the instruction that Reason is about.
@@ -51,26 +99,27 @@ type Step struct {
 // Explain says what Julia and HeapToStack would do with each allocation of some functions of a
 // verified module, in the order of the input. It uses up to jobs cores, or all for 0, and leaves the module as it was.
 func Explain(m *ir.Module, functions []*ir.Function, jobs int, allocators ...Allocator) ([]Allocation, error) {
-	runtimes := []*runtime{juliaRuntime(m), heapRuntime(m, allocators, jobs)}
-	isJulia := slices.ContainsFunc(m.Functions(), func(f *ir.Function) bool {
-		return strings.HasPrefix(f.Name(), "julia.") || strings.HasPrefix(f.Name(), "ijl_") || strings.HasPrefix(f.Name(), "jfptr_")
-	})
-	lowered := isJulia && !slices.ContainsFunc(m.Functions(), func(f *ir.Function) bool {
-		return f.Name() == "julia.gc_alloc_obj" || f.Name() == "julia.get_pgcstack"
-	})
-	runtimes = slices.DeleteFunc(runtimes, func(r *runtime) bool { return !r.allocates() || lowered && r.collected() })
+	stage, heap := JuliaStageOf(m), newHeapRuntime(m, allocators, jobs)
+	var julia *juliaRuntime
+	if stage == UnoptimisedJulia {
+		julia = newJuliaRuntime(m, jobs)
+	}
 	explainers := make([]explainer, par.Workers(jobs, len(functions)))
 	known := len(m.Functions())
 	found, errs := make([][]Allocation, len(functions)), make([]error, len(functions))
 	m.EachFunction(functions, jobs, func(worker, n int, f *ir.Function) {
 		x := &explainers[worker]
-		for _, r := range runtimes {
-			if errs[n] == nil {
-				found[n], errs[n] = x.appendSites(found[n], r, f)
-			}
+		if julia != nil && julia.allocates() {
+			found[n], errs[n] = x.appendSites(found[n], julia, ByAllocOpt, f)
 		}
-		if isJulia {
-			found[n] = appendJuliaCalls(found[n], f, lowered)
+		// Julia does not run heap-to-stack, so a call of malloc in the code that it runs stays.
+		if errs[n] == nil && heap.allocates() && stage != OptimisedJulia {
+			found[n], errs[n] = x.appendSites(found[n], heap, ByHeapToStack, f)
+		}
+		x.workspace.function.begin(heap, f)
+		if stage != NotJulia {
+			d := loweredDescriber{describer: &x.workspace.describer, function: &x.workspace.function}
+			found[n] = d.appendCalls(found[n], stage)
 		}
 		x.finish(f, found[n])
 	})
@@ -81,27 +130,26 @@ func Explain(m *ir.Module, functions []*ir.Function, jobs int, allocators ...All
 
 // An explainer is what one worker reuses from function to function.
 type explainer struct {
-	optimizer optimizer
-	describer describer
+	workspace workspace
 	sandbox   ir.Sandbox
 	order     []int32 // by Inst
 }
 
 // appendSites runs the pass on a copy of a function, so that the explanation cannot disagree with it.
-func (x *explainer) appendSites(found []Allocation, r *runtime, f *ir.Function) ([]Allocation, error) {
-	sites, err := r.findSites(f)
+func (x *explainer) appendSites(found []Allocation, r runtime, by Decider, f *ir.Function) ([]Allocation, error) {
+	sites, err := findSites(r, f)
 	if len(sites) == 0 {
 		return found, err
 	}
-	x.optimizer.describe = &x.describer
-	x.optimizer.run(r, x.sandbox.Copy(f), sites)
+	x.workspace.describes = true
+	x.workspace.run(r, x.sandbox.Copy(f), sites)
 	found = slices.Grow(found, len(sites))
 	for n := range sites {
 		s := &sites[n]
-		a := Allocation{Call: s.call, Kind: Site, Size: s.size, Verdict: s.verdict, Reason: s.reason}
+		a := Allocation{Call: s.call, Kind: Site, Size: s.size, Bytes: s.size, DecidedBy: by, Verdict: s.verdict, Reason: s.reason}
 		a.Path = slices.DeleteFunc(s.path, func(step Step) bool { return int(step.Inst) >= f.NumInsts() })
-		if r.collected() {
-			a.Type = typeName(f, s.call)
+		if by == ByAllocOpt {
+			a.Type, a.Bytes = typeName(f, s.call), objectBytes(f.Module, s.size)
 		}
 		if s.callee.box != nil {
 			a.Kind = RuntimeCall
@@ -122,11 +170,9 @@ func (x *explainer) finish(f *ir.Function, found []Allocation) {
 		order[i], count = count, count+1
 	}
 	slices.SortFunc(found, func(a, b Allocation) int { return cmp.Compare(order[a.Call], order[b.Call]) })
-	facts := &x.optimizer.facts
-	facts.begin(f)
 	for n := range found {
 		a := &found[n]
-		a.Function, a.Callee, a.Throwing = f, calledName(f, a.Call), facts.isThrowing(f.BlockOf(a.Call))
+		a.Function, a.Callee, a.Throwing = f, calledName(f, a.Call), x.workspace.function.isThrowing(f.BlockOf(a.Call))
 		if len(a.Path) == 0 && a.Kind != UnknownCall {
 			a.Path = []Step{{a.Call, "allocated"}}
 		}

@@ -18,14 +18,14 @@ func (s *splitter) within(offset, size int64) iter.Seq2[int, field] {
 	}
 }
 
-// setField writes a field through a name, and through each other name that stands for the same object.
+// setField writes a field through an alias, and through each other alias that stands for the same object.
 func (s *splitter) setField(e *event, part int, v ir.Value) {
-	s.set(e.name, part, v)
+	s.set(e.alias, part, v)
 	if e.fresh {
 		return
 	}
 	for other := range e.others.all() {
-		same := s.b.Compare(ir.EQ, s.get(e.name, partSerial), s.get(other, partSerial))
+		same := s.b.Compare(ir.EQ, s.get(e.alias, partSerial), s.get(other, partSerial))
 		s.set(other, part, s.b.Select(same, v, s.get(other, part)))
 	}
 }
@@ -105,7 +105,7 @@ func (s *splitter) member(aggregate ir.Value, k int) ir.Value {
 	f, m := s.f, s.f.Module
 	for range 2 * maxFields {
 		i := aggregate.Inst()
-		if f.Op(i) != ir.OpInsertValue || len(f.Operands(i)) != 3 || s.claimedBy(i) {
+		if f.Op(i) != ir.OpInsertValue || len(f.Operands(i)) != 3 || int(i) < len(s.claimed) && s.claimed[i] {
 			break
 		}
 		if index, _ := m.UintValue(f.Operand(i, 2)); index == uint64(k) {
@@ -119,9 +119,6 @@ func (s *splitter) member(aggregate ir.Value, k int) ir.Value {
 	}
 	return s.b.ExtractValue(aggregate, k)
 }
-
-// claimedBy reports whether a plan of this round changes an instruction.
-func (o *optimizer) claimedBy(i ir.Inst) bool { return int(i) < len(o.claimed) && o.claimed[i] }
 
 func (s *splitter) write(e *event, offset int64, v ir.Value) {
 	m, t := s.f.Module, s.f.TypeOf(v)
@@ -158,7 +155,7 @@ func alignAt(align uint64, offset int64) uint64 {
 
 // address returns a pointer into an object. The collector wants those in the derived address space.
 func (s *splitter) address(base ir.Value, offset int64) ir.Value {
-	if s.f.TypeOf(base) == s.runtime.reference {
+	if s.f.TypeOf(base) == s.reference {
 		base = s.b.Cast(ir.OpAddrSpaceCast, base, s.f.Module.PointerType(spaceDerived))
 	}
 	return s.b.Offset(base, offset)
@@ -170,7 +167,7 @@ func (s *splitter) copyBytes(e *event) {
 	for part, fl := range s.within(e.offset, e.size) {
 		distance := fl.offset - e.offset
 		if at := s.address(pointer, distance); e.kind == evCopyOut {
-			s.b.Store(s.get(e.name, part), at, alignAt(align, distance))
+			s.b.Store(s.get(e.alias, part), at, alignAt(align, distance))
 		} else {
 			s.setField(e, part, s.b.Load(fl.t, at, alignAt(align, distance)))
 		}
@@ -188,11 +185,11 @@ func canUnfold(f *ir.Function, i ir.Inst) bool {
 	return info.Op == ir.OpCmpXchg || info.Op == ir.OpAtomicRMW && (info.RMW == ir.RMWXchg || rmwOpcodes[info.RMW] != ir.OpNone)
 }
 
-// update needs no atomicity, as no other thread can see a local object.
+// update needs no atomicity, as no other thread can see a virtual object.
 func (s *splitter) update(e *event) ir.Value {
 	f := s.f
 	info, v := *f.Info(e.User), f.Operand(e.User, 1)
-	old := s.read(e.name, e.offset, f.TypeOf(v))
+	old := s.read(e.alias, e.offset, f.TypeOf(v))
 	if info.Op == ir.OpCmpXchg {
 		matches := s.b.Compare(ir.EQ, old, v)
 		s.write(e, e.offset, s.b.Select(matches, f.Operand(e.User, 2), old))

@@ -2,6 +2,7 @@ package allocopt
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/core/analysis"
@@ -40,6 +41,9 @@ type allocator struct {
 	// library says that only the name tells what the function does, and replaceable that the
 	// program may define it, so that only a call marked builtin may be left out.
 	library, replaceable bool
+	// own says that the module defines a function of the family. A call of it may have been
+	// inlined, and the code of a release would then run on a stack slot.
+	own bool
 }
 
 // appliesTo reports whether a call does what the allocator describes.
@@ -56,35 +60,85 @@ func (a *allocator) appliesTo(f *ir.Function, call ir.Inst) bool {
 	return !a.library || !none && !notThis
 }
 
-// The budgets for memory that is released by hand. A thread's stack can be as small as 128 KB, and
-// a function that calls itself pays once for each level.
-const (
-	maxHeapObject     = 1 << 10
-	maxHeapFrame      = 4 << 10
-	maxRecursiveFrame = 64
-	pageSize          = 4 << 10
-)
+const pageSize = 4 << 10
 
-func heapRuntime(m *ir.Module, described []Allocator, jobs int) *runtime {
-	r := &runtime{maxObject: maxHeapObject, maxFrame: maxHeapFrame}
+// heapRuntime describes memory that is released by hand: malloc, new, Rust's allocator and described ones.
+type heapRuntime struct {
+	calleeTable
+	budget stackBudget
+}
+
+func newHeapRuntime(m *ir.Module, described []Allocator, jobs int) *heapRuntime {
+	// A thread's stack can be as small as 128 KB.
+	r := &heapRuntime{budget: stackBudget{object: 1 << 10, frame: 4 << 10, recursiveFrame: 64}}
+	defined := map[string]bool{} // by family
 	for _, f := range m.Functions() {
 		c := describedCallee(f, described)
 		if c.role == roleNone {
-			c = libraryCallee(f)
+			c = libraryCallee(f.Name())
+			// C lets a program give these names to other things, so a misfit is not an error.
+			if c.role != roleNone && c.misfit(m, f.ResultType(), f.ParamTypes()) != "" {
+				c = callee{}
+			}
 		}
 		if c.role == roleNone {
 			c = attributedCallee(f)
 		}
-		if c.role != roleNone {
-			c.value = f.Value()
-			r.callees = append(r.callees, c)
+		if c.role == roleNone {
+			continue
+		}
+		if !f.IsDeclaration() {
+			if defined[c.allocator.group()] = true; c.allocator.library && !c.allocator.replaceable {
+				continue // a malloc that the program defines may do anything
+			}
+		}
+		c.value = f.Value()
+		r.callees = append(r.callees, c)
+	}
+	for _, alias := range m.Aliases() {
+		if c := libraryCallee(alias.Name()); c.role != roleNone {
+			defined[c.allocator.group()] = true
 		}
 	}
-	r.sortCallees()
-	if r.allocates() {
-		r.calls = newCallGraph(m, jobs)
+	for _, c := range r.callees {
+		c.allocator.own = c.allocator.family != "" && defined[c.allocator.group()]
+	}
+	if r.sortCallees(); r.allocates() {
+		r.budget.calls = analysis.NewCallGraph(m, analysis.CallGraphOptions{Jobs: jobs, IsLeaf: r.isLeaf})
 	}
 	return r
+}
+
+// group names the functions that may be written in terms of each other, as new[] is in terms of new.
+func (a *allocator) group() string { return strings.TrimSuffix(a.family, "[]") }
+
+func (r *heapRuntime) objectPointer() ir.Type { return ir.Ptr }
+
+func (r *heapRuntime) isSafepoint(*ir.Function, ir.Inst) bool { return false }
+
+// isLeaf reports whether a declared function is known not to call back into the program.
+func (r *heapRuntime) isLeaf(f *ir.Function) bool {
+	_, isAllocator := slices.BinarySearch(r.values, f.Value())
+	return isAllocator || isSimpleCFunction(f.Name()) || isStdioFunction(f.Name())
+}
+
+func (r *heapRuntime) isRelease(f *ir.Function, use ir.Use) bool {
+	c := r.calleeOf(f, use.User)
+	return c.role == roleRelease && use.Operand == c.pointerArg+1 && c.allocator.appliesTo(f, use.User)
+}
+
+func (r *heapRuntime) classify(f *ir.Function, use ir.Use) (analysis.CallUse, bool) {
+	return analysis.CallUse{Kind: analysis.UseArgument}, r.isRelease(f, use)
+}
+
+func (r *heapRuntime) argumentKind(f *ir.Function, use ir.Use) (eventKind, obstacle) {
+	switch {
+	case r.isRelease(f, use):
+		return evRelease, noObstacle
+	case mayFree(f, use):
+		return evEscape, mayBeFreed
+	}
+	return evArgument, noObstacle
 }
 
 func describedCallee(f *ir.Function, described []Allocator) callee {
@@ -112,16 +166,10 @@ func releases(release, of *allocator) bool {
 }
 
 // libraryCallee knows the allocators of C, and of C++ under the Itanium ABI, by name.
-func libraryCallee(f *ir.Function) callee {
-	name := f.Name()
+func libraryCallee(name string) callee {
 	library := func(role role, family string, a Allocator) callee {
 		a.Name = name
-		c := callee{role: role, allocator: &allocator{Allocator: a, family: family, library: true, replaceable: family != "malloc"}}
-		// C lets a program give these names to other things, so a misfit is not an error.
-		if c.misfit(f.Module, f.ResultType(), f.ParamTypes()) != "" || family == "malloc" && !f.IsDeclaration() {
-			return callee{}
-		}
-		return c
+		return callee{role: role, allocator: &allocator{Allocator: a, family: family, library: true, replaceable: family != "malloc"}}
 	}
 	switch name {
 	case "malloc":
@@ -218,11 +266,11 @@ func (c *callee) misfit(m *ir.Module, result ir.Type, params []ir.Type) string {
 	return ""
 }
 
-func malformedHeapCall(f *ir.Function, call ir.Inst, c *callee) string {
+func (r *heapRuntime) malformed(f *ir.Function, call ir.Inst, c *callee) string {
 	return c.misfit(f.Module, f.Info(call).Type, f.Module.Params(f.Info(call).Elem))
 }
 
-func heapSite(f *ir.Function, call ir.Inst, c *callee) site {
+func (r *heapRuntime) newSite(f *ir.Function, call ir.Inst, c *callee) site {
 	m, a, args := f.Module, c.allocator, f.Args(call)
 	s := site{call: call, callee: c, size: 1, align: max(claimedAlign(f, call), a.Align), zeroed: a.Zeroed}
 	for _, n := range a.SizeArgs {
@@ -250,7 +298,7 @@ func heapSite(f *ir.Function, call ir.Inst, c *callee) site {
 
 // mayFree reports whether a call that does not capture an argument may release it.
 func mayFree(f *ir.Function, use ir.Use) bool {
-	if f.Intrinsic(use.User) == "assume" || f.Intrinsic(use.User) == "objectsize" {
+	if id := f.CalledIntrinsic(use.User); id == ir.IntrAssume || id == ir.IntrObjectsize {
 		return false
 	}
 	return !f.CallHasAttr(use.User, ir.AttrNoFree) && !argHas(f, use, ir.AttrNoFree) && f.CallEffects(use.User).Any()&ir.Writes != 0

@@ -1,6 +1,7 @@
 package allocopt
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/core/analysis"
@@ -16,10 +17,8 @@ const (
 )
 
 const (
-	barrierName       = "julia.write_barrier"
-	preserveBeginName = "llvm.julia.gc_preserve_begin"
-	preserveEndName   = "llvm.julia.gc_preserve_end"
-	rootsBundle       = "jl_roots"
+	barrierName = "julia.write_barrier"
+	rootsBundle = "jl_roots"
 )
 
 // The operands of a call of julia.gc_alloc_obj.
@@ -56,8 +55,20 @@ func boxTypeOf(symbol string) *boxType {
 	return nil
 }
 
-func juliaRuntime(m *ir.Module) *runtime {
-	r := &runtime{reference: m.PointerType(spaceTracked), maxObject: 64 << 10, maxFrame: 256 << 10, callees: make([]callee, 0, 8)}
+// juliaRuntime describes Julia's garbage-collected objects, before the collector's intrinsics are lowered.
+type juliaRuntime struct {
+	calleeTable
+	reference ir.Type // a pointer that the collector tracks
+	budget    stackBudget
+	// takesAddresses says that the module declares julia.pointer_from_objref.
+	takesAddresses bool
+}
+
+func (r *juliaRuntime) objectPointer() ir.Type { return r.reference }
+
+func newJuliaRuntime(m *ir.Module, jobs int) *juliaRuntime {
+	r := &juliaRuntime{reference: m.PointerType(spaceTracked), calleeTable: calleeTable{callees: make([]callee, 0, 8)}}
+	r.budget = stackBudget{object: 64 << 10, frame: 256 << 10, recursiveFrame: 256}
 	for _, f := range m.Functions() {
 		c := callee{value: f.Value()}
 		switch f.Name() {
@@ -66,29 +77,32 @@ func juliaRuntime(m *ir.Module) *runtime {
 		case "julia.typeof":
 			c.role = roleTypeof
 		case "julia.pointer_from_objref":
-			c.role = roleAddress
+			c.role, r.takesAddresses = roleAddress, true
 		case "julia.gc_loaded":
 			c.role = roleElements
 		case barrierName:
 			c.role = roleBarrier
-		case preserveBeginName:
-			c.role = rolePreserveBegin
-		case preserveEndName:
-			c.role = rolePreserveEnd
 		default:
 			// Once the collector's intrinsics are lowered, a box is an untracked pointer.
-			if c.box = boxTypeOf(f.Name()); c.box == nil || f.ResultType() != r.reference {
+			if c.box = boxTypeOf(f.Name()); c.box != nil && f.ResultType() == r.reference {
+				c.role = roleBox
+			} else if f.IntrinsicID() == ir.IntrJuliaGcPreserveBegin {
+				c.role = rolePreserveBegin
+			} else if f.IntrinsicID() == ir.IntrJuliaGcPreserveEnd {
+				c.role = rolePreserveEnd
+			} else {
 				continue
 			}
-			c.role = roleBox
 		}
 		r.callees = append(r.callees, c)
 	}
-	r.sortCallees()
+	if r.sortCallees(); r.allocates() {
+		r.budget.calls = analysis.NewCallGraph(m, analysis.CallGraphOptions{Jobs: jobs, IsLeaf: isJuliaLeaf})
+	}
 	return r
 }
 
-func (r *runtime) malformedJuliaCall(f *ir.Function, call ir.Inst, c *callee) string {
+func (r *juliaRuntime) malformed(f *ir.Function, call ir.Inst, c *callee) string {
 	m, args, result := f.Module, f.Args(call), f.Info(call).Type
 	is := func(n int, t ir.Type) bool { return f.TypeOf(args[n]) == t }
 	ok, want := true, ""
@@ -121,7 +135,7 @@ func (r *runtime) malformedJuliaCall(f *ir.Function, call ir.Inst, c *callee) st
 	return ""
 }
 
-func juliaSite(f *ir.Function, call ir.Inst, c *callee) site {
+func (r *juliaRuntime) newSite(f *ir.Function, call ir.Inst, c *callee) site {
 	s := site{call: call, callee: c, align: claimedAlign(f, call)}
 	if c.role == roleBox {
 		s.size = int64(f.Module.Layout().StoreSize(c.box.payload))
@@ -136,13 +150,13 @@ func juliaSite(f *ir.Function, call ir.Inst, c *callee) site {
 func (s *site) hasTag() bool { return s.callee.role == roleNewObject || s.callee.box.tag != 0 }
 
 // tagOf returns what julia.typeof returns for the objects of a site.
-func (r *runtime) tagOf(f *ir.Function, s *site) ir.Value {
+func tagOf(f *ir.Function, s *site) ir.Value {
 	if s.callee.role == roleNewObject {
 		return f.Operand(s.call, newObjectTag)
 	}
 	m := f.Module
 	tag := m.ConstExpr(ir.Expr{Op: ir.OpIntToPtr, Type: ir.Ptr, Operands: []ir.Value{m.Int(ir.I64, s.callee.box.tag)}})
-	return m.ConstExpr(ir.Expr{Op: ir.OpAddrSpaceCast, Type: r.reference, Operands: []ir.Value{tag}})
+	return m.ConstExpr(ir.Expr{Op: ir.OpAddrSpaceCast, Type: m.PointerType(spaceTracked), Operands: []ir.Value{tag}})
 }
 
 func isRootsOperand(f *ir.Function, use ir.Use) bool {
@@ -154,15 +168,7 @@ func isRootsOperand(f *ir.Function, use ir.Use) bool {
 	return false
 }
 
-func isMemoryIntrinsic(name string) bool {
-	switch name {
-	case "memset", "memset.inline", "memcpy", "memcpy.inline", "memmove":
-		return true
-	}
-	return false
-}
-
-func (r *runtime) classifyJuliaCall(f *ir.Function, use ir.Use) (analysis.CallUse, bool) {
+func (r *juliaRuntime) classify(f *ir.Function, use ir.Use) (analysis.CallUse, bool) {
 	harmless, escape := analysis.CallUse{Kind: analysis.UseArgument}, analysis.CallUse{Kind: analysis.UseEscape}
 	if isRootsOperand(f, use) {
 		return harmless, true
@@ -179,15 +185,15 @@ func (r *runtime) classifyJuliaCall(f *ir.Function, use ir.Use) (analysis.CallUs
 		}
 		return escape, true
 	}
-	name := f.Intrinsic(use.User)
-	if isMemoryIntrinsic(name) || name == "lifetime.start" || name == "lifetime.end" {
+	id := f.CalledIntrinsic(use.User)
+	if id.IsMemIntrinsic() || id.IsLifetimeMarker() {
 		return escape, false
 	}
 	// Julia passes plain structs by a derived pointer, which may as well point to the stack.
 	// Any other callee may read the type tag, or hand the object to the collector.
 	inResult, elsewhere := f.ArgCaptures(use.User, use.Operand-1)
 	derived := f.Module.AddrSpace(f.TypeOf(f.Operand(use.User, use.Operand))) == spaceDerived
-	if !derived || name != "" || inResult|elsewhere != 0 || argHas(f, use, ir.AttrReturned) {
+	if !derived || id != ir.NotIntrinsic || inResult|elsewhere != 0 || argHas(f, use, ir.AttrReturned) {
 		return escape, true
 	}
 	harmless.Access = ir.Reads
@@ -197,8 +203,27 @@ func (r *runtime) classifyJuliaCall(f *ir.Function, use ir.Use) (analysis.CallUs
 	return harmless, true
 }
 
+func (r *juliaRuntime) argumentKind(f *ir.Function, use ir.Use) (eventKind, obstacle) {
+	if isRootsOperand(f, use) {
+		return evRoots, noObstacle
+	}
+	switch r.roleOf(f, use.User) {
+	case roleTypeof:
+		return evTypeof, noObstacle
+	case roleAddress:
+		return evAddress, noObstacle
+	case roleElements:
+		return evElements, noObstacle
+	case roleBarrier:
+		return evBarrier, noObstacle
+	case rolePreserveBegin:
+		return evPreserve, noObstacle
+	}
+	return evArgument, noObstacle
+}
+
 // isSafepoint reports whether an instruction is a call during which the collector may run.
-func (r *runtime) isSafepoint(f *ir.Function, i ir.Inst) bool {
+func (r *juliaRuntime) isSafepoint(f *ir.Function, i ir.Inst) bool {
 	if !f.Op(i).IsCall() {
 		return false
 	}
@@ -212,11 +237,32 @@ func (r *runtime) isSafepoint(f *ir.Function, i ir.Inst) bool {
 	case "memcmp", "jl_egal__unboxed", "ijl_lock_value", "ijl_unlock_value", "ijl_lock_field", "ijl_unlock_field":
 		return false
 	default:
-		return !strings.HasPrefix(name, "julia.") && !strings.HasPrefix(name, "llvm.")
+		return !strings.HasPrefix(name, "julia.") && !callee.IsIntrinsic()
 	}
 }
 
 // isManaged reports whether a type is a pointer that the collector knows of.
 func isManaged(m *ir.Module, t ir.Type) bool {
 	return m.IsPointer(t) && m.AddrSpace(t) >= spaceTracked && m.AddrSpace(t) <= spaceLoaded
+}
+
+// holdsManaged reports whether a value of a type has a pointer in it that the collector knows of.
+func holdsManaged(m *ir.Module, t ir.Type) bool {
+	if m.IsAggregate(t) {
+		return slices.ContainsFunc(m.Contained(t), func(t ir.Type) bool { return holdsManaged(m, t) })
+	}
+	return isManaged(m, m.Scalar(t))
+}
+
+// isReference reports whether a type is a pointer to a whole object.
+func isReference(m *ir.Module, t ir.Type) bool {
+	return m.IsPointer(t) && m.AddrSpace(t) == spaceTracked
+}
+
+// isJuliaLeaf reports whether a declared function is known to run no Julia code that could call its caller again.
+func isJuliaLeaf(f *ir.Function) bool {
+	name := SourceName(f.Name())
+	// Raising an error runs a constructor at most.
+	raises := f.HasAttr(ir.AttrNoReturn) && (strings.Contains(name, "throw") || strings.Contains(name, "error"))
+	return raises || f.IsIntrinsic() || !strings.HasPrefix(name, "julia.call") && kindOfSymbol(f.Name()) != UnknownCall
 }

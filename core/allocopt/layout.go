@@ -3,9 +3,7 @@ package allocopt
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -24,20 +22,20 @@ func (f field) overlaps(offset, size int64) bool { return f.offset < offset+size
 
 // appendLeaves appends the scalars and vectors of a type. It reports false if there are too many,
 // or if one can be taken neither as a reference nor as bits.
-func (r *runtime) appendLeaves(m *ir.Module, leaves []field, t ir.Type, offset int64) ([]field, bool) {
+func appendLeaves(m *ir.Module, leaves []field, t ir.Type, offset int64) ([]field, bool) {
 	layout := m.Layout()
 	if layout.HasScalableSize(t) {
 		return leaves, false
 	}
 	if !m.IsAggregate(t) {
 		size, scalar := layout.StoreSize(t), m.Scalar(t)
-		ok := m.IsInt(t) || t.IsFloat() || t == r.reference || m.IsPointer(t) && !isManaged(m, t) && !layout.IsNonIntegral(m.AddrSpace(t)) ||
+		ok := m.IsInt(t) || t.IsFloat() || isReference(m, t) || m.IsPointer(t) && !isManaged(m, t) && !layout.IsNonIntegral(m.AddrSpace(t)) ||
 			scalar != t && (m.IsInt(scalar) || scalar.IsFloat()) && layout.BitSize(t) == 8*size
 		return append(leaves, field{offset, int64(size), t}), ok && size <= 8*maxFields && len(leaves) < 2*maxFields
 	}
 	ok := true
 	for n := 0; ok && m.Member(t, uint64(n)) != 0; n++ {
-		leaves, ok = r.appendLeaves(m, leaves, m.Member(t, uint64(n)), offset+memberOffset(m, t, n))
+		leaves, ok = appendLeaves(m, leaves, m.Member(t, uint64(n)), offset+memberOffset(m, t, n))
 		ok = ok && n < 2*maxFields
 	}
 	return leaves, ok
@@ -48,14 +46,6 @@ func memberOffset(m *ir.Module, t ir.Type, n int) int64 {
 		return int64(n) * int64(m.Layout().Size(m.Elem(t)))
 	}
 	return int64(m.Layout().FieldOffset(t, n))
-}
-
-// holdsManaged reports whether a value of a type has a pointer in it that the collector knows of.
-func holdsManaged(m *ir.Module, t ir.Type) bool {
-	if m.IsAggregate(t) {
-		return slices.ContainsFunc(m.Contained(t), func(t ir.Type) bool { return holdsManaged(m, t) })
-	}
-	return isManaged(m, m.Scalar(t))
 }
 
 // accessType returns the type of the value that an evLoad, evStore or evUpdate moves.
@@ -76,7 +66,15 @@ func clears(f *ir.Function, e *event) bool {
 		e.kind == evStore && m.IsZero(f.Operand(e.User, 0)) && !holdsManaged(m, accessType(f, e))
 }
 
-// A use of some bytes, while a layout is worked out. Its type is 0 if the use has none.
+// A layoutFinder works out the fields of objects from the way that their bytes are accessed, as the IR has no type for them.
+type layoutFinder struct {
+	*function
+	spans  []span
+	cuts   []int64
+	leaves []field
+}
+
+// A span is an access to some bytes. Its type is 0 if the access has none, as a memcpy does not.
 type span struct {
 	field
 	reads, writes bool
@@ -88,9 +86,9 @@ type span struct {
 }
 
 // layoutOf cuts the objects of a web into fields. On failure it returns the event to blame, if there is one.
-func (o *optimizer) layoutOf(w *web) ([]field, obstacle, *event) {
+func (o *layoutFinder) layoutOf(w *web) ([]field, obstacle, *event) {
 	spans := o.spansOf(w)
-	whole := w.has(evBuild) || w.has(evArgument)
+	whole := w.has(evMaterialise) || w.has(evArgument)
 	preserved := w.has(evPreserve) || w.has(evRoots)
 	cuts := o.cuts[:0]
 	for n := range spans {
@@ -115,7 +113,7 @@ func (o *optimizer) layoutOf(w *web) ([]field, obstacle, *event) {
 			return nil, tooComplex, nil
 		}
 		u := o.usageOf(w, piece, open)
-		reference := u.t == o.runtime.reference
+		reference := u.t == o.reference
 		observed := whole || u.copied || preserved && (reference || u.opaque != nil)
 		switch {
 		case !u.written || !u.read && !observed:
@@ -149,22 +147,22 @@ type usage struct {
 	opaque, conflict      *event
 }
 
-func (o *optimizer) usageOf(w *web, piece field, spans []*span) usage {
+func (o *layoutFinder) usageOf(w *web, piece field, spans []*span) usage {
 	var u usage
 	var reference, data, copiedIn *event
-	var provenReference nameSet
+	var provenReference aliasSet
 	provenData := false
 	for _, s := range spans {
 		u.read, u.written = u.read || s.reads, u.written || s.writes
 		u.copied = u.copied || s.event.kind == evCopyOut
 		exact := s.offset == piece.offset && s.size == piece.size
 		switch {
-		case s.t == o.runtime.reference:
+		case s.t == o.reference:
 			if reference, u.t = s.event, s.t; !exact {
 				u.conflict = s.event
 			}
 			if s.proves {
-				provenReference |= only(s.event.name)
+				provenReference |= only(s.event.alias)
 			}
 		case s.t != 0:
 			data, provenData = s.event, provenData || s.proves
@@ -180,7 +178,7 @@ func (o *optimizer) usageOf(w *web, piece field, spans []*span) usage {
 	}
 	for _, s := range spans {
 		// A load of a reference on a path that these objects never take must not make the collector trace copied data.
-		if s.event.kind == evCopyIn && (w.names[s.event.name].site == nil || !provenReference.has(s.event.name)) {
+		if s.event.kind == evCopyIn && (w.aliases[s.event.alias].site == nil || !provenReference.has(s.event.alias)) {
 			copiedIn = s.event
 		}
 	}
@@ -188,26 +186,26 @@ func (o *optimizer) usageOf(w *web, piece field, spans []*span) usage {
 		u.conflict = cmp.Or(u.conflict, data, copiedIn)
 	}
 	// A type proves something only of the objects that have it, and less than a word cannot be a reference.
-	word := int64(o.f.Module.Layout().Size(o.runtime.reference))
-	if provenData && len(w.names) == 1 || ir.AlignUp(uint64(piece.offset), uint64(word))+uint64(word) > uint64(piece.end()) && len(w.names) == 1 {
+	word := int64(o.f.Module.Layout().Size(o.reference))
+	if provenData && len(w.aliases) == 1 || ir.AlignUp(uint64(piece.offset), uint64(word))+uint64(word) > uint64(piece.end()) && len(w.aliases) == 1 {
 		u.opaque = nil
 	}
 	return u
 }
 
-func (o *optimizer) spansOf(w *web) []span {
+func (o *layoutFinder) spansOf(w *web) []span {
 	f, m := o.f, o.f.Module
 	spans := o.spans[:0]
 	for n := range w.events {
 		e := &w.events[n]
 		whole := span{field: field{offset: e.offset, size: e.size}, reads: !e.kind.writes() || e.kind == evUpdate, writes: e.kind.writes(), event: e}
-		switch s := w.names[e.name].site; {
+		switch s := w.aliases[e.alias].site; {
 		case e.kind == evDefine && s != nil && s.callee.box != nil:
 			spans = append(spans, span{field: field{0, s.size, s.callee.box.payload}, writes: true, proves: true, event: e})
 		case !e.kind.isAccess() || e.unused:
 		case e.kind == evCopyIn:
 			var known bool
-			o.leaves, known = o.copiedReferences(e)
+			o.leaves, known = copiedReferences(f, o.leaves[:0], e)
 			whole.opaque = !known
 			spans = append(spans, whole)
 			for _, leaf := range o.leaves {
@@ -216,11 +214,11 @@ func (o *optimizer) spansOf(w *web) []span {
 		case e.kind == evFill || e.kind == evCopyOut || clears(f, e):
 			spans = append(spans, whole)
 		default:
-			o.leaves, _ = o.runtime.appendLeaves(m, o.leaves[:0], accessType(f, e), e.offset)
-			whole.opaque = e.kind == evStore && o.mayDisguiseReference(e.User)
+			o.leaves, _ = appendLeaves(m, o.leaves[:0], accessType(f, e), e.offset)
+			whole.opaque = e.kind == evStore && mayDisguiseReference(f, e.User)
 			for _, leaf := range o.leaves {
 				whole.field = leaf
-				if leaf.t == o.runtime.reference {
+				if leaf.t == o.reference {
 					whole.proves = e.fresh
 				} else {
 					whole.proves = e.kind == evLoad && isUsedAsData(f, e.User)
@@ -233,77 +231,38 @@ func (o *optimizer) spansOf(w *web) []span {
 	return spans
 }
 
-func isUsedAsData(f *ir.Function, load ir.Inst) bool {
-	for use := range f.Uses(load.Value()) {
-		if op := f.Op(use.User); op != ir.OpStore && op != ir.OpPhi && op != ir.OpSelect && op != ir.OpInsertValue {
-			return true
+// dependsOnTarget returns an instruction that might reach other fields under the data layout with which
+// the module is compiled, or 0. The module may name no target, and LLVM 18 changed the alignment of i128.
+func (o *layoutFinder) dependsOnTarget(w *web, fields []field) ir.Inst {
+	f, layout := o.f, o.f.Module.Layout()
+	isNonZero := func(v ir.Value) bool { return !f.Module.IsZero(v) }
+	for _, i := range w.derived {
+		if f.Op(i) == ir.OpGetElementPtr && !layout.IsCertain(f.Info(i).Elem) && slices.ContainsFunc(f.Operands(i)[1:], isNonZero) {
+			return i
 		}
 	}
-	return false
-}
-
-// copiedReferences returns the references among the bytes that an evCopyIn brings. It reports false
-// if there may be others, which only the copy would keep alive.
-func (o *optimizer) copiedReferences(e *event) ([]field, bool) {
-	f, m := o.f, o.f.Module
-	leaves := o.leaves[:0]
-	source, offset, known := analysis.StripOffsets(f, f.Args(e.User)[1])
-	if f.Op(source.Inst()) != ir.OpAlloca {
-		return leaves, o.isPlainSource(source) || o.accessesPlainData(e.User)
+	for n := range w.events {
+		e := &w.events[n]
+		if !e.kind.isAccess() || e.unused {
+			continue
+		}
+		certain := e.kind != evLoad && e.kind != evStore && e.kind != evUpdate || layout.IsCertain(accessType(o.f, e))
+		if layout.IsKnown() {
+			if !certain {
+				return e.User
+			}
+			continue
+		}
+		// With no target, the width of a pointer and the order of bytes are open. Neither matters to an access of one whole field.
+		parts := 0
+		for _, fl := range fields {
+			if fl.overlaps(e.offset, e.size) {
+				parts++
+			}
+		}
+		if !certain && len(fields) > 1 || parts > 1 && e.kind != evFill && !clears(o.f, e) {
+			return e.User
+		}
 	}
-	t := f.Info(source.Inst()).Elem
-	if !holdsManaged(m, t) {
-		return leaves, true
-	}
-	leaves, ok := o.runtime.appendLeaves(m, leaves, t, e.offset-offset)
-	if size, _ := f.AllocaSize(source.Inst()); !ok || !known || !e.known || size != m.Layout().Size(t) {
-		return leaves[:0], false
-	}
-	return slices.DeleteFunc(leaves, func(l field) bool { return l.t != o.runtime.reference || !l.overlaps(e.offset, e.size) }), true
-}
-
-// isPlainSource reports whether memory holds no reference, or only those that outlive the function.
-func (o *optimizer) isPlainSource(base ir.Value) bool {
-	f, m := o.f, o.f.Module
-	op := f.Op(base.Inst())
-	switch {
-	case base.Kind() == ir.ValueArg:
-		return f.TypeOf(base) != o.runtime.reference
-	case op == ir.OpAlloca:
-		return !holdsManaged(m, f.Info(base.Inst()).Elem)
-	case op == ir.OpPhi || op == ir.OpSelect:
-		return false
-	}
-	return base.IsConst() && !isManaged(m, f.TypeOf(base)) || op != ir.OpNone && !isManaged(m, f.TypeOf(base))
-}
-
-// accessesPlainData reports whether the alias tag of an instruction rules out a reference in disguise.
-// Julia copies references as bytes only between immutable values.
-func (o *optimizer) accessesPlainData(i ir.Inst) bool {
-	m := o.f.Module
-	tag := m.NodeOperands(o.f.Attached(i, ir.AttachTBAA))
-	if len(tag) == 0 || len(m.NodeOperands(tag[0])) == 0 {
-		return false
-	}
-	name := m.StringOf(m.NodeOperands(tag[0])[0])
-	return name == "jtbaa_mutab" || strings.HasPrefix(name, "jtbaa_array") && name != "jtbaa_arraybuf" || strings.HasPrefix(name, "jtbaa_memory")
-}
-
-// mayDisguiseReference reports whether a store may be what is left of a memcpy of one reference.
-func (o *optimizer) mayDisguiseReference(store ir.Inst) bool {
-	f, m := o.f, o.f.Module
-	load := f.Operand(store, 0).Inst()
-	if f.Op(load) != ir.OpLoad || !m.IsInt(f.Info(load).Type) || o.accessesPlainData(store) || o.accessesPlainData(load) || isUsedAsData(f, load) {
-		return false
-	}
-	source, _, _ := analysis.StripOffsets(f, f.Operand(load, 0))
-	t := f.Info(load).Type
-	return !o.isPlainSource(source) && !isFieldOfType(f, f.Operand(load, 0), t) && !isFieldOfType(f, f.Operand(store, 1), t)
-}
-
-// isFieldOfType reports whether a pointer is to a field of a struct that is declared with a type.
-func isFieldOfType(f *ir.Function, pointer ir.Value, t ir.Type) bool {
-	info := f.Info(pointer.Inst())
-	return info.Op == ir.OpGetElementPtr && f.Module.Kind(info.Elem) == ir.KindStruct &&
-		f.Module.IndexedType(info.Elem, f.Operands(pointer.Inst())[1:]) == t
+	return 0
 }

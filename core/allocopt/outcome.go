@@ -1,5 +1,10 @@
 package allocopt
 
+import (
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+)
+
 // A Verdict says what becomes of an allocation.
 type Verdict string
 
@@ -23,6 +28,7 @@ const (
 	variableIndex
 	addressTaken
 	addressOfReferences
+	addressReachesC
 	mixedInMemory
 	mixesWithHeap
 	punned
@@ -34,14 +40,17 @@ const (
 	sharedRelease
 	otherFamily
 	notBuiltin
+	ownAllocator
+	outOfBounds
+	unknownLayout
 	notOptimized
 	inCoroutine
 	tooLarge
 	frameFull
 	recursiveFrame
 	tooManyFields
-	tooManyNames
 	tooManyAliases
+	tooManyUpdates
 	tooDeep
 	tooComplex
 	unsupported
@@ -55,6 +64,10 @@ var obstacleTexts = [...]string{
 	variableIndex:         "accessed at a variable offset%s",
 	addressTaken:          "its address is taken%s",
 	addressOfReferences:   "its address is taken%s, and references may pass through it unseen by the garbage collector",
+	addressReachesC:       "its address is taken%s, and reaches code that may turn it back into an object",
+	ownAllocator:          "the module defines functions of its allocator, and may have inlined them",
+	outOfBounds:           "bytes outside the block are accessed%s",
+	unknownLayout:         "where its fields lie depends on a data layout that the module does not fix",
 	mixedInMemory:         "it has to be in memory, where the garbage collector could not tell its reference%s from its data",
 	mixesWithHeap:         "it has to be in memory, and shares a variable%s with an object that stays on the heap",
 	punned:                "the same bytes may be both a reference and data%s",
@@ -72,8 +85,8 @@ var obstacleTexts = [...]string{
 	frameFull:             "its function has used up its stack budget",
 	recursiveFrame:        "its function may recurse, and has used up the small stack budget that this allows",
 	tooManyFields:         "it has more than 64 fields",
-	tooManyNames:          "it meets other objects in more than 64 values",
-	tooManyAliases:        "so many variables may refer to it that keeping them in step would cost more than the allocation",
+	tooManyAliases:        "it meets other objects in more than 64 values",
+	tooManyUpdates:        "so many variables may refer to it that keeping them in step would cost more than the allocation",
 	tooDeep:               "it is nested more than 16 objects deep",
 	tooComplex:            "its function has too many long-lived objects to analyse",
 	unsupported:           "used in a way that needs a real object%s",
@@ -83,45 +96,133 @@ var obstacleTexts = [...]string{
 type outcome struct {
 	verdict   Verdict
 	decidedIn int // the round
-	// reason and path are set only for an optimizer that describes.
+	// reason and path are set only if the recorder has a describer.
 	reason string
 	path   []Step
 }
 
+// A refusal is why a way of rewriting a web fails.
+type refusal struct {
+	why obstacle
+	at  ir.Inst
+}
+
+func refuse(why obstacle, e *event) refusal {
+	if e == nil {
+		return refusal{why: why}
+	}
+	return refusal{why, e.User}
+}
+
+// A plan is how one web is to be rewritten.
+type plan struct {
+	*web
+	onStack bool
+
+	// Of a web that is split:
+	fields []field
+	// volatile holds the aliases whose fields must be in volatile memory, as a catch block may read them.
+	volatile aliasSet
+	// rooted holds the aliases whose references must be in root slots, as they change inside a preserve region.
+	rooted aliasSet
+	// copies is the bytes of stack for the copies that callees are given.
+	copies int64
+
+	// Of a web on the stack:
+	references bool // the objects hold only references
+	resumed    bool // they are live at a call that returns twice
+	ends       []lifetimeEnd
+}
+
+// A recorder gives sites their outcomes.
+type recorder struct {
+	*function
+	*webSet
+	round int
+	// describer, if set, words each verdict while the function is still as the plan saw it.
+	describer *describer
+}
+
+// exclude leaves on the heap the sites that no plan can include, and returns their aliases.
+func (o *recorder) exclude(w *web, obstacleOf func(*site) obstacle) (excluded aliasSet) {
+	for n, al := range w.aliases {
+		var why obstacle
+		switch {
+		case al.site == nil:
+		case al.site.size < 0:
+			why = variableSize
+		case al.site.align == 0:
+			why = variableAlign
+		default:
+			why = obstacleOf(al.site)
+		}
+		if why != noObstacle {
+			excluded |= only(n)
+			o.decide(w, n, Heap, refusal{why: why})
+		}
+	}
+	return excluded
+}
+
+func (o *recorder) accept(p *plan) {
+	p.status = rewritten
+	var materialised, read aliasSet
+	for n := range p.events {
+		switch e := &p.events[n]; e.kind {
+		case evMaterialise:
+			materialised |= p.aliases[e.alias].sites
+		case evLoad, evUpdate, evCopyOut, evArgument:
+			read |= p.aliases[e.alias].sites
+		}
+	}
+	for n := range p.sites() {
+		verdict := Removed
+		switch {
+		case p.onStack:
+			verdict = Stack
+		case materialised.has(n):
+			verdict = Sunk
+		case read.has(n):
+			verdict = Split
+		}
+		o.decide(p.web, n, verdict, refusal{})
+	}
+}
+
 // stay leaves on the heap those sites of a web that have no verdict yet.
-func (o *optimizer) stay(w *web, r refusal) {
+func (o *recorder) stay(w *web, r refusal) {
 	w.status = staying
-	for n, nm := range w.names {
-		if nm.site != nil && nm.site.decidedIn != o.round {
+	for n, al := range w.aliases {
+		if al.site != nil && al.site.decidedIn != o.round {
 			o.decide(w, n, Heap, r)
 		}
 	}
 }
 
-func (o *optimizer) wait(w *web) {
+func (o *recorder) wait(w *web) {
 	o.stay(w, refusal{why: tooDeep})
 	w.status = waiting
 }
 
-// decide records the verdict on a site. A refusal with no place of its own is put down to the site's most telling escape.
-func (o *optimizer) decide(w *web, n int, verdict Verdict, r refusal) {
-	s := w.names[n].site
+// decide records the verdict on a site. A refusal with no place of its own is put down to the site's main escape.
+func (o *recorder) decide(w *web, n int, verdict Verdict, r refusal) {
+	s := w.aliases[n].site
 	s.outcome = outcome{verdict: verdict, decidedIn: o.round}
 	s.settled = verdict != Heap || s.escapesAtOnce || !o.mayImprove(w, r.why)
-	if o.describe == nil {
+	if o.describer == nil {
 		return
 	}
 	var escape *event
 	if verdict == Sunk || verdict == Heap && (r.why == noObstacle || r.why == escapes) {
-		escape = o.tellingEscape(w, n)
+		escape = o.mainEscape(w, n)
 	}
-	o.describe.outcome(o, s, r, escape)
+	o.describer.outcome(o, s, r, escape)
 }
 
 // mayImprove reports whether rewriting other webs may remove what keeps a web on the heap.
-func (o *optimizer) mayImprove(w *web, why obstacle) bool {
+func (o *recorder) mayImprove(w *web, why obstacle) bool {
 	switch {
-	case !o.runtime.collected() || why == variableSize || why == tooManyNames || why == tooComplex:
+	case why == variableSize || why == tooManyAliases || why == tooComplex:
 		return false
 	case why != noObstacle && why != escapes:
 		return true
@@ -135,20 +236,20 @@ func (o *optimizer) mayImprove(w *web, why obstacle) bool {
 	return false
 }
 
-// tellingEscape returns the escape that best explains why a site's objects reach the heap, or nil.
-func (o *optimizer) tellingEscape(w *web, site int) *event {
+// mainEscape returns the escape that best explains why a site's objects reach the heap, or nil.
+func (o *recorder) mainEscape(w *web, site int) *event {
 	f := o.f
 	var best *event
 	bestScore := -1
 	for n := range w.events {
 		e := &w.events[n]
-		if sites := w.names[e.name].sites; e.kind != evEscape || sites != 0 && !sites.has(site) {
+		if sites := w.aliases[e.alias].sites; e.kind != evEscape || sites != 0 && !sites.has(site) {
 			continue
 		}
 		score := 0
 		for _, better := range []bool{
-			o.runtime.roleOf(f, e.User) != roleBarrier, !o.isThrowing(f.BlockOf(e.User)), e.name == site || w.names[e.name].site == nil,
-			e.why == escapes || e.why == mayBeFreed, f.BlockOf(e.User) == f.BlockOf(w.names[site].inst), o.holderOf(e) == nil,
+			o.runtime.roleOf(f, e.User) != roleBarrier, !o.isThrowing(f.BlockOf(e.User)), e.alias == site || w.aliases[e.alias].site == nil,
+			e.why == escapes || e.why == mayBeFreed, f.BlockOf(e.User) == f.BlockOf(w.aliases[site].inst), o.holderOf(e) == nil,
 		} {
 			if score *= 2; better {
 				score++
@@ -159,4 +260,37 @@ func (o *optimizer) tellingEscape(w *web, site int) *event {
 		}
 	}
 	return best
+}
+
+// holderOf returns the origin of the object that an escape stores into, if that may be a site's.
+func (o *recorder) holderOf(e *event) *origin {
+	f := o.f
+	if e.kind != evEscape || !isManaged(f.Module, f.TypeOf(e.pointer)) {
+		return nil
+	}
+	use := e.Use
+	if f.Op(use.User) == ir.OpInsertValue {
+		use = aggregateUse(f, use.User)
+	}
+	switch op := f.Op(use.User); {
+	case op == ir.OpStore && use.Operand == 0, o.runtime.roleOf(f, use.User) == roleBarrier:
+		return o.originOf(f.Operand(use.User, 1))
+	case (op == ir.OpCmpXchg || op == ir.OpAtomicRMW) && use.Operand != 0:
+		return o.originOf(f.Operand(use.User, 0))
+	}
+	return nil
+}
+
+// mayVanish reports whether rewriting another web may do away with an escape.
+func (o *recorder) mayVanish(e *event) bool {
+	f := o.f
+	if o.holderOf(e) != nil || f.Op(e.User) == ir.OpInsertValue {
+		return true
+	}
+	// The object stored into may be loaded from one that is about to be split.
+	var parent ir.Value
+	if f.Op(e.User) == ir.OpStore || o.runtime.roleOf(f, e.User) == roleBarrier {
+		parent, _, _ = analysis.StripOffsets(f, f.Operand(e.User, 1))
+	}
+	return f.Op(parent.Inst()) == ir.OpLoad || f.Op(parent.Inst()) == ir.OpPhi || f.Op(parent.Inst()) == ir.OpSelect
 }

@@ -15,7 +15,7 @@ func Julia() pass.Pass {
 	return pass.Pass{
 		Name: "alloc-opt", Aliases: []string{"AllocOpt"}, ReportsChanges: true,
 		Summary: "remove Julia's heap allocations that do not escape, or allocate only where they do",
-		Run:     func(c *pass.Context) error { return run(c, juliaRuntime(c.Module)) },
+		Run:     func(c *pass.Context) error { return run(c, newJuliaRuntime(c.Module, c.Jobs)) },
 	}
 }
 
@@ -27,7 +27,7 @@ func HeapToStack(allocators ...Allocator) pass.Pass {
 	return pass.Pass{
 		Name: "heap-to-stack", ReportsChanges: true,
 		Summary: "move small malloc and new blocks that do not escape to the stack",
-		Run:     func(c *pass.Context) error { return run(c, heapRuntime(c.Module, allocators, c.Jobs)) },
+		Run:     func(c *pass.Context) error { return run(c, newHeapRuntime(c.Module, allocators, c.Jobs)) },
 	}
 }
 
@@ -36,14 +36,14 @@ var statistics = map[Verdict]string{
 	Sunk: "allocations sunk to their escapes", Heap: "allocations left on the heap",
 }
 
-func run(c *pass.Context, r *runtime) error {
+func run(c *pass.Context, r runtime) error {
 	if !r.allocates() {
 		return nil
 	}
 	// Every function is checked before any changes.
 	functions := c.Module.Definitions()
 	sites, errs := make([][]site, len(functions)), make([]error, len(functions))
-	c.Module.EachFunction(functions, c.Jobs, func(_, n int, f *ir.Function) { sites[n], errs[n] = r.findSites(f) })
+	c.Module.EachFunction(functions, c.Jobs, func(_, n int, f *ir.Function) { sites[n], errs[n] = findSites(r, f) })
 	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
@@ -54,13 +54,11 @@ func run(c *pass.Context, r *runtime) error {
 	}
 	functions = slices.DeleteFunc(functions, func(f *ir.Function) bool { return f == nil })
 	sites = slices.DeleteFunc(sites, func(found []site) bool { return len(found) == 0 })
-	optimizers := make([]optimizer, par.Workers(c.Jobs, len(functions)))
+	workspaces := make([]workspace, par.Workers(c.Jobs, len(functions)))
 	return c.EachFunction(functions, func(u *pass.Unit) error {
-		o := &optimizers[u.Worker]
-		if o.describe == nil && (u.Wants(pass.Passed) || u.Wants(pass.Missed)) {
-			o.describe = &describer{}
-		}
-		if o.run(r, u.Function, sites[u.Index]) {
+		w := &workspaces[u.Worker]
+		w.describes = u.Wants(pass.Passed) || u.Wants(pass.Missed)
+		if w.run(r, u.Function, sites[u.Index]) {
 			u.Changed()
 		}
 		report(u, sites[u.Index])
@@ -98,4 +96,37 @@ func (v Verdict) Phrase() string {
 		return "stays on the heap"
 	}
 	return string(v)
+}
+
+// A workspace holds the phases that one worker runs, so that their storage serves one function
+// after another. The zero value is ready to use.
+type workspace struct {
+	function function
+	finder   webFinder
+	live     liveness
+	editor   editor
+	// describes says that each verdict needs its reason in words.
+	describes bool
+	describer describer
+}
+
+// run rewrites a function and gives each of its sites an outcome. It reports whether it changed the function.
+func (w *workspace) run(r runtime, f *ir.Function, sites []site) bool {
+	w.function.begin(r, f)
+	w.finder.function, w.live.function, w.editor.function = &w.function, &w.function, &w.function
+	w.live.webSet, w.editor.webSet, w.editor.tailsCleared = &w.finder.webSet, &w.finder.webSet, false
+	open := make([]*site, len(sites))
+	for n := range sites {
+		open[n] = &sites[n]
+	}
+	return r.optimize(w, open)
+}
+
+// recorder returns a recorder for the verdicts on the webs that the workspace finds.
+func (w *workspace) recorder() recorder {
+	r := recorder{function: &w.function, webSet: &w.finder.webSet, round: 1}
+	if w.describes {
+		r.describer = &w.describer
+	}
+	return r
 }

@@ -6,20 +6,41 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// exposure returns why an event needs its object to be in memory.
-func (o *optimizer) exposure(w *web, e *event) obstacle {
+// A splitPlanner plans to replace the objects of a web with one SSA value for each field. Where
+// an object escapes, the plan materialises it: it allocates it there, and stores the fields.
+//
+//	%o = call @julia.gc_alloc_obj(...)        br i1 %rare, label %escape, label %done
+//	store i64 %n, %o                        escape:
+//	br i1 %rare, label %escape, label %done   %o = call @julia.gc_alloc_obj(...)
+//	escape:                                   store i64 %n, %o
+//	call void @keep(%o)                       call void @keep(%o)
+type splitPlanner struct {
+	*stackPlanner
+	verdicts   *recorder
+	safepoints safepointRules
+	layout     layoutFinder
+	leaves     []field
+}
+
+// reset readies the planner for a round.
+func (o *splitPlanner) reset(verdicts *recorder, stack *stackPlanner) {
+	o.stackPlanner, o.verdicts, o.layout.function = stack, verdicts, stack.function
+	o.safepoints = safepointRules{function: stack.function, webSet: stack.webSet}
+}
+
+// needsMemory returns why an event cannot be rewritten in terms of fields, if it cannot.
+func (o *splitPlanner) needsMemory(w *web, e *event) obstacle {
 	f, m := o.f, o.f.Module
-	var size int64
-	tagged := true
-	for n := range w.names[e.name].sites.all() {
-		size, tagged = max(size, w.names[n].site.size), tagged && w.names[n].site.hasTag()
+	size, tagged := w.largestSize(e.alias), true
+	for n := range w.aliases[e.alias].sites.all() {
+		tagged = tagged && w.aliases[n].site.hasTag()
 	}
 	switch {
 	case e.kind == evAddress || e.kind == evElements:
 		return addressTaken
-	case e.kind == evArgument && (e.mayWrite || size > o.runtime.maxObject || !o.walker.Lookup(e.pointer).KnownOffset || f.Op(e.User) != ir.OpCall || f.Info(e.User).Flags&ir.MustTail != 0):
+	case e.kind == evArgument && (e.mayWrite || size > o.budget.object || !o.flow.Lookup(e.pointer).KnownOffset || f.Op(e.User) != ir.OpCall || f.Info(e.User).Flags&ir.MustTail != 0):
 		return escapes
-	case e.kind == evTypeof && !tagged, e.kind == evCompare && !o.comparesIdentity(w, e):
+	case e.kind == evTypeof && !tagged, e.kind == evCompare && !o.comparesIdentity(f, w, e):
 		return unsupported
 	case !e.kind.isAccess():
 		return noObstacle
@@ -36,7 +57,7 @@ func (o *optimizer) exposure(w *web, e *event) obstacle {
 		from := o.originOf(f.Operand(e.User, 3-e.Operand))
 		ok = from == nil || from.web != w
 	default:
-		o.leaves, ok = o.runtime.appendLeaves(m, o.leaves[:0], accessType(f, e), 0)
+		o.leaves, ok = appendLeaves(m, o.leaves[:0], accessType(f, e), 0)
 		ok = ok && (e.kind != evUpdate || canUnfold(f, e.User))
 	}
 	if !ok {
@@ -46,96 +67,104 @@ func (o *optimizer) exposure(w *web, e *event) obstacle {
 }
 
 // comparesIdentity reports whether an icmp only asks if two pointers are the same object.
-func (o *optimizer) comparesIdentity(w *web, e *event) bool {
-	if pred := o.f.Info(e.User).Pred; pred != ir.EQ && pred != ir.NE {
+func (o *webSet) comparesIdentity(f *ir.Function, w *web, e *event) bool {
+	if pred := f.Info(e.User).Pred; pred != ir.EQ && pred != ir.NE {
 		return false
 	}
-	other := o.f.Operand(e.User, 1-e.Operand)
-	if o.nameOf(w, other) < 0 {
+	other := f.Operand(e.User, 1-e.Operand)
+	if o.aliasOf(w, other) < 0 {
 		return true
 	}
-	a, b := o.walker.Lookup(e.pointer), o.walker.Lookup(other)
+	a, b := o.flow.Lookup(e.pointer), o.flow.Lookup(other)
 	return a.KnownOffset && b.KnownOffset && a.Offset == b.Offset
 }
 
-func (o *optimizer) planSplit(p *plan, excluded nameSet) refusal {
+// plan drops from the plan, one after another, the sites that sinking would not help, and then
+// finds the fields of those that are left. The sites in excluded stay as they are.
+
+func (o *splitPlanner) plan(p *plan, excluded aliasSet) refusal {
 	w := p.web
-	if o.f.Personality != 0 && (len(w.names) > 1 || w.has(evEscape)) {
+	if o.f.Personality != 0 && (len(w.aliases) > 1 || w.has(evEscape)) {
 		return refusal{why: unsupported}
 	}
-	if len(w.names) == 1 && w.has(evEscape) && o.isThrowing(o.f.BlockOf(w.names[0].inst)) {
+	if len(w.aliases) == 1 && w.has(evEscape) && o.isThrowing(o.f.BlockOf(w.aliases[0].inst)) {
 		return refusal{why: escapes}
 	}
-	if r := o.addBuilds(w); r.why != noObstacle {
+	if r := o.addMaterialisations(w); r.why != noObstacle {
 		return r
 	}
-	builds := w.has(evBuild)
+	materialises := w.has(evMaterialise)
 	o.sortEvents(w)
-	for simple := len(w.names) == 1 && !builds && !o.survey().resumable; !simple; {
-		if o.spread(w, excluded); len(w.events) == 0 {
+	for simple := len(w.aliases) == 1 && !materialises && !o.survey().resumable; !simple; {
+		if o.propagate(w, excluded); len(w.events) == 0 {
 			return refusal{why: escapes}
 		}
-		if !o.findRegion(w) {
+		if !o.findLiveBlocks(w) {
 			return refusal{why: tooComplex}
 		}
 		o.findOthers(w, 0)
-		losers := o.sitesThatGainNothing(w)
-		if losers == 0 {
-			if len(w.names) > 1 || slices.ContainsFunc(w.events, mutates) {
+		unhelped := o.sitesThatGainNothing(w)
+		if unhelped == 0 {
+			if len(w.aliases) > 1 || slices.ContainsFunc(w.events, mutates) {
 				p.volatile = o.liveAtResume()
 			}
 			break
 		}
-		for n := range losers.all() {
-			o.decide(w, n, Heap, refusal{})
+		for n := range unhelped.all() {
+			o.verdicts.decide(w, n, Heap, refusal{})
 		}
-		excluded |= losers
+		excluded |= unhelped
 	}
-	addsSafepoint := func(e event) bool { return e.kind == evBuild && !o.runtime.isSafepoint(o.f, e.User) }
-	if builds && slices.ContainsFunc(w.events, addsSafepoint) && o.hasQuietStretch() {
+	addsSafepoint := func(e event) bool { return e.kind == evMaterialise && !o.runtime.isSafepoint(o.f, e.User) }
+	if materialises && slices.ContainsFunc(w.events, addsSafepoint) && o.safepoints.hasNoSafepointRange() {
 		return refusal{why: escapes}
 	}
-	fields, why, blame := o.layoutOf(w)
+	fields, why, blame := o.layout.layoutOf(w)
 	if why != noObstacle {
 		return refuse(why, blame)
 	}
+	if at := o.layout.dependsOnTarget(w, fields); at != 0 {
+		return refusal{unknownLayout, at}
+	}
 	p.fields = fields
 	o.findRooted(p)
-	if always := p.volatile | p.rooted; len(w.names) > 1 && always != 0 {
+	if always := p.volatile | p.rooted; len(w.aliases) > 1 && always != 0 {
 		o.findOthers(w, always)
 	}
-	if builds && p.volatile == 0 && !slices.ContainsFunc(w.names, func(nm name) bool { return nm.cell }) && !o.refineStates(w) {
+	if materialises && p.volatile == 0 && !slices.ContainsFunc(w.aliases, func(al alias) bool { return al.variable }) && !o.refineStates(w) {
 		return refusal{why: tooComplex}
 	}
 	return o.checkSplit(p)
 }
 
-func mutates(e event) bool { return e.kind == evBuild || e.kind.writes() && !e.fresh }
+// mutates reports whether an event changes an object that other aliases may already stand for.
+func mutates(e event) bool { return e.kind == evMaterialise || e.kind.writes() && !e.fresh }
 
-func (o *optimizer) sitesThatGainNothing(w *web) nameSet {
-	var built, losers nameSet
+// sitesThatGainNothing returns the sites whose objects would be materialised on every path that does not throw.
+func (o *splitPlanner) sitesThatGainNothing(w *web) aliasSet {
+	var materialised, unhelped aliasSet
 	for n := range w.events {
-		if e := &w.events[n]; e.kind == evBuild {
-			built |= w.names[e.name].sites
+		if e := &w.events[n]; e.kind == evMaterialise {
+			materialised |= w.aliases[e.alias].sites
 		}
 	}
-	for n := range built.all() {
+	for n := range materialised.all() {
 		if !o.gains(w, n) {
-			losers |= only(n)
+			unhelped |= only(n)
 		}
 	}
-	return losers
+	return unhelped
 }
 
-// addBuilds makes an escape of every event that needs memory, and plans to build the object ahead of each escape.
-func (o *optimizer) addBuilds(w *web) refusal {
+// addMaterialisations makes an escape of every event that needs memory, and plans to materialise the object ahead of each escape.
+func (o *splitPlanner) addMaterialisations(w *web) refusal {
 	needsHeap := false
 	for n := range w.events {
 		e := &w.events[n]
-		if why := o.exposure(w, e); why != noObstacle {
+		if why := o.needsMemory(w, e); why != noObstacle {
 			e.kind, e.why = evEscape, why
 		}
-		needsHeap = needsHeap || e.kind == evEscape || e.state&mayBeReal != 0
+		needsHeap = needsHeap || e.kind == evEscape || e.state&mayBeOnHeap != 0
 	}
 	for n := range len(w.events) {
 		e := &w.events[n]
@@ -145,20 +174,24 @@ func (o *optimizer) addBuilds(w *web) refusal {
 		if e.kind != evEscape {
 			continue
 		}
-		at, safe := o.buildPoint(w, e)
+		at, safe := o.safepoints.allocationPoint(w, e)
 		if !safe {
 			return refusal{why: escapes}
 		}
-		w.events = append(w.events, event{Use: ir.Use{User: at}, name: e.name, kind: evBuild})
+		w.events = append(w.events, event{Use: ir.Use{User: at}, alias: e.alias, kind: evMaterialise})
 	}
 	return refusal{}
 }
 
-// findRooted finds the names that are preserved while their references may change.
-func (o *optimizer) findRooted(p *plan) {
+// findRooted finds the aliases whose reference fields may change inside a preserve region. The
+// region must then be given root slots, as a list of values would miss what is stored later:
+//
+//	%t = call token @llvm.julia.gc_preserve_begin(%holder)
+//	store %child, %holder   ; %child must live until the region ends
+func (o *splitPlanner) findRooted(p *plan) {
 	changesRoots := func(e event) bool {
-		return e.kind == evBuild || mutates(e) && slices.ContainsFunc(p.fields, func(fl field) bool {
-			return fl.t == o.runtime.reference && fl.overlaps(e.offset, e.size)
+		return e.kind == evMaterialise || mutates(e) && slices.ContainsFunc(p.fields, func(fl field) bool {
+			return fl.t == o.reference && fl.overlaps(e.offset, e.size)
 		})
 	}
 	p.rooted = 0
@@ -166,25 +199,25 @@ func (o *optimizer) findRooted(p *plan) {
 		return
 	}
 	for n, e := range p.events {
-		if e.kind != evPreserve || p.rooted.has(e.name) {
+		if e.kind != evPreserve || p.rooted.has(e.alias) {
 			continue
 		}
 		end := o.endInSameBlock(e.User)
-		quiet := end != 0
+		unchanged := end != 0
 		for _, later := range p.events[n+1:] {
-			if !quiet || o.f.BlockOf(later.User) != o.f.BlockOf(end) || o.placeOf(later.User).order > o.placeOf(end).order {
+			if !unchanged || o.f.BlockOf(later.User) != o.f.BlockOf(end) || o.placeOf(later.User).order > o.placeOf(end).order {
 				break
 			}
-			quiet = !changesRoots(later) && o.spend(1)
+			unchanged = !changesRoots(later) && o.spend(1)
 		}
-		if !quiet {
-			p.rooted |= only(e.name)
+		if !unchanged {
+			p.rooted |= only(e.alias)
 		}
 	}
 }
 
 // endInSameBlock returns the only end of a preserve region, if it is in the block of the beginning.
-func (o *optimizer) endInSameBlock(begin ir.Inst) ir.Inst {
+func (o *function) endInSameBlock(begin ir.Inst) ir.Inst {
 	var end ir.Inst
 	for use := range o.f.Uses(begin.Value()) {
 		if end != 0 || o.f.BlockOf(use.User) != o.f.BlockOf(begin) {
@@ -196,20 +229,20 @@ func (o *optimizer) endInSameBlock(begin ir.Inst) ir.Inst {
 }
 
 // checkSplit refuses what the rewrite could not keep the collector's rules for, or only with too much code.
-func (o *optimizer) checkSplit(p *plan) refusal {
+func (o *splitPlanner) checkSplit(p *plan) refusal {
 	f, m := o.f, o.f.Module
-	for n, nm := range p.names {
-		if nm.sites == 0 || nm.cell {
+	for n, al := range p.aliases {
+		if al.sites == 0 || al.variable {
 			continue
 		}
-		t := f.Info(nm.inst).Type
-		if !nm.knownOffset {
-			return refusal{variableIndex, nm.inst}
+		t := f.Info(al.inst).Type
+		if !al.knownOffset {
+			return refusal{variableIndex, al.inst}
 		}
 		// Only a whole object can be in a root slot.
-		inSlot := nm.state&mayBeReal != 0 && (p.volatile | p.rooted).has(n)
-		if !isManaged(m, t) || m.AddrSpace(t) == spaceLoaded || inSlot && (t != o.runtime.reference || nm.offset != 0) {
-			return refusal{unsupported, nm.inst}
+		inSlot := al.state&mayBeOnHeap != 0 && (p.volatile | p.rooted).has(n)
+		if !isManaged(m, t) || m.AddrSpace(t) == spaceLoaded || inSlot && (t != o.reference || al.offset != 0) {
+			return refusal{unsupported, al.inst}
 		}
 	}
 	updates := 0
@@ -218,32 +251,26 @@ func (o *optimizer) checkSplit(p *plan) refusal {
 		if mutates(*e) {
 			updates += e.others.count()
 		}
+		if e.kind == evArgument {
+			p.copies += int64(ir.AlignUp(uint64(p.largestSize(e.alias)), heapAlign))
+		}
 		if e.fresh {
-			e.state = mayBeLocal
+			e.state = mayBeVirtual
 		}
 		cost := 0
-		if e.state&mayBeReal != 0 {
+		if e.state&mayBeOnHeap != 0 {
 			// The event needs its pointer derived again, and may need the block split.
-			cost = len(o.derivation(p.web, e.pointer)) + int(o.placeOf(f.Last(f.BlockOf(e.User))).order-o.placeOf(e.User).order)/8
+			cost = len(o.derivation(f, p.web, e.pointer)) + int(o.placeOf(f.Last(f.BlockOf(e.User))).order-o.placeOf(e.User).order)/8
 		}
 		if !o.spend(cost + e.others.count()) {
 			return refusal{why: tooComplex}
 		}
 	}
-	if updates > maxNames+len(p.events) {
-		return refusal{why: tooManyAliases}
+	if updates > maxAliases+len(p.events) {
+		return refusal{why: tooManyUpdates}
+	}
+	if p.copies > 0 {
+		return o.checkGrowth(p.copies)
 	}
 	return refusal{}
-}
-
-// derivation returns the casts and getelementptrs that lead from its name to a pointer, last first.
-func (o *optimizer) derivation(w *web, pointer ir.Value) []ir.Inst {
-	if pointer == 0 {
-		return nil
-	}
-	var steps []ir.Inst
-	for named := w.names[o.originOf(pointer).index].inst; pointer != named.Value(); pointer = o.f.Operand(pointer.Inst(), 0) {
-		steps = append(steps, pointer.Inst())
-	}
-	return steps
 }

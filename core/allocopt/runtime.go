@@ -8,6 +8,30 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
+// A runtime is all that the passes know about one way of managing memory. There are two:
+// juliaRuntime, and heapRuntime for malloc and its like. It describes one module, and all workers share it.
+type runtime interface {
+	// allocates reports whether the module declares any function of the runtime that allocates.
+	allocates() bool
+	calleeOf(f *ir.Function, i ir.Inst) *callee
+	roleOf(f *ir.Function, i ir.Inst) role
+	// malformed says what is wrong with a call of the runtime, or returns "".
+	malformed(f *ir.Function, call ir.Inst, c *callee) string
+	newSite(f *ir.Function, call ir.Inst, c *callee) site
+
+	// objectPointer is the type of a pointer to an object.
+	objectPointer() ir.Type
+	// classify tells the pointer walk what a call does with an operand.
+	classify(f *ir.Function, use ir.Use) (analysis.CallUse, bool)
+	// argumentKind returns the event for an operand that a call does not capture.
+	argumentKind(f *ir.Function, use ir.Use) (eventKind, obstacle)
+	// isSafepoint reports whether a garbage collector may run during an instruction.
+	isSafepoint(f *ir.Function, i ir.Inst) bool
+
+	// optimize plans and rewrites the sites of the workspace's function, and reports whether it changed anything.
+	optimize(w *workspace, sites []*site) bool
+}
+
 // A role is what a function of the runtime does.
 type role uint8
 
@@ -36,21 +60,13 @@ type callee struct {
 	box        *boxType
 }
 
-// A runtime describes how one module gets and releases its memory.
-type runtime struct {
+// A calleeTable holds the functions of a runtime that one module declares.
+type calleeTable struct {
 	callees []callee   // sorted by value
 	values  []ir.Value // beside callees
-	// reference is the type of a pointer that the collector tracks, or 0 if there is no collector.
-	reference ir.Type
-	// maxObject and maxFrame are the stack budgets, in bytes, of one object and of one function.
-	maxObject, maxFrame int64
-	// calls tells which functions have the smaller budget of those that may recurse. It is nil if none has.
-	calls callGraph
 }
 
-func (r *runtime) collected() bool { return r.reference != 0 }
-
-func (r *runtime) sortCallees() {
+func (r *calleeTable) sortCallees() {
 	slices.SortFunc(r.callees, func(a, b callee) int { return cmp.Compare(a.value, b.value) })
 	r.values = make([]ir.Value, len(r.callees))
 	for n, c := range r.callees {
@@ -62,12 +78,12 @@ func (c callee) allocates() bool {
 	return c.role == roleAllocate || c.role == roleNewObject || c.role == roleBox
 }
 
-func (r *runtime) allocates() bool { return slices.ContainsFunc(r.callees, callee.allocates) }
+func (r *calleeTable) allocates() bool { return slices.ContainsFunc(r.callees, callee.allocates) }
 
 var unknownCallee callee
 
 // calleeOf describes what any instruction calls.
-func (r *runtime) calleeOf(f *ir.Function, i ir.Inst) *callee {
+func (r *calleeTable) calleeOf(f *ir.Function, i ir.Inst) *callee {
 	if op := f.Op(i); op != ir.OpCall && op != ir.OpInvoke {
 		return &unknownCallee
 	}
@@ -78,18 +94,7 @@ func (r *runtime) calleeOf(f *ir.Function, i ir.Inst) *callee {
 	return &unknownCallee
 }
 
-func (r *runtime) roleOf(f *ir.Function, i ir.Inst) role { return r.calleeOf(f, i).role }
-
-// classify is the pointer walk's hook.
-func (r *runtime) classify(f *ir.Function, use ir.Use) (analysis.CallUse, bool) {
-	if r.collected() {
-		return r.classifyJuliaCall(f, use)
-	}
-	if c := r.calleeOf(f, use.User); c.role == roleRelease && use.Operand == c.pointerArg+1 && c.allocator.appliesTo(f, use.User) {
-		return analysis.CallUse{Kind: analysis.UseArgument}, true
-	}
-	return analysis.CallUse{}, false
-}
+func (r *calleeTable) roleOf(f *ir.Function, i ir.Inst) role { return r.calleeOf(f, i).role }
 
 // A site is a call that allocates.
 type site struct {
@@ -102,11 +107,15 @@ type site struct {
 	settled bool
 	// escapesAtOnce says that its objects escape for good in its own block.
 	escapesAtOnce bool
+	// juliaMoves says that Julia's own pass would move it to the stack: in the input, it neither escapes nor meets another object.
+	juliaMoves bool
+	// tagged says that its stack slot has a type tag in front, as a heap object has.
+	tagged bool
 	outcome
 }
 
 // findSites returns the sites of a function, in order. It fails on a malformed call of the runtime.
-func (r *runtime) findSites(f *ir.Function) ([]site, error) {
+func findSites(r runtime, f *ir.Function) ([]site, error) {
 	calls := make([]ir.Inst, 0, 32)
 	for i := range f.AllInsts() {
 		if !f.Op(i).IsCall() {
@@ -125,20 +134,9 @@ func (r *runtime) findSites(f *ir.Function) ([]site, error) {
 	}
 	sites := make([]site, len(calls))
 	for n, i := range calls {
-		if c := r.calleeOf(f, i); c.role == roleAllocate {
-			sites[n] = heapSite(f, i, c)
-		} else {
-			sites[n] = juliaSite(f, i, c)
-		}
+		sites[n] = r.newSite(f, i, r.calleeOf(f, i))
 	}
 	return sites, nil
-}
-
-func (r *runtime) malformed(f *ir.Function, call ir.Inst, c *callee) string {
-	if r.collected() {
-		return r.malformedJuliaCall(f, call, c)
-	}
-	return malformedHeapCall(f, call, c)
 }
 
 // heapAlign is the alignment that allocators give without being asked.

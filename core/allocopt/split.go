@@ -7,58 +7,59 @@ import (
 	"github.com/tenon/tenon/core/transform"
 )
 
-// What a name carries besides its object's fields, which follow these.
+// What an alias carries besides its object's fields, which follow these.
 const (
-	partSerial = iota // tells local objects apart, and is 0 for any other
-	partReal          // the pointer itself, unless the object is local
-	partTag           // the object's type
-	partSite          // the name of the site that made it
+	partSerial  = iota // tells virtual objects apart, and is 0 for any other
+	partPointer        // the pointer itself, unless the object is virtual
+	partTag            // the object's type
+	partSite           // the alias of the site that made it
 	firstField
 )
 
-// A splitter replaces the objects of a web with one variable for each part of each name.
+// A splitter replaces the objects of a web with one variable for each part of each alias.
 // The variables start as allocas, which the end of the round promotes.
 type splitter struct {
-	*optimizer
+	*editor
 	*plan
+	claimed       []bool // by Inst: whether any plan of the round changes it
 	b             ir.Builder
 	parts         []int                // those that the web needs
-	slots         [][]ir.Value         // by name, then by part
-	tasks         map[int]ir.Value     // by the name of a site: the slot for its task operand
+	slots         [][]ir.Value         // by alias, then by part
+	tasks         map[int]ir.Value     // by the alias of a site: the slot for its task operand
 	count         ir.Value             // the slot for the last serial number
 	moved         map[ir.Inst]struct{} // barriers that now follow their store
 	volatileSlots []ir.Value
-	// stale says that parts may be read before their name is defined.
+	// stale says that parts may be read before their alias is defined.
 	stale bool
 }
 
-func (o *optimizer) split(p *plan) {
-	s := splitter{optimizer: o, plan: p, b: ir.Builder{F: o.f}, slots: make([][]ir.Value, len(p.names))}
-	s.stale = p.volatile|p.rooted != 0 || slices.ContainsFunc(p.names, func(nm name) bool { return nm.cell })
+func split(o *editor, p *plan, claimed []bool) {
+	s := splitter{editor: o, plan: p, claimed: claimed, b: ir.Builder{F: o.f}, slots: make([][]ir.Value, len(p.aliases))}
+	s.stale = p.volatile|p.rooted != 0 || slices.ContainsFunc(p.aliases, func(al alias) bool { return al.variable })
 	s.chooseParts()
 	for n := range p.events {
 		s.rewrite(&p.events[n])
 	}
 	// A phi reads at the very end of its predecessors and writes at the very start of its block.
-	for n, nm := range p.names {
-		if nm.sites != 0 && o.f.Op(nm.inst) == ir.OpPhi {
+	for n, al := range p.aliases {
+		if al.sites != 0 && o.f.Op(al.inst) == ir.OpPhi {
 			s.mergeAtPhi(n)
 		}
 	}
-	o.doomPointers(p.web)
+	o.erasePointers(p.web)
 }
 
 func (s *splitter) chooseParts() {
 	var needs [firstField]bool
 	for n := range s.events {
 		e := &s.events[n]
-		several := s.names[e.name].sites.count() > 1
+		several := s.aliases[e.alias].sites.count() > 1
 		needs[partSerial] = needs[partSerial] || e.kind == evCompare || mutates(*e) && e.others != 0
-		needs[partReal] = needs[partReal] || s.names[e.name].state&mayBeReal != 0
-		needs[partTag] = needs[partTag] || e.kind == evTypeof || e.kind == evBuild
-		needs[partSite] = needs[partSite] || e.kind == evBuild && several
+		needs[partPointer] = needs[partPointer] || s.aliases[e.alias].state&mayBeOnHeap != 0
+		needs[partTag] = needs[partTag] || e.kind == evTypeof || e.kind == evMaterialise
+		needs[partSite] = needs[partSite] || e.kind == evMaterialise && several
 	}
-	needs[partSerial] = needs[partSerial] || needs[partReal]
+	needs[partSerial] = needs[partSerial] || needs[partPointer]
 	for part := range firstField + len(s.fields) {
 		if part >= firstField || needs[part] {
 			s.parts = append(s.parts, part)
@@ -67,17 +68,17 @@ func (s *splitter) chooseParts() {
 }
 
 func (s *splitter) typeOf(n, part int) ir.Type {
-	switch nm := &s.names[n]; {
+	switch al := &s.aliases[n]; {
 	case part >= firstField:
 		return s.fields[part-firstField].t
 	case part == partSerial:
 		return ir.I64
 	case part == partSite:
 		return ir.I8
-	case part == partTag || nm.cell:
-		return s.runtime.reference
+	case part == partTag || al.variable:
+		return s.reference
 	default:
-		return s.f.Info(nm.inst).Type
+		return s.f.Info(al.inst).Type
 	}
 }
 
@@ -105,7 +106,7 @@ const (
 	volatileSlot                 // a catch block may read it
 )
 
-// sharedSlotKind is the kind of the slots that belong to no one name.
+// sharedSlotKind is the kind of the slots that belong to no one alias.
 func (s *splitter) sharedSlotKind() slotKind {
 	if s.volatile != 0 {
 		return volatileSlot
@@ -121,7 +122,7 @@ func (s *splitter) flagsFor(slot ir.Value) ir.Flags {
 }
 
 func (s *splitter) isRoot(n, part int) bool {
-	return part != partTag && s.typeOf(n, part) == s.runtime.reference
+	return part != partTag && s.typeOf(n, part) == s.reference
 }
 
 func (s *splitter) slot(n, part int) ir.Value {
@@ -140,7 +141,7 @@ func (s *splitter) slot(n, part int) ir.Value {
 		} else if s.rooted.has(n) && s.isRoot(n, part) {
 			kind = rootSlot
 		}
-		s.slots[n][part] = s.newSlot(t, s.f.NameOf(s.names[n].inst.Value()), initial, kind)
+		s.slots[n][part] = s.newSlot(t, s.f.NameOf(s.aliases[n].inst.Value()), initial, kind)
 	}
 	return s.slots[n][part]
 }
@@ -156,7 +157,7 @@ func (s *splitter) store(v, slot ir.Value) {
 }
 
 func (s *splitter) carries(n, part int) bool {
-	return part != partReal || s.names[n].state&mayBeReal != 0
+	return part != partPointer || s.aliases[n].state&mayBeOnHeap != 0
 }
 
 func (s *splitter) get(n, part int) ir.Value {
@@ -172,15 +173,15 @@ func (s *splitter) set(n, part int, v ir.Value) {
 	}
 }
 
-// partOf returns a part of any pointer that flows into a name.
+// partOf returns a part of any pointer that flows into an alias.
 func (s *splitter) partOf(pointer ir.Value, part int) ir.Value {
 	m := s.f.Module
-	switch n := s.nameOf(s.web, pointer); {
-	case n >= 0 && part == partReal:
-		return s.realPointer(pointer)
+	switch n := s.aliasOf(s.web, pointer); {
+	case n >= 0 && part == partPointer:
+		return s.heapPointer(pointer)
 	case n >= 0:
 		return s.get(n, part)
-	case part != partReal:
+	case part != partPointer:
 		return m.Zero(s.typeOf(0, part))
 	case m.IsUndefined(pointer):
 		return m.Zero(s.f.TypeOf(pointer))
@@ -188,14 +189,14 @@ func (s *splitter) partOf(pointer ir.Value, part int) ir.Value {
 	return pointer
 }
 
-// realPointer derives a pointer again, from the heap object behind its name. It is of no use if the object is local.
-func (s *splitter) realPointer(pointer ir.Value) ir.Value {
-	return s.rederive(pointer, s.get(s.originOf(pointer).index, partReal))
+// heapPointer derives a pointer again, from the heap object behind its alias. It is of no use if the object is virtual.
+func (s *splitter) heapPointer(pointer ir.Value) ir.Value {
+	return s.rederive(pointer, s.get(s.originOf(pointer).index, partPointer))
 }
 
 func (s *splitter) rederive(pointer, base ir.Value) ir.Value {
 	f := s.f
-	for _, i := range slices.Backward(s.derivation(s.web, pointer)) {
+	for _, i := range slices.Backward(s.derivation(f, s.web, pointer)) {
 		info := *f.Info(i)
 		if info.Op == ir.OpBitCast {
 			continue
@@ -214,18 +215,18 @@ func (s *splitter) rewrite(e *event) {
 	case evDefine:
 		s.define(e)
 	case evAssign:
-		s.copyParts(e.name, func(part int) ir.Value { return s.partOf(s.assigned(e), part) })
+		s.copyParts(e.alias, func(part int) ir.Value { return s.partOf(s.assigned(e), part) })
 		if s.f.Op(e.User) == ir.OpStore {
-			s.doomed = append(s.doomed, e.User)
+			s.dead = append(s.dead, e.User)
 		}
 	case evFeed:
-		if s.names[e.name].cell {
-			s.copyParts(s.originOf(e.User.Value()).index, func(part int) ir.Value { return s.get(e.name, part) })
+		if s.aliases[e.alias].variable {
+			s.copyParts(s.originOf(e.User.Value()).index, func(part int) ir.Value { return s.get(e.alias, part) })
 		}
-	case evBuild:
-		s.build(e)
+	case evMaterialise:
+		s.materialise(e)
 	case evEscape:
-		s.f.SetOperand(e.User, e.Operand, s.realPointer(e.pointer))
+		s.f.SetOperand(e.User, e.Operand, s.heapPointer(e.pointer))
 	case evCompare:
 		s.compare(e)
 	case evPreserve, evRoots:
@@ -233,7 +234,7 @@ func (s *splitter) rewrite(e *event) {
 	case evArgument:
 		s.passCopy(e)
 	case evMarker:
-		s.doomed = append(s.doomed, e.User)
+		s.dead = append(s.dead, e.User)
 	default:
 		s.access(e)
 	}
@@ -249,30 +250,30 @@ func (s *splitter) copyParts(to int, value func(part int) ir.Value) {
 
 func (s *splitter) define(e *event) {
 	f, m := s.f, s.f.Module
-	made := s.names[e.name].site
+	made := s.aliases[e.alias].site
 	if f.Op(e.User) == ir.OpSelect {
-		s.copyParts(e.name, func(part int) ir.Value {
+		s.copyParts(e.alias, func(part int) ir.Value {
 			return s.b.Select(f.Operand(e.User, 0), s.partOf(f.Operand(e.User, 1), part), s.partOf(f.Operand(e.User, 2), part))
 		})
 	}
 	if made == nil {
 		return
 	}
-	s.copyParts(e.name, func(part int) ir.Value {
+	s.copyParts(e.alias, func(part int) ir.Value {
 		switch {
 		case part == partSerial:
 			return s.newSerial(e)
 		case part == partSite:
-			return m.Int(ir.I8, int64(e.name))
+			return m.Int(ir.I8, int64(e.alias))
 		case part == partTag && made.hasTag():
-			return s.runtime.tagOf(f, made)
+			return tagOf(f, made)
 		}
-		return m.Zero(s.typeOf(e.name, part))
+		return m.Zero(s.typeOf(e.alias, part))
 	})
 	if made.callee.box != nil {
-		s.write(&event{name: e.name, fresh: true}, 0, f.Args(e.User)[0])
+		s.write(&event{alias: e.alias, fresh: true}, 0, f.Args(e.User)[0])
 	} else if made.verdict == Sunk {
-		s.store(f.Operand(e.User, newObjectTask), s.taskSlot(e.name))
+		s.store(f.Operand(e.User, newObjectTask), s.taskSlot(e.alias))
 	}
 }
 
@@ -281,7 +282,7 @@ func (s *splitter) taskSlot(site int) ir.Value {
 		s.tasks = map[int]ir.Value{}
 	}
 	if s.tasks[site] == 0 {
-		s.tasks[site] = s.newSlot(s.f.TypeOf(s.f.Operand(s.names[site].inst, newObjectTask)), "", 0, s.sharedSlotKind())
+		s.tasks[site] = s.newSlot(s.f.TypeOf(s.f.Operand(s.aliases[site].inst, newObjectTask)), "", 0, s.sharedSlotKind())
 	}
 	return s.tasks[site]
 }
@@ -290,10 +291,10 @@ func (s *splitter) taskSlot(site int) ir.Value {
 func (s *splitter) newSerial(e *event) ir.Value {
 	m := s.f.Module
 	if e.others == 0 {
-		return m.Int(ir.I64, int64(1+e.name))
+		return m.Int(ir.I64, int64(1+e.alias))
 	}
 	if s.count == 0 {
-		s.count = s.newSlot(ir.I64, "serial", m.Int(ir.I64, maxNames), s.sharedSlotKind())
+		s.count = s.newSlot(ir.I64, "serial", m.Int(ir.I64, maxAliases), s.sharedSlotKind())
 	}
 	serial := s.b.Binary(ir.OpAdd, s.load(s.count), m.Int(ir.I64, 1))
 	s.store(serial, s.count)
@@ -302,7 +303,7 @@ func (s *splitter) newSerial(e *event) ir.Value {
 
 func (s *splitter) mergeAtPhi(n int) {
 	f := s.f
-	original := s.names[n].inst
+	original := s.aliases[n].inst
 	block := f.BlockOf(original)
 	operands := slices.Clone(f.Operands(original))
 	for _, part := range s.parts {
@@ -327,7 +328,7 @@ func (s *splitter) mergeAtPhi(n int) {
 	}
 }
 
-func (s *splitter) isLocal(n int) ir.Value {
+func (s *splitter) isVirtual(n int) ir.Value {
 	return s.b.Compare(ir.NE, s.get(n, partSerial), s.f.Module.Int(ir.I64, 0))
 }
 
@@ -343,31 +344,31 @@ func (s *splitter) fork(at ir.Inst, condition ir.Value, name string) (then, rest
 	return then, rest
 }
 
-// access rewrites an event that does one thing for a local object and stays as it is for a real one.
+// access rewrites an event that does one thing for a virtual object and stays as it is for one on the heap.
 func (s *splitter) access(e *event) {
 	f, i := s.f, e.User
-	if _, moved := s.moved[i]; moved || e.state&mayBeReal == 0 {
-		s.finishLocal(e, s.onLocal(e))
+	if _, moved := s.moved[i]; moved || e.state&mayBeOnHeap == 0 {
+		s.finishVirtual(e, s.onVirtual(e))
 		return
 	}
-	if e.state&mayBeLocal == 0 {
-		s.onReal(e)
+	if e.state&mayBeVirtual == 0 {
+		s.onHeap(e)
 		return
 	}
 	head, barrier := f.BlockOf(i), s.pairedBarrier(e)
-	local, rest := s.fork(i, s.isLocal(e.name), "local")
-	result := s.onLocal(e)
+	local, rest := s.fork(i, s.isVirtual(e.alias), "local")
+	result := s.onVirtual(e)
 	heap := f.NewBlockAfter(local, "heap")
 	f.SetOperand(f.Last(head), 2, heap.Value())
 	s.b.MoveToEnd(heap)
 	end := f.Before(s.b.Br(rest))
 	f.Move(i, end)
 	s.before(i)
-	s.onReal(e)
+	s.onHeap(e)
 	if barrier != 0 {
 		// The barrier stays next to its store, where a later round looks for it.
 		s.b.At = end
-		s.b.Emit(*f.Info(barrier), f.Callee(barrier), s.get(e.name, partReal), f.Operand(i, 0))
+		s.b.Emit(*f.Info(barrier), f.Callee(barrier), s.get(e.alias, partPointer), f.Operand(i, 0))
 		if s.moved == nil {
 			s.moved = map[ir.Inst]struct{}{}
 		}
@@ -381,15 +382,15 @@ func (s *splitter) access(e *event) {
 	}
 }
 
-func (s *splitter) finishLocal(e *event, result ir.Value) {
+func (s *splitter) finishVirtual(e *event, result ir.Value) {
 	if result != 0 {
 		s.replace(e.User, result)
 	} else {
-		s.doomed = append(s.doomed, e.User)
+		s.dead = append(s.dead, e.User)
 	}
 }
 
-func (s *splitter) onReal(e *event) { s.f.SetOperand(e.User, e.Operand, s.realPointer(e.pointer)) }
+func (s *splitter) onHeap(e *event) { s.f.SetOperand(e.User, e.Operand, s.heapPointer(e.pointer)) }
 
 // pairedBarrier returns the barrier for just the reference that an evStore writes, if it comes next.
 func (s *splitter) pairedBarrier(e *event) ir.Inst {
@@ -398,26 +399,26 @@ func (s *splitter) pairedBarrier(e *event) ir.Inst {
 	for f.Op(next).IsDebug() {
 		next = f.Next(next)
 	}
-	if e.kind != evStore || s.runtime.roleOf(f, next) != roleBarrier || s.typeOf(e.name, partReal) != s.runtime.reference {
+	if e.kind != evStore || s.runtime.roleOf(f, next) != roleBarrier || s.typeOf(e.alias, partPointer) != s.reference {
 		return 0
 	}
-	if args := f.Args(next); len(args) != 2 || args[0] != s.names[e.name].inst.Value() || args[1] != f.Operand(e.User, 0) {
+	if args := f.Args(next); len(args) != 2 || args[0] != s.aliases[e.alias].inst.Value() || args[1] != f.Operand(e.User, 0) {
 		return 0
 	}
 	return next
 }
 
-// onLocal does to the fields what an event did to memory, and returns its result, if it has one.
-func (s *splitter) onLocal(e *event) ir.Value {
+// onVirtual does to the fields what an event did to memory, and returns its result, if it has one.
+func (s *splitter) onVirtual(e *event) ir.Value {
 	f := s.f
 	switch e.kind {
 	case evTypeof:
-		return s.get(e.name, partTag)
+		return s.get(e.alias, partTag)
 	case evLoad:
 		if e.unused {
 			return 0
 		}
-		return s.read(e.name, e.offset, f.Info(e.User).Type)
+		return s.read(e.alias, e.offset, f.Info(e.User).Type)
 	case evUpdate:
 		return s.update(e)
 	case evCopyIn, evCopyOut:
@@ -438,23 +439,23 @@ func (s *splitter) onLocal(e *event) ir.Value {
 func (s *splitter) compare(e *event) {
 	f, m := s.f, s.f.Module
 	other := f.Operand(e.User, 1-e.Operand)
-	n := s.nameOf(s.web, other)
+	n := s.aliasOf(s.web, other)
 	if n < 0 {
-		if e.state == mayBeLocal {
+		if e.state == mayBeVirtual {
 			s.foldComparison(e, 0, m.Bool(true))
 		} else {
-			s.foldComparison(e, s.realPointer(e.pointer), s.isLocal(e.name))
+			s.foldComparison(e, s.heapPointer(e.pointer), s.isVirtual(e.alias))
 		}
 		return
 	}
 	if e.Operand == 1 {
 		return
 	}
-	// Objects that are not local all have the serial number 0, and differ by their pointers.
-	same := s.b.Compare(ir.EQ, s.get(e.name, partSerial), s.get(n, partSerial))
-	if (s.names[e.name].state|s.names[n].state)&mayBeReal != 0 {
-		pointers := s.b.Compare(ir.EQ, s.realPointer(e.pointer), s.realPointer(other))
-		same = s.b.Select(same, s.b.Select(s.isLocal(n), m.Bool(true), pointers), m.Bool(false))
+	// Objects that are not virtual all have the serial number 0, and differ by their pointers.
+	same := s.b.Compare(ir.EQ, s.get(e.alias, partSerial), s.get(n, partSerial))
+	if (s.aliases[e.alias].state|s.aliases[n].state)&mayBeOnHeap != 0 {
+		pointers := s.b.Compare(ir.EQ, s.heapPointer(e.pointer), s.heapPointer(other))
+		same = s.b.Select(same, s.b.Select(s.isVirtual(n), m.Bool(true), pointers), m.Bool(false))
 	}
 	if f.Info(e.User).Pred == ir.NE {
 		same = s.b.Binary(ir.OpXor, same, m.Bool(true))
@@ -463,16 +464,16 @@ func (s *splitter) compare(e *event) {
 }
 
 // foldComparison rewrites an icmp of an object with a pointer from elsewhere, which cannot be
-// equal to it while it is local. The icmp stays in place, as another web may have its other operand.
-func (o *optimizer) foldComparison(e *event, otherwise, isLocal ir.Value) {
+// equal to it while it is virtual. The icmp stays in place, as another web may have its other operand.
+func (o *editor) foldComparison(e *event, otherwise, isVirtual ir.Value) {
 	f, m := o.f, o.f.Module
 	differ := m.Bool(f.Info(e.User).Pred == ir.NE)
-	if isLocal == m.Bool(true) {
+	if isVirtual == m.Bool(true) {
 		o.replace(e.User, differ)
 		return
 	}
 	b := ir.Builder{F: f, At: f.After(e.User), Loc: f.Info(e.User).Loc}
-	result := b.Select(isLocal, differ, differ)
+	result := b.Select(isVirtual, differ, differ)
 	f.ReplaceAllUses(e.User.Value(), result)
 	f.SetOperand(result.Inst(), 2, e.User.Value())
 	f.SetOperand(e.User, e.Operand, otherwise)

@@ -3,31 +3,53 @@ package allocopt
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/core/transform"
 )
 
-// moveToStack gives each site of a web a slot in the entry block.
-func (o *optimizer) moveToStack(p *plan) {
+// A slotWriter carries out the plans that move objects to the stack.
+type slotWriter struct{ *editor }
+
+// addSlots gives each site of a web a slot in the entry block. It returns the objects' new addresses, by site.
+func (o slotWriter) addSlots(p *plan) map[ir.Value]ir.Value {
 	slots := map[ir.Value]ir.Value{}
 	for _, s := range p.sites() {
 		slots[s.call.Value()] = o.newStackSlot(p, s)
 	}
 	for _, end := range p.ends {
 		b := ir.Builder{F: o.f, At: o.f.After(end.after), Loc: o.f.Info(end.after).Loc}
-		b.LifetimeEnd(slots[p.names[end.site].inst.Value()])
+		b.LifetimeEnd(slots[p.aliases[end.site].inst.Value()])
 	}
-	if o.runtime.collected() {
-		o.untrack(p, slots)
-		return
+	for _, s := range p.sites() {
+		if s.tagged {
+			slots[s.call.Value()] = o.storeTag(p, s, slots[s.call.Value()])
+		}
 	}
+	return slots
+}
+
+// oldAndMarked are the collector's bits in a type tag. It neither traces nor frees an object that has both.
+const oldAndMarked = 3
+
+// storeTag writes a site's type tag into the word before its object, and returns the object's address.
+func (o slotWriter) storeTag(p *plan, s *site, slot ir.Value) ir.Value {
 	f := o.f
+	b := f.BuildBefore(s.call)
+	// The collector's rules allow only julia.pointer_from_objref to make a plain pointer of the type.
+	address := p.events[slices.IndexFunc(p.events, func(e event) bool { return e.kind == evAddress })].User
+	tag := b.Call(f.CalledFunction(address), b.Cast(ir.OpAddrSpaceCast, tagOf(f, s), f.TypeOf(f.Args(address)[0]))).Value()
+	object := b.Offset(slot, s.slotOffset())
+	b.Store(b.Offset(tag, oldAndMarked), b.GEP(f.TypeOf(tag), object, f.Module.Int(ir.I32, -1)), 1)
+	return object
+}
+
+// moveBlocks moves the blocks of a web that malloc or its like allocates.
+func (o slotWriter) moveBlocks(p *plan) {
+	f, slots := o.f, o.addSlots(p)
 	for n := range p.events {
 		e := &p.events[n]
 		if e.kind == evRelease || e.kind == evMarker {
-			if slot := slots[p.names[e.name].inst.Value()]; slot != 0 && e.kind == evRelease && !o.survey().resumable {
+			if slot := slots[p.aliases[e.alias].inst.Value()]; slot != 0 && e.kind == evRelease && !o.survey().resumable {
 				f.BuildBefore(e.User).LifetimeEnd(slot)
 			}
 			o.dropCall(e.User)
@@ -50,30 +72,15 @@ func shareAcrossIterations(f *ir.Function, access ir.Inst) {
 	}
 }
 
-// dropCall erases a call at the end of the round. An invoke becomes a branch.
-func (o *optimizer) dropCall(call ir.Inst) {
-	if f := o.f; f.Op(call) == ir.OpInvoke {
-		transform.RemovePhiEntries(f, f.BlockOf(call), f.UnwindDest(call))
-		for phi := range f.Phis(f.UnwindDest(call)) {
-			if len(f.Operands(phi)) == 0 {
-				o.doomed = append(o.doomed, phi)
-			}
-		}
-		b := ir.Builder{F: f, At: f.End(f.BlockOf(call)), Loc: f.Info(call).Loc}
-		b.Br(f.NormalDest(call))
-	}
-	o.doomed = append(o.doomed, call)
-}
-
-func (o *optimizer) newStackSlot(p *plan, s *site) ir.Value {
+func (o slotWriter) newStackSlot(p *plan, s *site) ir.Value {
 	f, m := o.f, o.f.Module
 	entry := f.BuildAt(f.Top(f.Entry()))
 	// Objects of size zero still have addresses of their own.
-	slot := entry.Alloca(m.ArrayType(uint64(max(s.size, 1)), ir.I8), s.align)
+	slot := entry.Alloca(m.ArrayType(uint64(s.slotOffset()+max(s.size, 1)), ir.I8), s.align)
 	if p.references {
 		// The collector finds roots by this type.
-		f.Info(slot.Inst()).Elem = o.runtime.reference
-		f.SetOperand(slot.Inst(), 0, m.Int(ir.I32, max(1, s.size/int64(m.Layout().Size(o.runtime.reference)))))
+		f.Info(slot.Inst()).Elem = o.reference
+		f.SetOperand(slot.Inst(), 0, m.Int(ir.I32, max(1, s.size/int64(m.Layout().Size(o.reference)))))
 	}
 	f.SetName(slot, f.NameOf(s.call.Value()))
 	info := f.Info(slot.Inst())
@@ -85,10 +92,10 @@ func (o *optimizer) newStackSlot(p *plan, s *site) ir.Value {
 		b.LifetimeStart(slot)
 	}
 	if (s.zeroed || p.references) && s.size > 0 {
-		b.MemSet(slot, 0, uint64(s.size), s.align)
+		b.MemSet(slot, 0, uint64(s.slotOffset()+s.size), s.align)
 	}
 	if s.callee.box != nil {
-		b.Store(f.Args(s.call)[0], slot, s.align)
+		b.Store(f.Args(s.call)[0], b.Offset(slot, s.slotOffset()), s.align)
 	}
 	if p.resumed {
 		// As with a heap object, any call may now read the slot, so no store to it is dead.
@@ -107,15 +114,15 @@ func attachmentsForAlloca(m *ir.Module, list ir.Attachments) ir.Attachments {
 	})...)
 }
 
-// untrack derives every pointer of a Julia web again from the slots, outside the collector's
-// address spaces: a slot has no type tag, so the collector must never see its address.
-func (o *optimizer) untrack(p *plan, plain map[ir.Value]ir.Value) {
-	f, m := o.f, o.f.Module
+// moveObjects moves the objects of a Julia web. It derives every pointer again from the slots, outside
+// the collector's address spaces, so that the collector never sees a slot's address.
+func (o slotWriter) moveObjects(p *plan) {
+	f, m, plain := o.f, o.f.Module, o.addSlots(p)
 	pointer := m.PointerType(m.Layout().AllocaAddrSpace)
-	cells := o.untrackCells(p, plain)
+	variables := o.untrackVariables(p, plain)
 	var merges []ir.Inst
 	for _, i := range p.derived {
-		if _, done := plain[i.Value()]; done || o.nameOf(p.web, i.Value()) < 0 {
+		if _, done := plain[i.Value()]; done || o.aliasOf(p.web, i.Value()) < 0 {
 			continue
 		}
 		info := *f.Info(i)
@@ -141,44 +148,44 @@ func (o *optimizer) untrack(p *plan, plain map[ir.Value]ir.Value) {
 	}
 	for n := range p.events {
 		if e := &p.events[n]; e.kind == evAssign {
-			store := f.BuildBefore(e.User).Store(cmp.Or(plain[o.assigned(e)], m.Zero(pointer)), cells[e.name], 0)
+			store := f.BuildBefore(e.User).Store(cmp.Or(plain[o.assigned(e)], m.Zero(pointer)), variables[e.alias], 0)
 			f.Info(store).Flags = ir.Volatile
 			if f.Op(e.User) == ir.OpStore {
-				o.doomed = append(o.doomed, e.User)
+				o.dead = append(o.dead, e.User)
 			}
 		} else {
 			o.untrackUse(p, e, plain)
 		}
 	}
-	o.doomPointers(p.web)
+	o.erasePointers(p.web)
 }
 
-// untrackCells gives each cell a twin that is not a root, and loads from that. It returns the twins by name.
-func (o *optimizer) untrackCells(p *plan, plain map[ir.Value]ir.Value) map[int]ir.Value {
+// untrackVariables gives each variable a twin that is not a root, and loads from that. It returns the twins by alias.
+func (o slotWriter) untrackVariables(p *plan, plain map[ir.Value]ir.Value) map[int]ir.Value {
 	f := o.f
-	pointer, cells := f.Module.PointerType(f.Module.Layout().AllocaAddrSpace), map[int]ir.Value{}
+	pointer, variables := f.Module.PointerType(f.Module.Layout().AllocaAddrSpace), map[int]ir.Value{}
 	for n := range p.events {
 		e := &p.events[n]
-		if p.names[e.name].cell && cells[e.name] == 0 {
-			cells[e.name] = f.BuildAt(f.Top(f.Entry())).Alloca(pointer, 0)
+		if p.aliases[e.alias].variable && variables[e.alias] == 0 {
+			variables[e.alias] = f.BuildAt(f.Top(f.Entry())).Alloca(pointer, 0)
 		}
-		if p.names[e.name].cell && e.kind == evFeed {
-			load := f.BuildBefore(e.User).Load(pointer, cells[e.name], 0)
+		if p.aliases[e.alias].variable && e.kind == evFeed {
+			load := f.BuildBefore(e.User).Load(pointer, variables[e.alias], 0)
 			plain[e.User.Value()], f.Info(load.Inst()).Flags = load, ir.Volatile
 		}
 	}
-	return cells
+	return variables
 }
 
-func (o *optimizer) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
+func (o slotWriter) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
 	f, m, i := o.f, o.f.Module, e.User
 	pointer, b := plain[e.pointer], f.BuildBefore(i)
 	switch e.kind {
 	case evDefine, evFeed:
 	case evBarrier, evMarker:
-		o.doomed = append(o.doomed, i)
+		o.dead = append(o.dead, i)
 	case evTypeof:
-		o.replace(i, o.runtime.tagOf(f, p.names[e.name].site))
+		o.replace(i, tagOf(f, p.aliases[e.alias].site))
 	case evAddress:
 		o.replace(i, b.Cast(ir.OpAddrSpaceCast, pointer, f.Info(i).Type))
 		o.clearTails()
@@ -188,13 +195,13 @@ func (o *optimizer) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
 	case evPreserve, evRoots:
 		var roots []ir.Value
 		if p.references {
-			roots = append(roots, plain[p.names[e.name].inst.Value()])
+			roots = append(roots, plain[p.aliases[e.alias].inst.Value()])
 		}
 		o.replaceRoot(e, roots)
 	case evCompare:
 		if other := plain[f.Operand(i, 1-e.Operand)]; other != 0 && e.Operand == 0 {
 			o.replace(i, b.Compare(f.Info(i).Pred, pointer, other))
-		} else if other == 0 && e.state == mayBeLocal {
+		} else if other == 0 && e.state == mayBeVirtual {
 			o.foldComparison(e, 0, m.Bool(true))
 		} else if other == 0 {
 			o.foldComparison(e, m.Zero(f.TypeOf(e.pointer)), b.Compare(ir.NE, pointer, m.Zero(f.TypeOf(pointer))))
@@ -210,36 +217,9 @@ func (o *optimizer) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
 		info.Attachments = m.Detach(info.Attachments, ir.AttachTBAA, ir.AttachInvariantLoad, ir.AttachAliasScope, ir.AttachNoAlias)
 		if info.Op.IsCall() {
 			info.Flags &^= ir.Tail
-			redeclare(f, i)
+			f.RedeclareIntrinsic(i)
 		} else if p.resumed && info.Op != ir.OpVAArg {
 			info.Flags |= ir.Volatile
 		}
 	}
-}
-
-// clearTails takes from every call the promise that it leaves the function's stack alone.
-func (o *optimizer) clearTails() {
-	if o.tailsCleared {
-		return
-	}
-	o.tailsCleared = true
-	transform.ClearTailCalls(o.f)
-}
-
-// redeclare makes a call of a memory intrinsic use the overload for the pointers that it now has.
-func redeclare(f *ir.Function, call ir.Inst) {
-	m, old := f.Module, f.CalledFunction(call)
-	name := "llvm." + old.IntrinsicName()
-	params := make([]ir.Type, 0, 4)
-	for n, arg := range f.Args(call) {
-		t := f.TypeOf(arg)
-		if params = append(params, t); m.IsPointer(t) {
-			name += ".p" + strconv.Itoa(int(m.AddrSpace(t)))
-		} else if n == 2 {
-			name += ".i" + strconv.Itoa(m.Bits(t))
-		}
-	}
-	callee := m.Declare(name, m.FunctionType(ir.Void, params, false), old.Attrs)
-	f.SetOperand(call, 0, callee.Value())
-	f.Info(call).Elem = callee.ValueType
 }

@@ -1,33 +1,41 @@
 package allocopt
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
 )
 
-// facts holds what planning asks about a function. Each is worked out when first needed, as most
-// sites are seen to escape at a glance, and all are forgotten when the function changes, but for the survey.
-type facts struct {
-	f       *ir.Function
-	runtime *runtime
+// Analysing a function may take this many steps for each of its instructions, and baseWork more.
+// Objects with long live ranges cannot then make the pass quadratic.
+const (
+	workPerInst = 128
+	baseWork    = 1 << 20
+)
 
-	graph       analysis.CFG
-	hasGraph    bool
-	places      []place // by Inst
-	returns     []bool  // by Block: whether a path leads from it to a return
-	anyExit     bool
-	justResumed []bool // by Block: whether a path with no safepoint leads to it from a call that returns twice
-	repeats     []bool // by rank: whether the block may run twice in one call
+// A function is the function that is being optimised, with the analyses that all phases share.
+// Each is computed on first use, as most sites plainly escape and need none.
+type function struct {
+	f         *ir.Function
+	runtime   runtime
+	reference ir.Type // runtime.objectPointer
+	work      int     // the steps that are left
+	// walker is for any phase to use; its result is good until the next walk.
+	walker analysis.PointerWalker
 
-	knowsQuiet, quiet bool // what hasQuietStretch found
+	// These are valid until forget.
+	graph    analysis.CFG
+	hasGraph bool
+	places   []place // by Inst
+	returns  []bool  // by Block: whether a path leads from it to a return
+	anyExit  bool
+	repeats  []bool // by rank: whether the block may run twice in one call
 
-	surveyed               bool
-	resumable, hasMustTail bool
-	hasFence               bool // that other threads can see
+	// No rewrite changes these, which survey finds.
+	surveyed    bool
+	resumable   bool // it has a call that returns twice
+	hasMustTail bool
+	hasFence    bool // that other threads can see
 }
 
 // A place is where an instruction is in its block.
@@ -41,17 +49,24 @@ type place struct {
 	lastCall ir.Inst
 }
 
-func (x *facts) begin(f *ir.Function) {
-	x.f, x.surveyed = f, false
+func (x *function) begin(r runtime, f *ir.Function) {
+	x.f, x.runtime, x.reference, x.surveyed = f, r, r.objectPointer(), false
+	x.work = baseWork + workPerInst*f.NumInsts()
 	x.forget()
 }
 
-func (x *facts) forget() {
-	x.hasGraph, x.knowsQuiet = false, false
-	x.places, x.returns, x.repeats, x.justResumed = x.places[:0], x.returns[:0], x.repeats[:0], x.justResumed[:0]
+// forget drops the analyses that a rewrite invalidates.
+func (x *function) forget() {
+	x.hasGraph, x.places, x.returns, x.repeats = false, x.places[:0], x.returns[:0], x.repeats[:0]
 }
 
-func (x *facts) cfg() *analysis.CFG {
+// spend charges some steps, and reports whether any are left.
+func (x *function) spend(work int) bool {
+	x.work -= work
+	return x.work >= 0
+}
+
+func (x *function) cfg() *analysis.CFG {
 	if !x.hasGraph {
 		x.graph.Compute(x.f)
 		x.hasGraph = true
@@ -59,7 +74,7 @@ func (x *facts) cfg() *analysis.CFG {
 	return &x.graph
 }
 
-func (x *facts) survey() *facts {
+func (x *function) survey() *function {
 	if !x.surveyed {
 		x.surveyed, x.resumable, x.hasMustTail, x.hasFence = true, false, false, false
 		for i := range x.f.AllInsts() {
@@ -74,7 +89,7 @@ func (x *facts) survey() *facts {
 	return x
 }
 
-func (x *facts) placeOf(i ir.Inst) place {
+func (x *function) placeOf(i ir.Inst) place {
 	f := x.f
 	if len(x.places) == 0 {
 		x.places = grow.Zeroed(x.places, f.NumInsts())
@@ -87,7 +102,7 @@ func (x *facts) placeOf(i ir.Inst) place {
 			if !f.Op(j).IsCall() {
 				continue
 			}
-			isObject := f.Info(j).Type == x.runtime.reference
+			isObject := f.Info(j).Type == x.reference
 			if resumable && analysis.ReturnsTwice(f, j) {
 				p.resumes, p.lastCall = p.resumes+1, j
 			} else if (isObject || resumable) && x.runtime.isSafepoint(f, j) {
@@ -102,7 +117,7 @@ func (x *facts) placeOf(i ir.Inst) place {
 
 // isThrowing reports whether a block is on a path that can only end in an exception. In a
 // function that never returns, only the blocks that end such a path are.
-func (x *facts) isThrowing(b ir.Block) bool {
+func (x *function) isThrowing(b ir.Block) bool {
 	f := x.f
 	if len(x.returns) == 0 {
 		x.returns = grow.Zeroed(x.returns, f.NumBlocks())
@@ -126,7 +141,7 @@ func (x *facts) isThrowing(b ir.Block) bool {
 }
 
 // mayRepeat reports whether a block may be on a cycle. In reverse postorder, some edge of such a cycle leads back over the block.
-func (x *facts) mayRepeat(b ir.Block) bool {
+func (x *function) mayRepeat(b ir.Block) bool {
 	g := x.cfg()
 	if len(x.repeats) == 0 {
 		x.repeats = grow.Zeroed(x.repeats, g.NumBlocks())
@@ -141,45 +156,4 @@ func (x *facts) mayRepeat(b ir.Block) bool {
 		}
 	}
 	return g.Reachable(b) && x.repeats[g.Rank(b)]
-}
-
-// turn orders the events of one instruction: an object is built first, and a name gets its value last.
-func (e *event) turn() uint64 {
-	switch e.kind {
-	case evBuild:
-		return 0
-	case evDefine, evAssign:
-		return 2
-	}
-	return 1
-}
-
-// sortEvents puts the events of each block together and in order, and marks the fresh ones.
-func (o *optimizer) sortEvents(w *web) {
-	f := o.f
-	for n := range w.events {
-		e := &w.events[n]
-		e.when = uint64(f.BlockOf(e.User))<<32 | uint64(o.placeOf(e.User).order)<<2 | e.turn()
-	}
-	slices.SortFunc(w.events, func(a, b event) int {
-		if a.when != b.when {
-			return cmp.Compare(a.when, b.when)
-		}
-		return cmp.Or(cmp.Compare(a.Operand, b.Operand), cmp.Compare(a.name, b.name))
-	})
-	var fresh nameSet
-	for n := range w.events {
-		e := &w.events[n]
-		if n > 0 && f.BlockOf(e.User) != f.BlockOf(w.events[n-1].User) {
-			fresh = 0
-		}
-		switch nm := &w.names[e.name]; {
-		case e.kind == evDefine && nm.site != nil:
-			fresh |= only(e.name)
-		case e.kind.isAccess() || e.kind == evBarrier || e.kind == evTypeof:
-			e.fresh = fresh.has(e.name) && o.placeOf(e.User).resumes == o.placeOf(nm.inst).resumes
-		default:
-			fresh &^= only(e.name)
-		}
-	}
 }

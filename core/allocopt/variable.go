@@ -5,23 +5,23 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// A cell is a pointer variable on the stack that is only loaded and stored. Julia keeps one, with
+// A variable is a stack slot for one pointer, which is only loaded and stored. Julia keeps one, with
 // volatile accesses, for each variable that a catch block reads.
-type cell struct {
+type variable struct {
 	alloca ir.Inst
 	offset int64
 }
 
-// A cellAccess is a load, a store, or a memset that clears the cell.
-type cellAccess struct {
-	cell
+// A variableAccess is a load, a store, or a memset that clears the variable.
+type variableAccess struct {
+	variable
 	inst ir.Inst
 }
 
-// findCells returns the accesses to all the cells of the function, or none if no object of a site is stored in one.
-func (o *optimizer) findCells(flow *analysis.PointerFlow) []cellAccess {
+// findVariables returns the accesses to all the variables of the function, or none if no object of a site is stored in one.
+func (o *webFinder) findVariables(flow *analysis.PointerFlow) []variableAccess {
 	f := o.f
-	o.cellStores = nil
+	o.variableStores = nil
 	var tried map[ir.Value]bool
 	found := false
 	for n := 0; n < len(flow.Uses) && !found; n++ {
@@ -33,42 +33,39 @@ func (o *optimizer) findCells(flow *analysis.PointerFlow) []cellAccess {
 			if tried == nil {
 				tried = map[ir.Value]bool{}
 			}
-			tried[slot], found = true, len(o.appendCellAccesses(nil, slot.Inst())) > 0
+			tried[slot], found = true, len(o.appendVariableAccesses(nil, slot.Inst())) > 0
 		}
 	}
 	if !found {
 		return nil
 	}
-	var accesses []cellAccess
+	var accesses []variableAccess
 	for i := range f.Insts(f.Entry()) {
 		if f.Op(i) == ir.OpAlloca {
-			accesses = o.appendCellAccesses(accesses, i)
+			accesses = o.appendVariableAccesses(accesses, i)
 		}
 	}
-	o.cellStores = map[ir.Inst]bool{}
+	o.variableStores = map[ir.Inst]bool{}
 	for _, a := range accesses {
-		o.cellStores[a.inst] = f.Op(a.inst) == ir.OpStore
+		o.variableStores[a.inst] = f.Op(a.inst) == ir.OpStore
 	}
 	return accesses
 }
 
-// appendCellAccesses appends nothing unless the whole alloca is made of cells.
-func (o *optimizer) appendCellAccesses(accesses []cellAccess, alloca ir.Inst) []cellAccess {
+// appendVariableAccesses appends nothing unless the whole alloca is made of variables.
+func (o *webFinder) appendVariableAccesses(accesses []variableAccess, alloca ir.Inst) []variableAccess {
 	f, m := o.f, o.f.Module
-	pointer := o.runtime.reference
-	if pointer == 0 {
-		pointer = ir.Ptr
-	}
+	pointer := o.reference
 	elem, word := f.Info(alloca).Elem, int64(m.Layout().Size(pointer))
 	if m.Kind(elem) == ir.KindArray {
 		elem = m.Elem(elem)
 	}
 	size, fixed := f.AllocaSize(alloca)
-	if elem != pointer || !fixed || size > uint64(maxNames*word) || f.BlockOf(alloca) != f.Entry() {
+	if elem != pointer || !fixed || size > uint64(maxAliases*word) || f.BlockOf(alloca) != f.Entry() || size > uint64(word) && !m.Layout().IsKnown() {
 		return accesses
 	}
 	before := len(accesses)
-	for _, use := range o.sideWalker.Walk(f, alloca.Value()).Uses {
+	for _, use := range o.walker.Walk(f, alloca.Value()).Uses {
 		if use.Kind == analysis.UseLifetimeStart || use.Kind == analysis.UseLifetimeEnd {
 			continue
 		}
@@ -80,31 +77,31 @@ func (o *optimizer) appendCellAccesses(accesses []cellAccess, alloca ir.Inst) []
 		case ir.OpStore:
 			ok = ok && f.TypeOf(f.Operand(i, 0)) == pointer
 		default:
-			ok = ok && f.Intrinsic(i) == "memset" && m.IsZero(f.Args(i)[1])
+			ok = ok && f.CalledIntrinsic(i) == ir.IntrMemset && m.IsZero(f.Args(i)[1])
 		}
 		if !ok {
 			return accesses[:before]
 		}
 		for offset := start; offset < end; offset += word {
-			accesses = append(accesses, cellAccess{cell{alloca, offset}, use.User})
+			accesses = append(accesses, variableAccess{variable{alloca, offset}, use.User})
 		}
 	}
 	return accesses
 }
 
-// uniteCells gives each cell an origin, in the web of what is stored in it and loaded from it.
+// uniteVariables gives each variable an origin, in the web of what is stored in it and loaded from it.
 // It returns the origin for each access.
-func (o *optimizer) uniteCells(accesses []cellAccess) []int32 {
+func (o *webFinder) uniteVariables(accesses []variableAccess) []int32 {
 	if len(accesses) == 0 {
 		return nil
 	}
 	f := o.f
-	origins, byCell := make([]int32, len(accesses)), map[cell]int32{}
+	origins, byVariable := make([]int32, len(accesses)), map[variable]int32{}
 	for n, a := range accesses {
-		origin, ok := byCell[a.cell]
+		origin, ok := byVariable[a.variable]
 		if !ok {
-			origin = o.addOrigin(name{inst: a.alloca, cell: true, knownOffset: true})
-			byCell[a.cell] = origin
+			origin = o.addOrigin(alias{inst: a.alloca, variable: true, knownOffset: true})
+			byVariable[a.variable] = origin
 		}
 		origins[n] = origin
 		switch f.Op(a.inst) {
@@ -117,10 +114,10 @@ func (o *optimizer) uniteCells(accesses []cellAccess) []int32 {
 	return origins
 }
 
-// assigned returns the value that an evAssign gives its cell.
-func (o *optimizer) assigned(e *event) ir.Value {
+// assigned returns the value that an evAssign gives its variable.
+func (o *function) assigned(e *event) ir.Value {
 	if o.f.Op(e.User) == ir.OpStore {
 		return o.f.Operand(e.User, 0)
 	}
-	return o.f.Module.Zero(max(o.runtime.reference, ir.Ptr))
+	return o.f.Module.Zero(o.reference)
 }
