@@ -164,7 +164,7 @@ func eventsIn(events []event, b ir.Block) []event {
 func (p *planner) diesInside(u allocaUse, fresh bool) bool {
 	facts := p.facts()
 	switch {
-	case u.usedOutside || fresh && u.markedOutside || facts.tangled && (u.started || u.markedOutside):
+	case u.usedOutside || fresh && u.markedOutside || facts.ambiguousMarkers && (u.started || u.markedOutside):
 		return false
 	case u.escapes && facts.returnsTwice:
 		return false // a longjmp may leave the region at any call
@@ -279,11 +279,11 @@ func (p *planner) planMarkers() {
 // dropMarkers erases all lifetime markers of an object.
 func (x *Extractor) dropMarkers(object ir.Inst) {
 	f, facts := x.f, x.facts()
-	if facts.tangled {
+	if facts.ambiguousMarkers {
 		for _, marker := range facts.markers {
 			f.Erase(marker)
 		}
-		facts.tangled, facts.markers = false, nil
+		facts.ambiguousMarkers, facts.markers = false, nil
 	}
 	var markers []ir.Inst
 	for _, use := range x.walker.Walk(f, object.Value()).Uses {

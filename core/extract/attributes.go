@@ -11,6 +11,7 @@ import (
 var inherited = []ir.AttrKind{
 	ir.AttrCold, ir.AttrHot, ir.AttrConvergent, ir.AttrMustProgress, ir.AttrNoCallback, ir.AttrNoDuplicate, ir.AttrNoFree,
 	ir.AttrNoRecurse, ir.AttrNoSync, ir.AttrNoUnwind, ir.AttrNullPointerIsValid, ir.AttrStrictFP, ir.AttrVScaleRange,
+	ir.AttrDenormalFPEnv, ir.AttrFlatten,
 	ir.AttrMinSize, ir.AttrOptSize, ir.AttrOptNone, ir.AttrOptDebug, ir.AttrOptForFuzzing, ir.AttrNoInline,
 	ir.AttrNoImplicitFloat, ir.AttrNoRedZone, ir.AttrNoCfCheck, ir.AttrFnRetThunkExtern, ir.AttrUWTable,
 	ir.AttrNoProfile, ir.AttrSkipProfile, ir.AttrSafeStack, ir.AttrShadowCallStack, ir.AttrSpeculativeLoadHardening,
@@ -80,7 +81,7 @@ func knownAlign(f *ir.Function, v ir.Value) uint64 {
 		return m.Attr(m.ParamAttrs(f.Attrs, v.Index()), ir.AttrAlign).Int
 	case m.GlobalOf(v) != nil:
 		return m.GlobalOf(v).Align.Bytes()
-	case f.Op(i) == ir.OpAlloca:
+	case f.Op(i) == ir.OpAlloca && (f.Info(i).Align != 0 || m.Layout().IsKnown()):
 		return f.AlignOf(i)
 	case f.Op(i) == ir.OpLoad:
 		if operands := m.NodeOperands(f.Attached(i, ir.AttachAlign)); len(operands) == 1 {

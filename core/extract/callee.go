@@ -2,7 +2,6 @@ package extract
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
@@ -79,7 +78,7 @@ func (r *rewriter) receiveInputs(b *ir.Builder) []ir.Value {
 	for n, v := range r.Inputs {
 		in := r.inputs[n]
 		if received[n] = ir.Arg(in.index); in.way == asField {
-			received[n] = b.Load(r.fields[in.index], b.FieldAddress(r.structType, r.structArg, in.index), 0)
+			received[n] = b.Load(r.fields[in.index], b.FieldAddress(r.structType, r.structArg, in.index), r.fieldAlign())
 			if align := knownAlign(f, v); align > 1 {
 				g.Attach(received[n].Inst(), ir.AttachAlign, m.Node(ir.Tuple, ir.ConstMD(m.Int(ir.I64, int64(align)))))
 			}
@@ -104,7 +103,7 @@ func (r *rewriter) copyBlocks(entry ir.Block) {
 	for _, b := range r.Blocks {
 		for i := range f.Insts(b) {
 			if f.Op(i).IsDebug() {
-				r.mendRecord(i, r.copyOf(i.Value()).Inst())
+				r.poisonCallerValues(i, r.copyOf(i.Value()).Inst())
 			}
 		}
 	}
@@ -236,11 +235,11 @@ func (r *rewriter) returnOutputs(stubs []ir.Block, values []ir.Value) {
 }
 
 func (r *rewriter) storeOutput(b *ir.Builder, n int, v ir.Value) {
-	slot := ir.Arg(r.outputs[n].index)
-	if r.outputs[n].way == asField {
-		slot = b.FieldAddress(r.structType, r.structArg, r.outputs[n].index)
+	if out := r.outputs[n]; out.way == asField {
+		b.Store(v, b.FieldAddress(r.structType, r.structArg, out.index), r.fieldAlign())
+	} else {
+		b.Store(v, ir.Arg(out.index), 0)
 	}
-	b.Store(v, slot, 0)
 }
 
 func (r *rewriter) useGlobalParams(received []ir.Value) {
@@ -263,16 +262,11 @@ func (r *rewriter) useGlobalParams(received []ir.Value) {
 func (r *rewriter) copyVarArgs() {
 	g := r.callee
 	for i := range g.AllInsts() {
-		if g.Intrinsic(i) == "va_start" {
-			g.BuildBefore(i).Intrinsic(r.varArgsIntrinsic("va_copy"), ir.Void, g.Args(i)[0], r.listArg)
+		if g.CalledIntrinsic(i) == ir.IntrVaStart {
+			g.BuildBefore(i).CallIntrinsic(ir.IntrVaCopy, ir.Void, g.Args(i)[0], r.listArg)
 			g.Erase(i)
 		}
 	}
-}
-
-// varArgsIntrinsic spells an intrinsic as the module spells va_start.
-func (r *rewriter) varArgsIntrinsic(name string) string {
-	return strings.Replace(r.f.CalledFunction(r.vaStart).Name(), "va_start", name, 1)
 }
 
 // hoistAllocas keeps the allocas of a function's entry block in an entry block, where they are static.

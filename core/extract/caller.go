@@ -69,7 +69,7 @@ func (r *rewriter) callAndLoad(b *ir.Builder, ends []marker) (exit ir.Value, val
 			v = r.enteringPhi(v.Inst())
 		}
 		if in := r.inputs[n]; in.way == asField {
-			b.Store(v, b.FieldAddress(r.structType, block, in.index), 0)
+			b.Store(v, b.FieldAddress(r.structType, block, in.index), r.fieldAlign())
 		} else {
 			args[in.index] = v
 		}
@@ -104,7 +104,7 @@ func (r *rewriter) callAndLoad(b *ir.Builder, ends []marker) (exit ir.Value, val
 		return 0, values
 	}
 	if r.listArg != 0 {
-		b.Intrinsic(r.varArgsIntrinsic("va_end"), ir.Void, args[r.listArg.Index()])
+		b.CallIntrinsic(ir.IntrVaEnd, ir.Void, args[r.listArg.Index()])
 	}
 	result := func(index int) ir.Value {
 		if len(r.results) == 1 {
@@ -121,7 +121,7 @@ func (r *rewriter) callAndLoad(b *ir.Builder, ends []marker) (exit ir.Value, val
 		case asResult:
 			values[n] = result(out.index)
 		case asField:
-			values[n] = b.Load(r.Outputs[n].Type, b.FieldAddress(r.structType, block, out.index), 0)
+			values[n] = b.Load(r.Outputs[n].Type, b.FieldAddress(r.structType, block, out.index), r.fieldAlign())
 		default:
 			values[n] = b.Load(r.Outputs[n].Type, args[out.index], 0)
 		}

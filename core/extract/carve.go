@@ -40,7 +40,7 @@ func (c *carver) carve() {
 		pad := f.Op(f.Pad(b))
 		stays := f.HasAddress(b) || b == f.Entry() || pad != ir.OpNone && pad != ir.OpLandingPad
 		for i := range f.Insts(b) {
-			stays = stays || c.isRooted(i)
+			stays = stays || c.isImmovable(i)
 		}
 		c.parts[b].stays = stays
 	}
@@ -51,8 +51,8 @@ func (c *carver) carve() {
 	}
 }
 
-// isRooted reports whether an instruction would get any region around it refused, or nearly any.
-func (c *carver) isRooted(i ir.Inst) bool {
+// isImmovable reports whether an instruction would get any region around it refused, or nearly any.
+func (c *carver) isImmovable(i ir.Inst) bool {
 	f := c.f
 	switch op := f.Op(i); {
 	case op.IsDebug():
@@ -60,8 +60,8 @@ func (c *carver) isRooted(i ir.Inst) bool {
 	case op == ir.OpAlloca || op == ir.OpCatchRet || op == ir.OpCleanupRet || f.Info(i).Type == ir.Token:
 		return true
 	case op.IsCall():
-		switch f.Intrinsic(i) {
-		case "eh.typeid.for", "va_start", "stacksave", "stackrestore":
+		switch f.CalledIntrinsic(i) {
+		case ir.IntrEhTypeidFor, ir.IntrVaStart, ir.IntrStacksave, ir.IntrStackrestore:
 			return true
 		}
 		for bundle := range f.BundlesOf(i) {
@@ -70,7 +70,7 @@ func (c *carver) isRooted(i ir.Inst) bool {
 			}
 		}
 	}
-	cause, _ := c.pinned(i)
+	cause, _ := c.whyStays(i)
 	return cause != ""
 }
 
@@ -139,7 +139,7 @@ type carving struct {
 	splits  []ir.Block
 }
 
-// regions returns the cold regions of a function, leaving out those smaller than minSize. It splits blocks, until mend.
+// regions returns the cold regions of a function, leaving out those smaller than minSize. It splits blocks, until rejoin.
 func (c *carver) regions(x *Extractor, cold []Coldness, minSize int32) *carving {
 	f := x.f
 	c.Extractor, c.cold = x, cold
@@ -211,8 +211,8 @@ func (c *carving) split(at ir.Inst, origin ir.Block) ir.Block {
 	return made
 }
 
-// mend joins the blocks that were split, where they still follow each other.
-func (c *carving) mend() {
+// rejoin joins the blocks that were split, where they still follow each other.
+func (c *carving) rejoin() {
 	for _, b := range slices.Backward(c.splits) {
 		transform.MergeIntoPredecessor(c.f, b)
 	}

@@ -2,28 +2,40 @@ package extract
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
 )
 
-// frameIntrinsics read or describe the frame of the function that calls them. A name that ends in a dot is a prefix.
-var frameIntrinsics = []string{
-	"returnaddress", "addressofreturnaddress", "frameaddress", "stackaddress", "sponentry", "localescape", "localaddress",
-	"get.dynamic.area.offset", "stackprotector", "gcroot", "read_register", "read_volatile_register", "write_register",
-	"eh.dwarf.cfa", "eh.unwind.init", "eh.return", "eh.sjlj.", "seh.", "x86.seh.", "wasm.landingpad.index", "wasm.lsda",
-	"experimental.deoptimize", "experimental.guard", "experimental.stackmap", "experimental.patchpoint",
-	"experimental.patchpoint.", "experimental.gc.statepoint", "experimental.convergence.", "icall.branch.funnel",
-	"swift.async.context.addr", "call.preallocated.",
+// isTiedToFrame reports whether an intrinsic reads or describes the frame of the function that calls it.
+func isTiedToFrame(id ir.IntrinsicID) bool {
+	switch id {
+	case ir.IntrReturnaddress, ir.IntrAddressofreturnaddress, ir.IntrFrameaddress, ir.IntrStackaddress, ir.IntrSponentry,
+		ir.IntrLocalescape, ir.IntrLocaladdress, ir.IntrGetDynamicAreaOffset, ir.IntrStackprotector, ir.IntrGcroot,
+		ir.IntrReadRegister, ir.IntrReadVolatileRegister, ir.IntrWriteRegister,
+		ir.IntrEhDwarfCfa, ir.IntrEhUnwindInit, ir.IntrEhReturnI32, ir.IntrEhReturnI64,
+		ir.IntrSehScopeBegin, ir.IntrSehScopeEnd, ir.IntrSehTryBegin, ir.IntrSehTryEnd,
+		ir.IntrX86SehEhregnode, ir.IntrX86SehEhguard, ir.IntrX86SehLsda, ir.IntrWasmLandingpadIndex, ir.IntrWasmLsda,
+		ir.IntrDeoptimize, ir.IntrGuard, ir.IntrStackmap, ir.IntrPatchpoint, ir.IntrPatchpointVoid, ir.IntrGcStatepoint,
+		ir.IntrIcallBranchFunnel, ir.IntrSwiftAsyncContextAddr,
+		ir.IntrCallPreallocatedSetup, ir.IntrCallPreallocatedArg, ir.IntrCallPreallocatedTeardown:
+		return true
+	}
+	return id.In(ir.FamilySjLj) || id.In(ir.FamilyConvergence)
 }
 
-// handleIntrinsics are the llvm.coro.* that work on any coroutine's handle, from anywhere.
-var handleIntrinsics = []string{"coro.resume", "coro.destroy", "coro.done", "coro.promise", "coro.noop", "coro.subfn.addr"}
+// isTiedToCoroutine reports whether an intrinsic is about the coroutine that calls it. The others work on any handle, from anywhere.
+func isTiedToCoroutine(id ir.IntrinsicID) bool {
+	switch id {
+	case ir.IntrCoroResume, ir.IntrCoroDestroy, ir.IntrCoroDone, ir.IntrCoroPromise, ir.IntrCoroNoop, ir.IntrCoroSubfnAddr:
+		return false
+	}
+	return id.In(ir.FamilyCoro)
+}
 
-// pinned returns why an instruction can be in no region, whatever else is.
-func (x *Extractor) pinned(i ir.Inst) (Cause, string) {
+// whyStays returns why an instruction can be in no region, whatever else is.
+func (x *Extractor) whyStays(i ir.Inst) (Cause, string) {
 	f := x.f
 	for _, v := range f.Operands(i) {
 		if v.IsConst() && f.Module.ConstKind(v) >= ir.ConstAggregate && !f.Op(i).IsDebug() && x.holdsBlockAddress(v) {
@@ -34,26 +46,23 @@ func (x *Extractor) pinned(i ir.Inst) (Cause, string) {
 	case op == ir.OpIndirectBr:
 		return CauseBlockAddress, "its indirectbr jumps to a blockaddress"
 	case op.IsCall():
-		return pinnedCall(f, i)
+		return whyCallStays(f, i)
 	}
 	return "", ""
 }
 
-func pinnedCall(f *ir.Function, call ir.Inst) (Cause, string) {
+func whyCallStays(f *ir.Function, call ir.Inst) (Cause, string) {
 	m, info := f.Module, f.Info(call)
 	if info.Flags&ir.MustTail != 0 {
 		return CauseMustTail, "a musttail call must stay in the function that it replaces"
 	}
-	name := f.Intrinsic(call)
-	switch {
-	case isHint(name):
+	switch id := f.CalledIntrinsic(call); {
+	case isHint(id):
 		return "", ""
-	case strings.HasPrefix(name, "coro.") && !slices.Contains(handleIntrinsics, name):
-		return CauseCoroutine, "llvm." + name + " must stay in its coroutine until that is split"
-	case name != "" && slices.ContainsFunc(frameIntrinsics, func(tied string) bool {
-		return tied == name || tied[len(tied)-1] == '.' && strings.HasPrefix(name, tied)
-	}):
-		return CauseFrame, "llvm." + name + " is tied to the function's frame"
+	case isTiedToCoroutine(id):
+		return CauseCoroutine, id.String() + " must stay in its coroutine until that is split"
+	case isTiedToFrame(id):
+		return CauseFrame, id.String() + " is tied to the function's frame"
 	case analysis.ReturnsTwice(f, call):
 		return CauseFrame, "a returns_twice call, such as setjmp, needs its frame to outlive the region"
 	}
@@ -94,6 +103,9 @@ func (p *planner) checkBlocks() {
 	if f.HasAttr(ir.AttrNaked) {
 		p.refuse(CauseFrame, 0, "a naked function has no frame to call from")
 	}
+	if f.HasAttr(ir.AttrNoOutline) {
+		p.refuse(CauseNoOutline, 0, "the function is nooutline")
+	}
 	var position int32
 	for _, b := range p.Blocks {
 		if f.HasAddress(b) {
@@ -105,7 +117,7 @@ func (p *planner) checkBlocks() {
 			}
 			position++
 			p.insts[i].position = position
-			if cause, reason := p.pinned(i); cause != "" {
+			if cause, reason := p.whyStays(i); cause != "" {
 				p.refuse(cause, i, "%v", reason)
 			}
 			p.checkInst(i)
@@ -139,21 +151,21 @@ func (p *planner) checkInst(i ir.Inst) {
 
 func (p *planner) checkIntrinsic(call ir.Inst) {
 	f := p.f
-	switch f.Intrinsic(call) {
-	case "lifetime.start", "lifetime.end":
+	switch f.CalledIntrinsic(call) {
+	case ir.IntrLifetimeStart, ir.IntrLifetimeEnd:
 		p.markers = append(p.markers, call)
-	case "eh.typeid.for":
+	case ir.IntrEhTypeidFor:
 		p.typeIDs = append(p.typeIDs, call)
-	case "va_start":
+	case ir.IntrVaStart:
 		p.checkVarArgs(call)
-	case "stacksave":
+	case ir.IntrStacksave:
 		for use := range f.Uses(call.Value()) {
-			if !p.inside(f.BlockOf(use.User)) || f.Intrinsic(use.User) != "stackrestore" {
+			if !p.inside(f.BlockOf(use.User)) || f.CalledIntrinsic(use.User) != ir.IntrStackrestore {
 				p.refuse(CauseStackSave, call, "the result of llvm.stacksave may reach a stackrestore outside the region")
 			}
 		}
-	case "stackrestore":
-		if args := f.Args(call); len(args) != 1 || !p.definedInside(args[0]) || f.Intrinsic(args[0].Inst()) != "stacksave" {
+	case ir.IntrStackrestore:
+		if args := f.Args(call); len(args) != 1 || !p.definedInside(args[0]) || f.CalledIntrinsic(args[0].Inst()) != ir.IntrStacksave {
 			p.refuse(CauseStackSave, call, "llvm.stackrestore may take its value from a stacksave outside the region")
 		}
 	}

@@ -37,8 +37,8 @@ const (
 	coldExitShare = 0.1
 )
 
-// A thermometer finds the cold blocks of one function after another, in the same storage.
-type thermometer struct {
+// A coldFinder finds the cold blocks of one function after another, in the same storage.
+type coldFinder struct {
 	f   *ir.Function
 	cfg *analysis.CFG
 	// cold is the result, by block. allCold says that each block is cold on its own evidence.
@@ -58,19 +58,19 @@ type thermometer struct {
 
 // ColdBlocks returns the coldness of each block of a function. Unreachable blocks are not cold.
 func ColdBlocks(cfg *analysis.CFG) []Coldness {
-	var t thermometer
+	var t coldFinder
 	t.measure(cfg)
 	return t.cold
 }
 
-func (t *thermometer) anyCold() bool {
+func (t *coldFinder) anyCold() bool {
 	return slices.ContainsFunc(t.cold, func(c Coldness) bool { return c != NotCold })
 }
 
-func (t *thermometer) measure(cfg *analysis.CFG) {
+func (t *coldFinder) measure(cfg *analysis.CFG) {
 	f, order := cfg.F, cfg.ReversePostorder()
 	t.f, t.cfg, t.cold, t.forest, t.frequencies = f, cfg, grow.Zeroed(t.cold, cfg.NumBlocks()), nil, nil
-	t.markDoomed()
+	t.markByEvidence()
 	counted := t.applyProfile()
 	t.allCold = !slices.ContainsFunc(order, func(b ir.Block) bool { return t.cold[b] == NotCold && f.Pad(b) == 0 })
 	if !t.allCold && !t.spread() && !counted {
@@ -126,9 +126,9 @@ func exitsWell(f *ir.Function, call ir.Inst) bool {
 	return callee.Name() == "pthread_exit" || callee.Name() == "thrd_exit"
 }
 
-// markDoomed marks the blocks that are cold in themselves, and those from which every path leads
+// markByEvidence marks the blocks that are cold in themselves, and those from which every path leads
 // to one, without a loop on the way.
-func (t *thermometer) markDoomed() {
+func (t *coldFinder) markByEvidence() {
 	f := t.f
 	for _, b := range slices.Backward(t.cfg.ReversePostorder()) {
 		if why, final := evidence(f, b); final {
@@ -147,7 +147,7 @@ func (t *thermometer) markDoomed() {
 }
 
 // applyProfile lets counts, where the function has any, overrule what the code suggests.
-func (t *thermometer) applyProfile() bool {
+func (t *coldFinder) applyProfile() bool {
 	calls, counted := analysis.EntryCount(t.f)
 	if !counted {
 		return false
@@ -165,7 +165,7 @@ func (t *thermometer) applyProfile() bool {
 }
 
 // isWeighed reports whether a block's frequency rests on weights, and not on a guess about the branch to it.
-func (t *thermometer) isWeighed(b ir.Block) bool {
+func (t *coldFinder) isWeighed(b ir.Block) bool {
 	return !slices.ContainsFunc(t.cfg.Preds(b), func(pred ir.Block) bool {
 		return len(t.cfg.Succs(pred)) > 1 && t.f.Op(t.f.Last(pred)) != ir.OpInvoke && t.f.Attached(t.f.Last(pred), ir.AttachProf) == 0
 	})
@@ -187,14 +187,14 @@ func coldCount(m *ir.Module) uint64 {
 	return 0
 }
 
-func (t *thermometer) frequency() *analysis.Frequencies {
+func (t *coldFinder) frequency() *analysis.Frequencies {
 	if t.frequencies == nil {
 		t.frequencies = analysis.NewFrequencies(t.loops())
 	}
 	return t.frequencies
 }
 
-func (t *thermometer) loops() *analysis.LoopForest {
+func (t *coldFinder) loops() *analysis.LoopForest {
 	if t.forest == nil {
 		t.dom.Compute(t.cfg)
 		t.forest = analysis.NewLoopForest(&t.dom)
@@ -203,8 +203,8 @@ func (t *thermometer) loops() *analysis.LoopForest {
 }
 
 // spread makes cold every block that control reaches only through a cold block or edge. It
-// reports whether that leaves a warm way for the function to end.
-func (t *thermometer) spread() bool {
+// reports whether some exit of the function is still not cold.
+func (t *coldFinder) spread() bool {
 	f, order := t.f, t.cfg.ReversePostorder()
 	t.warm, t.because = grow.Zeroed(t.warm, len(t.cold)), append(t.because[:0], t.cold...)
 	warm, because, ends := t.warm, t.because, false
@@ -242,7 +242,7 @@ func (t *thermometer) spread() bool {
 }
 
 // unlikelyEdges returns a test of the edges from a block, or nil if it has no weights.
-func (t *thermometer) unlikelyEdges(b ir.Block) func(to ir.Block) bool {
+func (t *coldFinder) unlikelyEdges(b ir.Block) func(to ir.Block) bool {
 	if t.weights = analysis.BranchWeights(t.weights[:0], t.f, t.f.Last(b)); len(t.weights) < 2 {
 		return nil
 	}

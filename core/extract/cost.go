@@ -100,10 +100,10 @@ func instBytes(f *ir.Function, i ir.Inst) int {
 }
 
 func callInstBytes(f *ir.Function, call ir.Inst) int {
-	switch name := f.Intrinsic(call); {
-	case isHint(name) || name == "experimental.noalias.scope.decl" || name == "expect":
+	switch id := f.CalledIntrinsic(call); {
+	case isHint(id) || id == ir.IntrNoaliasScopeDecl || id == ir.IntrExpect:
 		return 0
-	case name != "" && name != "memcpy" && name != "memmove" && name != "memset":
+	case id != ir.NotIntrinsic && id != ir.IntrMemcpy && id != ir.IntrMemmove && id != ir.IntrMemset:
 		return accessBytes
 	}
 	size := callBytes
@@ -120,7 +120,7 @@ func (x *Extractor) CostOf(p *Plan) Cost {
 	for _, b := range p.Blocks {
 		for i := range f.Insts(b) {
 			c.Size += instBytes(f, i)
-			calls = calls || f.Op(i).IsCall() && f.Intrinsic(i) == ""
+			calls = calls || f.Op(i).IsCall() && f.CalledIntrinsic(i) == ir.NotIntrinsic
 		}
 	}
 	for n, v := range p.Inputs {

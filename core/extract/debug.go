@@ -23,8 +23,8 @@ func (r *rewriter) callLocation() ir.MD {
 	return m.Location(0, 0, f.Subprogram(), 0)
 }
 
-// mendRecord takes the values that stay in the caller out of the copy of a debug record.
-func (r *rewriter) mendRecord(record, made ir.Inst) {
+// poisonCallerValues takes the values that stay in the caller out of the copy of a debug record.
+func (r *rewriter) poisonCallerValues(record, made ir.Inst) {
 	for n, v := range r.f.Operands(record) {
 		if _, mapped := r.copier.Lookup(v); v.IsLocal() && !mapped {
 			r.callee.SetOperand(made, n, r.f.Module.Poison(r.f.TypeOf(v)))
@@ -96,7 +96,7 @@ func (r *rewriter) keptInCaller() []ir.Inst {
 					last = map[part]ir.Inst{}
 				}
 				last[part{f.Operand(i, ir.DbgVariable), fragmentOf(m, f.Operand(i, ir.DbgExpression)), at}] = i
-			case f.Intrinsic(i) == "experimental.noalias.scope.decl":
+			case f.CalledIntrinsic(i) == ir.IntrNoaliasScopeDecl:
 				kept = append(kept, i)
 			}
 		}

@@ -170,7 +170,7 @@ func (g *selectorGroups) trace(f *ir.Function, call ir.Inst) bool {
 			for use := range f.Uses(v) {
 				if f.Op(use.User) == ir.OpStore && use.Operand == 1 {
 					work = append(work, f.Operand(use.User, 0))
-				} else if f.Op(use.User) != ir.OpLoad && !isHint(f.Intrinsic(use.User)) {
+				} else if f.Op(use.User) != ir.OpLoad && !isHint(f.CalledIntrinsic(use.User)) {
 					return false
 				}
 			}

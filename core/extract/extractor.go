@@ -137,11 +137,13 @@ func (x *Extractor) onCycle(b ir.Block) bool {
 type bodyFacts struct {
 	returnsTwice bool
 	resumes      bool
-	// tangled says that some lifetime marker may be about any of several allocas.
-	tangled       bool
-	markers       []ir.Inst
-	varArgs       []ir.Inst
-	pads, typeIDs []ir.Inst // landing pads, and calls of llvm.eh.typeid.for
+	// ambiguousMarkers says that some lifetime marker may be about any of several allocas.
+	ambiguousMarkers bool
+	markers          []ir.Inst
+	varArgs          []ir.Inst
+	pads, typeIDs    []ir.Inst // landing pads, and calls of llvm.eh.typeid.for
+	// scopeLists holds, for each alias scope that the function declares, the operand of its declaration.
+	scopeLists map[ir.MD]ir.Value
 }
 
 func (x *Extractor) facts() *bodyFacts {
@@ -166,15 +168,22 @@ func (x *Extractor) facts() *bodyFacts {
 }
 
 func (facts *bodyFacts) noteCall(f *ir.Function, call ir.Inst) {
-	switch f.Intrinsic(call) {
-	case "lifetime.start", "lifetime.end":
+	switch f.CalledIntrinsic(call) {
+	case ir.IntrLifetimeStart, ir.IntrLifetimeEnd:
 		facts.markers = append(facts.markers, call)
 		base := markedObject(f, call).Inst()
-		facts.tangled = facts.tangled || base != 0 && f.Op(base) != ir.OpAlloca
-	case "eh.typeid.for":
+		facts.ambiguousMarkers = facts.ambiguousMarkers || base != 0 && f.Op(base) != ir.OpAlloca
+	case ir.IntrEhTypeidFor:
 		facts.typeIDs = append(facts.typeIDs, call)
-	case "va_start", "va_end", "va_copy":
+	case ir.IntrVaStart, ir.IntrVaEnd, ir.IntrVaCopy:
 		facts.varArgs = append(facts.varArgs, call)
+	case ir.IntrNoaliasScopeDecl:
+		if facts.scopeLists == nil {
+			facts.scopeLists = map[ir.MD]ir.Value{}
+		}
+		for _, scope := range f.Module.NodeOperands(f.Args(call)[0].MD()) {
+			facts.scopeLists[scope] = f.Args(call)[0]
+		}
 	default:
 		facts.returnsTwice = facts.returnsTwice || analysis.ReturnsTwice(f, call)
 	}

@@ -22,14 +22,14 @@ func Passes() []pass.Pass {
 
 // scratch is what one worker reuses from function to function.
 type scratch struct {
-	cfg         analysis.CFG
-	dom         analysis.DomTree
-	labels      Labels
-	tables      tables
-	thermometer thermometer
-	carver      carver
-	workspace   ir.Workspace
-	key         []byte
+	cfg        analysis.CFG
+	dom        analysis.DomTree
+	labels     Labels
+	tables     tables
+	coldFinder coldFinder
+	carver     carver
+	workspace  ir.Workspace
+	key        []byte
 }
 
 // findLoops returns the loops of the graph, or nil if it has no cycle.
@@ -118,8 +118,8 @@ func splitColdCode(c *pass.Context) error {
 	err := c.EachFunction(functions, func(u *pass.Unit) error {
 		f, s := u.Function, &workers[u.Worker]
 		s.cfg.Compute(f)
-		s.thermometer.measure(&s.cfg)
-		switch t := &s.thermometer; {
+		s.coldFinder.measure(&s.cfg)
+		switch t := &s.coldFinder; {
 		case t.allCold && canBeCold(f):
 			f.UpdateHeader(func() { markCold(f) })
 			u.Changed()
@@ -131,7 +131,7 @@ func splitColdCode(c *pass.Context) error {
 		return nil
 	})
 	all := slices.Concat(made...)
-	c.Count("cold regions that share a function", shareTwins(c.Module, all))
+	c.Count("cold regions that share a function", shareIdentical(c.Module, all))
 	for _, o := range all {
 		c.Remark(pass.Passed, o.caller, o.call, "cold region outlined into %s: %v", o.callee.Name(), o.coldness)
 	}
@@ -142,7 +142,7 @@ func canBeCold(f *ir.Function) bool { return !f.HasAttr(ir.AttrHot) && f.Name() 
 
 func (s *scratch) outlineColdRegions(u *pass.Unit) (made []outlined) {
 	f := u.Function
-	c := s.carver.regions(s.open(u), s.thermometer.cold, callBytes+minSaving)
+	c := s.carver.regions(s.open(u), s.coldFinder.cold, callBytes+minSaving)
 	for n := range c.regions {
 		r := &c.regions[n]
 		if c.judgeCold(r); r.Skipped != "" && u.Wants(pass.Missed) {
@@ -154,7 +154,7 @@ func (s *scratch) outlineColdRegions(u *pass.Unit) (made []outlined) {
 		if region.Skipped != "" {
 			continue
 		}
-		r, refusal := c.extract(region.Blocks, Options{Suffix: "cold." + strconv.Itoa(len(made)+1)})
+		r, refusal := c.extract(region.Blocks, Options{Suffix: "cold." + strconv.Itoa(len(made)+1), noInline: true})
 		if refusal != nil {
 			u.Remark(pass.Missed, refusal.Inst, "cold region not outlined: %s", refusal.Reason)
 			continue
@@ -166,7 +166,7 @@ func (s *scratch) outlineColdRegions(u *pass.Unit) (made []outlined) {
 		u.Changed()
 		u.Count("cold regions outlined", 1)
 	}
-	c.mend()
+	c.rejoin()
 	renumbered := s.workspace.Close()
 	for n := range made {
 		made[n].call = renumbered[made[n].call]

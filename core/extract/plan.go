@@ -28,6 +28,8 @@ type Options struct {
 	// SlotBlock is where the caller's allocas for outputs and the struct go. It must dominate the
 	// region. The default is the entry block.
 	SlotBlock ir.Block
+
+	noInline bool // the new function will be marked so
 }
 
 // A Plan is the interface of a region, or the reason that it cannot move.
@@ -108,6 +110,7 @@ const (
 	CauseStackSave    Cause = "stacksave"
 	CauseVarArgs      Cause = "varargs"
 	CauseAlloca       Cause = "alloca"
+	CauseNoOutline    Cause = "nooutline"
 	CauseOptions      Cause = "options"
 )
 
@@ -344,7 +347,7 @@ func (p *planner) usedOutside(i ir.Inst) bool {
 		case p.inside(b):
 		case !p.reachable(b):
 			p.touchesDead = true
-		case p.f.Intrinsic(use.User) == "assume":
+		case p.f.CalledIntrinsic(use.User) == ir.IntrAssume:
 			p.assumptions = append(p.assumptions, use.User)
 		default:
 			used = true
@@ -361,7 +364,7 @@ func (p *planner) findInputs() {
 			case op == ir.OpPhi:
 				p.findPhiInputs(i)
 			case op.IsDebug() || op.IsTerminator() && p.blocks[b].leaves && (op == ir.OpRet || op == ir.OpResume):
-			case op == ir.OpCall && isHint(f.Intrinsic(i)):
+			case op == ir.OpCall && isHint(f.CalledIntrinsic(i)):
 			default:
 				for _, v := range f.Operands(i) {
 					p.need(v, i)
@@ -379,8 +382,8 @@ func (p *planner) findInputs() {
 }
 
 // isHint reports whether an intrinsic can be left out, and so is no reason to pass a value.
-func isHint(intrinsic string) bool {
-	return intrinsic == "assume" || intrinsic == "lifetime.start" || intrinsic == "lifetime.end"
+func isHint(id ir.IntrinsicID) bool {
+	return id == ir.IntrAssume || id.IsLifetimeMarker()
 }
 
 func (p *planner) findPhiInputs(phi ir.Inst) {
@@ -430,5 +433,5 @@ func takesAsParameter(f *ir.Function, user ir.Inst, v ir.Value) bool {
 	if g == nil || g.Kind() != ir.GlobalVariable || f.Op(user).IsPad() || f.Op(user).IsDebug() {
 		return false
 	}
-	return !f.Op(user).IsCall() || f.Intrinsic(user) == "" && f.Module.ConstKind(f.Callee(user)) != ir.ConstAsm
+	return !f.Op(user).IsCall() || f.CalledIntrinsic(user) == ir.NotIntrinsic && f.Module.ConstKind(f.Callee(user)) != ir.ConstAsm
 }

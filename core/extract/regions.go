@@ -53,9 +53,9 @@ type Survey struct {
 func (s *Survey) Regions(f *ir.Function) ([]Region, *Labels) {
 	s.labels.reset(f)
 	s.cfg.Compute(f)
-	s.thermometer.measure(&s.cfg)
+	s.coldFinder.measure(&s.cfg)
 	forest := s.findLoops()
-	if forest == nil && !s.thermometer.anyCold() {
+	if forest == nil && !s.coldFinder.anyCold() {
 		return nil, &s.labels
 	}
 	// A copy has the same handles, and so the same graph.
@@ -108,7 +108,7 @@ func extractionDepth(forest *analysis.LoopForest) int {
 }
 
 func (s *Survey) coldRegions(x *Extractor) []Region {
-	f, t := s.labels.function, &s.thermometer
+	f, t := s.labels.function, &s.coldFinder
 	if t.allCold {
 		blocks := slices.Clone(s.cfg.ReversePostorder())
 		whole := Region{Blocks: blocks, Coldness: t.cold[blocks[0]], Plan: &Plan{Blocks: blocks}, Skipped: "all of the function is cold"}
@@ -147,7 +147,7 @@ func (c *carving) judgeCold(r *Region) {
 
 // whyNotSplit returns the reason to leave a whole function alone, or "".
 func whyNotSplit(f *ir.Function) string {
-	for _, kind := range [...]ir.AttrKind{ir.AttrCold, ir.AttrOptNone, ir.AttrNaked, ir.AttrAlwaysInline} {
+	for _, kind := range [...]ir.AttrKind{ir.AttrCold, ir.AttrOptNone, ir.AttrNaked, ir.AttrAlwaysInline, ir.AttrNoOutline} {
 		if f.HasAttr(kind) {
 			return "the function is " + kind.String()
 		}

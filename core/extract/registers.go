@@ -1,29 +1,23 @@
 package extract
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/target"
 )
 
 // registers counts what a function can return without going through memory.
-type registers struct{ integer, float int }
+type registers target.Registers
 
-func resultRegisters(triple string) registers {
-	arch, _, _ := strings.Cut(triple, "-")
-	switch {
-	case arch == "x86_64" || arch == "":
-		return registers{3, 2}
-	case strings.HasPrefix(arch, "aarch64") || strings.HasPrefix(arch, "arm64"):
-		return registers{8, 8}
-	case strings.HasPrefix(arch, "arm") || strings.HasPrefix(arch, "thumb"):
-		return registers{4, 0}
-	case strings.HasPrefix(arch, "riscv"):
-		return registers{2, 2}
-	case strings.HasPrefix(arch, "wasm"):
-		return registers{1, 0}
+// returnMayAlter reports whether returning a value may change its bits. 32-bit x86 returns floating-point values
+// in x87 registers, and loading one of those makes a signalling NaN quiet. A module with no triple may be compiled for it.
+func returnMayAlter(m *ir.Module, t ir.Type) bool {
+	if arch := m.Target().Arch; arch != target.X86 && arch != target.NoArch {
+		return false
 	}
-	return registers{2, 0}
+	isFloat := func(t ir.Type) bool { return m.Scalar(t).IsFloat() }
+	return isFloat(t) || m.Kind(t) == ir.KindStruct && slices.ContainsFunc(m.Fields(t), isFloat)
 }
 
 // take reserves registers for a value, and reports whether there are enough.
@@ -36,14 +30,14 @@ func (r *registers) take(m *ir.Module, t ir.Type) bool {
 	for _, part := range parts {
 		switch word := layout.Size(ir.Ptr); {
 		case m.IsInt(part) || m.IsPointer(part):
-			left.integer -= int((layout.StoreSize(part) + word - 1) / word)
+			left.Integer -= int((layout.StoreSize(part) + word - 1) / word)
 		case part == ir.Float || part == ir.Double || m.Kind(part) == ir.KindVector && !m.IsScalable(part) && layout.Size(part) == 16:
-			left.float--
+			left.Float--
 		default:
 			return false
 		}
 	}
-	if left.integer < 0 || left.float < 0 {
+	if left.Integer < 0 || left.Float < 0 {
 		return false
 	}
 	*r = left
@@ -53,7 +47,7 @@ func (r *registers) take(m *ir.Module, t ir.Type) bool {
 // assignRegisters chooses the outputs that the new function returns, after the number of the exit.
 func (p *planner) assignRegisters() {
 	m := p.f.Module
-	free := resultRegisters(m.Triple)
+	free := registers(m.Target().ResultRegisters())
 	var returned []*Output
 	for n := range p.Outputs {
 		if !p.Outputs[n].Thrown {
@@ -61,12 +55,12 @@ func (p *planner) assignRegisters() {
 		}
 	}
 	if len(p.returning()) > 1 {
-		free.integer--
+		free.Integer--
 	} else if len(returned) == 1 && !m.IsAggregate(returned[0].Type) {
-		returned[0].InRegister = true
+		returned[0].InRegister = !returnMayAlter(m, returned[0].Type)
 		return
 	}
 	for _, out := range returned {
-		out.InRegister = free.take(m, out.Type)
+		out.InRegister = !returnMayAlter(m, out.Type) && free.take(m, out.Type)
 	}
 }

@@ -65,6 +65,9 @@ func (x *Extractor) extract(blocks []ir.Block, options Options) (*rewriter, *Ref
 	if x.names == nil {
 		x.runs, x.attrs, x.names = countRuns(x.cfg), inheritedAttrs(x.f), map[string]int{}
 	}
+	if !options.noInline {
+		x.facts() // while all declarations of alias scopes are still there
+	}
 	if plan.touchesDead {
 		transform.RemoveUnreachableBlocks(x.f)
 		return x.extract(blocks, options)
@@ -76,6 +79,10 @@ func (x *Extractor) extract(blocks []ir.Block, options Options) (*rewriter, *Ref
 	r.declare()
 	ends := r.dropHints()
 	r.fillCallee()
+	joinComdat(x.f, r.callee)
+	if !options.noInline && len(x.facts().scopeLists) > 0 {
+		declareAliasScopes(r.callee, x.facts().scopeLists)
+	}
 	r.replaceWithCall(ends, r.followProfile())
 	return r, nil
 }
@@ -96,6 +103,15 @@ func (r *rewriter) fitsStruct(v ir.Value, t ir.Type) bool {
 	layout := r.f.Module.Layout()
 	return r.options.AggregateArgs && layout.IsSized(t) && !layout.HasScalableSize(t) &&
 		!isSwiftError(r.f, v) && !slices.Contains(r.options.Exclude, v)
+}
+
+// fieldAlign returns the alignment to claim for a field of the struct: 0 for its type's own, or 1 if
+// its offset depends on a data layout that the module leaves open.
+func (r *rewriter) fieldAlign() uint64 {
+	if layout := r.f.Module.Layout(); !layout.IsKnown() && !layout.IsCertain(r.structType) {
+		return 1
+	}
+	return 0
 }
 
 func (r *rewriter) layOutInterface() {
@@ -191,7 +207,7 @@ func (r *rewriter) dropHints() (ends []marker) {
 	}
 	for _, b := range r.Blocks {
 		for i := range f.Insts(b) {
-			if name := f.Intrinsic(i); isHint(name) && (name == "assume" || !r.travels(markedObject(f, i))) {
+			if id := f.CalledIntrinsic(i); isHint(id) && (id == ir.IntrAssume || !r.travels(markedObject(f, i))) {
 				f.Erase(i)
 			}
 		}

@@ -14,10 +14,10 @@ type outlined struct {
 	code           string
 }
 
-// shareTwins makes the regions that have the same code call one function, and returns how many
+// shareIdentical makes the regions that have the same code call one function, and returns how many
 // functions that saves. Within a caller, this does what the code generator would have done for
 // equal tails. Exception paths run the same destructors all over a module, and are shared across it.
-func shareTwins(m *ir.Module, regions []outlined) int {
+func shareIdentical(m *ir.Module, regions []outlined) int {
 	type key struct {
 		caller                       *ir.Function
 		code, section, partition, gc string
@@ -35,6 +35,9 @@ func shareTwins(m *ir.Module, regions []outlined) int {
 		}
 		// What it calls may be another of its callers.
 		twin.Attrs = m.WithFunctionAttrs(twin.Attrs, m.RemoveAttrs(m.FunctionAttrs(twin.Attrs), ir.AttrNoRecurse))
+		if twin.Comdat != r.callee.Comdat {
+			twin.Comdat = nil // the linker may keep one caller and discard the other
+		}
 		mergeDebugInfo(twin, r.callee)
 		r.caller.SetOperand(r.call, 0, twin.Value())
 		regions[n].callee, unused[&r.callee.Global] = twin, true

@@ -228,7 +228,7 @@ func (p *planner) throwsUncaught() bool {
 		for i := range f.Insts(b) {
 			switch op := f.Op(i); {
 			case op == ir.OpResume && !p.blocks[b].leaves,
-				op == ir.OpCall && !f.CallHasAttr(i, ir.AttrNoUnwind) && !isHint(f.Intrinsic(i)),
+				op == ir.OpCall && !f.CallHasAttr(i, ir.AttrNoUnwind) && !isHint(f.CalledIntrinsic(i)),
 				// A pad that is not a cleanup is passed over by an exception that it does not catch.
 				op == ir.OpLandingPad && f.Info(i).Flags&ir.Cleanup == 0 && !catchesAll(f, i):
 				return true
@@ -241,7 +241,7 @@ func (p *planner) throwsUncaught() bool {
 // onlyResumes reports whether a block does no more than resume an exception that the region hands it.
 func (p *planner) onlyResumes(b ir.Block, exception ir.Value) bool {
 	f, i := p.f, p.f.Prev(p.f.Last(b))
-	for f.Op(i).IsDebug() || f.Intrinsic(i) == "lifetime.end" {
+	for f.Op(i).IsDebug() || f.CalledIntrinsic(i) == ir.IntrLifetimeEnd {
 		i = f.Prev(i)
 	}
 	if f.Op(f.Last(b)) != ir.OpResume || i != 0 && f.Op(i) != ir.OpPhi {

@@ -630,6 +630,11 @@ const (
 	IntrWasmQ15mulrSatSigned
 	IntrWasmSwizzle
 	IntrWasmShuffle
+	IntrX86SehEhguard
+	IntrX86SehEhregnode
+	IntrWasmLandingpadIndex
+	IntrX86SehLsda
+	IntrWasmLsda
 
 	// NumIntrinsics is a bound on IntrinsicID, for tables.
 	NumIntrinsics

@@ -11,9 +11,11 @@ type DebugRemapper struct {
 	m        *ir.Module
 	old, new ir.MD
 	outlined bool
-	memo     map[ir.MD]ir.MD
-	chain    []ir.MD
-	operands []ir.MD
+	// flattened says that some lexical blocks were left out; see maxNewScopes.
+	flattened bool
+	memo      map[ir.MD]ir.MD
+	chain     []ir.MD
+	operands  []ir.MD
 }
 
 // CloneDebugInfo gives the function to a subprogram like that of from, with its own linkage name,
@@ -105,13 +107,26 @@ func (r *DebugRemapper) link(md ir.MD) ir.Field {
 	return ir.FieldNone
 }
 
+// maxNewScopes is how many lexical blocks around outlined code are copied. Those further out merge
+// into the subprogram, or n regions that are nested n deep would each copy n blocks.
+const maxNewScopes = 32
+
+// variable is scoped for a debug record's variable or label, once all locations are remapped. One
+// from a block that was left out moves to the subprogram, where a debugger still finds it.
+func (r *DebugRemapper) variable(md ir.MD) ir.MD {
+	if r.flattened && r.memo[md] == 0 && r.memo[r.m.Field(md, ir.FieldScope)] == 0 {
+		r.memo[md] = r.with(md, ir.FieldScope, r.new)
+	}
+	return r.scoped(md)
+}
+
 // scoped returns what stands in the new subprogram for a location, scope, variable or label of
 // the old one. Any other metadata, and what is remapped already, is returned as it is.
 func (r *DebugRemapper) scoped(md ir.MD) ir.MD {
 	if r.old == 0 {
 		return md
 	}
-	for {
+	for blocks := 0; ; {
 		if done, ok := r.memo[md]; ok {
 			md = done
 			break
@@ -119,6 +134,12 @@ func (r *DebugRemapper) scoped(md ir.MD) ir.MD {
 		field := r.link(md)
 		if field == ir.FieldNone {
 			break
+		}
+		if r.outlined && r.m.NodeKind(md) == ir.DILexicalBlock {
+			if blocks++; blocks > maxNewScopes {
+				md, r.flattened = r.new, true
+				break
+			}
 		}
 		r.memo[md] = md // ends the walk if the chain is a circle
 		r.chain = append(r.chain, md)
@@ -149,18 +170,15 @@ func (r *DebugRemapper) identity(md ir.MD) ir.MD {
 	return made
 }
 
-// remapInst remaps an instruction's location, loop metadata and assignment ID, and a debug record's variable or label.
+// remapInst remaps an instruction's loop metadata and assignment ID, and a debug record's variable or label.
 func (r *DebugRemapper) remapInst(f *ir.Function, i ir.Inst) {
 	info := f.Info(i)
 	// An inlined variable belongs to the callee, even where a function is inlined in itself.
 	if info.Op.IsDebug() && r.m.Field(info.Loc, ir.FieldInlinedAt) == 0 {
-		f.SetOperand(i, ir.DbgVariable, r.scoped(f.Operand(i, ir.DbgVariable).MD()).Value())
+		f.SetOperand(i, ir.DbgVariable, r.variable(f.Operand(i, ir.DbgVariable).MD()).Value())
 	}
 	if info.Op == ir.OpDbgAssign {
 		f.SetOperand(i, ir.DbgAssignID, r.identity(f.Operand(i, ir.DbgAssignID).MD()).Value())
-	}
-	if info.Loc != 0 {
-		info.Loc = r.scoped(info.Loc)
 	}
 	for _, attachment := range r.m.AttachmentsOf(info.Attachments) {
 		if attachment.Kind == ir.AttachLoop || attachment.Kind == ir.AttachAssignID {
@@ -171,6 +189,11 @@ func (r *DebugRemapper) remapInst(f *ir.Function, i ir.Inst) {
 
 // RemapBody moves the debug info of each instruction of a function onto the new subprogram. Erase what is not needed first.
 func (r *DebugRemapper) RemapBody(f *ir.Function) {
+	for i := range f.AllInsts() {
+		if info := f.Info(i); info.Loc != 0 {
+			info.Loc = r.scoped(info.Loc)
+		}
+	}
 	for i := range f.AllInsts() {
 		r.remapInst(f, i)
 	}
