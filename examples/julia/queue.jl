@@ -14,10 +14,3 @@ function submit!(queue, id, cost)
     cost > 100 && push!(queue, job)
     job.cost
 end
-
-# The same, with the job made only where it is needed.
-function submit_lazily!(queue, id, cost)
-    cost > 1e6 && throw(TooCostly(Job(id, cost)))
-    cost > 100 && push!(queue, Job(id, cost))
-    cost
-end

@@ -68,12 +68,12 @@ func TestArchives(t *testing.T) {
 		args, gained := []string{"--startup-file=no", "-O0", "testdata/allocopt-ref.jl", "--stats", "--passes", "function(GCInvariantVerifier)"}, 0
 		for _, s := range unpack(t, version) {
 			m := s.load(t)
-			report, err := tenon.ExplainAllocs(m, "", tenon.Options{})
+			found, err := allocopt.Explain(m, m.Definitions(), 1)
 			if err != nil {
 				t.Fatal(err)
 			}
 			sites, stay := 0, 0
-			for _, a := range report.Allocs {
+			for _, a := range found {
 				if a.Callee == "julia.gc_alloc_obj" {
 					if sites++; a.Verdict == allocopt.Heap {
 						stay++

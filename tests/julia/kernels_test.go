@@ -34,9 +34,17 @@ var buildTenon = sync.OnceValues(func() (string, error) { return build.Native(sc
 // tortureFlag makes the test binary a filter that runs its other arguments, and then forces a collection at each allocation.
 const tortureFlag = "-torture"
 
+// tortureVariable does the same, for the program that it names.
+const tortureVariable = "TENON_TORTURE"
+
 func TestMain(m *testing.M) {
 	if len(os.Args) > 2 && os.Args[1] == tortureFlag {
 		torture(os.Args[2], os.Args[3:])
+		return
+	}
+	// The Julia package runs the program that TENON names, with no way to add a flag.
+	if program := os.Getenv(tortureVariable); program != "" && len(os.Args) > 1 && os.Args[1] == "opt" {
+		torture(program, os.Args[1:])
 		return
 	}
 	var err error
@@ -64,7 +72,7 @@ func torture(program string, args []string) {
 	}
 }
 
-func tenonPath(t *testing.T) string {
+func tenonPath(t testing.TB) string {
 	t.Helper()
 	path, err := buildTenon()
 	if err != nil {
