@@ -3,34 +3,26 @@ package extract
 import (
 	"bytes"
 	"debug/elf"
-	"flag"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tests/internal/ircorpus"
 )
-
-var corpus = flag.String("corpus", "", "a folder of modules with a cases.tsv")
-
-func rowsOf(t *testing.T, path string) (rows [][]string) {
-	for line := range strings.Lines(string(readFile(t, path))) {
-		rows = append(rows, strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
-	}
-	return rows[1:]
-}
 
 func TestLLVMsExtractionTests(t *testing.T) {
 	external, folder := testenv.External(t, "llvm-tests"), t.TempDir()
 	testenv.Run(t, nil, "tar", "-C", folder, "-xf", filepath.Join(external, "tests.tar.xz"))
-	for _, row := range rowsOf(t, filepath.Join(external, "verdicts.tsv")) {
-		if row[1] != "accepts" || !strings.Contains(row[0], "Extractor/") && !strings.Contains(row[0], "HotColdSplit/") {
+	for _, row := range ircorpus.Table(t, filepath.Join(external, "verdicts.tsv")) {
+		if row["opt22"] != "accepts" || !strings.Contains(row["path"], "Extractor/") && !strings.Contains(row["path"], "HotColdSplit/") {
 			continue
 		}
-		t.Run(filepath.Base(row[0]), func(t *testing.T) {
+		t.Run(filepath.Base(row["path"]), func(t *testing.T) {
 			t.Parallel()
-			source := readFile(t, filepath.Join(folder, row[0]))
+			source := readFile(t, filepath.Join(folder, row["path"]))
 			for _, c := range changes {
 				if m := load(t, source); c.apply(t, m) > 0 {
 					verified(t, m)
@@ -40,21 +32,14 @@ func TestLLVMsExtractionTests(t *testing.T) {
 	}
 }
 
-func needCorpus(t *testing.T) {
-	if *corpus == "" {
-		t.Skip("needs -corpus")
-	}
-}
-
 func TestCorpus(t *testing.T) {
-	needCorpus(t)
-	for _, row := range rowsOf(t, filepath.Join(*corpus, "cases.tsv")) {
-		name, runnable, link := row[0], row[3] == "yes", row[4]
+	for _, module := range ircorpus.Cases(t) {
 		for _, c := range changes {
-			t.Run(name+"/"+c.name, func(t *testing.T) {
-				m := load(t, readFile(t, filepath.Join(*corpus, name+".ll")))
-				if c.apply(t, m); runnable {
-					expectOutput(t, m, link, string(readFile(t, filepath.Join(*corpus, name+".expected"))))
+			t.Run(module.Name+"/"+c.name, func(t *testing.T) {
+				bitcode, expected := module.Load(t)
+				m := load(t, bitcode)
+				if c.apply(t, m); module.Runnable {
+					expectOutput(t, m, strings.Join(module.Link, " "), string(expected))
 				} else {
 					verified(t, m)
 				}
@@ -82,10 +67,16 @@ func sizeOf(t *testing.T, module []byte) (size codeSize) {
 }
 
 func TestHotBytes(t *testing.T) {
-	needCorpus(t)
+	if !ircorpus.Whole() {
+		t.Skip("needs -corpus")
+	}
 	ours, theirs := 0, 0
-	for _, name := range []string{"pg-executor", "pg-numeric", "json-22-O2g", "rust-words-lto"} {
-		source := readFile(t, filepath.Join(*corpus, name+".ll"))
+	for _, module := range ircorpus.Cases(t) {
+		name := module.Name
+		if !slices.Contains([]string{"pg-executor", "pg-numeric", "json-22-O2g", "rust-words-lto"}, name) {
+			continue
+		}
+		source, _ := module.Load(t)
 		m := load(t, source)
 		passes("hotcoldsplit").apply(t, m)
 		before, after := sizeOf(t, source), sizeOf(t, write(t, m, tenon.Text))

@@ -2,7 +2,6 @@ package heap
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,9 +15,8 @@ import (
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tests/internal/ircorpus"
 )
-
-var built = flag.String("heap.corpus", "", "a folder of modules with a cases.tsv, to run after the pass")
 
 func load(t *testing.T, name string, data []byte) *ir.Module {
 	t.Helper()
@@ -108,37 +106,23 @@ func checkVerdicts(t *testing.T, m *ir.Module) {
 }
 
 func TestCorpus(t *testing.T) {
-	if *built == "" {
-		t.Skip("give -heap.corpus to run the built corpus")
-	}
 	t.Setenv("ASAN_OPTIONS", "detect_leaks=0")
-	read := func(t *testing.T, name string) []byte {
-		data, err := os.ReadFile(filepath.Join(*built, name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		return data
-	}
-	rows := strings.Split(strings.TrimRight(string(read(t, "cases.tsv")), "\n"), "\n")
-	header := strings.Split(rows[0], "\t")
-	for _, row := range rows[1:] {
-		cell := func(column string) string { return strings.Split(row, "\t")[slices.Index(header, column)] }
-		name := cell("name")
-		t.Run(name, func(t *testing.T) {
-			input := read(t, name+".bc")
+	for _, c := range ircorpus.Cases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			input, expected := c.Load(t)
 			for _, sanitize := range []bool{false, true} {
-				path, moved := move(t, load(t, name, input), tenon.Bitcode, sanitize)
+				path, moved := move(t, load(t, c.Name, input), tenon.Bitcode, sanitize)
 				if !sanitize {
 					t.Logf("%d blocks moved", moved)
 				}
-				if cell("runnable") != "yes" || sanitize && moved == 0 {
+				if !c.Runnable || sanitize && moved == 0 {
 					return
 				}
-				args := append([]string{path}, strings.Fields(cell("link"))...)
+				args := append([]string{path}, c.Link...)
 				if sanitize {
 					args = append(args, "-fsanitize=address")
 				}
-				if got := compileAndRun(t, testenv.Need(t, "clang-22"), args...); !bytes.Equal(got, read(t, name+".expected")) {
+				if got := compileAndRun(t, testenv.Need(t, "clang-22"), args...); !bytes.Equal(got, expected) {
 					t.Errorf("the program prints something else (sanitized: %v)", sanitize)
 				}
 			}

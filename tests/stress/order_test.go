@@ -14,12 +14,10 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/corogen"
+	"github.com/tenon/tenon/tests/internal/ircorpus"
 )
 
-var (
-	orders = flag.Int("orders", 0, "run every program in this many orders; 0 runs a few programs in one")
-	corpus = flag.String("corpus", "", "a folder of more modules, with a cases.tsv")
-)
+var orders = flag.Int("orders", 0, "run every program in this many orders; 0 runs a few programs in one")
 
 func expectOutputInAnyOrder(t *testing.T, source, want []byte, flags ...string) {
 	t.Helper()
@@ -70,14 +68,11 @@ func TestCoroutineProgramsSurviveAllPassesInAnyOrder(t *testing.T) {
 }
 
 func TestCorpusSurvivesAllPassesInAnyOrder(t *testing.T) {
-	if *corpus == "" {
-		t.Skip("needs -corpus")
-	}
-	for line := range strings.Lines(string(readAll(t, *corpus+"/cases.tsv")["cases.tsv"])) {
-		if row := strings.Split(line, "\t"); row[3] == "yes" {
-			t.Run(row[0], func(t *testing.T) {
-				files := readAll(t, *corpus+"/"+row[0]+".bc", *corpus+"/"+row[0]+".expected")
-				expectOutputInAnyOrder(t, files[row[0]+".bc"], files[row[0]+".expected"], strings.Fields(row[4])...)
+	for _, c := range ircorpus.Cases(t) {
+		if c.Runnable {
+			t.Run(c.Name, func(t *testing.T) {
+				bitcode, expected := c.Load(t)
+				expectOutputInAnyOrder(t, bitcode, expected, c.Link...)
 			})
 		}
 	}
