@@ -1,6 +1,8 @@
 package tenon
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/core/allocopt"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
@@ -14,6 +16,9 @@ type AllocReport struct {
 	Allocs []Alloc `json:"allocs"`
 	// Calls are the other calls in Julia IR that allocate, and those that may.
 	Calls []Alloc `json:"calls"`
+	// Julia is "optimised" if the report shows what Julia allocates, "unoptimised" if it shows what
+	// alloc-opt would do with Julia's IR, and "" for the IR of any other language.
+	Julia allocopt.JuliaStage `json:"julia"`
 }
 
 // An Alloc is a call that allocates, or may, with what alloc-opt or heap-to-stack would do to it.
@@ -26,6 +31,13 @@ type Alloc struct {
 	// Size is in bytes, or -1 if it is not a constant. Type is "" unless the IR tells it.
 	Size int64  `json:"size"`
 	Type string `json:"type"`
+	// Bytes is Size as Julia's @allocated counts it, with the type tag and the collector's rounding.
+	// For any other block it is Size.
+	Bytes int64 `json:"bytes"`
+	// TypeAddress is the address of the type in the Julia session, where optimised IR has it.
+	TypeAddress uint64 `json:"typeAddress,omitempty"`
+	// DecidedBy says whose verdict it is: "alloc-opt", "heap-to-stack", or "julia" for optimised Julia IR.
+	DecidedBy allocopt.Decider `json:"decidedBy"`
 	// Verdict is "removed", "split", "stack", "sunk" or "heap", and "" for an unknown call.
 	Verdict allocopt.Verdict `json:"verdict"`
 	Reason  string           `json:"reason"`
@@ -54,31 +66,35 @@ type AllocStep struct {
 	AllocPlace
 }
 
-// ExplainAllocs says what alloc-opt and heap-to-stack would do with each allocation of a verified
-// module, or of one function unless that is "". It changes nothing.
-func ExplainAllocs(m *ir.Module, function string, options Options) (report AllocReport, err error) {
+// Allocs says what alloc-opt and heap-to-stack would do with each allocation of a module. For IR that
+// Julia has optimised, it says what Julia allocates. Julia's jfptr wrappers are left out unless one is named.
+func (e Explainer) Allocs(m *ir.Module) (report AllocReport, err error) {
 	defer contain(&err, "explaining allocations")
-	functions, err := definitionsNamed(m, function)
+	functions, err := definitionsNamed(m, e.Function)
 	if err != nil {
 		return report, err
 	}
-	found, err := allocopt.Explain(m, functions, options.Jobs)
+	if e.Function == "" {
+		functions = slices.DeleteFunc(functions, allocopt.IsJuliaWrapper)
+	}
+	found, err := allocopt.Explain(m, functions, e.Jobs)
 	if err != nil {
 		return report, err
 	}
 	label, printer := functionLabels(m), text.NewPrinter(m)
-	lines := m.Source.Lines()
+	lines, inlining := m.Source.Lines(), new(allocopt.Inlining)
 	place := func(f *ir.Function, i ir.Inst) AllocPlace {
-		p := AllocPlace{Instruction: printer.Inst(f, i), Line: lines.Position(f.Offset(i)).Line, Inlining: allocopt.Frames(m, f.Info(i).Loc)}
+		p := AllocPlace{Instruction: printer.Inst(f, i), Line: lines.Position(f.Offset(i)).Line, Inlining: inlining.Frames(m, f.Info(i).Loc)}
 		if len(p.Inlining) > 0 {
 			p.Location = p.Inlining[0].Position
 		}
 		return p
 	}
-	report = AllocReport{Allocs: []Alloc{}, Calls: []Alloc{}}
+	report = AllocReport{Allocs: []Alloc{}, Calls: []Alloc{}, Julia: allocopt.JuliaStageOf(m)}
 	for _, a := range found {
 		entry := Alloc{
 			Function: label(a.Function), Kind: a.Kind, Callee: a.Callee, Size: a.Size, Type: a.Type, Verdict: a.Verdict,
+			Bytes: a.Bytes, TypeAddress: a.TypeAddress, DecidedBy: a.DecidedBy,
 			Reason: a.Reason, Throwing: a.Throwing, AllocPlace: place(a.Function, a.Call), Path: []AllocStep{},
 		}
 		for _, step := range a.Path {

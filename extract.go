@@ -56,6 +56,8 @@ type ExtractOptions struct {
 	AllowVarArgs bool `json:"allowVarArgs"`
 	// Suffix follows the function's name and a dot in each new name. The default is the header's name.
 	Suffix string `json:"suffix"`
+	// Jobs is the most cores to verify the result on; 0 means all.
+	Jobs int `json:"-"`
 }
 
 func (o ExtractOptions) forRegion() extract.Options {
@@ -116,7 +118,7 @@ func (c *regionChooser) choose(choice RegionChoice) (chosenRegion, error) {
 	in := c.functions[f]
 	if in == nil {
 		in = &chosenFunction{x: extract.New(f), blocks: map[string]ir.Block{}, taken: map[ir.Block]bool{}}
-		in.regionDescriber = regionDescriber{f, c.label(f), in.x.Labels, text.NewPrinter(c.m)}
+		in.regionDescriber = regionDescriber{f, c.label(f), in.x.Labels, text.NewPrinter(c.m), sourceRanges{}}
 		for b := range f.Blocks() {
 			label := in.x.Label(b.Value())
 			in.blocks[label], in.blockLabels = b, append(in.blockLabels, label)
@@ -228,7 +230,7 @@ func Extract(m *ir.Module, choices []RegionChoice, options ExtractOptions) (repo
 		changed = append(changed, made)
 		regions[n].Outlined, regions[n].NewFunction = true, made.Name()
 	}
-	found := verify.Since(m, valid, changed, verify.Options{StrictDebugInfo: true})
+	found := verify.Since(m, valid, changed, verify.Options{Jobs: options.Jobs, StrictDebugInfo: true})
 	for _, d := range found {
 		d.Message = "after extraction: " + d.Message
 	}

@@ -52,12 +52,13 @@ func ControlFlow(m *ir.Module, function string) (graph FlowGraph, err error) {
 	cfg := analysis.NewCFG(f)
 	loops := analysis.NewLoopForest(analysis.NewDomTree(cfg))
 	frequencies, cold, printer := analysis.NewFrequencies(loops), extract.ColdBlocks(cfg), text.NewPrinter(m)
+	lines := sourceRanges{}
 	var numbers ir.Numbers
 	numbers.Compute(f)
 	graph = FlowGraph{Function: functionLabels(m)(f), Edges: []FlowEdge{}}
 	for b := range f.Blocks() {
 		block := FlowBlock{Name: numbers.Label(f, b.Value()), Reachable: cfg.Reachable(b), Cold: cold[b].String(), Frequency: frequencies.Of(b)}
-		block.Location, _ = sourceLines(f, []ir.Block{b})
+		block.Location, _ = lines.of(f, []ir.Block{b})
 		if loop := loops.LoopOf(b); loop != nil {
 			block.Loop, block.LoopDepth = numbers.Label(f, loop.Header.Value()), loop.Depth
 		}

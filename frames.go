@@ -107,15 +107,8 @@ func (r FrameReport) Only(name string) (FrameReport, error) {
 	if name == "" {
 		return r, nil
 	}
-	for _, matches := range []func(*Frame) bool{
-		func(f *Frame) bool { return f.Function == name || "@"+f.Function == name || f.Name == name },
-		func(f *Frame) bool {
-			return strings.HasSuffix("::"+symname.Short(f.Function), "::"+name) || strings.Contains(" "+f.Name, " "+name+"(")
-		},
-	} {
-		if frames := slices.DeleteFunc(slices.Clone(r.Frames), func(f Frame) bool { return !matches(&f) }); len(frames) > 0 {
-			return FrameReport{Frames: frames}, nil
-		}
+	if frames := named(r.Frames, func(f Frame) string { return f.Function }, name); len(frames) > 0 {
+		return FrameReport{Frames: frames}, nil
 	}
 	const mostListed = 8
 	var known []string

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/core/allocopt"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/symname"
 )
@@ -27,11 +28,7 @@ func definitionsNamed(m *ir.Module, name string) ([]*ir.Function, error) {
 		return []*ir.Function{f}, nil
 	}
 	labels := functionLabels(m)
-	found := slices.DeleteFunc(m.Definitions(), func(f *ir.Function) bool {
-		demangled := symname.Demangle(labels(f))
-		return demangled != name && !strings.HasPrefix(demangled, name+"(")
-	})
-	if len(found) > 0 {
+	if found := named(m.Definitions(), labels, name); len(found) > 0 {
 		return found, nil
 	}
 	var names []string
@@ -39,6 +36,25 @@ func definitionsNamed(m *ir.Module, name string) ([]*ir.Function, error) {
 		names = append(names, labels(f))
 	}
 	return nil, m.Source.At(-1, "no function @"+name+nearestNames("@", name, names))
+}
+
+// named returns the items that a user means by a name: those that have it in the IR or in the source,
+// or else those that have it without their scopes, template arguments and parameters.
+func named[T any](items []T, symbolOf func(T) string, name string) (found []T) {
+	name = unquoteName(name, "@")
+	for _, matches := range []func(symbol string) bool{
+		func(symbol string) bool { return symbol == name || symname.Demangle(symbol) == name },
+		func(symbol string) bool { return strings.HasPrefix(symname.Demangle(symbol), name+"(") },
+		func(symbol string) bool {
+			return strings.HasSuffix("::"+symname.Short(symbol), "::"+name) || strings.Contains(symname.Demangle(symbol), " "+name+"(") ||
+				allocopt.SourceName(symbol) == name
+		},
+	} {
+		if found = slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !matches(symbolOf(item)) }); len(found) > 0 {
+			break
+		}
+	}
+	return found
 }
 
 // functionLabels returns a function that gives a function's name, or else the number that the text has for it.

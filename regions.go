@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tenon/tenon/core/diag"
@@ -62,11 +63,10 @@ type RegionRefusal struct {
 	Location    diag.Position `json:"location"`
 }
 
-// ExplainRegions says what loop-extract and hotcoldsplit would each do with the loops and cold
-// regions of a verified module, or of one function unless that is "". It changes nothing.
-func ExplainRegions(m *ir.Module, function string, options Options) (report RegionReport, err error) {
+// Regions says what loop-extract and hotcoldsplit would each do with the loops and cold regions of a module.
+func (e Explainer) Regions(m *ir.Module) (report RegionReport, err error) {
 	defer contain(&err, "explaining regions")
-	functions, err := definitionsNamed(m, function)
+	functions, err := definitionsNamed(m, e.Function)
 	if err != nil {
 		return report, err
 	}
@@ -74,13 +74,13 @@ func ExplainRegions(m *ir.Module, function string, options Options) (report Regi
 	workers := make([]struct {
 		survey  extract.Survey
 		printer *text.Printer
-	}, par.Workers(options.Jobs, len(functions)))
+	}, par.Workers(e.Jobs, len(functions)))
 	for n := range workers {
 		workers[n].printer = text.NewPrinter(m)
 	}
-	m.EachFunction(functions, options.Jobs, func(worker, n int, f *ir.Function) {
+	m.EachFunction(functions, e.Jobs, func(worker, n int, f *ir.Function) {
 		regions, labels := workers[worker].survey.Regions(f)
-		d := regionDescriber{f, label(f), labels, workers[worker].printer}
+		d := regionDescriber{f, label(f), labels, workers[worker].printer, sourceRanges{}}
 		found[n] = make([]Region, len(regions))
 		for k, r := range regions {
 			found[n][k] = d.explain(r)
@@ -97,6 +97,7 @@ type regionDescriber struct {
 	name    string
 	labels  *extract.Labels
 	printer *text.Printer
+	lines   sourceRanges
 }
 
 func (d *regionDescriber) explain(r extract.Region) Region {
@@ -136,7 +137,7 @@ func (d *regionDescriber) describe(kind RegionKind, plan *extract.Plan, cost ext
 			r.Exits = append(r.Exits, d.labels.Spell(exit.Block.Value()))
 		}
 	}
-	r.Location, r.LastLine = sourceLines(d.f, plan.Blocks)
+	r.Location, r.LastLine = d.lines.of(d.f, plan.Blocks)
 	if refusal := plan.Refusal; refusal != nil {
 		r.Reason, r.Refusal = refusal.Reason, &RegionRefusal{Cause: refusal.Cause}
 		if i := refusal.Inst; i != 0 {
@@ -147,8 +148,11 @@ func (d *regionDescriber) describe(kind RegionKind, plan *extract.Plan, cost ext
 	return r
 }
 
-// sourceLines returns the first place and the last line of some blocks. Inlined code counts as its call.
-func sourceLines(f *ir.Function, blocks []ir.Block) (first diag.Position, last int) {
+// sourceRanges finds the source lines of blocks. It maps each inlined location to the end of its chain, as many share one.
+type sourceRanges map[ir.MD]ir.MD
+
+// of returns the first place and the last line of some blocks. Inlined code counts as its call.
+func (known sourceRanges) of(f *ir.Function, blocks []ir.Block) (first diag.Position, last int) {
 	m := f.Module
 	for _, b := range blocks {
 		for i := range f.Insts(b) {
@@ -156,7 +160,7 @@ func sourceLines(f *ir.Function, blocks []ir.Block) (first diag.Position, last i
 			if info.Loc == 0 || info.Op.IsDebug() || info.Op == ir.OpPhi {
 				continue
 			}
-			at := m.SourcePosition(m.OutermostLocation(info.Loc))
+			at := m.SourcePosition(known.outermost(m, info.Loc))
 			if at.Line == 0 || first.Line != 0 && at.File != first.File {
 				continue
 			}
@@ -166,4 +170,21 @@ func sourceLines(f *ir.Function, blocks []ir.Block) (first diag.Position, last i
 		}
 	}
 	return first, last
+}
+
+func (known sourceRanges) outermost(m *ir.Module, location ir.MD) ir.MD {
+	var chain []ir.MD
+	for known[location] == 0 {
+		at := m.Field(location, ir.FieldInlinedAt)
+		if at == 0 {
+			break
+		}
+		known[location], chain = location, append(chain, location) // ends the walk if the chain is a circle
+		location = at
+	}
+	location = cmp.Or(known[location], location)
+	for _, inner := range chain {
+		known[inner] = location
+	}
+	return location
 }

@@ -41,6 +41,7 @@ func setupExtract(flags *flag.FlagSet) func(*invocation) error {
 		if err != nil {
 			return err
 		}
+		options.Jobs = common.Jobs
 		if _, err := tenon.Extract(m, choices, options); err != nil {
 			return err
 		}

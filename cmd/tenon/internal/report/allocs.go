@@ -28,6 +28,10 @@ func Allocs(w io.Writer, report tenon.AllocReport) {
 		fmt.Fprint(w, diag.Printable(functionAllocs(function, byFunction[function])))
 	}
 	fmt.Fprintln(w, allocTotals(all))
+	if report.Julia == allocopt.UnoptimisedJulia {
+		fmt.Fprintln(w, "This is Julia's IR before its optimiser ran. The verdicts are those of Tenon's alloc-opt, not what Julia allocates;")
+		fmt.Fprintln(w, "for that, explain the optimised IR.")
+	}
 }
 
 func functionAllocs(function string, allocs []*tenon.Alloc) string {
@@ -71,8 +75,10 @@ func allocPlace(a *tenon.Alloc) string {
 
 func writeAlloc(b *strings.Builder, a *tenon.Alloc, indent string) {
 	what := "size not constant"
-	if a.Size >= 0 {
-		what = counted(a.Size, "byte")
+	if a.Bytes >= 0 {
+		what = counted(a.Bytes, "byte")
+	} else if a.DecidedBy == allocopt.ByJulia || a.Kind == allocopt.RuntimeCall {
+		what = "sized by the runtime"
 	}
 	if a.Type != "" {
 		what = a.Type + ", " + what
@@ -110,6 +116,9 @@ func allocTotals(all []tenon.Alloc) string {
 		}
 	}
 	text := "no allocations"
+	if total == 0 && unknown > 0 {
+		return "no allocations in this code itself; " + counted(unknown, "call") + " may allocate"
+	}
 	if total > 0 {
 		var parts []string
 		for _, v := range []allocopt.Verdict{allocopt.Removed, allocopt.Split, allocopt.Stack, allocopt.Sunk, allocopt.Heap} {
