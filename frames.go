@@ -40,7 +40,16 @@ type Frame struct {
 	// frame. Both are empty when the input is IR, and the size also if the compiler drops the coroutine.
 	Source       string `json:"source,omitempty"`
 	CompilerSize uint64 `json:"compilerSize,omitempty"`
+	// BuiltBy says whose frame a project's build has. It is empty for a single file.
+	BuiltBy string `json:"builtBy,omitempty"`
 }
+
+// The values of Frame.BuiltBy.
+const (
+	BuiltByTenon   = "tenon"   // the frame has its Size
+	BuiltByClang   = "clang"   // it has its CompilerSize
+	BuiltByUnknown = "unknown" // another compiler lays it out
+)
 
 // NewFrameReport ranks frames, such as those of several modules.
 func NewFrameReport(frames []Frame) FrameReport {

@@ -9,8 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/cmd/tenon/cxx"
@@ -35,10 +33,13 @@ func interruptibly(do func(context.Context)) {
 	}
 }
 
-func (in *invocation) launchCompiler() (err error) {
-	streams := cxx.Streams{Stdin: in.stdin, Stdout: in.stdout, Stderr: in.stderr, Color: in.hasSmartTerminal() && os.Getenv("NO_COLOR") == ""}
+func (in *invocation) launchCompiler(verbose bool) (err error) {
+	launcher := cxx.Launcher{
+		Stdin: in.stdin, Stdout: in.stdout, Stderr: in.stderr, Color: in.hasSmartTerminal() && os.Getenv("NO_COLOR") == "",
+		Verbose: verbose || os.Getenv("TENON_CC_VERBOSE") != "",
+	}
 	var status int
-	interruptibly(func(ctx context.Context) { status, err = cxx.Launch(ctx, cxx.Command{Args: in.operands}, streams) })
+	interruptibly(func(ctx context.Context) { status, err = launcher.Launch(ctx, cxx.Command{Args: in.operands}) })
 	if err == nil && status != 0 {
 		return exitStatus(status)
 	}
@@ -55,23 +56,27 @@ func (e *explanation) framesOfSource(path string) (_ tenon.FrameReport, err erro
 	var found cxx.Findings
 	interruptibly(func(ctx context.Context) { found, err = cxx.ExplainFile(ctx, path, e.rest, e.options) })
 	e.report(found.Warnings)
-	if err != nil {
+	if err != nil && found.Frames == nil {
 		return tenon.FrameReport{}, err
 	}
-	return tenon.NewFrameReport(found.Frames).Only(e.function)
+	report, unknown := tenon.NewFrameReport(found.Frames).Only(e.function)
+	return report, errors.Join(err, unknown)
 }
 
 // framesOfProject explains the files of a project that the operands name, or all of them.
 func (e *explanation) framesOfProject(dir string) (tenon.FrameReport, error) {
 	compiles, err := cxx.ReadDatabase(dir)
 	if err == nil && len(e.operands) > 0 {
-		compiles, err = compilesOf(e.operands, compiles)
+		compiles, err = cxx.Pick(compiles, e.operands)
 	}
 	if err != nil {
 		return tenon.FrameReport{}, err
 	}
-	progress := func(done int, file string) {
+	progress := func(done int, file string, cached bool) {
 		line := fmt.Sprintf("[%d/%d] %s", done, len(compiles), diag.Printable(filepath.Base(file)))
+		if cached {
+			line += " (unchanged)"
+		}
 		const eraseLine = "\r\x1b[K"
 		switch {
 		case !e.hasSmartTerminal():
@@ -89,25 +94,4 @@ func (e *explanation) framesOfProject(dir string) (tenon.FrameReport, error) {
 	e.report(found.Warnings)
 	report, unknown := tenon.NewFrameReport(found.Frames).Only(e.function)
 	return report, errors.Join(err, unknown)
-}
-
-// compilesOf picks the compiles of some files and folders.
-func compilesOf(paths []string, compiles []cxx.Compile) ([]cxx.Compile, error) {
-	resolved := func(path string) string {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			path = target
-		}
-		path, _ = filepath.Abs(path) // without a current folder, nothing matches
-		return path + string(filepath.Separator)
-	}
-	var picked []cxx.Compile
-	for _, path := range paths {
-		prefix := resolved(path)
-		inside := slices.DeleteFunc(slices.Clone(compiles), func(c cxx.Compile) bool { return !strings.HasPrefix(resolved(c.File), prefix) })
-		if len(inside) == 0 {
-			return nil, fmt.Errorf("compile_commands.json compiles no C++ in %s", path)
-		}
-		picked = append(picked, inside...)
-	}
-	return picked, nil
 }

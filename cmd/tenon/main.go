@@ -100,6 +100,9 @@ func run(args []string, in *invocation) int {
 		return 0
 	}
 	c := findCommand(args[0])
+	if c == nil && isCcachePrefix() {
+		return ccCommand.run(args, in)
+	}
 	if c == nil {
 		fmt.Fprintf(in.stderr, "tenon: unknown command %q\n\n%s", args[0], overview())
 		return statusBadUsage

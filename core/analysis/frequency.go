@@ -50,7 +50,8 @@ const (
 	rareWeight  = 1
 
 	endlessTrips = 4096 // of a loop with no way out
-	// A loop nested deeper than this hands on only so many of its likeliest exits, or each might pass through every level.
+	// A loop nested deeper than this passes only its likeliest exits to its parent. Otherwise every exit
+	// could be handled again at every level, which is quadratic.
 	exactDepth   = 64
 	maxFrequency = 1e100 // keeps deep nests finite
 )
@@ -63,10 +64,10 @@ type Frequencies struct {
 
 	probabilities []float64 // beside the graph's successors
 	blocks        []float64
-	trips         []float64 // by header: its runs for each entry to the loop
+	trips         []float64 // by header: the expected trip count
 }
 
-// A share is the part of what enters a loop that leaves for one block.
+// A share is the probability that a loop, once entered, exits to one block.
 type share struct {
 	to   ir.Block
 	mass float64
@@ -127,7 +128,8 @@ func (q *Frequencies) guessWeights(weights []uint64, b ir.Block) []uint64 {
 	return weights
 }
 
-// solve sends one unit into a loop's header, with each inner loop as a single block, to find its trips and exits.
+// solve finds a loop's expected trip count and exit probabilities. It propagates a frequency of 1 from
+// the header, and treats each inner loop, which is already solved, as a single block.
 func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
 	g, mass := q.Loops.Dom.CFG, q.blocks
 	members := slices.Clone(loop.Blocks[:loop.own])

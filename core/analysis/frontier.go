@@ -10,10 +10,12 @@ import (
 	"github.com/tenon/tenon/internal/grow"
 )
 
-// A frontierIndex finds dominance frontiers in time that follows their size, not the function's.
-// An edge puts its target in the frontier of each dominator of its source from some depth on. With
-// the edges in the preorder of their sources, a block's frontier is those of one range whose depth is
-// no more than its own, and a tree of minima finds them.
+// A frontierIndex finds dominance frontiers in time proportional to their size, not the function's.
+//
+// An edge from S to T puts T in the frontier of each dominator of S that is deeper in the tree than
+// T's immediate dominator. So each edge is stored with the least such depth, sorted by the preorder
+// number of S. The edges that leave the blocks that B dominates are then one range, and B's frontier is
+// the targets of those whose depth is at most B's. A segment tree of minimum depths finds them.
 type frontierIndex struct {
 	built   bool
 	starts  []uint32 // the first edge of each position in preorder
@@ -35,7 +37,7 @@ func (x *frontierIndex) build(t *DomTree) {
 		x.starts = append(x.starts, uint32(len(x.targets)))
 		for _, to := range t.CFG.Succs(from) {
 			depth := t.nodes[to].depth
-			// Where an earlier edge to the same block serves too, this one is left out.
+			// Skip the depths at which an earlier edge already puts the same target in the frontier.
 			if earlier := x.sources[to]; earlier != 0 {
 				depth = max(depth, t.nodes[t.Common(from, earlier)].depth+1)
 			}

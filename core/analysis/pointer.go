@@ -221,8 +221,8 @@ func (w *PointerWalker) derive(from int, i ir.Inst, edge pointerEdge) {
 	w.edges = append(w.edges, edge)
 }
 
-// propagate weakens the facts that each pointer got from its first edge until all edges agree.
-// A pointer has three facts to lose, so each edge is taken at most four times.
+// propagate iterates to a fixed point: each pointer starts with the facts of its first edge, and meets those of the rest.
+// KnownOffset, Merged and Mixed can each change once, so each edge is visited at most four times.
 func (w *PointerWalker) propagate() {
 	pointers := w.flow.Pointers
 	for n := len(pointers) - 1; n >= 0; n-- {

@@ -213,7 +213,7 @@ func (f *Function) SetOperands(i Inst, operands ...Value) {
 func (f *Function) AppendOperands(i Inst, operands ...Value) {
 	for _, v := range operands {
 		in := &f.insts[i]
-		// An empty slot belongs to nobody, so the one that follows can be taken.
+		// A zero in the operand pool is a free slot, so the operands can grow in place if one follows them.
 		if end := in.start + in.count; in.count == 0 || int(end) == len(f.operands) || f.operands[end] != 0 {
 			old := slices.Clone(f.Operands(i))
 			f.TruncateOperands(i, 0)

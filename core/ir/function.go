@@ -20,7 +20,7 @@ type Function struct {
 
 	body
 	intrinsic IntrinsicID
-	origin    *Function // under EachFunction, the function on whose behalf this one was added
+	origin    *Function // under EachFunction, the function whose turn added this one
 	added     []*Global
 	updates   []func() // to the header, at the end of EachFunction
 }
@@ -252,7 +252,7 @@ func (f *Function) Operands(i Inst) []Value {
 }
 
 // MayUse reports whether accept holds for an operand that the function has, or once had.
-// It reads far less memory than a walk over the instructions, which it serves to rule out.
+// It scans only the operand pool, so it is a cheap test of whether a walk over the instructions is needed.
 func (f *Function) MayUse(accept func(Value) bool) bool {
 	return slices.ContainsFunc(f.operands, accept)
 }

@@ -71,7 +71,7 @@ func (x *index) find(hash uint32, matches func(uint32) bool) (uint32, bool) {
 	}
 }
 
-// candidate returns the first position with a hash. It spares the commonest searches a call through a closure.
+// candidate returns the first position with a hash. It is the fast path of a lookup, with no call through a closure.
 func (x *index) candidate(hash uint32) (uint32, bool) {
 	if slots := x.slots.Load(); slots != nil {
 		for i := hash; ; i++ {

@@ -1,7 +1,6 @@
 package coro
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -46,7 +45,7 @@ func inFolder(t *testing.T, dir, line string, env ...string) result {
 			testenv.Need(t, arg)
 		}
 	}
-	return command{args: args, dir: dir, env: append([]string{"CXX=clang++-22"}, env...)}.run(t)
+	return command{args: args, dir: dir, env: append([]string{"CXX=clang++-22", "TENON_CACHE=off"}, env...)}.run(t)
 }
 
 // quietly is inFolder for a command that must succeed with nothing on standard error.
@@ -219,9 +218,9 @@ func TestCCActsAsTheCompiler(t *testing.T) {
 		{args: "-fsyntax-only -Wall header.cpp"},
 		{args: "-S -emit-llvm -Xclang -disable-llvm-passes good.cpp"},
 		{args: "--version"},
-		{args: "-c good.cpp -flto=thin", note: "link-time optimisation"},
+		{args: "-c good.cpp -flto=thin", differs: "good.o"},
 		{args: "-c good.cpp -fprebuilt-module-path=.", note: "modules"},
-		{args: "-c good.cpp -fprofile-generate", note: "profile-guided optimisation"},
+		{args: "-c good.cpp -fprofile-arcs", note: "gcov"},
 		{args: "-c plain.cpp -flto"},
 	} {
 		t.Run(test.args, func(t *testing.T) {
@@ -261,14 +260,14 @@ func TestWithoutOpt(t *testing.T) {
 	clang := writeFile(t, dir, "clang++", string(readFile(t, testenv.Need(t, "clang++-22"))))
 	check(t, os.Chmod(clang, 0o755))
 	writeFile(t, dir, "serve.cpp", strings.Replace(sizedProgram, "#include <coroutine>", string(readFile(t, "testdata/freestanding/coroutine")), 1))
-	got := inFolder(t, dir, "tenon cc ./clang++ -std=c++20 -w -O2 -c serve.cpp", "PATH="+dir)
-	mentions(t, got.Stderr, "passing through", "no opt of LLVM 22", "apt install llvm-22")
-	if got.Status != 0 || !bytes.HasPrefix(readFile(t, filepath.Join(dir, "serve.o")), []byte("\x7fELF")) {
-		t.Errorf("status %d, or no object", got.Status)
+	got := inFolder(t, dir, "tenon cc --verbose ./clang++ -std=c++20 -w -O2 -c serve.cpp", "PATH="+dir)
+	mentions(t, got.Stderr, "coroutines split: 1, after Tenon's optimiser")
+	frames := framesIn(t, quietly(t, dir, "tenon explain frames --json serve.cpp -- -O2", "PATH="+dir, "CXX="))
+	if len(frames) != 1 || frames[0].Size >= frames[0].CompilerSize || frames[0].Unoptimized {
+		t.Fatalf("got %+v", frames)
 	}
-	got = inFolder(t, dir, "tenon explain frames serve.cpp -- -O2", "PATH="+dir, "CXX=")
-	mentions(t, got.Stderr, "warning", "no opt of LLVM 22")
-	mentions(t, got.Stdout, "serve()", "from unoptimised IR")
+	quietly(t, dir, "clang++-22 serve.o")
+	expect(t, fmt.Sprintln(frames[0].Size), filepath.Join(dir, "a.out"))
 }
 
 func TestCCWithOtherPrograms(t *testing.T) {

@@ -28,7 +28,7 @@ func Compiler(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read $CXX: %w", err)
 	}
-	if words = withoutLauncher(words); len(words) > 0 {
+	if words, _ = withoutLauncher(words); len(words) > 0 {
 		return words, nil
 	}
 	return findClang(ctx)
@@ -44,18 +44,20 @@ func findClang(ctx context.Context) ([]string, error) {
 }
 
 // withoutLauncher drops "tenon cc" and compiler caches from the start of a command.
-func withoutLauncher(args []string) []string {
+func withoutLauncher(args []string) (rest []string, hasTenon bool) {
 	for len(args) > 1 {
 		switch name := programName(args[0]); {
 		case strings.HasPrefix(name, "tenon") && args[1] == "cc":
-			args = args[2:]
+			for args, hasTenon = args[2:], true; len(args) > 0 && strings.HasPrefix(args[0], "-"); {
+				args = args[1:]
+			}
 		case (name == "ccache" || name == "sccache") && !strings.HasPrefix(args[1], "-"):
 			args = args[1:]
 		default:
-			return args
+			return args, hasTenon
 		}
 	}
-	return args
+	return args, hasTenon
 }
 
 // Findings are the frames of some C++, and what the reader should know about how they were found.
@@ -79,7 +81,7 @@ func ExplainFile(ctx context.Context, path string, flags []string, options tenon
 		standard = "/std:c++20"
 	}
 	// It goes before the user's flags, so that one in a response file wins too.
-	if job(compiler).prefixed(standard[:4]) == "" {
+	if job(compiler).prefixed("-std", "--std", "/std") == "" {
 		args = slices.Concat(compiler, []string{standard}, flags)
 	}
 	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
@@ -88,16 +90,17 @@ func ExplainFile(ctx context.Context, path string, flags []string, options tenon
 	if source.IsHeader(path) {
 		args = append(args, "-x", "c++")
 	}
-	found, err := explain(ctx, Command{Args: append(args, "-c", path)}, false, options)
+	found, err := examine(ctx, Command{Args: append(args, "-c", path)}, options, func(u *unit) (Findings, error) { return u.explain(ctx) })
 	if errors.Is(err, errNotClang) {
 		err = fmt.Errorf("%s is not clang, which alone writes LLVM IR for C++; set CXX to a clang++", compiler[0])
 	}
 	return found, err
 }
 
-// explain returns the frames of what a command compiles, and writes none of its outputs.
-// With skim, a file that cannot have coroutines is not compiled, and its errors go unseen.
-func explain(ctx context.Context, command Command, skim bool, options tenon.Options) (found Findings, err error) {
+var errNoCode = errors.New("the command makes no code from C++, so its frames cannot be examined")
+
+// examine gathers what explain finds in each job of a command that compiles C++. It writes none of the command's outputs.
+func examine(ctx context.Context, command Command, options tenon.Options, explain func(*unit) (Findings, error)) (found Findings, err error) {
 	scratch, err := makeScratch()
 	if err != nil {
 		return found, err
@@ -108,6 +111,10 @@ func explain(ctx context.Context, command Command, skim bool, options tenon.Opti
 	if err != nil {
 		return found, err
 	}
+	// The coroutines of a precompiled header are compiled with each file that uses it.
+	if !slices.ContainsFunc(p.jobs, func(j job) bool { return j.compilesCXX() || j.has("-emit-pch") }) {
+		return found, errNoCode
+	}
 	for _, j := range p.jobs {
 		if !j.compilesCXX() {
 			continue
@@ -117,40 +124,37 @@ func explain(ctx context.Context, command Command, skim bool, options tenon.Opti
 		if header := j.value("-include-pch"); header != "" && !isRegular(from(u.dir, header)) {
 			u.job = j.without("-include-pch ")
 		}
-		if skim && !u.mayHaveCoroutines(ctx) {
-			continue
-		}
-		if err := u.explain(ctx, &found); err != nil {
+		more, err := explain(u)
+		found.Frames, found.Warnings = append(found.Frames, more.Frames...), append(found.Warnings, more.Warnings...)
+		if err != nil {
 			return found, err
 		}
 	}
 	return found, nil
 }
 
-func (u *unit) explain(ctx context.Context, found *Findings) error {
-	warn := func(format string, args ...any) {
-		found.Warnings = append(found.Warnings, &diag.Diagnostic{Severity: diag.Warning, Message: fmt.Sprintf(format, args...)})
-	}
+func (found *Findings) warn(format string, args ...any) {
+	found.Warnings = append(found.Warnings, &diag.Diagnostic{Severity: diag.Warning, Message: fmt.Sprintf(format, args...)})
+}
+
+// explain returns the frames that Launch would give the unit, each with clang's own size too.
+func (u unit) explain(ctx context.Context) (found Findings, err error) {
 	obstacle := u.obstacle()
 	// Debug info gives names and lines, and changes no frame.
-	u.job = u.job.withoutReports().without("-flto*", "-discard-value-names", "-disable-llvm-passes", "-fcolor-diagnostics").
+	u.job = u.job.withoutReports().withoutLTO().without("-discard-value-names", "-disable-llvm-passes", "-fcolor-diagnostics").
 		with("-w", "-debug-info-kind=constructor")
 	if _, hasCoroutines, err := u.frontEnd(ctx); err != nil || !hasCoroutines {
-		return err
+		return found, err
 	}
 	if obstacle != nil {
-		warn("tenon cc would pass this compile through, and not build these frames: %v", obstacle)
-	}
-	o, err := u.optimizer(ctx)
-	if err != nil {
-		warn("these frames are of unoptimised IR, and tenon cc would pass this compile through: %v", err)
+		found.warn("tenon cc would pass this compile through, and not build these frames: %v", obstacle)
 	}
 	var frames []tenon.Frame
-	if _, err := u.split(ctx, o, func(m *ir.Module) error {
-		if frames != nil && !hasUnsplit(m) {
+	if _, err := u.split(ctx, func(m *ir.Module) error {
+		if frames != nil && countUnsplit(m) == 0 {
 			return nil // the optimiser has dropped those that were waiting
 		}
-		report, err := tenon.ExplainFrames(m, tenon.FramesOptions{Jobs: u.options.Jobs, Elide: o.optimizes()})
+		report, err := tenon.ExplainFrames(m, tenon.FramesOptions{Jobs: u.options.Jobs, Elide: u.optimizesFirst()})
 		// What counts is how a coroutine looks in the round that splits it, which is the last to see it.
 		again := map[string]bool{}
 		for _, f := range report.Frames {
@@ -159,70 +163,15 @@ func (u *unit) explain(ctx context.Context, found *Findings) error {
 		frames = append(slices.DeleteFunc(frames, func(f tenon.Frame) bool { return again[f.Function] }), report.Frames...)
 		return err
 	}); err != nil {
-		return err
+		return found, err
 	}
 	sizes, err := u.compilerSizes(ctx)
 	if err != nil {
-		warn("cannot tell the compiler's own sizes: %v", err)
+		err = fmt.Errorf("cannot tell clang's own sizes: %w", err)
 	}
 	for _, frame := range frames {
-		frame.Unoptimized, frame.CompilerSize, frame.Source = !o.optimizes(), sizes[frame.Function], u.source()
+		frame.Unoptimized, frame.CompilerSize, frame.Source = !u.optimizesFirst(), sizes[frame.Function], u.source()
 		found.Frames = append(found.Frames, frame)
 	}
-	return nil
-}
-
-// probePrefix starts the name of the variable that a coroutine's size is stored to.
-const probePrefix = "tenon.size."
-
-// compilerSizes returns the value that clang gives llvm.coro.size in each coroutine. Its remark
-// will not do, being rounded up to the frame's alignment.
-func (u *unit) compilerSizes(ctx context.Context) (map[string]uint64, error) {
-	m, err := u.load(u.unoptimized())
-	if err != nil {
-		return nil, err
-	}
-	AddSizeProbes(m)
-	probed, err := u.save(m, "probed")
-	if err != nil {
-		return nil, err
-	}
-	lowered := u.file("lowered.bc")
-	if _, err := u.run(ctx, u.job.readingIR(probed).writing("-emit-llvm-bc", lowered)); err != nil {
-		return nil, err
-	}
-	if m, err = u.load(lowered); err != nil {
-		return nil, err
-	}
-	return ProbedSizes(m), nil
-}
-
-// AddSizeProbes makes each coroutine store its llvm.coro.size where ProbedSizes finds it after any lowering.
-func AddSizeProbes(m *ir.Module) {
-	for _, f := range m.Definitions() {
-		for i := range f.AllInsts() {
-			if f.Intrinsic(i) == "coro.size" {
-				probe := m.AddVariable(probePrefix+f.Name(), m.Zero(f.TypeOf(i.Value())))
-				f.BuildAt(f.After(i)).Store(i.Value(), probe.Value(), 0)
-				break
-			}
-		}
-	}
-}
-
-// ProbedSizes returns the frame sizes in a lowered module, by the names of the coroutines.
-func ProbedSizes(m *ir.Module) map[string]uint64 {
-	sizes := map[string]uint64{}
-	for _, f := range m.Definitions() {
-		for i := range f.AllInsts() {
-			if f.Op(i) != ir.OpStore {
-				continue
-			}
-			size, known := m.UintValue(f.Operand(i, 0))
-			if probe := m.GlobalOf(f.Operand(i, 1)); known && probe != nil && strings.HasPrefix(probe.Name(), probePrefix) {
-				sizes[probe.Name()[len(probePrefix):]] = size
-			}
-		}
-	}
-	return sizes
+	return found, err
 }

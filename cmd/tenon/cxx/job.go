@@ -1,8 +1,8 @@
 // Package cxx takes a C++ compile apart, so that Tenon can split its coroutines or explain their frames.
 //
 // clang's driver is asked which jobs a command stands for, and so is the only reader of the
-// user's flags. A job that compiles coroutines then runs in stages: the front end, opt up to
-// the split, Tenon, and the same job again on the result.
+// user's flags. A job that compiles coroutines then runs in stages: the front end, an optimiser
+// up to the split, Tenon's split, and the same job again on the result.
 package cxx
 
 import (
@@ -116,7 +116,7 @@ var codeActions = []string{"-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"}
 // compilesCXX reports whether the job turns C++ into code.
 func (j job) compilesCXX() bool {
 	// -Xclang can add an action, which wins.
-	if slices.ContainsFunc([]string{"-ast-", "-emit-pch", "-emit-module", "-fsyntax-only", "-dump-"}, func(p string) bool { return j.prefixed(p) != "" }) {
+	if j.prefixed("-ast-", "-emit-pch", "-emit-module", "-fsyntax-only", "-dump-") != "" {
 		return false
 	}
 	return len(j) > 1 && j[1] == "-cc1" && !j.has("-plugin") && strings.HasPrefix(j.value("-x"), "c++") && slices.ContainsFunc(codeActions, j.has)
@@ -127,7 +127,7 @@ func (j job) allowsCoroutines(version int) bool {
 	if j.prefixed("-fcoroutines") != "" {
 		return true
 	}
-	_, year, stated := strings.Cut(j.prefixed("-std="), "++")
+	_, year, stated := strings.Cut(j.prefixed("-std=", "--std="), "++")
 	if !stated {
 		const lastWithOlderDefault = 22
 		return version > lastWithOlderDefault
@@ -137,10 +137,10 @@ func (j job) allowsCoroutines(version int) bool {
 
 func (j job) has(flag string) bool { return slices.Contains(j, flag) }
 
-// prefixed returns the last argument with a prefix, or "".
-func (j job) prefixed(prefix string) string {
+// prefixed returns the last argument with one of the prefixes, or "".
+func (j job) prefixed(prefixes ...string) string {
 	for _, arg := range slices.Backward(j) {
-		if strings.HasPrefix(arg, prefix) {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(arg, prefix) }) {
 			return arg
 		}
 	}
@@ -217,12 +217,9 @@ func (j job) writing(action, output string) job {
 	return j.without(codeActions...).without("-o ", "-split-dwarf-output ").with(action, "-o", output)
 }
 
-// readingIR returns the job with a file of IR for its input.
-func (j job) readingIR(path string) job {
-	j = slices.Clone(j)
-	at := j.inputAt()
-	j[at-1], j[at] = "ir", path
-	return j.withoutFrontEndReports()
+// withoutLTO keeps a job from writing the summaries of link-time optimisation. It leaves -flto-unit, which the front end reads.
+func (j job) withoutLTO() job {
+	return j.without("-flto", "-flto=*", "-fthin-link-bitcode=*", "-ffat-lto-objects", "-funified-lto")
 }
 
 // withoutFrontEndReports keeps a job from writing what only the user's own run of the front end should.

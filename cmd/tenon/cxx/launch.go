@@ -1,6 +1,7 @@
 package cxx
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,40 +14,56 @@ import (
 	"syscall"
 
 	"github.com/tenon/tenon/cmd/tenon/cxx/source"
+	"github.com/tenon/tenon/core/diag"
 )
 
-// Streams are those of the launcher, which the compiler takes over.
-type Streams struct {
+// A Launcher runs a compiler's commands, with Tenon splitting any coroutines that they compile.
+type Launcher struct {
+	// The compiler takes over the streams.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	// Color says that Stderr shows colours, which the compiler cannot tell through a pipe.
 	Color bool
+	// Verbose says on Stderr what was done with each file.
+	Verbose bool
 }
 
-// Launch runs a compiler's command, with Tenon splitting any coroutines that it compiles, and
-// returns its exit status. The error is for a compiler that could not be started.
+// Launch runs a command and returns its exit status. The error is for a compiler that could not be started.
 //
 // What the stages print is held back until they have all succeeded. If one does not, the
 // command runs as it was given, so that the compiler has the last word.
-func Launch(ctx context.Context, command Command, streams Streams) (int, error) {
+func (l Launcher) Launch(ctx context.Context, command Command) (int, error) {
 	var declined error
-	if mayCompileCXX(command.Args) {
-		l := launch{command: command, color: streams.Color}
+	staged, cmd := launch{command: command, color: l.Color}, command.process(ctx)
+	if l.Verbose {
+		defer func() {
+			for _, line := range staged.log {
+				fmt.Fprintln(l.Stderr, "tenon cc:", diag.Printable(line))
+			}
+		}()
+	}
+	if !mayCompileCXX(command.Args) {
+		staged.note("passing through, as the command compiles no C++")
+	} else if env := ccacheEnvironment(ctx, command.Args[0]); env != nil {
+		cmd.Env = append(cmd.Environ(), env...)
+		staged.note("handing the command to ccache, which runs tenon cc for what it has not cached")
+	} else {
 		var done bool
-		if done, declined = l.inStages(ctx); done {
-			_, err := streams.Stdout.Write(l.out.stdout)
-			_, _ = streams.Stderr.Write(l.out.stderr) // there is nowhere to report this
-			return l.status, err
+		if done, declined = staged.inStages(ctx); done {
+			_, err := l.Stdout.Write(staged.out.stdout)
+			_, _ = l.Stderr.Write(staged.out.stderr) // there is nowhere to report this
+			return staged.status, err
+		} else if declined != nil {
+			staged.log = nil
 		}
 	}
-	cmd := command.process(ctx)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.Stdin, streams.Stdout, streams.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = l.Stdin, l.Stdout, l.Stderr
 	err := cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return statusOf(exit), nil
 	}
 	if err == nil && declined != nil {
-		fmt.Fprintf(streams.Stderr, "tenon cc: note: passing through, so coroutines keep the compiler's own frames: %v\n", declined)
+		fmt.Fprintf(l.Stderr, "tenon cc: note: passing through, so coroutines keep the compiler's own frames: %v\n", declined)
 	}
 	return 0, err
 }
@@ -82,6 +99,11 @@ type launch struct {
 	color   bool
 	out     transcript
 	status  int
+	log     []string
+}
+
+func (l *launch) note(format string, args ...any) {
+	l.log = append(l.log, fmt.Sprintf(format, args...))
 }
 
 // inStages reports whether it has done the command's work. If it has not, and the command may
@@ -103,20 +125,24 @@ func (l *launch) inStages(ctx context.Context) (done bool, declined error) {
 	} else if err != nil {
 		return false, err
 	}
-	units, optimizers := make([]*unit, len(p.jobs)), make([]optimizer, len(p.jobs))
+	units := make([]*unit, len(p.jobs))
 	for i, j := range p.jobs {
 		u := &unit{job: j, version: p.version, dir: command.Dir, scratch: scratch}
 		// One that is told to leave its coroutines whole has none to split, unless a later job does.
-		if !j.compilesCXX() || j.has("-disable-llvm-passes") && len(p.jobs) == 1 || !u.mayHaveCoroutines(ctx) {
+		if !j.compilesCXX() || j.has("-disable-llvm-passes") && len(p.jobs) == 1 {
+			continue
+		}
+		if !u.mayHaveCoroutines(ctx) {
+			l.note("%s: no coroutines", j.input())
 			continue
 		}
 		if err := u.obstacle(); err != nil {
 			return false, err
 		}
-		if optimizers[i], err = u.optimizer(ctx); err != nil {
-			return false, err
-		}
 		units[i] = u
+	}
+	if l.log == nil && !slices.ContainsFunc(units, func(u *unit) bool { return u != nil }) {
+		l.note("passing through, as the command makes no code from C++")
 	}
 	if !slices.ContainsFunc(units, func(u *unit) bool { return u != nil }) {
 		return false, nil
@@ -132,7 +158,7 @@ func (l *launch) inStages(ctx context.Context) (done bool, declined error) {
 	for i, j := range p.jobs {
 		var out transcript
 		if units[i] != nil {
-			out, err = units[i].compile(ctx, optimizers[i])
+			out, err = l.compile(ctx, units[i])
 		} else {
 			out, err = Command{j, command.Dir}.run(ctx)
 		}
@@ -154,36 +180,51 @@ func (l *launch) inStages(ctx context.Context) (done bool, declined error) {
 // otherCompiler returns errNotClang if a source file of the command visibly has coroutines.
 func (l *launch) otherCompiler() error {
 	for _, arg := range l.command.Args[1:] {
-		if source.IsCXX(arg) && isRegular(arg) {
-			if text, err := os.ReadFile(arg); err == nil && mentionsCoroutines(text) {
-				return errNotClang
-			}
+		if source.IsCXX(arg) && visiblyHasCoroutines(arg) {
+			return errNotClang
 		}
 	}
+	l.note("passing through, as the compiler is not clang")
 	return nil
 }
 
 var errRejected = errors.New("the compiler rejects the source")
 
-// compile does the unit's job in stages, and returns what the job itself would have printed.
-func (u *unit) compile(ctx context.Context, o optimizer) (transcript, error) {
+// compile does a unit's job in stages, and returns what the job itself would have printed.
+func (l *launch) compile(ctx context.Context, u *unit) (transcript, error) {
 	out, hasCoroutines, err := u.frontEnd(ctx)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+	// clang ends its diagnostics with a count. A failure to write to the scratch folder is not the source's.
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 &&
+		bytes.Contains(out.stderr, []byte(" generated.")) && !bytes.Contains(out.stderr, []byte(u.scratch)) {
 		return out, errRejected
 	} else if err != nil {
 		return out, err
 	}
 	module := u.unoptimized()
 	if hasCoroutines {
-		if module, err = u.split(ctx, o, nil); err != nil {
+		result, err := u.split(ctx, nil)
+		if err == nil {
+			markBuiltByTenon(result.module)
+			module, err = u.save(result.module, "split")
+		}
+		if err != nil {
 			return out, err
 		}
+		l.note("%s: %v", u.job.input(), result)
+	} else {
+		l.note("%s: no coroutines", u.job.input())
 	}
-	finish := u.job.readingIR(module)
+	finish, err := u.readingIR(module)
+	if err != nil {
+		return out, err
+	}
 	late, err := u.run(ctx, finish)
 	if err != nil || len(late.stderr) == 0 && u.job.prefixed("-Rpass") == "" {
 		out.add(late)
 		return out, err
+	}
+	if bytes.Contains(late.stderr, []byte("(hash mismatch)")) {
+		return out, errors.New("the profile does not fit; make it with a build that uses tenon cc too")
 	}
 	// The optimiser or the code generator has something to say, which only a compile of the source
 	// can place in it. That compile overwrites the output, so the last stage is repeated.

@@ -3,116 +3,104 @@ package cxx
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/cmd/tenon/cxx/source"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/internal/par"
 )
 
-// A Compile is an entry of a compilation database.
-type Compile struct {
-	File string
-	Command
-}
-
-// ReadDatabase returns the compiles of C++ in a compile_commands.json, given it or its folder.
-func ReadDatabase(path string) ([]Compile, error) {
-	if !isRegular(path) {
-		path = filepath.Join(path, "compile_commands.json")
-	}
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no %s; CMake writes one when configured with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", path)
-	} else if err != nil {
-		return nil, err
-	}
-	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	var entries []struct {
-		Directory, File, Command string
-		Arguments                []string
-	}
-	if err := json.Unmarshal(data, &entries); err != nil {
-		source := diag.Source{Name: path, Text: string(data)}
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return nil, source.At(max(int(syntax.Offset)-1, 0), syntax.Error())
-		}
-		return nil, source.At(-1, `expected a list of objects with "directory", "file", and "arguments" or "command"`)
-	}
-	var compiles []Compile
-	for n, entry := range entries {
-		args := entry.Arguments
-		if len(args) == 0 {
-			if args, err = splitCommand(entry.Command); err != nil {
-				return nil, fmt.Errorf("%s: the command of entry %d: %w", path, n+1, err)
-			}
-		}
-		if args = withoutLauncher(args); len(args) == 0 || entry.File == "" {
-			return nil, fmt.Errorf(`%s: entry %d needs "file", and "arguments" or "command"`, path, n+1)
-		}
-		dir := from(filepath.Dir(path), entry.Directory)
-		if mayCompileCXX(args) {
-			compiles = append(compiles, Compile{from(dir, entry.File), Command{args, dir}})
-		}
-	}
-	return compiles, nil
-}
-
-// from returns where a path leads from a folder.
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 // ExplainProject explains compiles in parallel, each with more flags, and calls progress, one call
 // at a time, as each ends. A coroutine that several files have alike is listed once. The error
-// holds one for each compile that failed; the findings are those of the rest.
-func ExplainProject(ctx context.Context, compiles []Compile, flags []string, jobs int, progress func(done int, file string)) (Findings, error) {
+// holds one for each compile that could not be examined; the findings are those of the rest.
+func ExplainProject(ctx context.Context, compiles []Compile, flags []string, jobs int, progress func(done int, file string, cached bool)) (Findings, error) {
 	var (
 		findings = make([]Findings, len(compiles))
 		failures = make([]error, len(compiles))
 		lock     sync.Mutex
 		done     int
 	)
-	standIn := sync.OnceValues(func() ([]string, error) { return standInCompiler(ctx) })
+	cache, standIn := openCache(), sync.OnceValues(func() ([]string, error) { return standInCompiler(ctx) })
 	par.For(jobs, len(compiles), func(_, i int) {
 		if ctx.Err() != nil {
 			return
 		}
-		c := compiles[i]
-		found, err := explain(ctx, c.with(flags...), true, tenon.Options{Jobs: 1})
-		if errors.Is(err, errNotClang) {
-			found, err = explainWithStandIn(ctx, c.with(flags...), standIn)
+		e := entry{Compile: compiles[i], cache: cache}
+		e.Command = e.with(flags...)
+		found, err := e.explain(ctx)
+		// A cross compiler or Microsoft's may not be on this machine.
+		absent := errors.Is(err, exec.ErrNotFound) && !strings.Contains(programName(e.Args[0]), "clang")
+		if errors.Is(err, errNotClang) || absent {
+			found, err = e.explainWithStandIn(ctx, standIn)
+		}
+		// Flags in a response file, or -x, make a file of another language look as if it may be C++.
+		if errors.Is(err, errNoCode) && !source.IsCXX(e.File) && (strings.HasSuffix(e.File, ".c") || !visiblyHasCoroutines(e.File)) {
+			err = nil
 		}
 		if findings[i] = found; err != nil {
-			failures[i] = diag.Source{Name: c.File}.At(-1, err.Error())
+			failures[i] = diag.Source{Name: e.File}.At(-1, err.Error())
 		}
 		lock.Lock()
 		defer lock.Unlock()
 		done++
-		progress(done, c.File)
+		progress(done, e.File, e.cached)
 	})
 	return merge(findings), cmp.Or(ctx.Err(), errors.Join(failures...))
 }
 
+// An entry is a compile of a project, while it is examined.
+type entry struct {
+	Compile
+	cache cache
+	// replaced is the project's own compiler, once clang stands in for it.
+	replaced string
+	cached   bool
+}
+
+func (e *entry) explain(ctx context.Context) (Findings, error) {
+	if programName(e.Args[0]) == "cl" {
+		return Findings{}, errNotClang // it would compile the file when asked for its jobs
+	}
+	return examine(ctx, e.Command, tenon.Options{Jobs: 1}, func(u *unit) (found Findings, err error) {
+		if !u.job.allowsCoroutines(u.version) && e.replaced == "" {
+			return found, nil
+		}
+		if !u.job.allowsCoroutines(u.version) {
+			u.job = u.job.with("-std=gnu++20") // g++ has them with -fcoroutines, and from release 16 on by default
+		}
+		text, err := u.preprocess(ctx)
+		if err != nil || !mentionsCoroutines(text) {
+			return found, err
+		}
+		found, e.cached, err = e.cache.lookUp(ctx, u, text, func() (Findings, error) { return u.explain(ctx) })
+		if len(found.Frames) == 0 {
+			return found, err
+		}
+		builder := u.builder(e.Launched)
+		if e.replaced != "" {
+			builder = tenon.BuiltByUnknown
+			found.warn("%s is not clang, so these are the frames of a build with %s", e.replaced, e.Args[0])
+		} else if builder == tenon.BuiltByClang {
+			found.warn("the build does not use tenon cc for some of these frames, which therefore have clang's own sizes")
+		}
+		for i := range found.Frames {
+			found.Frames[i].BuiltBy = builder
+		}
+		return found, err
+	})
+}
+
 // standInCompiler returns the clang for a project that another compiler builds, which $CXX may well name.
 func standInCompiler(ctx context.Context) ([]string, error) {
-	if compiler, err := Compiler(ctx); err == nil {
+	if compiler, err := Compiler(ctx); err == nil && programName(compiler[0]) != "cl" {
 		if _, err := (Command{Args: compiler}).plan(ctx, os.TempDir()); !errors.Is(err, errNotClang) {
 			return compiler, nil
 		}
@@ -121,44 +109,50 @@ func standInCompiler(ctx context.Context) ([]string, error) {
 }
 
 // explainWithStandIn runs another compiler's command with clang, less the flags that clang does not know.
-func explainWithStandIn(ctx context.Context, command Command, standIn func() ([]string, error)) (Findings, error) {
+func (e *entry) explainWithStandIn(ctx context.Context, standIn func() ([]string, error)) (Findings, error) {
 	compiler, err := standIn()
 	if err != nil {
 		return Findings{}, err
 	}
-	original := command.Args[0]
-	command.Args = slices.Concat(compiler, command.Args[1:])
-	found, err := explain(ctx, command, true, tenon.Options{Jobs: 1})
-	if err != nil {
-		unknown := regexp.MustCompile(`unknown argument:? '([^']+)'`).FindAllStringSubmatch(err.Error(), -1)
-		for _, match := range unknown {
-			command.Args = job(command.Args).without(match[1])
-		}
-		if unknown != nil {
-			found, err = explain(ctx, command, true, tenon.Options{Jobs: 1})
-		}
+	if e.replaced = e.Args[0]; programName(e.replaced) == "cl" {
+		compiler = append(slices.Clip(compiler), "--driver-mode=cl")
 	}
-	if len(found.Frames) > 0 {
-		found.Warnings = append(found.Warnings, &diag.Diagnostic{
-			Severity: diag.Warning,
-			Message:  fmt.Sprintf("%s is not clang, so these are the frames of a build with %s", original, compiler[0]),
-		})
+	e.Args = slices.Concat(compiler, job(e.Args[1:]).without("-fcoroutines"))
+	found, err := e.explain(ctx)
+	if err == nil {
+		return found, nil
 	}
-	return found, err
+	unknown := regexp.MustCompile(`unknown argument:? '([^']+)'`).FindAllStringSubmatch(err.Error(), -1)
+	if unknown == nil {
+		return found, err
+	}
+	for _, match := range unknown {
+		e.Args = job(e.Args).without(match[1])
+	}
+	return e.explain(ctx)
 }
 
+// merge lists once each coroutine that several files have alike. The linker may keep any file's copy,
+// so the one that is listed is the least certain to be Tenon's.
 func merge(all []Findings) (merged Findings) {
 	type identity struct {
-		function string
-		file     string
-		line     int
-		size     uint64
+		function, file string
+		line           int
+		size           uint64
 	}
-	frames, warnings := map[identity]bool{}, map[string]bool{}
+	doubt := map[string]int{tenon.BuiltByClang: 1, tenon.BuiltByUnknown: 2}
+	places, warnings := map[identity]int{}, map[string]bool{}
 	for _, found := range all {
 		for _, f := range found.Frames {
-			if id := (identity{f.Function, filepath.Clean(f.Location.File), f.Location.Line, f.Size}); !frames[id] {
-				frames[id], merged.Frames = true, append(merged.Frames, f)
+			id := identity{f.Function, filepath.Clean(f.Location.File), f.Location.Line, f.Size}
+			at, seen := places[id]
+			if !seen {
+				places[id], merged.Frames = len(merged.Frames), append(merged.Frames, f)
+				continue
+			}
+			kept := &merged.Frames[at]
+			if kept.CompilerSize = max(kept.CompilerSize, f.CompilerSize); doubt[f.BuiltBy] > doubt[kept.BuiltBy] {
+				kept.BuiltBy, kept.Source = f.BuiltBy, f.Source
 			}
 		}
 		for _, w := range found.Warnings {

@@ -3,16 +3,15 @@ package cxx
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/native/toolchain"
 )
 
 // A unit is one job that compiles C++, and a folder for its stages.
@@ -42,8 +41,13 @@ func (u *unit) mayHaveCoroutines(ctx context.Context) bool {
 	if text, err := os.ReadFile(u.source()); err != nil || mentionsCoroutines(text) {
 		return true
 	}
-	out, err := u.run(ctx, u.job.withoutReports().writing("-E", "-").with("-P", "-w"))
-	return err != nil || mentionsCoroutines(out.stdout)
+	text, err := u.preprocess(ctx)
+	return err != nil || mentionsCoroutines(text)
+}
+
+func (u *unit) preprocess(ctx context.Context) ([]byte, error) {
+	out, err := u.run(ctx, u.job.withoutReports().writing("-E", "-").with("-w"))
+	return out.stdout, err
 }
 
 func mentionsCoroutines(text []byte) bool {
@@ -62,14 +66,13 @@ var obstacles = []struct {
 	what     string
 	prefixes []string
 }{
-	{"link-time optimisation", []string{"-flto"}},
 	{"modules", []string{"-fmodule-file=", "-fmodule-output", "-fprebuilt-module-path", "-fmodules-cache-path", "-fmodules-ts", "c++-module"}},
 	{"-save-temps", []string{"-save-temps"}},
 	{"-fembed-bitcode", []string{"-fembed-bitcode=all", "-fembed-bitcode=bitcode"}},
 	{"offloading", []string{"-fopenmp-targets", "--offload-targets", "-fsycl"}},
-	// These count or weigh the blocks of the program as they are before it is optimised.
-	{"coverage", []string{"-coverage-notes-file", "-coverage-data-file", "-fprofile-arcs", "-ftest-coverage", "-fcoverage-mapping"}},
-	{"profile-guided optimisation", []string{"-fprofile-instrument", "-fprofile-sample-use", "-fmemory-profile-use", "-fpseudo-probe"}},
+	// These tie counts to the lines of each function, and a split coroutine is several functions.
+	{"gcov", []string{"-coverage-notes-file", "-coverage-data-file", "-fprofile-arcs", "-ftest-coverage"}},
+	{"a sampled profile", []string{"-fprofile-sample-use", "-fmemory-profile-use", "-fpseudo-probe"}},
 }
 
 const (
@@ -81,7 +84,7 @@ const (
 // obstacle returns why the job cannot run in stages, or nil.
 func (u *unit) obstacle() error {
 	for _, o := range obstacles {
-		if slices.ContainsFunc(o.prefixes, func(prefix string) bool { return u.job.prefixed(prefix) != "" }) {
+		if u.job.prefixed(o.prefixes...) != "" {
 			return errors.New("the command uses " + o.what)
 		}
 	}
@@ -99,62 +102,34 @@ func (u *unit) obstacle() error {
 // frontEnd writes the unit's unoptimised bitcode, and reports whether it has coroutines.
 func (u *unit) frontEnd(ctx context.Context) (out transcript, hasCoroutines bool, err error) {
 	// With the order of uses kept, compiling the bitcode gives what compiling the source gives.
-	out, err = u.run(ctx, u.job.writing("-emit-llvm-bc", u.unoptimized()).with("-disable-llvm-passes", "-emit-llvm-uselists"))
+	out, err = u.run(ctx, u.job.withoutLTO().writing("-emit-llvm-bc", u.unoptimized()).with("-disable-llvm-passes", "-emit-llvm-uselists"))
 	if err != nil {
 		return out, false, err
 	}
 	bitcode, err := os.ReadFile(u.unoptimized())
 	// Bitcode has the names of functions in a table of plain bytes.
-	return out, bytes.Contains(bitcode, []byte("llvm.coro.id")), err
+	return out, bytes.Contains(bitcode, []byte(ir.IntrCoroId.String())), err
 }
 
 func (u *unit) unoptimized() string { return u.file("front.bc") }
 
-// An optimizer takes a unit's bitcode as far as clang does before it splits coroutines.
-// The zero value leaves it as it is.
-type optimizer struct {
-	opt    toolchain.Tool
-	passes string
-	args   []string
-}
-
-// optimizer finds the opt of the unit's clang, unless the job does not optimise.
-func (u *unit) optimizer(ctx context.Context) (optimizer, error) {
-	level := u.job.level()
-	if level == "O0" {
-		return optimizer{}, nil
-	}
-	opt, err := toolchain.Tool{Path: u.job[0], Version: u.version}.Sibling(ctx, "opt")
+// readingIR returns the unit's job with a file of IR for its input. An overlay gives that file the
+// source's name, as clang writes its input's name into stack usage, sanitizers' tables and LTO summaries.
+func (u *unit) readingIR(path string) (job, error) {
+	source, err := filepath.Abs(u.source())
 	if err != nil {
-		return optimizer{}, err
-	}
-	passes, err := opt.PassesBeforeSplit(ctx, level)
-	if err != nil {
-		return optimizer{}, err
-	}
-	args := append(u.job.values("-mllvm"), "-disable-verify")
-	if u.job.has("-fno-unroll-loops") || level == "O1" && !u.job.has("-funroll-loops") {
-		args = append(args, "-disable-loop-unrolling")
-	}
-	return optimizer{opt, passes, args}, nil
-}
-
-func (o optimizer) optimizes() bool { return o.args != nil }
-
-// readyToSplit returns the module in a file at the point where clang would split its coroutines.
-func (u *unit) readyToSplit(ctx context.Context, o optimizer, path string) (*ir.Module, error) {
-	if !o.optimizes() {
-		return u.load(path)
-	}
-	optimized, passes := u.file("optimized.bc"), o.passes
-	if path != u.unoptimized() {
-		// It has run, and would refuse a function that has had ramps inlined.
-		passes = strings.Replace(passes, ",coro-early", "", 1)
-	}
-	if _, err := u.run(ctx, slices.Concat(job{o.opt.Path, "-passes=" + passes}, o.args, job{path, "-o", optimized})); err != nil {
 		return nil, err
 	}
-	return u.load(optimized)
+	overlay, err := json.Marshal(map[string]any{
+		"version": 0, "use-external-names": false,
+		"roots": []any{map[string]string{"type": "file", "name": source, "external-contents": path}},
+	})
+	if err != nil {
+		return nil, err
+	}
+	j := slices.Clone(u.job)
+	j[j.inputAt()-1] = "ir"
+	return j.withoutFrontEndReports().with("-ivfsoverlay", u.file("overlay.json")), os.WriteFile(u.file("overlay.json"), overlay, 0o666)
 }
 
 func (u *unit) load(path string) (*ir.Module, error) {
@@ -177,41 +152,4 @@ func (u *unit) save(m *ir.Module, name string) (string, error) {
 		return "", err
 	}
 	return file.Name(), errors.Join(tenon.Write(file, m, tenon.Bitcode, u.options), file.Close())
-}
-
-// mostRounds bounds how often a unit is optimised before its last coroutine is split.
-const mostRounds = 3
-
-// split writes the unit's IR with its coroutines split, and returns its path. The cleanup is left
-// to clang, which can then still elide allocations.
-//
-// clang splits a coroutine after those that it calls, whose ramps it inlines and whose frames it
-// may then elide. Rounds do the same. inspect, if not nil, sees the module before each.
-func (u *unit) split(ctx context.Context, o optimizer, inspect func(*ir.Module) error) (string, error) {
-	path := u.unoptimized()
-	for round := 1; ; round++ {
-		m, err := u.readyToSplit(ctx, o, path)
-		if err == nil && inspect != nil {
-			err = inspect(m)
-		}
-		if err != nil {
-			return "", err
-		}
-		passes := "coro-split<elide;leaves>"
-		if !o.optimizes() {
-			passes = "coro-early,coro-split"
-		} else if round == mostRounds {
-			passes = "coro-split<elide>"
-		}
-		if _, err := tenon.Opt(m, passes, tenon.OptOptions{Jobs: u.options.Jobs}); err != nil {
-			return "", err
-		}
-		if path, err = u.save(m, "split"); err != nil || round == mostRounds || !hasUnsplit(m) {
-			return path, err
-		}
-	}
-}
-
-func hasUnsplit(m *ir.Module) bool {
-	return slices.ContainsFunc(m.Definitions(), func(f *ir.Function) bool { return f.HasAttr(ir.AttrPresplitCoroutine) })
 }

@@ -19,3 +19,7 @@ func IsHeader(path string) bool { return hasExtension(path, ".h", ".hpp", ".hh",
 func hasExtension(path string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
+
+// InsideCcache is a variable that is set when ccache starts tenon as its prefix command. A prefix
+// can have no arguments, so the variable stands for the "cc" before the compiler.
+const InsideCcache = "TENON_CC_IN_CCACHE"

@@ -1,0 +1,165 @@
+// Package baseline saves the sizes of coroutine frames as text, and compares later frames with it.
+//
+// Users keep the text in their repositories, so every release reads every version of it. It holds
+// nothing that an unrelated edit changes: no line, offset or folder, and none of the numbers that
+// a compiler gives to lambdas and temporaries.
+//
+//	tenon frames baseline 1
+//
+//	frame 2904 "session(tcp::socket)" "session.cpp"
+//	  2048 "counts" "unsigned long[256]"
+package baseline
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/diag"
+)
+
+const (
+	title   = "tenon frames baseline"
+	version = 1
+)
+
+// A Frame is what a baseline keeps of a coroutine's frame.
+type Frame struct {
+	Name   string
+	File   string // without its folder
+	Size   uint64
+	Fields []Field // sorted
+
+	location diag.Position // not stored
+}
+
+// A Field is the bytes of all fields that have one name and type.
+type Field struct {
+	Name, Type string
+	Size       uint64
+}
+
+func compareFields(a, b Field) int {
+	return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Type, b.Type))
+}
+
+var (
+	// A lambda is $_0, {lambda(int)#2} or 'lambda0'(int), and the type of its closure class.anon.12 or (lambda at a.cpp:3:14).
+	ordinals = regexp.MustCompile(`(\$_|'lambda|'unnamed|\banon)\.?\d+|#\d+(\})|(\(lambda) at [^)]*`)
+	// LLVM numbers the temporaries and the types that would otherwise share a name: %ref.tmp31, Task.5.
+	serials = regexp.MustCompile(`^(%.*?)[.\d]*$|\.\d+\b`)
+)
+
+func withoutNumbers(name string) string {
+	return serials.ReplaceAllString(ordinals.ReplaceAllString(name, "$1$2$3"), "$1")
+}
+
+// Of returns the entry for a frame, with the size that is to be judged.
+func Of(frame tenon.Frame, size uint64) Frame {
+	f := Frame{Name: withoutNumbers(frame.Name), Size: size, location: frame.Location}
+	if frame.Location.File != "" {
+		f.File = path.Base(strings.ReplaceAll(frame.Location.File, `\`, "/"))
+	}
+	for _, field := range frame.Fields {
+		f.add(Field{withoutNumbers(field.Name), withoutNumbers(field.Type), field.Size})
+	}
+	return f
+}
+
+func (f *Frame) add(field Field) {
+	if at, found := slices.BinarySearchFunc(f.Fields, field, compareFields); found {
+		f.Fields[at].Size += field.Size
+	} else {
+		f.Fields = slices.Insert(f.Fields, at, field)
+	}
+}
+
+// sorted returns frames by name, and those of one name in the order of the source.
+func sorted(frames []Frame) []Frame {
+	return slices.SortedStableFunc(slices.Values(frames), func(a, b Frame) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.File, b.File),
+			cmp.Compare(a.location.Line, b.location.Line), cmp.Compare(a.location.Column, b.location.Column))
+	})
+}
+
+func (f *Frame) text() string {
+	text := fmt.Appendf(nil, "frame %d %q %q\n", f.Size, f.Name, f.File)
+	for _, field := range f.Fields {
+		text = fmt.Appendf(text, "  %d %q %q\n", field.Size, field.Name, field.Type)
+	}
+	return string(text)
+}
+
+// Write writes a baseline.
+func Write(w io.Writer, frames []Frame) error {
+	out := bufio.NewWriter(w)
+	fmt.Fprintln(out, title, version)
+	for _, f := range sorted(frames) {
+		fmt.Fprint(out, "\n", f.text())
+	}
+	return out.Flush()
+}
+
+var entryLine = regexp.MustCompile(`^(frame\s+)?(\d+)\s+("(?:[^"\\]|\\.)*")\s+("(?:[^"\\]|\\.)*")$`)
+
+// Parse reads a baseline. Blank lines, and lines that start with "#", mean nothing.
+func Parse(name string, data []byte) ([]Frame, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var frames []Frame
+	source, end, titled := diag.Source{Name: name, Text: string(data)}, 0, false
+	for line := range strings.Lines(source.Text) {
+		at := end
+		end, line = end+len(line), strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
+		}
+		if !titled {
+			rest, ok := strings.CutPrefix(line, title+" ")
+			if titled = ok; !ok {
+				break
+			}
+			if rest != strconv.Itoa(version) {
+				return nil, source.At(at, fmt.Sprintf("this Tenon reads baselines of version %d; a newer one is needed for this", version))
+			}
+			continue
+		}
+		isFrame, entry, ok := parseEntry(line)
+		switch {
+		case !ok || !isFrame && frames == nil:
+			return nil, source.At(at, `expected a frame, as in: frame 32 "f()" "f.cpp", or one of its fields, as in: 4 "n" "int"`)
+		case isFrame:
+			frames = append(frames, Frame{Name: entry.Name, File: entry.Type, Size: entry.Size})
+		default:
+			frames[len(frames)-1].add(entry)
+		}
+	}
+	if !titled {
+		return nil, source.At(-1, fmt.Sprintf("this is not a baseline, which starts with %q; --write-baseline makes one", title))
+	}
+	return frames, nil
+}
+
+// parseEntry reads a line of either kind: a number and two strings.
+func parseEntry(line string) (isFrame bool, entry Field, ok bool) {
+	parts := entryLine.FindStringSubmatch(line)
+	if parts == nil {
+		return false, entry, false
+	}
+	size, sizeErr := strconv.ParseUint(parts[2], 10, 64)
+	first, firstErr := strconv.Unquote(parts[3])
+	second, secondErr := strconv.Unquote(parts[4])
+	return parts[1] != "", Field{first, second, size}, cmp.Or(sizeErr, firstErr, secondErr) == nil
+}
