@@ -92,6 +92,21 @@ test("Regions: after an extraction, the command reads the new text", async ({ si
   expect(await site.recentTitles()).toEqual(["mine.out.ll", "mine.ll"]);
 });
 
+test("the command of an older build does not read the rebuilt file", async ({ site, page, home }) => {
+  for (const input of ["generator.ll", "server.ll"]) {
+    home.write("mine.ll", example(input));
+    await site.open(home.files("mine.ll"));
+    await expect(page.getByRole("heading", { name: /^mine.ll/ })).toContainText(
+      `${example(input).toString().split("\n").length} lines`,
+    );
+  }
+  await page.reload();
+  expect(await site.command(home)).toMatch(/ mine\.ll$/);
+  await site.reopen(1);
+  await expect(page.getByText("1 of 2, by size")).toBeVisible();
+  await views.Frames.check({ site, home }, await site.command(home));
+});
+
 test("Link: the command reproduces the image of an example, and of two files with one name", async ({ site, page, home }) => {
   await site.show("Link");
   home.run(await site.command(home));

@@ -55,6 +55,17 @@ test("examples, links and views open beside the user's text, which can be rename
   expect(await site.recentTitles()).toEqual(["open one", "<b>first</b>"]);
 });
 
+test("undoing a paste over everything brings the document back, with its source", async ({ site, page }) => {
+  await site.append("; mine");
+  await site.paste(moduleCalled("pasted"));
+  await site.editor.press("ControlOrMeta+z");
+  await expect(page.getByRole("textbox", { name: "Source" })).toBeVisible();
+  await site.append(" too");
+  await page.reload();
+  expect(await site.text()).toBe(`${example("server.ll")}; mine too`);
+  expect(await site.recentTitles()).toEqual(["server.ll", "input.ll"]);
+});
+
 test("a tab that only looks leaves another's edit alone, and two that both edit are both kept", async ({ site, page }) => {
   await site.paste(moduleCalled("mine"));
   const newer = await anotherTab(site);

@@ -1,4 +1,4 @@
-import { example, expect, test } from "./fixtures.js";
+import { example, expect, need, test } from "./fixtures.js";
 
 const small = `define i32 @keeps(i32 %x) {
   ret i32 %x
@@ -120,6 +120,25 @@ test("values that are only renumbered are no change, and one whose operand is an
   );
   await expect(page.locator(".line-removed")).toHaveText([/alloca/, /store/, /load/, /add i32 %3/]);
   await expect(page.locator(".line-added")).toHaveText(["  %2 = add i32 %0, 1"]);
+});
+
+test("the diff of dce on a compiler's unnamed values has no line but those of the input", async ({ site, page, home }) => {
+  home.write(
+    "calls.cpp",
+    `#include <map>\n#include <string>\nint count(std::map<std::string, int> &m) { return m["a"] + m["b"]; }`,
+  );
+  home.run(`'${need("clang++-22")}' -O1 -Xclang -disable-llvm-passes -S -emit-llvm calls.cpp`);
+  await site.show("Workbench");
+  await site.passes.fill("mem2reg,dce");
+  await site.open(home.files("calls.ll"));
+  await expect(page.getByRole("heading", { name: /^calls.ll/ })).toBeVisible();
+  await site.idle();
+  await page.getByRole("radio", { name: /^dce/ }).check();
+  const size = async (pane) => (await site.idle(), (await site.text(pane)).split("\n").filter(Boolean).length);
+  const [before, after] = [await size("Before"), await size("After")];
+  await page.getByRole("radio", { name: "Diff" }).check();
+  expect(after).toBeLessThan(before);
+  expect(await size("Output")).toBe(before);
 });
 
 test("files open by what they hold, and one that cannot leaves the text alone", async ({ site, page, shell }) => {

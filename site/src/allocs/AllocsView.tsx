@@ -31,7 +31,7 @@ const explain =
   ({ text, name }: Input): Job<Entry[]> =>
   async (tenon) => {
     const { allocs, calls } = await tenon.explainAllocs(text, { name });
-    // As in the command's report, a call on the way to an exception is not worth a suspicion.
+    // As in the command's report, unknown calls on paths that throw are left out.
     const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
     const names = await demangle(
       tenon,
@@ -131,7 +131,7 @@ function Allocations({ entries }: { entries: Entry[] }) {
       </Empty>
     );
 
-  // An allocation that stays has the most to tell.
+  // At first, choose an allocation that stays on the heap, since that is what a user can act on.
   const chosen =
     rows.find((entry) => entry === entries[at ?? -1]) ??
     rows.find((entry) => entry.status === "heap" && !entry.throwing) ??

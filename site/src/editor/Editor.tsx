@@ -43,6 +43,9 @@ function lintOf(doc: Text, { line, column, severity, message }: Diagnostic): Lin
 // Every key saves all edits since the text was opened, so one this large starts a document of its own.
 const largestEdit = 2 ** 20;
 
+/** The module that a paste or a deletion last replaced whole, which undoing that brings back. */
+let replaced: Module | undefined;
+
 function onEdit({ docChanged, changes, startState, state: { doc } }: ViewUpdate): void {
   if (!docChanged) return;
   let [removed, inserted] = [0, 0];
@@ -54,7 +57,8 @@ function onEdit({ docChanged, changes, startState, state: { doc } }: ViewUpdate)
     // Text that replaces everything has nothing to do with the old source, name and choices.
     if (removed === startState.doc.length && removed + inserted > 2) {
       beginOpening();
-      module.value = newModule({ doc, earlier: isOwn(old) ? old.id : old.earlier });
+      module.value = replaced?.doc.eq(doc) ? replaced : newModule({ doc, earlier: isOwn(old) ? old.id : old.earlier });
+      replaced = old;
       applySettings(noChoices);
       if (isOwn(old)) inform(`Your work on ${titleOf(old)} is under Recent.`);
     } else if (inserted > largestEdit) {
@@ -101,7 +105,8 @@ const stateOf = (doc: Text) =>
 function follow(view: EditorView): (() => void)[] {
   return [
     module.subscribe(({ doc, example }) => {
-      if (doc === view.state.doc) return;
+      if (doc.eq(view.state.doc)) return;
+      replaced = undefined;
       view.setState(stateOf(doc));
       view.scrollDOM.scrollTo(0, 0);
       // An example opens at its code, and not at its preamble.

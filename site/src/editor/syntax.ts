@@ -1,4 +1,4 @@
-// Highlighting, a line at a time: IR has no construct that needs more, and so size costs nothing.
+// Syntax highlighting. No token of IR spans lines, so only the visible lines are read, whatever the size of the module.
 
 export type Language = "ir" | "source";
 

@@ -39,7 +39,7 @@ interface Props {
 }
 
 /** The part of the picture that is drawn, which is a little more than is in sight. */
-interface Sight {
+interface Viewport {
   left: number;
   right: number;
   top: number;
@@ -51,18 +51,18 @@ const roomyColumn = 84;
 function SuspendHeads({
   frame,
   column,
-  sight,
+  viewport,
   chosen,
   onChoose,
-}: Omit<Props, "toScale" | "zoom"> & { column: number; sight: Sight }) {
+}: Omit<Props, "toScale" | "zoom"> & { column: number; viewport: Viewport }) {
   const barHeight = 22;
   const every = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000].find((step) => step * column >= 30) ?? 10_000;
   const gap = column > 8 ? 3 : 0;
-  // Suspends that are too narrow to point at share a bar, which is that of the widest.
+  // Suspends that are too narrow to click share one bar, which shows the one with the most live bytes.
   const group = Math.ceil(leastBar / column);
   const width = group * column;
-  const first = Math.max(0, Math.floor(sight.left / width));
-  const last = Math.min(Math.ceil(frame.suspends.length / group), Math.ceil(sight.right / width));
+  const first = Math.max(0, Math.floor(viewport.left / width));
+  const last = Math.min(Math.ceil(frame.suspends.length / group), Math.ceil(viewport.right / width));
   return Array.from({ length: Math.max(0, last - first) }, (_, i) => {
     const start = (first + i) * group;
     const suspend = frame.suspends
@@ -103,7 +103,7 @@ function SuspendHeads({
   });
 }
 
-function Axis({ bands, sight }: { bands: Band[]; sight: Sight }) {
+function Axis({ bands, viewport }: { bands: Band[]; viewport: Viewport }) {
   const last = bands.at(-1);
   const end = last ? last.top + last.height : 0;
   const spaced: Band[] = [];
@@ -111,7 +111,7 @@ function Axis({ bands, sight }: { bands: Band[]; sight: Sight }) {
     if (band.isStart && band.top - (spaced.at(-1)?.top ?? -Infinity) >= labelHeight && end - band.top >= labelHeight)
       spaced.push(band);
   }
-  const labels = spaced.filter((band) => band.top >= sight.top && band.top <= sight.bottom);
+  const labels = spaced.filter((band) => band.top >= viewport.top && band.top <= viewport.bottom);
   const shared = bands.filter((band) => band.fields > 1).map((band) => `M${axisWidth - 8} ${band.top}v${band.height}`);
   return (
     <g transform={`translate(0 ${margin})`}>
@@ -209,19 +209,19 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
   const column = fitted * Math.max(1, roomyColumn / fitted) ** zoom;
   const width = column * columns;
   const height = heightOf(bands, bands.at(-1)?.to ?? 0);
-  const sight = {
+  const viewport = {
     left: scroll.left - 100,
     right: scroll.left + size.width + 100,
     top: scroll.top - 100,
     bottom: scroll.top + size.height + 100,
   };
-  const isInSight = (top: number, bottom: number) => bottom >= sight.top && top <= sight.bottom;
+  const isVisible = (top: number, bottom: number) => bottom >= viewport.top && top <= viewport.bottom;
   const boxes = frame.fields.flatMap((field, key) => {
     const [top, bottom] = [heightOf(bands, field.offset), heightOf(bands, field.offset + field.size)];
     const all: Run[] = runs[key]?.length ? runs[key] : [[idle, idle]];
-    const own = all.filter(([first, last]) => (last + 1) * column >= sight.left && first * column <= sight.right);
+    const own = all.filter(([first, last]) => (last + 1) * column >= viewport.left && first * column <= viewport.right);
     // Until the picture has been measured, its boxes would be laid out for nothing.
-    return size.width > 0 && own.length > 0 && isInSight(top, bottom)
+    return size.width > 0 && own.length > 0 && isVisible(top, bottom)
       ? [{ key, field, runs: own, top, height: bottom - top }]
       : [];
   });
@@ -264,7 +264,7 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
         </text>
       </svg>
       <svg class="heads" width={width} height={headHeight}>
-        <SuspendHeads frame={frame} column={column} sight={sight} chosen={chosen} onChoose={onChoose} />
+        <SuspendHeads frame={frame} column={column} viewport={viewport} chosen={chosen} onChoose={onChoose} />
         {hasIdle && column >= 30 && (
           <text x={(idle + 0.5) * column} y={55}>
             none
@@ -272,7 +272,7 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
         )}
       </svg>
       <svg class="axis" width={axisWidth} height={height + 2 * margin}>
-        <Axis bands={bands} sight={sight} />
+        <Axis bands={bands} viewport={viewport} />
       </svg>
       <svg class="plot" width={width} height={height + 2 * margin}>
         <pattern id="hatch" width="6" height="6" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">
@@ -293,7 +293,7 @@ export function Picture({ frame, toScale, zoom, chosen, onChoose }: Props) {
             />
           )}
           {bands
-            .filter((band) => band.fields === 0 && isInSight(band.top, band.top + band.height))
+            .filter((band) => band.fields === 0 && isVisible(band.top, band.top + band.height))
             .map((band) => (
               <g class="padding">
                 <rect y={band.top} width={width} height={band.height} />

@@ -18,7 +18,7 @@ export interface Band {
 
 export const readableHeight = 19;
 
-/** The share of the height that always goes by size. */
+/** The share of the height that is always divided in proportion to the fields' sizes. */
 const leastToScale = 0.22;
 
 /** Cuts a frame wherever a field starts or ends. */
@@ -41,7 +41,7 @@ function cut({ fields, size }: Frame): Band[] {
 export const largestFirst = (fields: Field[]) =>
   fields.toSorted((a, b) => b.size - a.size || b.liveAcross.length - a.liveAcross.length);
 
-/** Spends height on making fields tall enough for their labels, the largest fields first, and returns what is left. */
+/** Makes fields tall enough for their labels, the largest first, until `budget` pixels are used up. It returns those left over. */
 function makeReadable(bands: Band[], { fields }: Frame, budget: number, perByte: number): number {
   const visible = Math.min(3, budget / 4 / bands.length);
   for (const band of bands) band.height = visible;

@@ -64,7 +64,7 @@ function useAllRows(link: Link): LinkOutput {
 }
 
 function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
-  const { files, form, result } = link;
+  const { form, result } = link;
   const [topic, setTopic] = useState("Symbols");
   const [query, setQuery] = useState("");
   const all = useAllRows(link);
@@ -96,7 +96,7 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
         >
           Download
         </Button>
-        <CopyCommand disabled={!isCurrent} of={() => linkCommand(files, form)} />
+        <CopyCommand disabled={!isCurrent} of={() => linkCommand(objects.value, form)} />
       </div>
       {result.warnings.length > 0 && (
         <p class="remark warnings">

@@ -2,9 +2,10 @@
 
 import type { LinkOptions } from "tenon/worker";
 import { command, fileArgument } from "../format";
-import { type Command, downloadable } from "../session/output";
+import { isOnDisk } from "../session/disk";
+import { type Command, downloadName } from "../session/output";
 import { type Settings, settings } from "../session/settings";
-import type { ObjectFile } from "../session/state";
+import type { Objects } from "../session/state";
 
 export const fieldTitles = { base: "Base address", entry: "Entry symbol", define: "Fixed symbols", keep: "Keep" };
 
@@ -40,8 +41,11 @@ export const readOptions = ({ base, entry, define, keep, format }: LinkForm): Li
   format,
 });
 
-export function linkCommand(files: ObjectFile[], { base, entry, define, keep, format }: LinkForm): Command {
-  const nameOf = (file: ObjectFile) => (file.isLocal ? file.name : downloadable(file.name));
+export function linkCommand({ files, example }: Objects, { base, entry, define, keep, format }: LinkForm): Command {
+  const inputs = files.map(({ name, bytes: content, stamp }) => {
+    const isMissing = !isOnDisk(name, stamp);
+    return { name: isMissing ? downloadName(name, content, example !== undefined) : name, content, isMissing };
+  });
   const line = command(
     "tenon",
     "link",
@@ -52,7 +56,7 @@ export function linkCommand(files: ObjectFile[], { base, entry, define, keep, fo
     format === "bin" && "--format=bin",
     "-o",
     outputName(format),
-    ...files.map((file) => fileArgument(nameOf(file))),
+    ...inputs.map((input) => fileArgument(input.name)),
   );
-  return { line, missing: files.filter((file) => !file.isLocal).map((file) => ({ name: nameOf(file), content: file.bytes })) };
+  return { line, missing: inputs.filter((input) => input.isMissing) };
 }

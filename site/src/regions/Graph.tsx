@@ -185,7 +185,7 @@ export function Graph({ layout, chosen, blamed, target, onToggle }: Props) {
       </g>
     );
   };
-  // The edges of a vast switch all pass through any view of it, and more than this are one smear.
+  // All edges of a large switch pass through any view of it. More than 600 could not be told apart, so only some are drawn.
   const seenRoutes = routes.filter(
     ({ bounds }) => !isOverview && isSeen(bounds.left - 80, bounds.top, bounds.right + 80, bounds.bottom),
   );

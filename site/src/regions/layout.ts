@@ -39,7 +39,7 @@ export interface Layout {
   height: number;
 }
 
-/** A block, or the place where edges pass through a layer. */
+/** A block, or a lane: the dummy node that holds a place for the edges that pass through a layer. */
 interface Node {
   layer: number;
   width: number;
@@ -53,7 +53,7 @@ interface BlockNode extends Node {
   block: FlowBlock;
   height: number;
   exits: Arc[];
-  /** Edges to one block share their way, by layer. */
+  /** The lanes that the edges to this block share, by layer. */
   lanes: Map<number, Node>;
   state: "new" | "open" | "done";
 }
@@ -62,7 +62,8 @@ interface Arc {
   edge: FlowEdge;
   from: BlockNode;
   to: BlockNode;
-  climbs: boolean;
+  /** Says that the edge closes a cycle, and so runs upwards. */
+  isBack: boolean;
   lanes?: Node[];
 }
 
@@ -85,11 +86,11 @@ function assignLayers(nodes: BlockNode[]): void {
         postorder.push(top.node);
         stack.pop();
       } else if (arc.to.state === "new") enter(arc.to);
-      else arc.climbs = arc.to.state === "open";
+      else arc.isBack = arc.to.state === "open";
     }
   }
   for (const node of postorder.reverse()) {
-    for (const { to, climbs } of node.exits) if (!climbs) to.layer = Math.max(to.layer, node.layer + 1);
+    for (const { to, isBack } of node.exits) if (!isBack) to.layer = Math.max(to.layer, node.layer + 1);
   }
 }
 
@@ -101,33 +102,33 @@ function join(upper: Node, lower: Node): void {
 
 /** Gives an edge a lane in each layer that it passes, in the order of travel. */
 function addLanes(arc: Arc, layers: Node[][], spare: { lanes: number }): void {
-  const { from, to, climbs } = arc;
-  const [first, last] = climbs ? [to.layer, from.layer] : [from.layer + 1, to.layer - 1];
+  const { from, to, isBack } = arc;
+  const [first, last] = isBack ? [to.layer, from.layer] : [from.layer + 1, to.layer - 1];
   if (last - first >= longestEdge) {
-    if (!climbs || spare.lanes < last - first) return;
+    if (!isBack || spare.lanes < last - first) return;
     spare.lanes -= last - first;
   }
   const lanes: Node[] = [];
   for (let layer = first; layer <= last; layer++) {
     let lane = to.lanes.get(layer);
     if (!lane) {
-      lane = { layer, width: laneWidth, x: climbs ? to.x - 0.5 : to.x, above: [], below: [] };
+      lane = { layer, width: laneWidth, x: isBack ? to.x - 0.5 : to.x, above: [], below: [] };
       to.lanes.set(layer, lane);
       layers[layer]?.push(lane);
     }
-    const previous = lanes.at(-1) ?? (climbs ? undefined : from);
+    const previous = lanes.at(-1) ?? (isBack ? undefined : from);
     if (previous) join(previous, lane);
     lanes.push(lane);
   }
-  if (!climbs) join(lanes.at(-1) ?? from, to);
-  arc.lanes = climbs ? lanes.reverse() : lanes;
+  if (!isBack) join(lanes.at(-1) ?? from, to);
+  arc.lanes = isBack ? lanes.reverse() : lanes;
 }
 
 const meanX = (nodes: Node[], otherwise: number) =>
   nodes.length > 0 ? nodes.reduce((sum, node) => sum + node.x, 0) / nodes.length : otherwise;
 
-/** Puts a layer's nodes as near to where they want to be as their order and widths allow, by pooling those that collide. */
-function settle(layer: Node[], wish: (node: Node) => number): void {
+/** Moves a layer's nodes as close to their ideal x as their order and widths allow: isotonic regression, by pooling adjacent violators. */
+function settle(layer: Node[], ideal: (node: Node) => number): void {
   const pools: { sum: number; weight: number; members: { node: Node; offset: number }[] }[] = [];
   let edge = 0;
   for (const node of layer) {
@@ -135,7 +136,7 @@ function settle(layer: Node[], wish: (node: Node) => number): void {
     const [room, weight] = node.width === laneWidth ? [laneWidth, 0.01] : [node.width + blockGap, 1];
     const offset = edge + room / 2;
     edge += room;
-    let pool = { sum: (wish(node) - offset) * weight, weight, members: [{ node, offset }] };
+    let pool = { sum: (ideal(node) - offset) * weight, weight, members: [{ node, offset }] };
     for (let last = pools.at(-1); last && last.sum / last.weight > pool.sum / pool.weight; last = pools.at(-1)) {
       last.sum += pool.sum;
       last.weight += pool.weight;
@@ -151,10 +152,10 @@ function settle(layer: Node[], wish: (node: Node) => number): void {
 function placeAcross(layers: Node[][], headers: Map<Node, BlockNode>): void {
   for (const layer of layers) {
     // The top of a loop's lane has nothing above it, and stays beside the header.
-    const wish = (node: Node) => meanX((headers.get(node) ?? node).above, 0);
-    const wishes = new Map(layer.map((node) => [node, wish(node)]));
-    layer.sort((a, b) => (wishes.get(a) ?? 0) - (wishes.get(b) ?? 0) || a.x - b.x);
-    settle(layer, (node) => wishes.get(node) ?? 0);
+    const ideal = (node: Node) => meanX((headers.get(node) ?? node).above, 0);
+    const ideals = new Map(layer.map((node) => [node, ideal(node)]));
+    layer.sort((a, b) => (ideals.get(a) ?? 0) - (ideals.get(b) ?? 0) || a.x - b.x);
+    settle(layer, (node) => ideals.get(node) ?? 0);
   }
   for (let round = 0; round < 2; round++) {
     for (const layer of layers.toReversed()) settle(layer, (node) => meanX(node.below, meanX(node.above, node.x)));
@@ -167,7 +168,7 @@ interface Rows {
   bottom: (layer: number) => number;
 }
 
-function routeOf({ edge, from, to, climbs, lanes }: Arc, startX: number, rows: Rows): Route {
+function routeOf({ edge, from, to, isBack, lanes }: Arc, startX: number, rows: Rows): Route {
   const start = { x: startX, y: rows.top(from.layer) + from.height };
   let [x, y] = [startX, rows.bottom(from.layer)];
   const bounds = { left: x, right: x, top: start.y, bottom: y + layerGap };
@@ -187,14 +188,14 @@ function routeOf({ edge, from, to, climbs, lanes }: Arc, startX: number, rows: R
   };
   let heading = 1;
   for (const lane of lanes) {
-    const [enter, leave] = climbs
+    const [enter, leave] = isBack
       ? [rows.bottom(lane.layer), rows.top(lane.layer) - 6]
       : [rows.top(lane.layer), rows.bottom(lane.layer)];
-    curveTo(lane.x, enter, heading, (heading = climbs ? -1 : 1));
+    curveTo(lane.x, enter, heading, (heading = isBack ? -1 : 1));
     path += `V${(y = leave)}`;
   }
   const side = Math.max(-1, Math.min(1, (x - to.x) / blockWidth));
-  curveTo(to.x + side * blockWidth * (climbs ? 0.42 : 0.25), rows.top(to.layer) - 7, heading, 1);
+  curveTo(to.x + side * blockWidth * (isBack ? 0.42 : 0.25), rows.top(to.layer) - 7, heading, 1);
   return { edge, start, bounds, isStub: false, path: `${path}v1` };
 }
 
@@ -206,7 +207,7 @@ export async function layOut({ blocks, edges }: FlowGraph, pause: () => Promise<
   const named = new Map(nodes.map((node) => [node.block.name, node]));
   for (const edge of edges) {
     const [from, to] = [named.get(edge.from), named.get(edge.to)];
-    if (from && to) from.exits.push({ edge, from, to, climbs: false });
+    if (from && to) from.exits.push({ edge, from, to, isBack: false });
   }
   assignLayers(nodes);
   await pause();

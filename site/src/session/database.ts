@@ -4,7 +4,6 @@
 // that the tab last saw. If two tabs edit the same revision, both results stay, as two documents.
 
 import { createStore, get, getMany, promisifyRequest, type UseStore } from "idb-keyval";
-import { complain } from "./state";
 
 const database = createStore("tenon-documents", "records-1");
 
@@ -28,14 +27,14 @@ export interface Revision {
   listing?: { name: string; hint: string; size: number };
   module?: {
     name: string;
-    file?: string;
+    file?: { name: string; stamp?: string };
     earlier?: string;
     /** The key of the text as it was opened, in which `edits` count their positions. */
     content: string;
     edits?: { from: number; to: number; insert: string }[];
     sources: { name: string; content: string }[];
   };
-  files?: { name: string; isLocal?: boolean; content: string }[];
+  files?: { name: string; stamp?: string; content: string }[];
 }
 
 export const revisionKey = (name: string) => `revision ${name}`;
@@ -77,9 +76,18 @@ export function writeJournal(): boolean {
   }
 }
 
+/** Says whether a write has, or the database has, all contents of the revisions that it adds. */
+async function isComplete({ put }: Write): Promise<boolean> {
+  const own = new Set(put.map(([key]) => key));
+  const revisions = put.flatMap(([key, value]) => (key.startsWith(revisionKey("")) ? [value as Revision] : []));
+  const needed = revisions.flatMap(contentsOf).filter((key) => !own.has(key));
+  return (await write({ put: [], remove: [] }, needed)).length === 0;
+}
+
+/** Makes the writes that earlier pages left unfinished. One that lost a large file is dropped, so that the older revision stays. */
 export async function replayJournals(): Promise<void> {
   for (const name of Object.keys(localStorage).filter((each) => each.startsWith(journalPrefix))) {
-    for (const each of JSON.parse(localStorage.getItem(name) ?? "[]") as Write[]) await write(each);
+    for (const each of JSON.parse(localStorage.getItem(name) ?? "[]") as Write[]) if (await isComplete(each)) await write(each);
     localStorage.removeItem(name);
   }
 }
@@ -118,7 +126,6 @@ export const readSettingsOf = (revision: Revision) => get<unknown>(settingsKey(r
 export async function readContents(revision: Revision): Promise<Map<string, unknown>> {
   const keys = contentsOf(revision);
   const values = await getMany<unknown>(keys, store);
-  if (values.includes(undefined)) complain(`A part of ${revision.listing?.name ?? "this document"} was never saved.`);
   return new Map(keys.map((key, i) => [key, values[i]]));
 }
 

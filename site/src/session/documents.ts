@@ -2,10 +2,10 @@
 
 import { batch } from "@preact/signals";
 import type { Revision } from "./database";
-import { erase, read, revisionOf, save, twinOf } from "./recent";
+import { erase, read, revisionOf, save, duplicateOf } from "./recent";
 import { nameOf, type Saved } from "./revisions";
-import { applySettings, currentSettings, moduleView, type Settings, settings, settingsFor } from "./settings";
-import { type Document, inform, isOwn, marks, module, newModule, newObjects, notice, objects, problems } from "./state";
+import { applySettings, currentSettings, moduleView, type Settings, settings, settingsFor, type View } from "./settings";
+import { complain, type Document, inform, isOwn, marks, module, newModule, newObjects, notice, objects, problems } from "./state";
 
 /** Documents to open, at most one of each kind. Settings that belong to neither are ignored, apart from the view. */
 export interface Session {
@@ -46,14 +46,15 @@ export function showBeside(session: Session, what: string): void {
   if (away) inform(`${what} Your work on ${titleOf(away)} is under Recent.`, { label: "Undo", run: () => show(before) });
 }
 
-/** Saves a new document as the next revision of its twin, if it has one. */
-export async function mergeWithTwin(saved: Saved, unwanted?: AbortSignal, time?: number): Promise<Document> {
-  const twin = isOwn(saved.document) ? await twinOf(saved) : undefined;
+/** If a new document repeats a saved one, saves it as the next revision of that. It returns the document to show. */
+export async function mergeWithDuplicate(saved: Saved, unwanted?: AbortSignal, time?: number): Promise<Document> {
+  const duplicate = isOwn(saved.document) ? await duplicateOf(saved) : undefined;
   unwanted?.throwIfAborted();
-  if (!twin) return saved.document;
-  const document = { ...saved.document, id: twin.id, title: twin.title };
-  if (document.kind === "module" && twin.kind === "module" && document.earlier === twin.id) document.earlier = twin.earlier;
-  void save({ document, settings: saved.settings }, revisionOf(twin), time);
+  if (!duplicate) return saved.document;
+  const document = { ...saved.document, id: duplicate.id, title: duplicate.title };
+  if (document.kind === "module" && duplicate.kind === "module" && document.earlier === duplicate.id)
+    document.earlier = duplicate.earlier;
+  void save({ document, settings: saved.settings }, revisionOf(duplicate), time);
   return document;
 }
 
@@ -62,22 +63,23 @@ export async function open(session: Session, what: string, unwanted: AbortSignal
   const all = { ...currentSettings(), ...session.settings };
   const documents: Document[] = [];
   for (const document of session.documents)
-    documents.push(await mergeWithTwin({ document, settings: settingsFor(document.kind, all) }, unwanted));
+    documents.push(await mergeWithDuplicate({ document, settings: settingsFor(document.kind, all) }, unwanted));
   showBeside({ ...session, documents }, what);
 }
 
-/** The session in which a saved document is shown. */
-export const sessionOf = ({ document, settings: own }: Saved): Session => ({
-  documents: [document],
-  settings: { ...own, view: document.kind === "objects" ? "link" : moduleView(own.view ?? settings.view.value) },
-});
+/** Shows a saved document, in the view that it was last in unless one is given. */
+export function showSaved({ document, settings: own, isPartial }: Saved, view?: View): void {
+  view ??= document.kind === "objects" ? "link" : moduleView(own.view ?? settings.view.value);
+  show({ documents: [document], settings: { ...own, view } });
+  if (isPartial) complain(`The browser had no room to save all of ${titleOf(document)}.`);
+}
 
 export const isOpen = ({ key }: Revision) => [module.value, objects.value].some((document) => revisionOf(document) === key);
 
 export async function openRecent(revision: Revision): Promise<void> {
   const unwanted = beginOpening();
   const saved = await read(revision);
-  if (!unwanted.aborted) show(sessionOf(saved));
+  if (!unwanted.aborted) showSaved(saved);
 }
 
 export async function rename(revision: Revision, title: string): Promise<void> {
@@ -97,7 +99,7 @@ export async function remove(revision: Revision): Promise<void> {
   await erase(revision);
   const undo = async () => {
     await save(saved, undefined, revision.time);
-    if (wasOpen) show(sessionOf(saved));
+    if (wasOpen) showSaved(saved);
     notice.value = undefined;
   };
   inform(`Deleted ${titleOf(saved.document)}.`, { label: "Undo", run: undo });

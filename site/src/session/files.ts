@@ -3,6 +3,7 @@
 import { maxInputSize, TenonError } from "tenon/worker";
 import { mebibytes, stem } from "../format";
 import { nextTask, run } from "../work";
+import { stampFile } from "./disk";
 import { beginOpening, open, show, showBeside } from "./documents";
 import { reporting } from "./output";
 import { moduleView, noChoices, settings } from "./settings";
@@ -46,13 +47,13 @@ async function kindOf(file: File): Promise<"object" | "source" | "module"> {
   return sourceName.test(file.name) ? "source" : "module";
 }
 
-/** Reads objects. Two of one name, as from different folders, could not both stand in a command, so the second gets another. */
+/** Reads objects. If two have the same name, as from different folders, the second is renamed. */
 async function readObjects(files: File[]): Promise<ObjectFile[]> {
   const read: ObjectFile[] = [];
   for (const file of files) {
     let name = file.name;
     for (let n = 2; read.some((other) => other.name === name); n++) name = file.name.replace(/(\.[^.]*)?$/, `-${n}$1`);
-    read.push({ name, bytes: new Uint8Array(await file.arrayBuffer()), isLocal: name === file.name });
+    read.push({ name, bytes: new Uint8Array(await file.arrayBuffer()), stamp: name === file.name ? stampFile(name) : undefined });
   }
   return read;
 }
@@ -131,7 +132,7 @@ async function openModule(file: File, sources: SourceFile[], unwanted: AbortSign
   const document = newModule({
     name: own === undefined ? `${stem(file.name)}.ll` : file.name,
     doc: docOf(text),
-    file: encodingOf(bytes) === "utf-8" ? file.name : undefined,
+    file: { name: file.name, stamp: encodingOf(bytes) === "utf-8" ? stampFile(file.name) : undefined },
     sources,
     earlier: isOwn(module.value) ? module.value.id : undefined,
   });

@@ -1,7 +1,7 @@
 // Makes documents of the sessions that release 0.1 saved: one for each load of the page, with a module and objects.
 
 import { createStore, delMany, getMany, keys } from "idb-keyval";
-import { mergeWithTwin } from "./documents";
+import { mergeWithDuplicate } from "./documents";
 import { revisionOf, save, tabKey, tabOf } from "./recent";
 import { readSettings, settingsFor } from "./settings";
 import { docOf, type Document, isOwn, newModule, newObjects, type ObjectFile } from "./state";
@@ -42,7 +42,7 @@ async function moveSessions(): Promise<void> {
     const documents: Document[] = [];
     for (const old of documentsOf(module as OldModule | undefined, objects as OldObjects | undefined)) {
       const settings = settingsFor(old.kind, all);
-      const document = await mergeWithTwin({ document: old, settings }, undefined, time);
+      const document = await mergeWithDuplicate({ document: old, settings }, undefined, time);
       if (!(await save({ document, settings }, revisionOf(document), time)) && isOwn(document)) throw new Error("no room");
       documents.push(document);
     }

@@ -1,7 +1,8 @@
 // Hands results to the user, as files or on the clipboard, and says what failed.
 
-import { fileArgument, messageOf, stem } from "../format";
+import { count, fileArgument, messageOf } from "../format";
 import { isCancellation } from "../work";
+import { isOnDisk } from "./disk";
 import { complain, inform, type Module, module, notice, textOf } from "./state";
 
 /** Does something that the user asked for, and shows its failure. */
@@ -33,24 +34,29 @@ export async function copy(what: string, text: string | Promise<string>): Promis
 }
 
 /** FNV-1a, cut to six digits. */
-function digest(text: string): string {
+function digest(content: string | Uint8Array): string {
   let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  for (let i = 0; i < content.length; i++)
+    hash = Math.imul(hash ^ (typeof content === "string" ? content.charCodeAt(i) : (content[i] ?? 0)), 0x01000193);
   return (hash >>> 8).toString(16).padStart(6, "0");
 }
 
-/** Browsers change these characters in the name of a download, which a command would then not find. */
-export const downloadable = (name: string) => name.replace(/[^\p{L}\p{N}_+.-]|^\./gu, "_");
-
 /**
- * The name under which a module is downloaded. Unless the text is a file's, the name has its digest,
- * so that a command cannot read an older version of it by mistake.
+ * The name under which a command's input is downloaded. Unless it is an example, the name has a digest, so that the
+ * command cannot read another version by mistake. It has no character that a browser would change when saving.
  */
-function downloadName({ name, doc, edits, file, example }: Module): string {
-  return downloadable(example || (file && !edits) ? name : `${stem(name)}-${digest(textOf(doc))}.ll`);
+export function downloadName(name: string, content: string | Uint8Array, isExample: boolean): string {
+  return isExample ? name : name.replace(/[^\p{L}\p{N}_+.-]|^\./gu, "_").replace(/(\.[^.]*)?$/, `-${digest(content)}$1`);
 }
 
-export const downloadModule = (shown: Module = module.value) => download(downloadName(shown), textOf(shown.doc));
+function moduleFile({ name, doc, example }: Module) {
+  return { name: downloadName(name, textOf(doc), example !== undefined), content: textOf(doc) };
+}
+
+export function downloadModule(): void {
+  const { name, content } = moduleFile(module.value);
+  download(name, content);
+}
 
 /** A command for a POSIX shell, and the files that it reads and the user does not have. */
 export interface Command {
@@ -60,16 +66,16 @@ export interface Command {
 
 /** Returns a command that reads the editor's module. `spell` is given the argument that names it. */
 export function moduleCommand(spell: (input: string) => string): Command {
-  const { file, edits, doc } = module.value;
-  if (file && !edits) return { line: spell(fileArgument(file)), missing: [] };
-  const name = downloadName(module.value);
-  return { line: spell(fileArgument(name)), missing: [{ name, content: textOf(doc) }] };
+  const { file, edits } = module.value;
+  if (file && !edits && isOnDisk(file.name, file.stamp)) return { line: spell(fileArgument(file.name)), missing: [] };
+  const input = moduleFile(module.value);
+  return { line: spell(fileArgument(input.name)), missing: [input] };
 }
 
 export async function copyCommand({ line, missing }: Command): Promise<void> {
   await copy("the command", line);
   if (missing.length === 0 || notice.value?.kind !== "info") return;
-  const names = missing.map((file) => file.name).join(" and ");
+  const names = missing.length > 3 ? count(missing.length, "file") : missing.map((file) => file.name).join(" and ");
   notice.value = {
     ...notice.value,
     text: `${notice.value.copy ? "Copy the command from here" : "Copied the command"}. It reads ${names}, which you must download first.`,

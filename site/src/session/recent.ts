@@ -9,7 +9,11 @@ import { complain, type Document, isOwn, module, objects } from "./state";
 /** The revision that each document was read from or written to. */
 const revisionKeys = new WeakMap<Document, string>();
 
-export const revisionOf = (document: Document) => revisionKeys.get(document);
+/** The revisions that the user has deleted. An Undo may still bring back a document that was read from one. */
+const erased = new Set<string | undefined>();
+
+export const revisionOf = (document: Document) =>
+  erased.has(revisionKeys.get(document)) ? undefined : revisionKeys.get(document);
 
 /** The revisions whose write failed, by key. They stay in the list for as long as the tab lives. */
 const unsaved = new Map<string, Saved & { revision: Revision }>();
@@ -57,6 +61,7 @@ export async function readLatest(id: string): Promise<Saved | undefined> {
 }
 
 export async function erase({ key }: Revision): Promise<void> {
+  erased.add(key);
   if (unsaved.delete(key)) return;
   await write({ put: [], remove: [key] });
   await collectGarbage();
@@ -73,7 +78,7 @@ function covers({ document: a, settings }: Saved, { document: b, settings: other
 }
 
 /** Finds a saved document that a new one repeats, so that opening a file twice does not list it twice. */
-export async function twinOf(saved: Saved): Promise<Document | undefined> {
+export async function duplicateOf(saved: Saved): Promise<Document | undefined> {
   const [name, size] = [nameOf(saved.document), sizeOf(saved.document)];
   for (const revision of await allRevisions()) {
     if (revision.listing?.name !== name || revision.listing.size !== size) continue;

@@ -11,6 +11,8 @@ import { docOf, type Document, isOwn, type Module, type ObjectFile, textOf, uniq
 export interface Saved {
   document: Document;
   settings: Partial<Settings>;
+  /** Says that a text or a file of it was never saved, for want of room, and is left out. */
+  isPartial?: boolean;
 }
 
 type Content = Text | ObjectFile["bytes"];
@@ -61,7 +63,7 @@ export function encode(document: Document, time: number) {
     revision.listing = { name: nameOf(document), hint, size: sizeOf(document) };
   }
   if (document.kind === "objects") {
-    revision.files = document.files.map(({ name, isLocal, bytes }) => ({ name, isLocal, content: keyOf(bytes) }));
+    revision.files = document.files.map(({ name, stamp, bytes }) => ({ name, stamp, content: keyOf(bytes) }));
   } else {
     const { name, file, earlier, doc, edits } = document;
     const sources = document.sources.map((source) => ({ name: source.name, content: keyOf(source.doc) }));
@@ -70,7 +72,7 @@ export function encode(document: Document, time: number) {
   return { revision, fresh, known };
 }
 
-/** Reads a revision's document. A text or a file whose write failed is left out. */
+/** Reads a revision's document. */
 export async function decode(revision: Revision): Promise<Saved> {
   const [contents, stored] = await Promise.all([readContents(revision), readSettingsOf(revision)]);
   const found = <Part extends { content: string }>(parts: Part[]) =>
@@ -79,18 +81,19 @@ export async function decode(revision: Revision): Promise<Saved> {
   const text = (key: string) => remember(docOf(contents.get(key) as string), key);
   const { id, title, example, module, files = [] } = revision;
   const settings = settingsFor(module ? "module" : "objects", readSettings(stored));
+  const isPartial = [...contents.values()].includes(undefined);
   if (!module) {
     const read = found(files).map(({ content, ...file }) => ({
       ...file,
       bytes: remember(contents.get(content) as ObjectFile["bytes"], content),
     }));
-    return { document: { kind: "objects", id, title, example, files: read }, settings };
+    return { document: { kind: "objects", id, title, example, files: read }, settings, isPartial };
   }
   const { name, file, earlier } = module;
   const sources = found(module.sources).map((source) => ({ name: source.name, doc: text(source.content) }));
   const document: Module = { kind: "module", id, title, example, name, earlier, sources, doc: Text.empty };
-  if (found([module]).length === 0) return { document, settings };
+  if (found([module]).length === 0) return { document, settings, isPartial };
   const base = text(module.content);
   const edits = module.edits && { base, changes: ChangeSet.of(module.edits, base.length) };
-  return { document: { ...document, file, edits, doc: edits ? edits.changes.apply(base) : base }, settings };
+  return { document: { ...document, file, edits, doc: edits ? edits.changes.apply(base) : base }, settings, isPartial };
 }

@@ -2,7 +2,7 @@
 
 import { tenonReady } from "../work";
 import { replayJournals } from "./database";
-import { beginOpening, open, sessionOf, show } from "./documents";
+import { beginOpening, open, show, showSaved } from "./documents";
 import { firstExample, loadExample, showView } from "./examples";
 import { migrate } from "./migrate";
 import { reporting } from "./output";
@@ -12,15 +12,16 @@ import { decodeLink, isLink } from "./share";
 import { module } from "./state";
 
 async function restore(): Promise<void> {
-  await replayJournals();
-  await migrate().catch((error: unknown) => console.warn("Older sessions are left for the next visit:", error));
+  for (const step of [replayJournals, migrate]) {
+    await step().catch((error: unknown) => console.warn("Some saved work is left for the next visit:", error));
+  }
   const revisions = await allRevisions();
   const tab = JSON.parse(sessionStorage.getItem(tabKey) ?? "null") as Tab | null;
   if (!tab) {
     const listed = revisions.filter((revision) => revision.listing);
     const newest = [listed.find((revision) => revision.module), listed.find((revision) => revision.files)];
     // The newer of the two comes last, and so chooses the view.
-    for (const revision of listed.toReversed()) if (newest.includes(revision)) show(sessionOf(await read(revision)));
+    for (const revision of listed.toReversed()) if (newest.includes(revision)) showSaved(await read(revision));
     return;
   }
   const own = readSettings(tab.settings);
@@ -29,8 +30,8 @@ async function restore(): Promise<void> {
     // If another tab has edited the document since, this one follows it.
     const revision = revisions.find((each) => each.key === key) ?? revisions.find((each) => each.id === id);
     if (!revision) continue;
-    const { document, settings: saved } = await read(revision);
-    show({ documents: [document], settings: document.kind === "objects" ? saved : own });
+    const saved = await read(revision);
+    showSaved(revision.module ? { ...saved, settings: own } : saved, own.view);
   }
 }
 
@@ -44,7 +45,7 @@ async function followFragment(): Promise<void> {
     const unwanted = beginOpening();
     await reporting(async () => open(await decodeLink(fragment), "Opened a shared link.", unwanted));
   }
-  // From here on the document is the truth: a reload must not bring the link back over later edits.
+  // The link is now a document. If it stayed in the address, a reload would open it again in place of later edits.
   history.replaceState(null, "", location.pathname + location.search);
 }
 

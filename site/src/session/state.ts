@@ -29,8 +29,8 @@ export interface Module extends DocumentBase {
   doc: Text;
   /** How `doc` came from the text that was opened. */
   edits?: { base: Text; changes: ChangeSet };
-  /** The user's file that was opened, if the tenon command reads it as the same module. */
-  file?: string;
+  /** The user's file that was opened. It has a stamp, from disk.ts, if the tenon command can read it too. */
+  file?: { name: string; stamp?: string };
   /** What the IR was compiled from. */
   sources: SourceFile[];
   /** The document that was open before this one, which may be an earlier build of it. */
@@ -40,8 +40,8 @@ export interface Module extends DocumentBase {
 export interface ObjectFile {
   name: string;
   bytes: Uint8Array<ArrayBuffer>;
-  /** Says that the user has this file, under this name. */
-  isLocal?: boolean;
+  /** From disk.ts, if it is a file of the user's. */
+  stamp?: string;
 }
 
 /** The inputs of the link view. */

@@ -53,7 +53,7 @@ export function ModuleInput({ hidden }: { hidden: boolean }) {
             disabled={isBlank(doc)}
             onClick={() => copy("the IR", textOf(doc))}
           />
-          <Button icon="download" kind="quiet" label="Download the IR" disabled={isBlank(doc)} onClick={() => downloadModule()} />
+          <Button icon="download" kind="quiet" label="Download the IR" disabled={isBlank(doc)} onClick={downloadModule} />
         </div>
         <Editor />
       </section>

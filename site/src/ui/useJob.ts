@@ -70,7 +70,7 @@ export function useModuleJob<T>(
       await pause();
       return job({ text, name, isEdited: edits !== undefined })(tenon, pause);
     });
-  // A large module is not worth a run for each key.
+  // For a large module, wait for a pause in the typing.
   const delayMs = doc.length > 2 ** 19 ? 250 : 0;
   return useJob(label, isBlank(doc) ? undefined : bound, [doc, name, ...inputs], `${id} ${subject}`, delayMs);
 }

@@ -3,15 +3,15 @@
 import { diffArrays } from "diff";
 import { Numbering, withSameOperands } from "./numbering";
 
-// Past this the two are shown as wholly different, which is true if not helpful.
+// A search that takes longer gives up, and the lines are shown as all different.
 const patienceMs = 40;
 
 /** Returns the indexes of the lines that match, in order. */
 function matchesOf(before: string[], after: string[]): [number, number][] {
   if (before.length === 0 || after.length === 0) return [];
-  // The search slows with every difference, so lines that have no twin are left out of it.
-  const withTwins = (own: string[], other: Set<string>) => own.flatMap((key, at) => (other.has(key) ? [{ key, at }] : []));
-  const [left, right] = [withTwins(before, new Set(after)), withTwins(after, new Set(before))];
+  // The search slows with every difference, so lines that occur on one side only are left out of it.
+  const inBoth = (own: string[], other: Set<string>) => own.flatMap((key, at) => (other.has(key) ? [{ key, at }] : []));
+  const [left, right] = [inBoth(before, new Set(after)), inBoth(after, new Set(before))];
   const matches: [number, number][] = [];
   let [i, j] = [0, 0];
   for (const { added, removed, count } of diffArrays(left, right, {

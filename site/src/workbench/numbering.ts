@@ -4,7 +4,7 @@
 //   %6 = load i32, ptr %2        %5 = load i32, ptr %2
 //   ret i32 %6                   ret i32 %5
 
-import { essenceOf } from "./outline";
+import { comparable } from "./outline";
 
 export interface Line {
   /** The line with its numbers blanked out. */
@@ -16,7 +16,7 @@ export interface Line {
   uses: string[];
 }
 
-const numbered = /"[^"]*"|%(\d+)\b|^(\d+):/g;
+const numbered = /"[^"]*"|%(\d+)|^(\d+):/g;
 
 function hash(text: string): string {
   let sum = 0;
@@ -31,14 +31,27 @@ export class Numbering {
 
   constructor(texts: string[]) {
     this.lines = texts.map((text) => this.#read(text));
-    // A label says nothing of its own, and so is known by the block's first instruction.
-    this.lines.forEach((line, i) => line.shape === ":" && (line.value += this.lines[i + 1]?.shape));
+    const live = this.#live();
+    this.lines.forEach((line, i) => {
+      // A label says nothing of its own, and so is known by the block's first instruction.
+      if (line.shape === ":") line.value += this.lines[i + 1]?.shape;
+      // Of several equal instructions, a dead one is the likeliest to have gone.
+      else if (!live.has(line)) line.value += " dead";
+    });
+  }
+
+  /** The lines that have an effect, and those that they depend on. */
+  #live(): Set<Line> {
+    const live = new Set(this.lines.filter(({ shape }) => !shape.startsWith("%=") || /^%=(\w*call|invoke)/.test(shape)));
+    // A set's iterator also visits what is added meanwhile.
+    for (const line of live) for (const use of line.uses) live.add(this.definitions.get(use) ?? line);
+    return live;
   }
 
   #read(text: string): Line {
     const line: Line = { shape: "", value: "", defines: [], uses: [] };
     const isHeader = text.startsWith("define");
-    line.shape = essenceOf(text).replace(numbered, (all, value?: string, label?: string, at?: number) => {
+    line.shape = comparable(text).replace(numbered, (all, value?: string, label?: string, at?: number) => {
       const number = value ?? label;
       if (number === undefined) return all;
       (isHeader || at === 0 ? line.defines : line.uses).push(number);
@@ -54,23 +67,35 @@ export class Numbering {
   }
 }
 
+/** Pairs old numbers with new ones, each at most once. */
+class Pairing {
+  readonly #now = new Map<string, string>();
+  readonly #taken = new Set<string>();
+
+  /** Pairs two numbers if both are still free, and says whether they are a pair. */
+  join(old: string, now = ""): boolean {
+    if (!this.#now.has(old) && !this.#taken.has(now)) {
+      this.#now.set(old, now);
+      this.#taken.add(now);
+    }
+    return this.#now.get(old) === now;
+  }
+}
+
 /** Given the pairs of lines that have one shape, returns those whose operands are the same values too. */
 export function withSameOperands(before: Numbering, after: Numbering, pairs: [number, number][]): [number, number][] {
-  const renumbered = new Map<string, string>();
-  const taken = new Set<string>();
-  const pair = (old: string, now = "") => (renumbered.set(old, now), taken.add(now));
-  for (const [i, j] of pairs) before.lines[i]?.defines.forEach((number, n) => pair(number, after.lines[j]?.defines[n]));
+  const [byPlace, byUse] = [new Pairing(), new Pairing()];
+  for (const [i, j] of pairs) before.lines[i]?.defines.forEach((number, n) => byPlace.join(number, after.lines[j]?.defines[n]));
 
   const opcode = (line: Line) => /^[%=:]*(define|[a-z]{0,3})/.exec(line.shape)?.[0];
   const isSame = (old: string, now = "") => {
     const [was, is] = [before.definitions.get(old), after.definitions.get(now)];
     // Neither is defined for a type with a number, or for an entry block with no label.
     if (!was || !is) return was === is && old === now;
-    // Of two equal instructions, the search may have paired the wrong one.
-    if (was.value === is.value && was.shape.startsWith("%=")) return true;
+    // Equal instructions, such as a row of "alloca ptr", can be told apart only by their uses.
+    if (was.value === is.value && was.shape.startsWith("%=")) return byUse.join(old, now);
     // An instruction that has changed is marked where it stands, and not at each of its uses too.
-    if (!renumbered.has(old) && !taken.has(now) && opcode(was) === opcode(is)) pair(old, now);
-    return renumbered.get(old) === now;
+    return opcode(was) === opcode(is) && byPlace.join(old, now);
   };
   return pairs.filter(([i, j]) => before.lines[i]?.uses.every((use, n) => isSame(use, after.lines[j]?.uses[n])));
 }

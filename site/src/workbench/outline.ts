@@ -29,4 +29,4 @@ export const withoutDebugInfo = (lines: string[]) =>
   lines.filter((line) => !debugLine.test(line)).map((line) => (line.includes(" !") ? line.replace(debugAttachment, "$1") : line));
 
 /** What a line is compared by: no comment, no spacing, and no numbers of metadata or attribute groups. */
-export const essenceOf = (line: string) => line.replace(/("[^"]*")|;.*|([!#])\d+|\s+/g, "$1$2");
+export const comparable = (line: string) => line.replace(/("[^"]*")|;.*|([!#])\d+|\s+/g, "$1$2");
