@@ -33,6 +33,7 @@ var layers = []layer{
 	{"transform", "core/verify core/transform", "formats", true},
 	{"irtest", "core/irtest", "transform", false},
 	{"pass", "core/pass", "transform", true},
+	{"corotest", "coro/corotest", "passes irtest", false},
 	{"passes", "core/scalar core/extract core/allocopt core/merge coro", "pass", true},
 	{"linker", "linker", "diag", true},
 	{"codegen", "codegen", "linker transform", true},
@@ -40,7 +41,7 @@ var layers = []layer{
 	{"hosts", "native sandbox", "tenon", false},
 	{"cmd", "cmd", "hosts", false},
 	{"programs", "wasmbuild examples julia site", "hosts", false},
-	{"tests", "tests", "cmd programs irtest", false},
+	{"tests", "tests", "cmd programs corotest", false},
 }
 
 // impure are the packages that a pure layer does without.
