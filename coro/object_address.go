@@ -25,6 +25,35 @@ import (
 // The same test lets the locals of inlined calls end at the next suspend, where exceptions have left
 // them without a lifetime.end. See callLocalKind.
 
+// deferDeadEscapes finds escapes that an optimiser has hoisted out of all lifetimes of their object,
+// such as a ptrtoint before a loop. The object needs no bytes there.
+func (a *objectAnalysis) deferDeadEscapes(solver *rangeSolver) {
+	var objects []*object
+	var lifetimes []history
+	for _, o := range a.all {
+		if !o.hasUse(analysis.UseLifetimeStart) || !slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool { return isMovableEscape(a.f, o, use) }) {
+			continue
+		}
+		var lifetime history
+		for _, e := range o.events {
+			if _, starts := a.f.LifetimeMarker(e.inst); e.does&resets != 0 && starts {
+				lifetime.events = append(lifetime.events, event{e.point, e.inst, resets | escapes})
+			} else if e.does&resets != 0 {
+				lifetime.events = append(lifetime.events, event{e.point, e.inst, resets})
+			}
+		}
+		objects, lifetimes = append(objects, o), append(lifetimes, lifetime)
+	}
+	for n, lifetime := range solver.solve(lifetimes) {
+		for k, e := range objects[n].events {
+			known := !a.timeline.isBeforeBegin(e.inst) && !a.timeline.blocks[a.f.BlockOf(e.inst)].afterReturn
+			if e.givesAddressOut() && known && !covers(lifetime.live, e.point) && !transform.HasSideEffects(a.f, e.inst) {
+				objects[n].events[k].does = escapesDead
+			}
+		}
+	}
+}
+
 // assumeAddressesStayLocal completes the histories of the objects, as if each address passes the test that may.
 func (a *objectAnalysis) assumeAddressesStayLocal(solver *rangeSolver) {
 	var restarted []*object
@@ -85,7 +114,7 @@ func writesAnywhere(f *ir.Function, i ir.Inst) bool {
 func (a *objectAnalysis) earliestEscape(o *object) int {
 	first := -1
 	for n, e := range o.events {
-		if e.does&(escapes|resets) == escapes && (first < 0 || a.timeline.componentOf(e.inst) < a.timeline.componentOf(o.events[first].inst)) {
+		if e.givesAddressOut() && (first < 0 || a.timeline.componentOf(e.inst) < a.timeline.componentOf(o.events[first].inst)) {
 			first = n
 		}
 	}

@@ -49,8 +49,8 @@ type objectSet struct {
 	f       *ir.Function
 	all     []*object
 	onStack map[ir.Value]bool // pointers into objects that are not in the frame
-	// elements are addresses that are always rematerialised, from indexes that never are.
-	elements, indexes map[ir.Value]bool
+	// elements are addresses inside those, which are always rematerialised.
+	elements map[ir.Value]bool
 }
 
 // An objectAnalysis decides, for each alloca and byval argument, when it is live and whether it is in the frame.
@@ -67,7 +67,7 @@ type objectAnalysis struct {
 
 func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, solver *rangeSolver) (*objectSet, error) {
 	a := &objectAnalysis{shape: s, f: s.f, module: module, resumed: resumed, timeline: solver.t, isCXX: s.abi == Switch && isCXX(s.f)}
-	a.objectSet = objectSet{f: s.f, elements: map[ir.Value]bool{}, indexes: map[ir.Value]bool{}}
+	a.objectSet = objectSet{f: s.f, elements: map[ir.Value]bool{}}
 	a.findObjects()
 	walker := analysis.PointerWalker{ThroughSlots: true, Classify: module.classifyArgument}
 	for _, o := range a.all {
@@ -80,6 +80,7 @@ func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, sol
 		})
 		a.recordEvents(o)
 	}
+	a.deferDeadEscapes(solver)
 	a.assumeAddressesStayLocal(solver)
 	solveObjects(solver, a.all)
 	solveObjects(solver, a.testAddresses())
@@ -153,7 +154,7 @@ func (o *object) hasUse(kind analysis.UseKind) bool {
 // firstEscape returns the first instruction through which the address escapes, or 0.
 func (o *object) firstEscape() ir.Inst {
 	for _, e := range o.events {
-		if e.does&(escapes|resets) == escapes {
+		if e.givesAddressOut() {
 			return e.inst
 		}
 	}

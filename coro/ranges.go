@@ -16,18 +16,21 @@ type event struct {
 	does  effect
 }
 
-type effect uint8
+type effect uint16
 
 const (
-	touches  effect = 1 << iota // the storage must exist at this point, whatever it holds
-	reads                       //
-	writes                      //
-	kills                       // what the storage held before does not matter afterwards
-	escapes                     // from here on, any instruction may read or write it
-	compares                    // its address must differ from any other object's
-	resets                      // a lifetime marker: earlier writes and escapes no longer count
-	inRamp                      // the instruction runs only in the ramp
+	touches     effect = 1 << iota // the storage must exist at this point, whatever it holds
+	reads                          //
+	writes                         //
+	kills                          // what the storage held before does not matter afterwards
+	escapes                        // from here on, any instruction may read or write it
+	compares                       // its address must differ from any other object's
+	resets                         // a lifetime marker: earlier writes and escapes no longer count
+	escapesDead                    // its address gets out while it is dead, which matters once its lifetime starts
+	inRamp                         // the instruction runs only in the ramp
 )
+
+func (e event) givesAddressOut() bool { return e.does&(escapes|escapesDead) != 0 && e.does&resets == 0 }
 
 // A history is the events of one piece of storage, in the order of their points.
 type history struct {

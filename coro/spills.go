@@ -99,11 +99,6 @@ func (p spillPlanner) chooseSpills(values []crossing, accept func(v ir.Value, le
 	for _, x := range values {
 		if p.objects.elements[x.value] {
 			c.recomputed[x.value] = true
-			for _, index := range p.f.Operands(x.value.Inst())[1:] {
-				if !p.needsNoField(index) {
-					keep(index, x.uses)
-				}
-			}
 			continue
 		}
 		if accept != nil && p.objects.canRematerialize(x.value) {
@@ -122,10 +117,32 @@ func (p spillPlanner) chooseSpills(values []crossing, accept func(v ir.Value, le
 	return c
 }
 
+// neededValues returns the values that need a field unless they are rematerialised, definitions before uses.
+// The indexes of an element's address are needed wherever that is.
+func (p spillPlanner) neededValues() (values []crossing) {
+	all := slices.Clone(p.resumed.crossings)
+	for _, c := range p.resumed.crossings {
+		if p.objects.elements[c.value] {
+			for _, index := range p.f.Operands(c.value.Inst())[1:] {
+				all = append(all, crossing{index, c.uses})
+			}
+		}
+	}
+	all = slices.DeleteFunc(all, func(c crossing) bool { return p.needsNoField(c.value) })
+	slices.SortStableFunc(all, func(a, b crossing) int { return p.order(a.value) - p.order(b.value) })
+	for _, c := range all {
+		if last := len(values) - 1; last >= 0 && values[last].value == c.value {
+			values[last].uses = append(values[last].uses, c.uses...)
+		} else {
+			values = append(values, crossing{c.value, slices.Clip(c.uses)})
+		}
+	}
+	return values
+}
+
 // spillChoices returns the choices worth laying out: first to store everything, then some that may be smaller.
 func (p spillPlanner) spillChoices() []spillChoice {
-	values := slices.DeleteFunc(slices.Clone(p.resumed.crossings), func(c crossing) bool { return p.needsNoField(c.value) })
-	slices.SortFunc(values, func(a, b crossing) int { return p.order(a.value) - p.order(b.value) })
+	values := p.neededValues()
 	choices := []spillChoice{p.chooseSpills(values, nil, false)}
 	stored := choices[0].position
 	size := func(v ir.Value) float64 { return float64(p.m.Layout().StoreSize(p.f.TypeOf(v))) }
@@ -174,7 +191,7 @@ func (p spillPlanner) order(v ir.Value) int {
 // canRematerialize reports whether a value may be computed again after a suspend, from its operands.
 func (s *objectSet) canRematerialize(v ir.Value) bool {
 	f, i := s.f, v.Inst()
-	if !isPure(f, i) || s.indexes[v] {
+	if !isPure(f, i) {
 		return false
 	}
 	for _, operand := range f.Operands(i) {
@@ -199,8 +216,5 @@ func (s *objectSet) rematerializeElement(v ir.Value) bool {
 		return false
 	}
 	s.elements[v] = true
-	for _, index := range f.Operands(i)[1:] {
-		s.indexes[index] = true
-	}
 	return true
 }
