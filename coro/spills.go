@@ -16,6 +16,11 @@ func isPure(f *ir.Function, i ir.Inst) bool {
 		return true
 	case ir.OpFPToUI, ir.OpFPToSI:
 		return true // they truncate, whatever the rounding mode
+	case ir.OpUIToFP, ir.OpSIToFP:
+		// They need no rounding if the mantissa has room.
+		m, to := f.Module, f.Module.Scalar(f.Info(i).Type)
+		bits := m.Bits(m.Scalar(f.TypeOf(f.Operand(i, 0))))
+		return to == ir.Float && bits <= 24 || to == ir.Double && bits <= 53
 	default:
 		// Floating point depends on the thread's environment, which may differ after a resume.
 		floats := op.IsFloatArithmetic() || op >= ir.OpFPToUI && op <= ir.OpFPExt
