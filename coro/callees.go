@@ -51,7 +51,7 @@ func findBorrowedParameters(coroutines []*ir.Function) map[parameter]bool {
 // parameterOf returns the parameter that an operand of a call is passed to, by address. Its function is nil if there is none.
 func parameterOf(f *ir.Function, use ir.Use) parameter {
 	callee, n := f.CalledFunction(use.User), use.Operand-1
-	if callee == nil || callee.ValueType != f.Info(use.User).Elem || n < 0 || n >= callee.NumParams() {
+	if callee == nil || callee.IsDeclaration() || callee.ValueType != f.Info(use.User).Elem || n < 0 || n >= callee.NumParams() {
 		return parameter{}
 	}
 	for _, kind := range [...]ir.AttrKind{ir.AttrByVal, ir.AttrInAlloca, ir.AttrPreallocated} {
@@ -79,7 +79,7 @@ func (c *captureAnalysis) onlyBorrows(p parameter, depth int) bool {
 		if call, ok := passedToCoroutine(f, use); ok {
 			return call, true
 		}
-		if callee := parameterOf(f, use); !captured && callee.function != nil && !callee.function.IsDeclaration() {
+		if callee := parameterOf(f, use); !captured && callee.function != nil {
 			if c.onlyBorrows(callee, depth+1) {
 				return borrowed, true
 			}
@@ -93,6 +93,9 @@ func (c *captureAnalysis) onlyBorrows(p parameter, depth int) bool {
 
 // isLarge does not count debug records, which must change no frame.
 func isLarge(f *ir.Function) bool {
+	if f.NumInsts() <= maxCalleeSize {
+		return false
+	}
 	size := 0
 	for i := range f.AllInsts() {
 		if !f.Op(i).IsDebug() {

@@ -120,7 +120,8 @@ func replaceAsyncSizes(m *ir.Module, users []user) error {
 // removeUnusedDeclarations lets any release of LLVM read the result, although they declare coro.end differently.
 // An intrinsic's address cannot be taken, so only calls keep one.
 func removeUnusedDeclarations(m *ir.Module, users []user) {
-	if !declaresCoroutines(m) {
+	declared := declaredIntrinsics(m)
+	if declared == nil {
 		return
 	}
 	called := map[ir.Value]bool{}
@@ -131,5 +132,5 @@ func removeUnusedDeclarations(m *ir.Module, users []user) {
 			}
 		}
 	}
-	m.RemoveGlobals(func(g *ir.Global) bool { return isCoro(m.FunctionOf(g.Value()).IntrinsicID()) && !called[g.Value()] })
+	m.RemoveGlobals(func(g *ir.Global) bool { return declared.Has(g.Value().Index()) && !called[g.Value()] })
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/bitset"
 )
 
 // abiOf gives the ABI that each llvm.coro.id* chooses.
@@ -21,7 +22,7 @@ func isAwait(k ir.IntrinsicID) bool {
 	return k == ir.IntrCoroAwaitSuspendVoid || k == ir.IntrCoroAwaitSuspendBool || k == ir.IntrCoroAwaitSuspendHandle
 }
 
-func isCoro(k ir.IntrinsicID) bool { return k.In(ir.FamilyCoro) }
+func isCoro(k ir.IntrinsicID) bool { return k != ir.NotIntrinsic && k.In(ir.FamilyCoro) }
 
 // A call is a use of a coroutine intrinsic.
 type call struct {
@@ -52,10 +53,21 @@ var constantArgs = map[ir.IntrinsicID][]int{
 	ir.IntrCoroSubfnAddr: {1},
 }
 
+// declaredIntrinsics returns the indexes of the addresses of a module's coroutine intrinsics, or nil if it has none.
+func declaredIntrinsics(m *ir.Module) (declared bitset.Set) {
+	for _, f := range m.Functions() {
+		if f.IsIntrinsic() && isCoro(f.IntrinsicID()) {
+			declared.Grow(m.NumConsts())
+			declared.Add(f.Value().Index())
+		}
+	}
+	return declared
+}
+
 // coroutineCalls returns a function's calls of coroutine intrinsics, in order, once it has checked their form.
-func coroutineCalls(f *ir.Function) ([]call, error) {
+func coroutineCalls(f *ir.Function, declared bitset.Set) ([]call, error) {
 	m := f.Module
-	if !f.MayUse(func(v ir.Value) bool { return isCoro(m.FunctionOf(v).IntrinsicID()) }) {
+	if !f.MayUse(func(v ir.Value) bool { return v.IsConst() && declared.Has(v.Index()) }) {
 		return nil, nil
 	}
 	var calls []call

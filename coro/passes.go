@@ -1,8 +1,6 @@
 package coro
 
 import (
-	"slices"
-
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 )
@@ -23,19 +21,16 @@ type user struct {
 	calls []call
 }
 
-func declaresCoroutines(m *ir.Module) bool {
-	return slices.ContainsFunc(m.Functions(), func(f *ir.Function) bool { return isCoro(f.IntrinsicID()) })
-}
-
 // findUsers changes nothing, and fails on a call that has the wrong form.
 func findUsers(ctx *pass.Context) ([]user, error) {
-	if !declaresCoroutines(ctx.Module) {
+	declared := declaredIntrinsics(ctx.Module)
+	if declared == nil {
 		return nil, nil
 	}
 	functions := ctx.Module.Definitions()
 	calls := make([][]call, len(functions))
 	err := ctx.EachFunction(functions, func(u *pass.Unit) (err error) {
-		calls[u.Index], err = coroutineCalls(u.Function)
+		calls[u.Index], err = coroutineCalls(u.Function, declared)
 		return err
 	})
 	var users []user

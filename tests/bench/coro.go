@@ -42,8 +42,11 @@ var coroSmallSuite = suite{"coro-small", "lower small programs, text to text, ag
 	return b.formRows([]string{"generators", "server_handler", "when_all"}, []corogen.Form{"raw", "opt", "optg"})
 }}
 
-// peerFinishes is the most suspends of each shape, of those tried, that the peer splits within a minute.
-var peerFinishes = map[string]int{"line": 10000, "switch": 10000, "scoped": 4000, "chain": 1000}
+// peerFinishes is a size of each shape that the peer splits within a minute.
+var peerFinishes = map[string]int{
+	"line": 10000, "switch": 10000, "scoped": 4000, "chain": 1000,
+	"nested": 2000, "unmarked": 2000, "values": 2000, "pointer": 2000, "select": 2000, "phi": 2000,
+}
 
 func (b *bench) splitShape(program []string, shape string, n int) ([]string, error) {
 	input, err := b.input(fmt.Sprint(shape, n, ".ll"), func(path string) error {

@@ -10,16 +10,25 @@ import (
 
 // Shapes are the names that Shape takes.
 //
-//	line    n suspends in a row; each defines a value that stays live across the next eight
-//	switch  a loop around a switch with a suspend in each of n cases, and eight allocas without markers
-//	scoped  n suspends in a row, and as many escaping allocas of mixed size and alignment, with markers
-//	chain   n suspends in a row, and a checksum that plain arithmetic updates between them
-var Shapes = []string{"line", "switch", "scoped", "chain"}
+//	line      n suspends in a row; each defines a value that stays live across the next eight
+//	switch    a loop around a switch with a suspend in each of n cases, and eight allocas without markers
+//	scoped    n suspends in a row, and as many escaping allocas of mixed size and alignment, with markers
+//	chain     n suspends in a row, and a checksum that plain arithmetic updates between them
+//	nested    n escaping allocas in nested scopes, with a suspend in each
+//	unmarked  n escaping allocas without markers, and a suspend after each
+//	values    n values that are live to the end, and a suspend after each
+//	pointer   one pointer variable that points to n allocas in turn
+//	select    a chain of n selects among as many allocas
+//	phi       one phi of n allocas
+var Shapes = []string{"line", "switch", "scoped", "chain", "nested", "unmarked", "values", "pointer", "select", "phi"}
 
 // Shape returns a program in LLVM 22's IR with one coroutine, @coro, and what the program prints.
 func Shape(name string, n int) (module, prints string) {
 	s := &shape{state: 1}
-	write := map[string]func(int) int{"line": s.line, "switch": s.cases, "scoped": s.scoped, "chain": s.chain}[name]
+	write := map[string]func(int) int{
+		"line": s.line, "switch": s.cases, "scoped": s.scoped, "chain": s.chain, "nested": s.nested, "unmarked": s.unmarked,
+		"values": s.values, "pointer": s.pointer, "select": s.selects, "phi": s.phi,
+	}[name]
 	resumes := write(n)
 	return target + shapeHead + s.allocas.String() + shapeBegin + s.body.String() + shapeTail,
 		fmt.Sprintf("resumes %d hash %x\n", resumes, s.state)
@@ -140,6 +149,7 @@ target triple = "x86_64-pc-linux-gnu"
 `
 
 const shapeHead = `@state = internal global i64 1
+@escaped = global ptr null
 @fmt = private constant [22 x i8] c"resumes %ld hash %lx\0A\00"
 declare i32 @printf(ptr, ...)
 declare ptr @malloc(i64)
