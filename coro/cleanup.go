@@ -120,7 +120,7 @@ func replaceAsyncSizes(m *ir.Module, users []user) error {
 // removeUnusedDeclarations lets any release of LLVM read the result, although they declare coro.end differently.
 // An intrinsic's address cannot be taken, so only calls keep one.
 func removeUnusedDeclarations(m *ir.Module, users []user) {
-	declared := declaredIntrinsics(m)
+	declared, _ := declaredIntrinsics(m)
 	if declared == nil {
 		return
 	}

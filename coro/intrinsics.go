@@ -53,19 +53,24 @@ var constantArgs = map[ir.IntrinsicID][]int{
 	ir.IntrCoroSubfnAddr: {1},
 }
 
-// declaredIntrinsics returns the indexes of the addresses of a module's coroutine intrinsics, or nil if it has none.
-func declaredIntrinsics(m *ir.Module) (declared bitset.Set) {
+// declaredIntrinsics returns the indexes of the addresses of a module's coroutine intrinsics, or nil if
+// it has none, and of those that have the right type.
+func declaredIntrinsics(m *ir.Module) (declared, wellTyped bitset.Set) {
 	for _, f := range m.Functions() {
 		if f.IsIntrinsic() && isCoro(f.IntrinsicID()) {
 			declared.Grow(m.NumConsts())
+			wellTyped.Grow(m.NumConsts())
 			declared.Add(f.Value().Index())
+			if _, ok := m.MatchIntrinsic(f.IntrinsicID(), f.ValueType); ok {
+				wellTyped.Add(f.Value().Index())
+			}
 		}
 	}
-	return declared
+	return declared, wellTyped
 }
 
 // coroutineCalls returns a function's calls of coroutine intrinsics, in order, once it has checked their form.
-func coroutineCalls(f *ir.Function, declared bitset.Set) ([]call, error) {
+func coroutineCalls(f *ir.Function, declared, wellTyped bitset.Set) ([]call, error) {
 	m := f.Module
 	if !f.MayUse(func(v ir.Value) bool { return v.IsConst() && declared.Has(v.Index()) }) {
 		return nil, nil
@@ -76,7 +81,7 @@ func coroutineCalls(f *ir.Function, declared bitset.Set) ([]call, error) {
 		if !isCoro(k) {
 			continue
 		}
-		if _, ok := m.MatchIntrinsic(k, f.Info(i).Elem); !ok {
+		if !wellTyped.Has(f.Callee(i).Index()) || f.Info(i).Elem != f.CalledFunction(i).ValueType {
 			return nil, malformed(f, i, "%v has the wrong type", k)
 		}
 		for _, n := range constantArgs[k] {

@@ -23,14 +23,14 @@ type user struct {
 
 // findUsers changes nothing, and fails on a call that has the wrong form.
 func findUsers(ctx *pass.Context) ([]user, error) {
-	declared := declaredIntrinsics(ctx.Module)
+	declared, wellTyped := declaredIntrinsics(ctx.Module)
 	if declared == nil {
 		return nil, nil
 	}
 	functions := ctx.Module.Definitions()
 	calls := make([][]call, len(functions))
 	err := ctx.EachFunction(functions, func(u *pass.Unit) (err error) {
-		calls[u.Index], err = coroutineCalls(u.Function, declared)
+		calls[u.Index], err = coroutineCalls(u.Function, declared, wellTyped)
 		return err
 	})
 	var users []user
