@@ -51,7 +51,7 @@ func lowerRemainder(f *ir.Function, c call) {
 		f.Replace(i, m.Bool(true))
 	case ir.IntrCoroId, ir.IntrCoroIdRetcon, ir.IntrCoroIdRetconOnce, ir.IntrCoroIdAsync, ir.IntrCoroAsyncResume:
 		f.Replace(i, m.Zero(f.Info(i).Type))
-	case ir.IntrCoroAsyncSizeReplace:
+	case ir.IntrCoroAsyncSizeReplace, ir.IntrCoroDead:
 		f.Erase(i)
 	case ir.IntrCoroSubfnAddr:
 		b := f.BuildBefore(i)

@@ -296,6 +296,7 @@ const (
 	IntrCoroPrepareAsync
 	IntrCoroPrepareRetcon
 	IntrCoroIsInRamp
+	IntrCoroDead
 	IntrCoroAlign
 	IntrCoroSize
 	IntrCoroFrame

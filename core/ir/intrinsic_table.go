@@ -162,6 +162,7 @@ var genericIntrinsics = []intrinsicGroup{
 	{noMemory, noUnwind, []intrinsicRow{
 		{"ptr(ptr)", "coro.{prepare.async,prepare.retcon}"},
 		{"i1()", "coro.is_in_ramp"},
+		{"(ptr)", "coro.dead"},
 		{"I()", "coro.{align,size}"},
 		{"ptr()", "coro.{frame,noop} eh.sjlj.lsda"},
 		{"ptr(ptr:n i32 i1)", "coro.promise"},
