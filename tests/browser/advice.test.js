@@ -64,8 +64,9 @@ test("each view's line for clang gives input that the view takes", async ({ site
   }
 });
 
-test("the line for Julia gives allocations, with typed pointers and without", async ({ site, page, shell }) => {
+test("the line for alloc-opt gives Julia IR that it takes, with typed pointers and without", async ({ site, page, shell }) => {
   await site.show("Allocations");
+  await page.getByRole("radio", { name: "Julia, for alloc-opt" }).check();
   const call = await site.copied("Copy the compiler's command");
   shell.write("dump.jl", `using InteractiveUtils\ninclude(ARGS[1])\nf, types = simulate, (Float64, Float64, Int)\n${call}`);
   for (const julia of ["julia-1.10", "julia-1.12"]) {

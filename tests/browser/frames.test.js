@@ -1,13 +1,7 @@
 import { examples, expect, need, test } from "./fixtures.js";
 import { coroutine } from "./inputs.js";
 
-const facts = ({ offset, size, name, type, reason }) => [
-  `${offset}`,
-  `${size}`,
-  name,
-  type.replace(/^%"?(?:struct|class)\.([^."]*).*/, "$1"),
-  reason.replaceAll("`", ""),
-];
+const facts = ({ offset, size, name, type, reason }) => [`${offset}`, `${size}`, name, type, reason.replaceAll("`", "")];
 const shownFacts = ([offset, size, name, , type, , , reason]) => [offset, size, name, type, reason];
 
 test("the first view is the frame that the command explains", async ({ site, page, shell }) => {
@@ -155,6 +149,26 @@ test("the user's source stands beside the frame, and a rebuilt file shows what g
     await expect(page.getByRole("textbox", { name: "Source" })).toContainText("T items[30]");
     await expect(page.locator(".reason")).toContainText("in the previous build: batch +160 B");
   });
+});
+
+test("the advice is the command's, and leads to its field", async ({ site, page, home }) => {
+  const body =
+    "char early[500]; use(early); co_await receive(client, 0, 0); char late[300]; co_await receive(client, late, 300);";
+  home.write("mine.cpp", `#include "task.h"\nvoid use(void *) noexcept;\nTask f(Socket *client) { ${body} }`);
+  const recipe = (await site.copied("Copy the compiler's command")).replace("clang++", `'${need("clang++-22")}'`);
+  home.run(`${recipe.replace("file.cpp", "mine.cpp")} -I '${examples}/sources' -fno-exceptions`);
+  await site.open(home.files("mine.ll"));
+  await expect(page.getByRole("heading", { name: /^mine.ll/ })).toBeVisible();
+  const [{ advice, fields }] = home.json(await site.command(home)).frames;
+  expect(fields[advice[0].field].name).toBe("early");
+  await page.getByRole("radio", { name: /^Advice/ }).check();
+  const items = page.getByRole("list", { name: "Advice" }).getByRole("button");
+  await expect(items).toContainText(
+    advice.map(({ saves, text }) => `Save ${saves} B. ${text.replaceAll("`", "")}`),
+    { ignoreCase: true },
+  );
+  await items.first().click();
+  await expect(page.locator(".picture .field.chosen")).toContainText("early");
 });
 
 test("a low screen shows several rows, and a row and its box bring each other into sight", async ({ site, page }) => {

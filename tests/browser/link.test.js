@@ -79,7 +79,7 @@ test("what was pruned is listed, and can be kept", async ({ site, page, home }) 
   );
   home.run(`'${need("clang-22")}' -O1 -ffreestanding -fno-pic -c boot.c`);
   await site.open(home.files("boot.o"));
-  await expect(page.locator(".warnings")).toContainText(".vectors");
+  await expect(page.locator(".banner")).toContainText(".vectors");
   await page.getByRole("radio", { name: /^Pruned/ }).check();
   const { pruned } = home.json(await site.command(home));
   expect((await site.rows("Pruned")).map((row) => row.slice(1))).toEqual(

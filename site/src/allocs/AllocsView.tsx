@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
-import type { Alloc, AllocStep } from "tenon/worker";
+import type { Alloc, AllocReport, AllocStep } from "tenon/worker";
 import { demangle } from "../demangle";
 import { Highlighted } from "../editor/Code";
 import { command, count, number, place } from "../format";
@@ -15,6 +15,11 @@ import type { Job } from "../work";
 
 type Entry = Alloc & { within: string; object: string; status: keyof typeof statuses };
 
+interface Explained {
+  entries: Entry[];
+  julia: AllocReport["julia"];
+}
+
 const statuses = {
   removed: "Removed",
   split: "Split into values",
@@ -28,24 +33,27 @@ const statuses = {
 const juliaName = (alloc: Alloc) => (alloc.function.startsWith("julia_") ? alloc.inlining[0]?.function : undefined);
 
 const explain =
-  ({ text, name }: Input): Job<Entry[]> =>
+  ({ text, name }: Input): Job<Explained> =>
   async (tenon) => {
-    const { allocs, calls } = await tenon.explainAllocs(text, { name });
+    const { allocs, calls, julia } = await tenon.explainAllocs(text, { name });
     // As in the command's report, unknown calls on paths that throw are left out.
     const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
     const names = await demangle(
       tenon,
       all.flatMap((alloc) => [alloc.function, alloc.callee]),
     );
-    return all.map((alloc, i) => ({
+    const entries = all.map((alloc, i): Entry => ({
       ...alloc,
       within: juliaName(alloc) ?? names[2 * i] ?? alloc.function,
       object: alloc.type || names[2 * i + 1] || "indirect call",
       status: alloc.verdict || "unknown",
     }));
+    return { entries, julia };
   };
 
-const Verdict = ({ entry }: { entry: Entry }) => <span class={`verdict ${entry.status}`}>{statuses[entry.status]}</span>;
+const Verdict = ({ entry: { status, decidedBy } }: { entry: Entry }) => (
+  <span class={`verdict ${status}`}>{decidedBy === "julia" && status === "heap" ? "Allocates" : statuses[status]}</span>
+);
 
 const columns: Column<Entry>[] = [
   {
@@ -58,8 +66,8 @@ const columns: Column<Entry>[] = [
   {
     title: "Bytes",
     width: "64px",
-    value: (entry) => entry.size,
-    show: (entry) => (entry.size < 0 ? "?" : number(entry.size)),
+    value: (entry) => entry.bytes,
+    show: (entry) => (entry.bytes < 0 ? "?" : number(entry.bytes)),
     style: "number",
   },
   { title: "Where", width: "120px", value: (entry) => entry.line, show: place },
@@ -104,7 +112,33 @@ function Trace({ entry }: { entry: Entry }) {
   );
 }
 
-function Allocations({ entries }: { entries: Entry[] }) {
+/** Says whose verdicts these are. What Julia allocates and what Tenon's pass would remove must not be confused. */
+function JuliaNote({ entries, julia }: Explained) {
+  if (julia === "unoptimised") {
+    return (
+      <p class="remark banner">
+        This is Julia’s IR before its optimiser ran. The verdicts are those of Tenon’s alloc-opt, not what Julia allocates; for
+        that, leave out <code>optimize=false</code>.
+      </p>
+    );
+  }
+  const certain = entries.filter((entry) => entry.status === "heap" && !entry.throwing).length;
+  const calls = entries.filter((entry) => entry.status === "unknown").length;
+  return (
+    <p class="muted banner">
+      Julia allocates {certain > 0 ? `at ${count(certain, "place")}` : "nothing"} in this code itself, unless it throws.
+      {calls > 0 && (
+        <>
+          {" "}
+          {count(calls, "call")} may allocate{certain > 0 && " more"}: <code>@explain_allocs</code>, in the Julia package Tenon,
+          follows calls.
+        </>
+      )}
+    </p>
+  );
+}
+
+function Allocations({ entries, julia }: Explained) {
   const [filter, setFilter] = useState("all");
   const [query, setQuery] = useState("");
   const [at, setAt] = useState<number>();
@@ -112,7 +146,7 @@ function Allocations({ entries }: { entries: Entry[] }) {
     const where = (...wanted: Entry["status"][]) => entries.filter((entry) => wanted.includes(entry.status));
     return {
       all: entries,
-      avoided: where("removed", "split", "stack", "sunk"),
+      removable: where("removed", "split", "stack", "sunk"),
       staying: where("heap"),
       unknown: where("unknown"),
     };
@@ -127,7 +161,9 @@ function Allocations({ entries }: { entries: Entry[] }) {
   if (entries.length === 0)
     return (
       <Empty title="No allocations in this module">
-        Tenon looks for Julia’s allocations, and for calls of malloc, operator new and their like.
+        {julia
+          ? "Nothing in it allocates, and it calls nothing that might."
+          : "Tenon looks for Julia’s allocations, and for calls of malloc, operator new and their like."}
       </Empty>
     );
 
@@ -141,14 +177,11 @@ function Allocations({ entries }: { entries: Entry[] }) {
     point(entry, entry);
   };
   const showRewrite = () => {
-    applySettings({
-      passes: entries.some((entry) => entry.callee.startsWith("julia.")) ? "alloc-opt" : "heap-to-stack",
-      step: 0,
-      compared: "",
-    });
+    const passes = [...new Set(groups.removable.map((entry) => entry.decidedBy))].join();
+    applySettings({ passes, step: 0, compared: "" });
     return showView("workbench");
   };
-  const titles = { all: "All", avoided: "Avoided", staying: "On the heap", unknown: "Unknown" };
+  const titles = { all: "All", removable: "Tenon would remove", staying: "On the heap", unknown: "Unknown" };
   const filters = (Object.keys(titles) as (keyof typeof titles)[]).filter((name) => groups[name].length > 0 || name === filter);
   return (
     <>
@@ -166,11 +199,12 @@ function Allocations({ entries }: { entries: Entry[] }) {
         />
         <Search label="Search" value={query} onInput={setQuery} />
         <span class="grow" />
-        <Button disabled={groups.avoided.length === 0} onClick={showRewrite}>
+        <Button disabled={groups.removable.length === 0} onClick={showRewrite}>
           Show the rewrite
         </Button>
         <CopyCommand of={() => moduleCommand((input) => command("tenon", "explain", "allocs", input))} />
       </div>
+      {julia && <JuliaNote entries={entries} julia={julia} />}
       <Table
         label="Allocations"
         columns={columns}
@@ -186,7 +220,7 @@ function Allocations({ entries }: { entries: Entry[] }) {
 }
 
 export function AllocsView() {
-  const entries = useModuleJob("Tracing allocations", explain, []);
-  useProblems(entries);
-  return <Result of={entries}>{(value) => <Allocations entries={value} />}</Result>;
+  const explained = useModuleJob("Tracing allocations", explain, []);
+  useProblems(explained);
+  return <Result of={explained}>{(value) => <Allocations {...value} />}</Result>;
 }

@@ -13,7 +13,7 @@ import { changesOf } from "./changes";
 import { changeColumns, fieldColumns } from "./columns";
 import { cacheLine } from "./geometry";
 import { Picture } from "./Picture";
-import { Reason, Summary } from "./Reason";
+import { AdviceList, Reason, Summary } from "./Reason";
 
 const pictureShare = signal(58);
 
@@ -67,15 +67,20 @@ export function Details({ frame, earlier }: { frame: Frame; earlier?: Frame }) {
   const [zoom, setZoom] = useState(0);
   const [wantedTopic, setTopic] = useState("Fields");
   const changes = useMemo(() => (earlier ? changesOf(earlier, frame) : []), [earlier, frame]);
-  const lists = Object.entries({ Fields: frame.fields, Changes: changes }).filter(([, rows], i) => i === 0 || rows.length > 0);
+  const lists = Object.entries({ Fields: frame.fields, Changes: changes, Advice: frame.advice }).filter(
+    ([, rows], i) => i === 0 || rows.length > 0,
+  );
   const topic = lists.some(([name]) => name === wantedTopic) ? wantedTopic : "Fields";
 
   const named = (name: string) => frame.fields.filter((field) => field.name === name);
   const chosen = typeof choice === "number" ? frame.suspends[choice] : choice && named(choice.name)[choice.nth];
   const choose = (next: Field | Suspend) => {
     setChoice("index" in next ? next.index : { name: next.name, nth: named(next.name).indexOf(next) });
-    if ("kind" in next) setTopic("Fields");
     marks.value = { main: next.line, others: "index" in next ? [] : next.useLines, location: next.location };
+  };
+  const chooseInPicture = (next: Field | Suspend) => {
+    if ("kind" in next) setTopic("Fields");
+    choose(next);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -90,7 +95,7 @@ export function Details({ frame, earlier }: { frame: Frame; earlier?: Frame }) {
       <FrameFigures frame={frame} earlier={earlier} />
       <div class="frame" style={{ "--share": `${pictureShare.value}%` }} onKeyDown={onKeyDown}>
         <div class="drawing">
-          <Picture frame={frame} toScale={settings.toScale.value} zoom={zoom} chosen={chosen} onChoose={choose} />
+          <Picture frame={frame} toScale={settings.toScale.value} zoom={zoom} chosen={chosen} onChoose={chooseInPicture} />
           <Legend zoom={zoom} onZoom={setZoom} />
         </div>
         <Splitter label="Height of the picture" share={pictureShare} stacked />
@@ -123,6 +128,7 @@ export function Details({ frame, earlier }: { frame: Frame; earlier?: Frame }) {
           />
         )}
         {topic === "Changes" && <Table label="Changes" columns={changeColumns} rows={changes} />}
+        {topic === "Advice" && <AdviceList frame={frame} onChoose={choose} />}
       </div>
     </>
   );

@@ -99,7 +99,7 @@ function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {
         <CopyCommand disabled={!isCurrent} of={() => linkCommand(objects.value, form)} />
       </div>
       {result.warnings.length > 0 && (
-        <p class="remark warnings">
+        <p class="remark banner">
           <Sentence text={result.warnings[0] ?? ""} />{" "}
           {result.warnings.length > 1 && `So it is with ${number(result.warnings.length - 1)} more, under Pruned.`}
         </p>

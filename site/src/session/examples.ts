@@ -57,7 +57,7 @@ export async function loadExample({ id, view: own, passes }: Example, view: View
   const source = sources[`../../../examples/page/sources/${id}`];
   const doc = docOf(await (await fetchGenerated(name)).text());
   return {
-    documents: [newModule({ name, doc, sources: source ? [{ name: id, doc: docOf(source) }] : [], example: id })],
+    documents: [newModule({ name, doc, sources: source ? [{ name: id, doc: docOf(source.trimEnd()) }] : [], example: id })],
     settings: { ...noChoices, coroutine: "", optimize: false, passes, view },
   };
 }

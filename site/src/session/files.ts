@@ -118,7 +118,7 @@ function checkSize(name: string, size: number, form = ""): void {
 async function readSource(file: File): Promise<SourceFile> {
   checkSize(file.name, file.size);
   const bytes = new Uint8Array(await file.arrayBuffer());
-  return { name: file.name, doc: docOf(new TextDecoder(encodingOf(bytes)).decode(bytes)) };
+  return { name: file.name, doc: docOf(new TextDecoder(encodingOf(bytes)).decode(bytes).trimEnd()) };
 }
 
 async function openModule(file: File, sources: SourceFile[], unwanted: AbortSignal): Promise<void> {

@@ -5,16 +5,17 @@ import { Button, Segments, Snippet } from "../ui/controls";
 import { ExplorerSteps } from "../ui/ExplorerAdvice";
 import { running } from "../work";
 
-const julia = "code_llvm(f, types; raw=true, dump_module=true, optimize=false)";
+const julia = "code_llvm(f, types; raw=true, dump_module=true)";
+const unoptimisedJulia = "code_llvm(f, types; raw=true, dump_module=true, optimize=false)";
 const rustc = "rustc --crate-type=lib -O -C debuginfo=line-tables-only --emit=llvm-ir file.rs";
 const clang = "clang -O1 -g -fno-discard-value-names -S -emit-llvm file.c";
 
 /** How each compiler makes a view's input. */
 const recipes: Record<View, Record<string, string>> = {
   frames: { clang: "clang++ -std=c++20 -O2 -g -Xclang -disable-llvm-passes -S -emit-llvm file.cpp" },
-  workbench: { clang: "clang -O2 -Xclang -disable-llvm-passes -S -emit-llvm file.c", rustc, Julia: julia },
-  regions: { clang, rustc, Julia: "code_llvm(f, types; raw=true, dump_module=true)" },
-  allocs: { Julia: julia, clang },
+  workbench: { clang: "clang -O2 -Xclang -disable-llvm-passes -S -emit-llvm file.c", rustc, Julia: unoptimisedJulia },
+  regions: { clang, rustc, Julia: julia },
+  allocs: { Julia: julia, "Julia, for alloc-opt": unoptimisedJulia, clang },
   link: { clang: "clang -O2 -ffreestanding -c file.c", rustc: "rustc --crate-type=lib -O --emit=obj file.rs" },
 };
 
