@@ -128,7 +128,7 @@ func (b *Builder) end(free *ir.Function) {
 	// llvm.coro.end gained its token in LLVM 18, and lost its result in 22.
 	b.MoveToEnd(b.leave)
 	result, args := ir.Void, []ir.Value{b.self.Value, m.Bool(false), m.Zero(ir.Token)}
-	if declared := m.LookupFunction("llvm.coro.end"); declared != nil {
+	if declared := m.LookupFunction(ir.IntrCoroEnd.String()); declared != nil {
 		result, args = declared.ResultType(), args[:min(len(args), declared.NumParams())]
 	} else if m.Dialect.Version < 18 {
 		result, args = ir.I1, args[:2]

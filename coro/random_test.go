@@ -1,7 +1,6 @@
 package coro_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -9,10 +8,9 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon/core/text"
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
 )
-
-var randomModules = flag.Int("modules", 2, "how many modules of random coroutines to run")
 
 // A body is random IR of shapes that no C++ compiler writes: work before coro.begin, jumps out of
 // scopes with no marker, pointers that merge. Its twin, in which each suspend is a plain call, is the oracle.
@@ -273,9 +271,9 @@ var randomForms = []struct{ name, header, born, pause, last string }{
 }
 
 // randomModule prints, for each seed, one hash for each form.
-func randomModule(firstSeed, seeds uint64) string {
+func randomModule(firstSeed, count uint64) string {
 	var globals, functions, main strings.Builder
-	for seed := firstSeed; seed < firstSeed+seeds; seed++ {
+	for seed := firstSeed; seed < firstSeed+count; seed++ {
 		code := strings.ReplaceAll(randomBody(seed), "@escaped", fmt.Sprint("@escaped", seed, "."))
 		for n, form := range randomForms {
 			function := fmt.Sprint(form.name, seed)
@@ -298,17 +296,18 @@ func randomModule(firstSeed, seeds uint64) string {
 }
 
 func TestRandomCoroutinesComputeWhatTheirPlainTwinsDo(t *testing.T) {
-	const seeds = 25
-	for n := range uint64(*randomModules) {
+	const perModule = 25
+	first, count := seeds.Span(2 * perModule)
+	for n := range (count + perModule - 1) / perModule {
 		passes := [...]string{"coro", "mem2reg,simplifycfg,coro"}[n%2]
-		lowered := text.String(lower(t, randomModule(n*seeds, seeds), passes))
+		lowered := text.String(lower(t, randomModule(first+n*perModule, perModule), passes))
 		hashes := strings.Fields(string(testenv.Run(t, []byte(lowered), "lli-22", "-O0")))
-		if len(hashes) != seeds*len(randomForms) {
+		if len(hashes) != perModule*len(randomForms) {
 			t.Fatalf("module %d printed %d hashes", n, len(hashes))
 		}
 		for i, hash := range hashes {
 			if form := i % len(randomForms); hash != hashes[i-form] {
-				seed := n*seeds + uint64(i/len(randomForms))
+				seed := first + n*perModule + uint64(i/len(randomForms))
 				t.Fatalf("seed %d differs as %s after %s:\n%s", seed, randomForms[form].name, passes, randomBody(seed))
 			}
 		}

@@ -65,7 +65,7 @@ func (s *shape) foldIsInRamp(f *ir.Function, isRamp bool) {
 }
 
 func buildResumed(s *shape) *resumedFunction {
-	f := s.f.Scratch()
+	f := new(ir.Workspace).Copy(s.f)
 	r := &resumedFunction{f: f, crossing: map[ir.Value]int{}}
 	s.removeResumeEdges(f)
 	s.foldIsInRamp(f, false)

@@ -56,7 +56,7 @@ func isPresplitBegin(f *ir.Function, begin ir.Inst) bool {
 }
 
 func findShape(original *ir.Function) (*shape, error) {
-	f := original.Scratch()
+	f := new(ir.Workspace).Copy(original)
 	s := &shape{m: f.Module, original: original, f: f, calls: map[ir.IntrinsicID][]ir.Inst{}}
 	s.hasTailCalls = s.m.Target().HasTailCalls(original.Features(0))
 	// An optimiser may have spoilt what a constant branch leads past, such as the final suspend's cleanup.

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/graph"
 )
@@ -37,7 +38,7 @@ func (w *web) unitsUnder(s int) map[int]bool {
 }
 
 func TestRandomDependencies(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range seeds.Each(150) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { checkWeb(t, rand.New(rand.NewPCG(seed, 1)), seed%2 == 0) })
 	}
 }

@@ -9,7 +9,7 @@ import (
 // A Legalizer rewrites one function after another, in the same storage. It is for one goroutine.
 type Legalizer struct {
 	builder
-	sandbox ir.Sandbox
+	workspace ir.Workspace
 
 	args     []ir.Value // what stands for each parameter of the input
 	result   ir.Value   // the memory that the results go in, if they do
@@ -44,7 +44,7 @@ func (l *Legalizer) Function(f *ir.Function) (rewritten *ir.Function, err error)
 	if !protect && l.acceptsFunction(f) {
 		return f, nil
 	}
-	l.f = l.sandbox.Rewrite(f)
+	l.f = l.workspace.Copy(f)
 	demoteIndirectPhis(&l.builder)
 	l.replaced, l.last = grow.Zeroed(l.replaced, l.f.NumInsts()), grow.Zeroed(l.last, l.f.NumBlocks())
 	l.phis, l.guard, l.loc = l.phis[:0], 0, 0

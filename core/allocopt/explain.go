@@ -131,7 +131,7 @@ func Explain(m *ir.Module, functions []*ir.Function, jobs int, allocators ...All
 // An explainer is what one worker reuses from function to function.
 type explainer struct {
 	workspace workspace
-	sandbox   ir.Sandbox
+	trial     ir.Workspace
 	order     []int32 // by Inst
 }
 
@@ -142,7 +142,7 @@ func (x *explainer) appendSites(found []Allocation, r runtime, by Decider, f *ir
 		return found, err
 	}
 	x.workspace.describes = true
-	x.workspace.run(r, x.sandbox.Copy(f), sites)
+	x.workspace.run(r, x.trial.Copy(f), sites)
 	found = slices.Grow(found, len(sites))
 	for n := range sites {
 		s := &sites[n]

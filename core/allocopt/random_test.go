@@ -1,7 +1,6 @@
 package allocopt_test
 
 import (
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -13,12 +12,8 @@ import (
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/core/transform"
 	"github.com/tenon/tenon/core/verify"
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
-)
-
-var (
-	seed      = flag.Uint64("alloc.seed", 1, "the seed of the random functions")
-	functions = flag.Int("alloc.functions", 300, "how many random functions to run")
 )
 
 // mockRuntime stands in for Julia's, without a collector. It counts allocations, and @poke changes the object that @keep was last given.
@@ -227,8 +222,8 @@ func (p *program) function(index int) {
 func TestRandomFunctionsRunAsBefore(t *testing.T) {
 	lli := testenv.Need(t, "lli-22")
 	source, main := strings.Replace(mockRuntime, "NEWOBJECT", "call OBJ @julia.gc_alloc_obj(ptr null, i64 24, OBJ null)", 1), ""
-	for n := range *functions {
-		p := program{Rand: rand.New(rand.NewPCG(*seed, uint64(n)))}
+	for seed, random := range seeds.Each(300) {
+		p, n := program{Rand: random}, int(seed)
 		p.function(n)
 		source, main = source+p.String(), main+fmt.Sprintf("call void @run(i32 %d, ptr @f%[1]d)\n", n)
 	}

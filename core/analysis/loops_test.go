@@ -9,6 +9,7 @@ import (
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/irtest"
+	"github.com/tenon/tenon/internal/seeds"
 )
 
 // reachedWithin returns the blocks that one or more edges lead to from a block, through those that allowed accepts.
@@ -22,7 +23,7 @@ func reachedWithin(g *analysis.CFG, from ir.Block, allowed func(ir.Block) bool) 
 }
 
 func TestLoopsMatchTheirDefinition(t *testing.T) {
-	for seed := range uint64(300) {
+	for seed := range seeds.Each(300) {
 		g := analysis.NewCFG(irtest.Parse(t, irtest.RandomProgram(rand.New(rand.NewPCG(seed, 0)))).LookupFunction("main"))
 		dom := analysis.NewDomTree(g)
 		forest, cyclic := analysis.NewLoopForest(dom), g.OnCycles()

@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/internal/readers"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/par"
 )
@@ -74,7 +75,7 @@ type decoder struct {
 func read(name string, data []byte, jobs int) (*ir.Module, error) {
 	m := ir.NewModule()
 	m.Source.Name = name
-	d := &decoder{file: &file{m: m, newestShown: ir.DefaultVersion, addresses: map[blockRef]ir.Value{}}, loader: ir.NewLoader(m)}
+	d := &decoder{file: &file{m: m, newestShown: ir.DefaultVersion, addresses: map[blockRef]ir.Value{}}, loader: ir.NewLoader(m, readers.Key{})}
 	d.shared = new([numBlocks][]abbreviation)
 	if err := d.try(func() { d.readFile(data) }); err != nil {
 		return nil, err
@@ -240,7 +241,7 @@ func (d *decoder) readBodies(jobs int) error {
 func (d *decoder) fork() *decoder {
 	const spare = 1 << 10
 	w := &decoder{
-		cursor: cursor{data: d.data, shared: d.shared, strict: d.strict}, file: d.file, loader: ir.NewLoader(d.m),
+		cursor: cursor{data: d.data, shared: d.shared, strict: d.strict}, file: d.file, loader: ir.NewLoader(d.m, readers.Key{}),
 		values:     append(make([]ir.Value, 0, len(d.values)+spare), d.values...),
 		valueTypes: append(make([]ir.Type, 0, len(d.values)+spare), d.valueTypes...),
 		metadata:   append(make([]ir.MD, 0, len(d.metadata)+spare), d.metadata...),

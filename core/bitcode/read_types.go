@@ -70,7 +70,7 @@ func (d *decoder) readTypes() {
 			n++
 		}
 	}
-	if t, err := d.loader.CheckTypes(); err != nil {
+	if t, err := d.m.CheckTypes(); err != nil {
 		fail("the type %%%s %v", d.m.TypeName(t), err)
 	}
 	if d.typedPointers {

@@ -10,6 +10,7 @@ import (
 	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/internal/seeds"
 )
 
 // randomModule returns a program with its variables in memory, or in SSA form but for the ones with lifetime markers.
@@ -29,7 +30,7 @@ func randomModule(t *testing.T, random *rand.Rand) *ir.Module {
 
 func TestRandomRegionsKeepTheTrace(t *testing.T) {
 	extracted := 0
-	for seed := range uint64(600) {
+	for seed := range seeds.Each(600) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		m := randomModule(t, random)
 		want, extractors := irtest.Run(m), map[*ir.Function]*extract.Extractor{}
@@ -64,7 +65,7 @@ func TestRandomRegionsKeepTheTrace(t *testing.T) {
 
 func TestPassesKeepTheTraceAndDoWhatIsExplained(t *testing.T) {
 	var survey extract.Survey
-	for seed := range uint64(500) {
+	for seed := range seeds.Each(500) {
 		m := randomModule(t, rand.New(rand.NewPCG(seed, 1)))
 		want, before := irtest.Run(m), text.String(m)
 		name, counted := "loop-extract", "loops extracted"

@@ -45,7 +45,7 @@ const maxListedDepth = 64
 // The zero value is ready to use.
 type Survey struct {
 	scratch
-	sandbox ir.Sandbox
+	trial ir.Workspace
 }
 
 // Regions returns the loops of a function, outer ones first, as loop-extract sees them, and then its
@@ -59,7 +59,7 @@ func (s *Survey) Regions(f *ir.Function) ([]Region, *Labels) {
 		return nil, &s.labels
 	}
 	// A copy has the same handles, and so the same graph.
-	s.cfg.F = s.sandbox.Copy(f)
+	s.cfg.F = s.trial.Copy(f)
 	x := newExtractor(&s.cfg, &s.labels, &s.tables)
 	var regions []Region
 	if forest != nil {

@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -188,6 +187,13 @@ func (f *Function) Erase(i Inst) {
 	f.insts[i].Op, f.insts[i].block = OpNone, 0
 }
 
+// Detach takes an instruction out of its block and leaves its uses, Info and operands as they are.
+// The caller replaces the uses.
+func (f *Function) Detach(i Inst) {
+	f.unlinkInst(i)
+	f.insts[i].block = 0
+}
+
 // Replace makes the uses of an instruction use another value, and erases it.
 func (f *Function) Replace(i Inst, with Value) {
 	f.ReplaceAllUses(i.Value(), with)
@@ -244,41 +250,13 @@ func (f *Function) CopyBody(from *Function) {
 	}
 }
 
-func (f *body) clone() body { return f.cloneWithRoom(0) }
-
-// cloneWithRoom leaves space for the copy to grow by some percent.
-func (f *body) cloneWithRoom(percent int) body {
+func (f *body) clone() body {
 	return body{
-		insts: withRoom(f.insts, percent), operands: withRoom(f.operands, 2*percent), blocks: withRoom(f.blocks, percent),
+		insts: slices.Clone(f.insts), operands: slices.Clone(f.operands), blocks: slices.Clone(f.blocks),
 		names: slices.Clone(f.names), argNames: slices.Clone(f.argNames),
 		first: f.first, last: f.last, renamed: f.renamed,
 	}
 }
 
-func withRoom[T any](s []T, percent int) []T {
-	if percent == 0 {
-		return slices.Clone(s)
-	}
-	return append(make([]T, 0, len(s)+len(s)/10*percent/10+16), s...)
-}
-
 // DropBody makes the function a declaration. Its linkage and attachments stay as they are.
 func (f *Function) DropBody() { f.body = body{} }
-
-// Scratch returns a copy of the function that is not in the module, to try changes on.
-// Its Value is the original's, and Commit makes it the original.
-func (f *Function) Scratch() *Function {
-	scratch := new(Function)
-	scratch.standIn(f)
-	scratch.body = f.cloneWithRoom(50)
-	return scratch
-}
-
-// standIn makes f a shallow copy of a function, on whose behalf it adds to the module.
-func (f *Function) standIn(original *Function) {
-	*f = *original
-	f.function, f.origin, f.added, f.updates = f, cmp.Or(original.origin, original), nil, nil
-}
-
-// Commit gives the function the body of a copy from Scratch, which must not be used again.
-func (f *Function) Commit(scratch *Function) { f.body = scratch.body }

@@ -35,7 +35,8 @@ type body struct {
 	first, last Block
 	renamed     bool // some names may be equal
 	uses        *useIndex
-	order       []uint64 // sequence numbers within each block, or 0; see Precedes
+	spareUses   *useIndex // storage for uses, in a Workspace's copy
+	order       []uint64  // sequence numbers within each block, or 0; see Precedes
 }
 
 // Info is all of an instruction but its operands, name and place. A field that does not apply to the opcode is zero.

@@ -58,7 +58,7 @@ const (
 )
 
 type intrinsicInfo struct {
-	name      string
+	name      string // with "llvm."
 	signature string
 	memory    MemoryEffects
 	flags     intrinsicFlags
@@ -74,7 +74,7 @@ func indexIntrinsics() ([]intrinsicInfo, map[string]IntrinsicID) {
 			for _, row := range group.rows {
 				for name := range row.eachName() {
 					byName[name] = IntrinsicID(len(all))
-					all = append(all, intrinsicInfo{name, row.signature, group.memory, group.flags})
+					all = append(all, intrinsicInfo{"llvm." + name, row.signature, group.memory, group.flags})
 				}
 			}
 		}
@@ -134,7 +134,7 @@ func (id IntrinsicID) isOverloaded() bool {
 func (id IntrinsicID) IsKnown() bool { return id >= firstIntrinsic }
 
 // Name returns the name of a known intrinsic without "llvm.", such as "coro.size", and otherwise "".
-func (id IntrinsicID) Name() string { return intrinsics[id].name }
+func (id IntrinsicID) Name() string { return strings.TrimPrefix(intrinsics[id].name, "llvm.") }
 
 // String returns the name of a known intrinsic, such as "llvm.coro.size".
 func (id IntrinsicID) String() string {
@@ -144,7 +144,7 @@ func (id IntrinsicID) String() string {
 	case UnknownIntrinsic:
 		return "an unknown intrinsic"
 	}
-	return "llvm." + id.Name()
+	return intrinsics[id].name
 }
 
 // Effects returns what a call of the intrinsic may do to memory.
@@ -187,7 +187,7 @@ const (
 
 // In reports whether the intrinsic belongs to a family.
 func (id IntrinsicID) In(family IntrinsicFamily) bool {
-	return strings.HasPrefix(intrinsics[id].name, string(family))
+	return strings.HasPrefix(id.Name(), string(family))
 }
 
 // Operation returns the rest of the name of a family's member, such as "fadd" for llvm.vp.fadd, or "" for any other intrinsic.

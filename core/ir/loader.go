@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenon/tenon/core/internal/readers"
 	"github.com/tenon/tenon/internal/grow"
 )
 
@@ -12,7 +13,7 @@ import (
 const MaxInputSize = 1<<31 - 1
 
 // A Loader is the way in for readers of a file format, which meet uses before definitions and
-// need to be fast. Other code has no use for it. Each goroutine has its own; several may fill one module.
+// need to be fast. Only those under core can make one. Each goroutine has its own; several may fill one module.
 type Loader struct {
 	m *Module
 	// Scratch is the function being read. Its accessors work on what has been appended so far.
@@ -27,7 +28,7 @@ type Loader struct {
 }
 
 // NewLoader returns a loader that fills m.
-func NewLoader(m *Module) *Loader { return &Loader{m: m} }
+func NewLoader(m *Module, _ readers.Key) *Loader { return &Loader{m: m} }
 
 const recentIntBits = 10
 
@@ -186,8 +187,7 @@ func (l *Loader) FinishBody(f *Function, forwards []Value) {
 
 // CheckTypes returns a struct that contains itself or nests past MaxNesting, with the reason.
 // No size may be asked for until it has passed.
-func (l *Loader) CheckTypes() (Type, error) {
-	m := l.m
+func (m *Module) CheckTypes() (Type, error) {
 	const visiting = -1
 	depths := make([]int16, m.NumTypes())
 	var measure func(t Type, above int) (int, error)

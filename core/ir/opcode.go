@@ -233,13 +233,13 @@ func (op Opcode) FirstLocation() int {
 func (op Opcode) DebugIntrinsic() string {
 	switch op {
 	case OpDbgValue, OpDbgDeclareValue:
-		return "llvm.dbg.value"
+		return IntrDbgValue.String()
 	case OpDbgDeclare:
-		return "llvm.dbg.declare"
+		return IntrDbgDeclare.String()
 	case OpDbgAssign:
-		return "llvm.dbg.assign"
+		return IntrDbgAssign.String()
 	case OpDbgLabel:
-		return "llvm.dbg.label"
+		return IntrDbgLabel.String()
 	}
 	return ""
 }

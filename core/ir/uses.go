@@ -57,7 +57,11 @@ func (u *useIndex) unlink(slot uint32, v Value) {
 
 func (f *Function) useIndex() *useIndex {
 	if f.uses == nil {
-		f.indexUsesIn(new(useIndex))
+		storage := f.spareUses
+		if storage == nil {
+			storage = new(useIndex)
+		}
+		f.indexUsesIn(storage)
 	}
 	return f.uses
 }

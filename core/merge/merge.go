@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/internal/readers"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/upgrade"
 	"github.com/tenon/tenon/core/verify"
@@ -110,7 +111,7 @@ func (j *join) upgrade() (changed bool) {
 func (j *join) moveNeeded() {
 	loaders := make([]*ir.Loader, par.Workers(j.jobs, len(j.inputs)))
 	for n := range loaders {
-		loaders[n] = ir.NewLoader(j.out)
+		loaders[n] = ir.NewLoader(j.out, readers.Key{})
 	}
 	for first, round := true, j.inputs; len(round) > 0; first, round = false, j.active {
 		work := make([][]task, len(round))
@@ -141,7 +142,7 @@ func (in *input) request(t task) {
 
 // finish lists the globals in the order of the inputs, and settles what needs all of them.
 func (j *join) finish() {
-	load := ir.NewLoader(j.out)
+	load := ir.NewLoader(j.out, readers.Key{})
 	j.structs.finish(load)
 	for _, in := range j.inputs {
 		in.listGlobals(load)

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tenon/tenon/core/diag"
+	"github.com/tenon/tenon/core/internal/readers"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/hoststack"
 	"github.com/tenon/tenon/internal/par"
@@ -121,7 +122,7 @@ type parser struct {
 
 func (r *reader) newParser() *parser {
 	return &parser{
-		lexer: lexer{src: r.source.Text, m: r.m, keywords: keywords(), evidence: noEvidence}, reader: r, m: r.m, load: ir.NewLoader(r.m),
+		lexer: lexer{src: r.source.Text, m: r.m, keywords: keywords(), evidence: noEvidence}, reader: r, m: r.m, load: ir.NewLoader(r.m, readers.Key{}),
 		usedNodes:  make([]uint32, len(r.definedNodes)),
 		intrinsics: map[string]string{}, called: map[typedCallee]bool{},
 	}

@@ -76,7 +76,7 @@ func (p *parser) finishTypes() {
 		}
 	}
 	p.load.OrderStructs(p.structOrder)
-	if t, err := p.load.CheckTypes(); err != nil {
+	if t, err := p.m.CheckTypes(); err != nil {
 		for _, name := range p.types {
 			if name.typ == t && name.isStruct {
 				p.failAt(name.offset, "this type %v", err)

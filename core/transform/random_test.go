@@ -10,10 +10,11 @@ import (
 	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/internal/seeds"
 )
 
 func TestRandomProgramsKeepTheirTrace(t *testing.T) {
-	for seed := range uint64(500) {
+	for seed := range seeds.Each(500) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		m := irtest.Parse(t, irtest.RandomProgram(random))
 		f, want := m.LookupFunction("main"), irtest.Run(m)
@@ -51,7 +52,7 @@ func splitAtRandom(random *rand.Rand, f *ir.Function) {
 
 // Every phi that promotion leaves merges at least two values.
 func TestPromotionPlacesNoNeedlessPhi(t *testing.T) {
-	for seed := range uint64(500) {
+	for seed := range seeds.Each(500) {
 		m := irtest.Parse(t, irtest.RandomProgram(rand.New(rand.NewPCG(seed, 1))))
 		f := m.LookupFunction("main")
 		transform.RemoveUnreachableBlocks(f)
@@ -107,6 +108,6 @@ func TestUpdaterAtScale(t *testing.T) {
 func BenchmarkMem2Reg(b *testing.B) {
 	m := irtest.Parse(b, irtest.RandomProgram(rand.New(rand.NewPCG(3, 0))))
 	for b.Loop() {
-		new(transform.Promoter).Mem2Reg(m.LookupFunction("main").Scratch())
+		new(transform.Promoter).Mem2Reg(new(ir.Workspace).Copy(m.LookupFunction("main")))
 	}
 }

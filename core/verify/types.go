@@ -94,7 +94,7 @@ func (c *checker) allTypes() {
 			c.add(problem{message: c.say("type %v %s", t, message)})
 		}
 	}
-	if t, err := ir.NewLoader(m).CheckTypes(); err != nil {
+	if t, err := m.CheckTypes(); err != nil {
 		c.add(problem{message: c.say("type %v %v", t, err)})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/aarch64"
 	"github.com/tenon/tenon/linker/graph"
@@ -83,7 +84,7 @@ func TestGOTAndStubsAreBypassedOnlyInReach(t *testing.T) {
 // Test-and-branch reaches only 32 KiB, so random code of a few times that needs many veneers.
 func TestEveryBranchArrives(t *testing.T) {
 	const testAndBranch = 279
-	for seed := range uint64(40) {
+	for seed := range seeds.Each(40) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		g := graph.New("g", aarch64.Arch)
 		text := g.AddSection(".text", graph.Code)

@@ -7,5 +7,5 @@
 //
 // More random coroutines, or one that failed, are asked for by their seeds:
 //
-//	go test ./tests/coro -run Random -first-seed 5000 -seeds 1000 -timeout 1h
+//	go test ./tests/coro -run Random -seed 5000 -seeds 1000 -timeout 1h
 package coro

@@ -1,8 +1,6 @@
 package coro
 
 import (
-	"cmp"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
@@ -11,13 +9,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/corogen"
-)
-
-var (
-	firstSeed = flag.Int("first-seed", 0, "the seed of the first random coroutine")
-	seeds     = flag.Int("seeds", 0, "how many random coroutines to try (default a sample, or 1000 with -all)")
 )
 
 const includeRandom = "-Itestdata/random"
@@ -41,7 +35,8 @@ func eachBatch(t *testing.T, sample, perFile int, test func(t *testing.T, first,
 	if *all {
 		sample = 1000
 	}
-	for first, end := *firstSeed, *firstSeed+cmp.Or(*seeds, sample); first < end; first += perFile {
+	start, count := seeds.Span(uint64(sample))
+	for first, end := int(start), int(start+count); first < end; first += perFile {
 		t.Run(fmt.Sprint(first), func(t *testing.T) {
 			t.Parallel()
 			test(t, first, min(perFile, end-first))

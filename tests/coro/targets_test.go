@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/corogen"
 )
@@ -76,7 +77,7 @@ func TestOtherMachinesRun(t *testing.T) {
 
 // TestWindowsRuns throws through funclets. Wine's msvcrt has all that Microsoft's exceptions need.
 func TestWindowsRuns(t *testing.T) {
-	if !*all && *seeds == 0 {
+	if _, asked := seeds.Span(0); !*all && asked == 0 {
 		t.Skip("skipped: Wine runs only under -all or -seeds")
 	}
 	const target = "--target=x86_64-pc-windows-msvc"

@@ -1,17 +1,15 @@
 package extract
 
 import (
-	"flag"
 	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
 )
-
-var seeds = flag.Uint64("seeds", 0, "extract at random with this many more seeds")
 
 func compile(t *testing.T, source, flags string) []byte {
 	t.Helper()
@@ -22,7 +20,7 @@ func compile(t *testing.T, source, flags string) []byte {
 // The result is optimised afterwards, so that a wrong attribute, marker or assumption shows.
 func TestProgramsPrintTheSame(t *testing.T) {
 	all := changes
-	for seed := range *seeds {
+	for seed := range seeds.Each(0) {
 		all = append(all, atRandom(fmt.Sprint("seed ", seed), 100+seed, seed%2 == 0))
 	}
 	for _, source := range []string{"errors.cpp", "frames.c"} {

@@ -20,11 +20,11 @@ type generator struct {
 	inTry   int
 }
 
-func randomKernels(seed uint64, count int) string {
+func randomKernels(first, count uint64) string {
 	var all strings.Builder
-	for n := range uint64(count) {
-		g := generator{Rand: rand.New(rand.NewPCG(seed, n))}
-		g.kernel(fmt.Sprintf("k_random_%d_%d", seed, n))
+	for seed := first; seed < first+count; seed++ {
+		g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+		g.kernel(fmt.Sprintf("k_random_%d", seed))
 		all.WriteString(g.String())
 	}
 	return all.String()

@@ -14,15 +14,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/build"
 )
 
 var (
-	seed    = flag.Uint64("julia.seed", 1, "the seed of the random kernels")
-	kernels = flag.Int("julia.kernels", 20, "how many random kernels to run on each Julia")
-	run     = flag.String("julia.run", "", "before which of Julia's four runs of its own pass to take the IR; by default the first for 1.12 and the third for 1.10")
-	keep    = flag.String("julia.keep", "", "a folder in which to keep the random kernels and their IR")
+	run  = flag.String("julia.run", "", "before which of Julia's four runs of its own pass to take the IR; by default the first for 1.12 and the third for 1.10")
+	keep = flag.String("julia.keep", "", "a folder in which to keep the random kernels and their IR")
 )
 
 var versions = []string{"1.10", "1.12"}
@@ -164,7 +163,7 @@ func TestRandomKernels(t *testing.T) {
 			}
 		}
 		file := filepath.Join(folder, "random.jl")
-		if err := os.WriteFile(file, []byte(randomKernels(*seed, *kernels)), 0o644); err != nil {
+		if err := os.WriteFile(file, []byte(randomKernels(seeds.Span(20))), 0o644); err != nil {
 			t.Fatal(err)
 		}
 		stage := cmp.Or(*run, map[string]string{"1.10": "3", "1.12": "1"}[version])

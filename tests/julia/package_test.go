@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/build"
 )
@@ -94,7 +95,7 @@ func TestPackage(t *testing.T) {
 			self, err := os.Executable()
 			must(t, err)
 			testdata, random := filepath.Join(build.Root(), "tests", "julia", "testdata"), filepath.Join(t.TempDir(), "random.jl")
-			must(t, os.WriteFile(random, []byte(randomKernels(*seed, *kernels/2)), 0o644))
+			must(t, os.WriteFile(random, []byte(randomKernels(seeds.Span(10))), 0o644))
 			in.env = append(in.env, tortureVariable+"="+tenonPath(t))
 			t.Log(in.run(t, `julia "$@"`, filepath.Join(testdata, "package.jl"), self, filepath.Join(testdata, "kernels.jl"), random))
 		})
