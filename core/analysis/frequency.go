@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // BranchWeights appends to dst the weight that !prof gives each edge of a terminator, in the order
@@ -65,6 +66,11 @@ type Frequencies struct {
 	probabilities []float64 // beside the graph's successors
 	blocks        []float64
 	trips         []float64 // by header: the expected trip count
+
+	weights []uint64
+	members []ir.Block
+	shares  []share    // the exits of each solved loop, one after another
+	exits   [][2]int32 // by header: the start and end of its loop's shares
 }
 
 // A share is the probability that a loop, once entered, exits to one block.
@@ -75,12 +81,16 @@ type share struct {
 
 // NewFrequencies returns the frequencies of a function's blocks.
 func NewFrequencies(loops *LoopForest) *Frequencies {
-	g := loops.Dom.CFG
-	q := &Frequencies{
-		Loops: loops, probabilities: make([]float64, len(g.succs.blocks)),
-		blocks: make([]float64, g.NumBlocks()), trips: make([]float64, g.NumBlocks()),
-	}
-	var weights []uint64
+	q := new(Frequencies)
+	q.Compute(loops)
+	return q
+}
+
+// Compute makes q the frequencies of another function.
+func (q *Frequencies) Compute(loops *LoopForest) {
+	g, weights := loops.Dom.CFG, q.weights
+	q.Loops, q.probabilities = loops, grow.Zeroed(q.probabilities, len(g.succs.blocks))
+	q.blocks, q.trips = grow.Zeroed(q.blocks, g.NumBlocks()), grow.Zeroed(q.trips, g.NumBlocks())
 	for _, b := range g.order {
 		if weights = BranchWeights(weights[:0], g.F, g.F.Last(b)); len(weights) == 0 {
 			weights = q.guessWeights(weights, b)
@@ -93,9 +103,9 @@ func NewFrequencies(loops *LoopForest) *Frequencies {
 			q.Chances(b)[n] = float64(w) / total
 		}
 	}
-	exits := make(map[*Loop][]share)
+	q.weights, q.shares, q.exits = weights, q.shares[:0], grow.Zeroed(q.exits, len(loops.innermost))
 	for _, loop := range slices.Backward(loops.Loops) {
-		q.solve(loop, exits)
+		q.solve(loop)
 	}
 	clear(q.blocks)
 	for n, b := range g.order {
@@ -110,7 +120,6 @@ func NewFrequencies(loops *LoopForest) *Frequencies {
 			}
 		}
 	}
-	return q
 }
 
 func (q *Frequencies) guessWeights(weights []uint64, b ir.Block) []uint64 {
@@ -130,9 +139,9 @@ func (q *Frequencies) guessWeights(weights []uint64, b ir.Block) []uint64 {
 
 // solve finds a loop's expected trip count and exit probabilities. It propagates a frequency of 1 from
 // the header, and treats each inner loop, which is already solved, as a single block.
-func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
+func (q *Frequencies) solve(loop *Loop) {
 	g, mass := q.Loops.Dom.CFG, q.blocks
-	members := slices.Clone(loop.Blocks[:loop.own])
+	members := append(q.members[:0], loop.Blocks[:loop.own]...)
 	for _, inner := range loop.Children {
 		members = append(members, inner.Header)
 	}
@@ -140,8 +149,8 @@ func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
 	for _, b := range members {
 		mass[b] = 0
 	}
-	mass[loop.Header] = 1
-	var out []share
+	mass[loop.Header], q.members = 1, members
+	start := len(q.shares)
 	var back, left float64
 	send := func(to ir.Block, amount float64) {
 		switch {
@@ -150,15 +159,14 @@ func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
 		case q.Loops.Contains(loop, to):
 			mass[to] += amount
 		default:
-			out, left = append(out, share{to, amount}), left+amount
+			q.shares, left = append(q.shares, share{to, amount}), left+amount
 		}
 	}
 	for _, b := range members {
 		if inner := q.Loops.LoopOf(b); inner != loop {
-			for _, exit := range exits[inner] {
+			for _, exit := range q.shares[q.exits[b][0]:q.exits[b][1]] {
 				send(exit.to, float64(mass[b]*exit.mass))
 			}
-			delete(exits, inner)
 			continue
 		}
 		for edge, to := range g.Succs(b) {
@@ -169,6 +177,7 @@ func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
 		return
 	}
 	q.trips[loop.Header] = min((back+left)/left, maxFrequency)
+	out := q.shares[start:]
 	slices.SortStableFunc(out, func(a, b share) int { return cmp.Compare(a.to, b.to) })
 	merged := out[:0]
 	for _, exit := range out {
@@ -182,7 +191,8 @@ func (q *Frequencies) solve(loop *Loop, exits map[*Loop][]share) {
 		slices.SortStableFunc(merged, func(a, b share) int { return cmp.Compare(b.mass, a.mass) })
 		merged = merged[:exactDepth]
 	}
-	exits[loop] = merged
+	q.shares = q.shares[:start+len(merged)]
+	q.exits[loop.Header] = [2]int32{int32(start), int32(len(q.shares))}
 }
 
 // Of returns how often a block runs for each call of the function.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A Loop is a natural loop: the blocks that its header dominates and that can reach the header.
@@ -28,13 +29,25 @@ type LoopForest struct {
 
 	innermost []*Loop
 	position  []int32
+
+	blocks, merged, work []ir.Block
+	spare                []*Loop // from earlier functions
 }
 
 // NewLoopForest finds the loops of a function in near-linear time, however deep they nest.
 func NewLoopForest(dom *DomTree) *LoopForest {
+	forest := new(LoopForest)
+	forest.Compute(dom)
+	return forest
+}
+
+// Compute makes forest the loops of another function. It overwrites the Loops that it had.
+func (forest *LoopForest) Compute(dom *DomTree) {
 	g := dom.CFG
-	forest := &LoopForest{Dom: dom}
-	var merged, work []ir.Block // merged leads to the header of the largest loop found around a block
+	forest.spare = append(forest.spare, forest.Loops...)
+	forest.Dom, forest.Loops, forest.innermost = dom, forest.Loops[:0], forest.innermost[:0]
+	// merged is a union-find forest, which leads from a block to the header of the largest loop found around it.
+	merged, work := forest.merged, forest.work
 	for _, header := range slices.Backward(g.order) {
 		for _, pred := range g.Preds(header) {
 			if g.rank[pred] >= g.rank[header] && dom.Dominates(header, pred) {
@@ -44,10 +57,14 @@ func NewLoopForest(dom *DomTree) *LoopForest {
 		if len(work) == 0 {
 			continue
 		}
-		if merged == nil {
-			merged, forest.innermost = make([]ir.Block, g.NumBlocks()), make([]*Loop, g.NumBlocks())
+		if len(forest.Loops) == 0 {
+			merged, forest.innermost = grow.Zeroed(merged, g.NumBlocks()), grow.Zeroed(forest.innermost, g.NumBlocks())
 		}
-		loop := &Loop{Header: header, size: 1, own: 1}
+		if len(forest.spare) == 0 {
+			forest.spare = append(forest.spare, new(Loop))
+		}
+		loop := grow.Pop(&forest.spare)
+		*loop = Loop{Header: header, Children: loop.Children[:0], size: 1, own: 1}
 		forest.Loops, forest.innermost[header] = append(forest.Loops, loop), loop
 		for len(work) > 0 {
 			b := representative(merged, work[len(work)-1])
@@ -64,8 +81,8 @@ func NewLoopForest(dom *DomTree) *LoopForest {
 		}
 	}
 	slices.Reverse(forest.Loops)
+	forest.merged, forest.work = merged, work
 	forest.layOut()
-	return forest
 }
 
 func representative(merged []ir.Block, b ir.Block) ir.Block {
@@ -83,8 +100,8 @@ func (forest *LoopForest) layOut() {
 		return
 	}
 	g := forest.Dom.CFG
-	blocks, total := make([]ir.Block, len(g.order)), 0
-	forest.position = make([]int32, g.NumBlocks())
+	blocks, total := grow.Zeroed(forest.blocks, len(g.order)), 0
+	forest.blocks, forest.position = blocks, grow.Zeroed(forest.position, g.NumBlocks())
 	for _, loop := range forest.Loops {
 		switch parent := loop.Parent; {
 		case parent == nil:

@@ -68,3 +68,21 @@ end: ret void
 		}
 	}
 }
+
+func TestReusedStorageGivesTheSameLoopsAndFrequencies(t *testing.T) {
+	var loops analysis.LoopForest
+	var frequencies analysis.Frequencies
+	for seed, random := range seeds.Each(100) {
+		dom := analysis.NewDomTree(analysis.NewCFG(irtest.Parse(t, irtest.RandomProgram(random)).LookupFunction("main")))
+		loops.Compute(dom)
+		frequencies.Compute(&loops)
+		fresh := analysis.NewFrequencies(analysis.NewLoopForest(dom))
+		for _, b := range dom.Preorder() {
+			got, want := loops.LoopOf(b), fresh.Loops.LoopOf(b)
+			if frequencies.Of(b) != fresh.Of(b) || (got == nil) != (want == nil) ||
+				got != nil && (!slices.Equal(got.Blocks, want.Blocks) || got.Depth != want.Depth || len(got.Children) != len(want.Children)) {
+				t.Fatalf("seed %d, block %d: %+v at %v, want %+v at %v", seed, b, got, frequencies.Of(b), want, fresh.Of(b))
+			}
+		}
+	}
+}

@@ -4,10 +4,12 @@ package ir
 var handlerIntrinsics = []intrinsicGroup{
 	{anyMemory, noUnwind, []intrinsicRow{
 		{"(ptr)", "x86.seh.{ehguard,ehregnode}"},
+	}},
+	{noMemory, noUnwind, []intrinsicRow{
 		{"(token #i32)", "wasm.landingpad.index"},
+		{"ptr(ptr)", "x86.seh.lsda"},
 	}},
 	{noMemory, benign, []intrinsicRow{
-		{"ptr(ptr)", "x86.seh.lsda"},
 		{"ptr()", "wasm.lsda"},
 	}},
 }
