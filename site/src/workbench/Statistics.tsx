@@ -29,22 +29,11 @@ const remarks: Column<Remark>[] = [
   { title: "Remark", width: "minmax(260px, 2fr)", value: (row) => row.message },
 ];
 
-/** What the passes counted, how long they took and what they had to say. */
-export function Statistics({ report }: { report: OptReport }) {
+function Topics({ report }: { report: OptReport }) {
   const [topic, setTopic] = useState("Statistics");
-  const total = report.timings.reduce((sum, timing) => sum + timing.nanoseconds, 0) / 1e6;
   const topics = ["Statistics", "Timing", "Remarks", ...(report.warnings.length > 0 ? ["Warnings"] : [])];
-  const brief = [
-    milliseconds(total),
-    report.warnings.length > 0 && count(report.warnings.length, "warning"),
-    count(report.statistics.length, "counter"),
-    count(report.remarks.length, "remark"),
-  ];
   return (
-    <details class="statistics">
-      <summary>
-        Statistics and timing <span class="muted">{brief.filter(Boolean).join(" · ")}</span>
-      </summary>
+    <>
       <div class="toolbar">
         <Segments label="Report" options={topics.map((each) => [each, each])} value={topic} onChange={setTopic} />
       </div>
@@ -56,6 +45,26 @@ export function Statistics({ report }: { report: OptReport }) {
         <Table label="Remarks" columns={remarks} rows={report.remarks} empty="The passes made no remarks." />
       )}
       {topic === "Warnings" && <Problems problems={report.warnings} />}
+    </>
+  );
+}
+
+/** What the passes counted, how long they took and what they had to say. */
+export function Statistics({ report }: { report: OptReport }) {
+  const [isOpen, setOpen] = useState(false);
+  const total = report.timings.reduce((sum, timing) => sum + timing.nanoseconds, 0) / 1e6;
+  const brief = [
+    milliseconds(total),
+    report.warnings.length > 0 && count(report.warnings.length, "warning"),
+    count(report.statistics.length, "counter"),
+    count(report.remarks.length, "remark"),
+  ];
+  return (
+    <details class="statistics" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        Statistics and timing <span class="muted">{brief.filter(Boolean).join(" · ")}</span>
+      </summary>
+      {isOpen && <Topics report={report} />}
     </details>
   );
 }
