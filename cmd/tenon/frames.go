@@ -86,7 +86,8 @@ func (f *frameFlags) run(e *explanation) error {
 		err = e.answer(found, func(w io.Writer) { report.Frames(w, found, detailed) })
 	} else {
 		whole := len(problems) == 0 && e.function == "" && (f.project == "" || len(e.operands) == 0)
-		changes := baseline.Compare(old, judged, whole)
+		changes, unseen := baseline.Compare(old, judged, whole)
+		judged = append(judged, unseen...) // so that rewriting the baseline from a part of the project loses nothing
 		problems = append(problems, baseline.Growth(changes)...)
 		err = e.answer(struct {
 			tenon.FrameReport

@@ -91,7 +91,7 @@ func TestCompare(t *testing.T) {
 		frame("widened(long)", "one.cpp", "n:8"),
 	}
 	var out bytes.Buffer
-	changes := baseline.Compare(old, now, true)
+	changes, _ := baseline.Compare(old, now, true)
 	baseline.Describe(&out, changes)
 	const want = `main::$_::operator()() const: new, 900 bytes
 main::$_::operator()() const: 18 -> 28 bytes (+10)
@@ -102,8 +102,11 @@ dropped(): gone, was 16 bytes
 moved(): 72 -> 8 bytes (-64)
   -64  x  char[64]  64 -> 0
 `
-	if out.String() != want || len(baseline.Growth(changes)) != 2 || len(baseline.Compare(old, now, false)) != len(changes)-1 {
+	if out.String() != want || len(baseline.Growth(changes)) != 2 {
 		t.Errorf("got\n%s%v", &out, baseline.Growth(changes))
+	}
+	if some, unseen := baseline.Compare(old, now, false); len(some) != len(changes)-1 || len(unseen) != 1 || unseen[0].Name != "dropped()" {
+		t.Errorf("for a part of the project: %v, and unseen %v", some, unseen)
 	}
 }
 
@@ -115,7 +118,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		again, err := baseline.Parse("", []byte(written(t, frames)))
-		if changes := baseline.Compare(frames, again, true); err != nil || len(changes) > 0 {
+		if changes, _ := baseline.Compare(frames, again, true); err != nil || len(changes) > 0 {
 			t.Errorf("written and read again: %v, %v", changes, err)
 		}
 	})

@@ -30,11 +30,11 @@ type FieldChange struct {
 
 func difference(before, after uint64) int64 { return int64(after - before) }
 
-// Compare returns what changed, with the most growth first. Frames that are gone count only if
-// now is the whole of what the baseline was made from.
-func Compare(old, now []Frame, whole bool) []Change {
+// Compare returns what changed, with the most growth first. If now is the whole of what the baseline
+// was made from, the old frames that it lacks are gone. Otherwise they are returned as unseen.
+func Compare(old, now []Frame, whole bool) (changes []Change, unseen []Frame) {
 	old, now = slices.Clone(old), sorted(now)
-	changes := []Change{}
+	changes = []Change{}
 	// Each round pairs what the rounds before have left, by a looser key. So a coroutine keeps its
 	// identity among lambdas of one name, in another file, and with other parameters.
 	for _, key := range []func(*Frame) string{
@@ -52,15 +52,16 @@ func Compare(old, now []Frame, whole bool) []Change {
 	for _, f := range now {
 		changes = append(changes, Change{f.Name, f.location, 0, f.Size, []FieldChange{}})
 	}
+	if !whole {
+		old, unseen = nil, old
+	}
 	for _, f := range old {
-		if whole {
-			changes = append(changes, Change{f.Name, diag.Position{File: f.File}, f.Size, 0, []FieldChange{}})
-		}
+		changes = append(changes, Change{f.Name, diag.Position{File: f.File}, f.Size, 0, []FieldChange{}})
 	}
 	slices.SortStableFunc(changes, func(a, b Change) int {
 		return cmp.Or(cmp.Compare(difference(b.Before, b.After), difference(a.Before, a.After)), strings.Compare(a.Name, b.Name))
 	})
-	return changes
+	return changes, unseen
 }
 
 // withoutParameters drops what stands between parentheses.
