@@ -14,10 +14,10 @@ const versionAwaitWrappers = 19
 // when the frame may be running elsewhere, or freed. Their scopes end before the suspend, but
 // seem to reach a later one, as the inliner leaves no markers on the paths that unwind.
 func (a *objectAnalysis) keepAwaitLocalsOnStack() {
-	if a.abi != Switch || a.m.Dialect.Version >= versionAwaitWrappers {
+	siteOf := a.afterSave
+	if siteOf == nil {
 		return
 	}
-	siteOf := a.instsAfterSaves()
 	for _, o := range a.all {
 		if o.reason != becauseEscaped && o.reason != becauseSameAddress || o.carriesData || slices.ContainsFunc(o.pointers, a.isSpilledPointer) {
 			continue
@@ -72,7 +72,7 @@ func (a *objectAnalysis) instsAfterSaves() map[ir.Inst]*site {
 // done with the object: all its uses are on the straight path from its lifetime.start to that call.
 func (a *objectAnalysis) mayOutlastSuspend(o *object, use *analysis.PointerUse) bool {
 	f := a.f
-	if !a.wasAwait(use.User) || use.Access == 0 {
+	if use.Kind != analysis.UseArgument || use.Access == 0 || !a.wasAwait(use.User) && a.afterSave[use.User] == nil {
 		return false
 	}
 	const farthest = 128

@@ -63,11 +63,16 @@ type objectAnalysis struct {
 	timeline *timeline
 	isCXX    bool
 	byRoot   map[ir.Value]*object
+	// afterSave gives the site of each instruction of an inlined await_suspend. It is nil if clang inlines none.
+	afterSave map[ir.Inst]*site
 }
 
 func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, solver *rangeSolver) (*objectSet, error) {
 	a := &objectAnalysis{shape: s, f: s.f, module: module, resumed: resumed, timeline: solver.t, isCXX: s.abi == Switch && isCXX(s.f)}
 	a.objectSet = objectSet{f: s.f, elements: map[ir.Value]bool{}}
+	if s.abi == Switch && s.m.Dialect.Version < versionAwaitWrappers {
+		a.afterSave = a.instsAfterSaves()
+	}
 	a.findObjects()
 	walker := analysis.PointerWalker{ThroughSlots: true, Classify: module.classifyArgument}
 	for _, o := range a.all {

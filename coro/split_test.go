@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/coro"
 )
@@ -748,3 +750,55 @@ EXITS
 }
 
 const barrier = `call void asm sideeffect "", "X,~{memory}"(ptr `
+
+func TestALostFinalSuspendAmongFunclets(t *testing.T) {
+	m := lower(t, `
+declare i32 @__CxxFrameHandler3(...)
+declare void @fail()
+define ptr @f(i64 %n) presplitcoroutine personality ptr @__CxxFrameHandler3 {
+entry:
+  BEGIN
+  SUSPEND one
+  invoke void @fail() to label %never unwind label %first
+never:
+  unreachable
+first:
+  %outer = cleanuppad within none []
+  call void @llvm.coro.end(ptr null, i1 true, token none) ["funclet"(token %outer)]
+  cleanupret from %outer unwind label %second
+second:
+  %inner = cleanuppad within none []
+  call void @print(i64 %n) ["funclet"(token %inner)]
+  %unwound = call ptr @llvm.coro.free(token %id, ptr %handle)
+  call void @release(ptr %unwound) ["funclet"(token %inner)]
+  cleanupret from %inner unwind to caller
+EXITS
+}`, "coro")
+	_, destroy, _ := strings.Cut(text.String(m), "void @f.destroy(")
+	destroy, _, _ = strings.Cut(destroy, "\n}")
+	irtest.Expect(t, destroy, "NOT cleanuppad", "call void @print(i64 %n.reload)\n", "call void @release(ptr %frame)\n", "ret void", "NOT funclet")
+}
+
+func TestLLVM23CallsResumeFunctionsAsCDoes(t *testing.T) {
+	m := parse(t, `
+define ptr @f() presplitcoroutine {
+entry:
+  BEGIN
+  SUSPEND one
+  call void @print(i64 23)
+  FINAL
+cleanup:
+  FREE
+  call void @llvm.coro.dead(ptr %handle)
+  br label %out
+out:
+  END
+}
+DRAIN @f()`)
+	m.Dialect = ir.DialectOf(23)
+	if _, err := tenon.Opt(m, "coro", tenon.OptOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	irtest.Expect(t, text.String(m), "NOT fastcc", "define internal void @f.resume(", "NOT fastcc", "NOT coro.dead")
+	expectOutput(t, m, "23")
+}

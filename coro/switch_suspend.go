@@ -194,21 +194,21 @@ func (s normalizer) hoistPastSuspend(suspend ir.Inst) {
 // maxHoistDistance bounds the instructions that others are moved past.
 const maxHoistDistance = 64
 
-// afterSave returns the instructions between a save and its suspend, where those are in one block or two that follow each other.
-func (s normalizer) afterSave(site *site) []ir.Inst {
+// instsAfterSave returns the instructions between a save and its suspend, where those are in one block or two that follow each other.
+func (s normalizer) instsAfterSave(site *site) []ir.Inst {
 	f := s.f
-	var afterSave []ir.Inst
+	var between []ir.Inst
 	block := f.BlockOf(site.suspend)
 	if site.save == 0 || block != f.BlockOf(site.save) && f.SinglePredecessor(block) != f.BlockOf(site.save) {
 		return nil
 	}
 	for i := f.Next(site.save); i != site.suspend; {
-		afterSave = append(afterSave, i)
+		between = append(between, i)
 		if i = f.Next(i); i == 0 {
 			i = f.First(block)
 		}
 	}
-	return afterSave
+	return between
 }
 
 // hoistAboveSave moves plain arithmetic up past the save. Another thread may own the frame before
@@ -216,7 +216,7 @@ func (s normalizer) afterSave(site *site) []ir.Inst {
 func (s normalizer) hoistAboveSave(site *site) {
 	f := s.f
 	var stay []ir.Inst
-	for _, i := range s.afterSave(site) {
+	for _, i := range s.instsAfterSave(site) {
 		dependent := func(v ir.Value) bool { return slices.Contains(stay, v.Inst()) }
 		if isPure(f, i) && len(stay) < maxHoistDistance && !slices.ContainsFunc(f.Operands(i), dependent) {
 			f.Move(i, f.Before(site.save))

@@ -38,8 +38,9 @@ type unwindCleanup struct {
 	blocks []ir.Block
 	// frees says that it frees the frame, and runs nothing that belongs to the coroutine's body.
 	frees bool
-	// obstacle reads the ramp's result in a way that a copy cannot leave out, or is 0.
+	// obstacle is what a copy can neither have nor leave out, such as a load from the ramp's result, or 0.
 	obstacle ir.Inst
+	pads     []ir.Inst // of the funclets that it runs in
 }
 
 // findUnwindCleanup takes a coro.end that only a jump follows.
@@ -57,6 +58,7 @@ func findUnwindCleanup(f *ir.Function, id, end ir.Inst) unwindCleanup {
 			}
 		}
 	}
+	c.findPads(f)
 	return c
 }
 
@@ -83,16 +85,22 @@ func (c unwindCleanup) copy(f *ir.Function) (copies []ir.Block) {
 	m, copier := f.Module, transform.NewCopier(f, f)
 	// Before LLVM 22, coro.end itself says whether this is the ramp.
 	copier.Map(c.end.Value(), m.Bool(false))
+	for _, pad := range c.pads {
+		copier.Map(pad.Value(), m.Zero(ir.Token))
+	}
 	copier.CopyBlocksAlone(c.blocks, f.LastBlock(), func(i ir.Inst) bool {
 		if f.CalledIntrinsic(i) == ir.IntrCoroIsInRamp {
 			copier.Map(i.Value(), m.Bool(true))
 			return false
 		}
-		return !usesRampObject(f, i) || !canLeaveOut(f, i)
+		return !slices.Contains(c.pads, i) && (!usesRampObject(f, i) || !canLeaveOut(f, i))
 	})
 	for _, b := range c.blocks {
 		copied, _ := copier.Lookup(b.Value())
 		copies = append(copies, copied.Block())
+		for i := range f.Insts(copied.Block()) {
+			leaveFunclet(f, i)
+		}
 	}
 	f.SetName(copies[0].Value(), "destroy.unwound")
 	return copies
@@ -109,7 +117,7 @@ func (c unwindCleanup) branchTo(f *ir.Function, on ir.Value, destroy ir.Block) i
 // maxUnwindEnds bounds the copies. clang writes one unwinding coro.end, and optimisers make a few of it.
 const maxUnwindEnds = 64
 
-// addUnwoundSuspends gives each unwinding coro.end of clang's own output a suspend, or gives none any.
+// addUnwoundSuspends gives each unwinding coro.end of clang's own output a suspend, if all can have one. A funclet cannot.
 func addUnwoundSuspends(f *ir.Function, id ir.Inst, ends []ir.Inst) {
 	m := f.Module
 	if len(ends) > maxUnwindEnds || slices.ContainsFunc(ends, func(end ir.Inst) bool { return funcletOf(f, end) != 0 }) {
@@ -178,7 +186,7 @@ func (s normalizer) recoverFinalSuspend() error {
 	}
 	count := 0
 	for _, end := range s.ends {
-		if !s.unwinds(end) || funcletOf(f, end) != 0 || !afterResume[f.BlockOf(end)] {
+		if !s.unwinds(end) || !afterResume[f.BlockOf(end)] {
 			continue
 		}
 		c := findUnwindCleanup(f, s.id, end)
@@ -189,8 +197,8 @@ func (s normalizer) recoverFinalSuspend() error {
 			continue
 		}
 		if c.obstacle != 0 {
-			return unsupported(f, c.obstacle, "an optimiser has deleted its final suspend, and has mixed the destructor of its result "+
-				"into the only cleanup that is left; run coro-early<%s> before the optimiser, as tenon cc does", cxxParam)
+			return unsupported(f, c.obstacle, "an optimiser has deleted its final suspend, and the ramp's cleanup cannot stand in for it "+
+				"because of this instruction; run coro-early<%s> before the optimiser, as tenon cc does", cxxParam)
 		}
 		copies := c.copy(f)
 		for _, b := range copies {

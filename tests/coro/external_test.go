@@ -27,6 +27,10 @@ func TestLLVMsOwnTests(t *testing.T) {
 		if name := filepath.Base(path); name == "coro-heap-elide.ll" || name == "coro-save-nomerge.ll" {
 			continue
 		}
+		// It gives a local's address away before llvm.coro.begin, which LLVM then leaves pointing at the stack.
+		if filepath.Base(path) == "coro-debug-coro-frame.ll" {
+			continue
+		}
 		for _, passes := range []string{"cgscc(coro-split)", "coro-early,cgscc(coro-split),coro-cleanup"} {
 			theirs := command{args: []string{opt, "-passes=" + passes, "-disable-output"}, stdin: module, env: []string{"LLVM_DISABLE_SYMBOLIZATION=1"}}
 			if theirs.run(t) == (result{}) {
