@@ -191,13 +191,15 @@ test("a low screen shows several rows, and a row and its box bring each other in
   await expect(table.locator('[aria-selected="true"]')).toBeInViewport();
 });
 
-test("the largest fields have their names, however short their lives", async ({ site, page }) => {
-  const buffer = "%buffer = alloca [4096 x i8]\n  %id =";
+test("the largest fields have their names and C++ types, however short their lives", async ({ site, page }) => {
+  const buffer = '%buffer = alloca %"class.app::Page.3"\n  %id =';
   const start = "call void @llvm.lifetime.start.p0(ptr %buffer)\n  call void @free(ptr %buffer)\n  %value30 =";
   const end = "call void @free(ptr %buffer)\n  call void @llvm.lifetime.end.p0(ptr %buffer)\n  %value31 =";
+  const type = '%"class.app::Page.3" = type { [4096 x i8] }';
   const declared = "declare void @llvm.lifetime.start.p0(ptr)\ndeclare void @llvm.lifetime.end.p0(ptr)";
   await site.open({
-    "brief.ll": coroutine(60).replace("%id =", buffer).replace("%value30 =", start).replace("%value31 =", end) + declared,
+    "brief.ll": type + coroutine(60).replace("%id =", buffer).replace("%value30 =", start).replace("%value31 =", end) + declared,
   });
   await expect(page.locator(".picture .field text", { hasText: "%buffer" })).toBeVisible();
+  expect((await site.rows("Fields")).find((row) => row[2] === "%buffer")[4]).toBe("app::Page");
 });

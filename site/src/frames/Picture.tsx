@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Field, Frame, Suspend } from "tenon/worker";
 import { clip, count, number, place } from "../format";
 import { useSize } from "../ui/useSize";
+import { typeOf } from "./changes";
 import {
   type Band,
   bandsOf,
@@ -153,7 +154,7 @@ function FieldBox({ field, runs, column, top, height, isChosen, nameWithin, onCl
         const [first, last] = run;
         const [x, width] = [first * column + gap, Math.max(1, (last - first + 1) * column - 2 * gap)];
         const letters = Math.floor((width - 12) / letterWidth);
-        const detail = [`${field.type}, ${number(field.size)} B`, `${number(field.size)} B`, ""];
+        const detail = [`${typeOf(field)}, ${number(field.size)} B`, `${number(field.size)} B`, ""];
         const isTall = height >= 40;
         const fitting = detail.find((text) => text.length <= (isTall ? letters : letters - field.name.length - 1));
         const baseline = top + Math.min(height / 2 + 4, 17);

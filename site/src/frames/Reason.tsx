@@ -3,7 +3,7 @@
 import type { Advice, Field, Frame, Suspend } from "tenon/worker";
 import { clip, count, growth, number, place } from "../format";
 import { Sentence } from "../ui/controls";
-import type { Change } from "./changes";
+import { type Change, typeOf } from "./changes";
 
 const mostChanges = 4;
 
@@ -70,7 +70,7 @@ export function Reason({ frame, chosen }: { frame: Frame; chosen: Field | Suspen
     (other) => other !== chosen && other.offset < chosen.offset + chosen.size && chosen.offset < other.offset + other.size,
   );
   const facts = [
-    chosen.type,
+    typeOf(chosen),
     `${count(chosen.size, "byte")} at offset ${number(chosen.offset)}`,
     `aligned to ${chosen.align}`,
     place(chosen),

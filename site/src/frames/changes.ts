@@ -2,6 +2,9 @@
 
 import type { Field, Frame } from "tenon/worker";
 
+/** Drops what clang adds to the name of a class in the IR, as the command's report does. */
+export const typeOf = ({ type }: Field) => /^%"?(?:class|struct|union)\.([^."]*)/.exec(type)?.[1] ?? type;
+
 /** Finds each coroutine's frame in another build, where its parameters, and so its IR name, may differ. */
 export function counterparts(frames: Frame[], others: Frame[]): Map<Frame, Frame | undefined> {
   const byName = new Map(others.map((other) => [other.function, other]));
@@ -22,7 +25,7 @@ export interface Change {
 }
 
 // The compiler's own names for values change with every edit, so those are told apart only by their type.
-const nameOf = (field: Field) => (/^%(\d+|(ref|agg)\.tmp\d*)$/.test(field.name) ? `temporary ${field.type}` : field.name);
+const nameOf = (field: Field) => (/^%(\d+|(ref|agg)\.tmp\d*)$/.test(field.name) ? `temporary ${typeOf(field)}` : field.name);
 
 /** Returns the fields whose size has changed, the greatest change first. */
 export function changesOf(before: Frame, after: Frame): Change[] {

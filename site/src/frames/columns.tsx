@@ -3,7 +3,7 @@
 import type { Field, FieldKind } from "tenon/worker";
 import { growth, number, place } from "../format";
 import type { Column } from "../ui/Table";
-import type { Change } from "./changes";
+import { type Change, typeOf } from "./changes";
 import { spellRuns } from "./geometry";
 
 const kinds: Record<FieldKind, string> = {
@@ -35,8 +35,8 @@ export const fieldColumns: Column<Field>[] = [
   {
     title: "Type",
     width: "minmax(110px, 1.2fr)",
-    value: (field) => field.type,
-    show: (field) => <Qualified name={field.type} />,
+    value: typeOf,
+    show: (field) => <Qualified name={typeOf(field)} />,
     style: "mono",
   },
   { title: "Where", width: "minmax(110px, 1fr)", value: (field) => field.location.line || field.line, show: place },
