@@ -17,6 +17,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,8 +28,8 @@ import (
 
 type target struct {
 	file, goos, mode, pkg string
-	// limit is the most bytes that the file may take with brotli, or 0.
-	limit counter
+	// isSplit says that the file is also written as two, firstFile and secondFile.
+	isSplit bool
 }
 
 const entry = "./wasmbuild/entry"
@@ -36,17 +37,26 @@ const entry = "./wasmbuild/entry"
 // rarelyRun are the packages that are built without inlining, for size. Elsewhere it halves the time.
 var rarelyRun = []string{"github.com/ianlancetaylor/demangle", "encoding/json", "reflect", "fmt", "time", "debug/...", "os", "math/big"}
 
+// A page fetches the first file, and the second when a call needs it. The limits are in bytes, with brotli.
+const (
+	firstFile, secondFile = "tenon-first.wasm", "tenon-second.wasm"
+	firstLimit, bothLimit = 1_500_000, 3_000_000
+)
+
+// inSecond matches the names of the second file's functions. That of a generic function's instance has its types' packages.
+var inSecond = regexp.MustCompile(`/tenon/(codegen|linker|internal/(wasmbin|elfwrite)|core/(scalar|merge|upgrade|bitcode|allocopt))[./]|^(debug/|compress/|internal/zstd)`)
+
 var targets = []target{
-	{"tenon.wasm", "wasip1", "c-shared", entry, 1_500_000},
-	{"tenon-cli.wasm", "wasip1", "exe", "./cmd/tenon", 0},
-	{"tenon-js.wasm", "js", "exe", entry, 0},
+	{"tenon.wasm", "wasip1", "c-shared", entry, true},
+	{"tenon-cli.wasm", "wasip1", "exe", "./cmd/tenon", false},
+	{"tenon-js.wasm", "js", "exe", entry, false},
 }
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("wasmbuild: ")
 	folder := flag.String("o", filepath.Join("build", "wasm"), "write the files into this `folder`")
-	weigh := flag.Bool("weigh", true, "print compressed sizes, and fail if the npm module's file is too large")
+	weigh := flag.Bool("weigh", true, "print compressed sizes, and fail if what a page fetches is too large")
 	types := flag.String("types", "", "write only the TypeScript types, to this `file`")
 	flag.Parse()
 	var err error
@@ -140,7 +150,15 @@ func (t target) build(path, version, toolchain string) error {
 	if module, err = optimise.Module(module, toolchain); err != nil {
 		return err
 	}
-	return os.WriteFile(path, module, 0o666)
+	if err = os.WriteFile(path, module, 0o666); err != nil || !t.isSplit {
+		return err
+	}
+	first, second, err := optimise.Split(module, inSecond.MatchString)
+	if err != nil {
+		return err
+	}
+	folder := filepath.Dir(path)
+	return errors.Join(os.WriteFile(filepath.Join(folder, firstFile), first, 0o666), os.WriteFile(filepath.Join(folder, secondFile), second, 0o666))
 }
 
 // A counter is a writer that only counts.
@@ -152,9 +170,22 @@ func (c *counter) Write(data []byte) (int, error) {
 }
 
 func (t target) weigh(path string) error {
+	if _, err := weighFile(path); err != nil || !t.isSplit {
+		return err
+	}
+	first, firstErr := weighFile(filepath.Join(filepath.Dir(path), firstFile))
+	second, secondErr := weighFile(filepath.Join(filepath.Dir(path), secondFile))
+	if first > firstLimit || first+second > bothLimit {
+		return fmt.Errorf("with brotli, %s may take %d bytes, and %d together with %s", firstFile, firstLimit, bothLimit, secondFile)
+	}
+	return errors.Join(firstErr, secondErr)
+}
+
+// weighFile prints a file's sizes, and returns that with brotli.
+func weighFile(path string) (counter, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	var gzipped, brotlied counter
 	gzipper, _ := gzip.NewWriterLevel(&gzipped, gzip.BestCompression) // the level is valid
@@ -162,12 +193,9 @@ func (t target) weigh(path string) error {
 	for _, w := range []io.WriteCloser{gzipper, brotli.NewWriterOptions(&brotlied, best)} {
 		_, err := w.Write(data)
 		if err = errors.Join(err, w.Close()); err != nil {
-			return err
+			return 0, err
 		}
 	}
-	fmt.Printf("%-15s %9d bytes %9d gzip %9d brotli\n", t.file, len(data), gzipped, brotlied)
-	if t.limit > 0 && brotlied > t.limit {
-		return fmt.Errorf("%s takes %d bytes with brotli, and may take %d", t.file, brotlied, t.limit)
-	}
-	return nil
+	fmt.Printf("%-17s %9d bytes %9d gzip %9d brotli\n", filepath.Base(path), len(data), gzipped, brotlied)
+	return brotlied, nil
 }

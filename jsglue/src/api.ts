@@ -36,6 +36,8 @@ export interface OptOptions<F extends OutputFormat = OutputFormat> extends Input
   steps?: boolean;
   /** Leave each step's `text` empty, which saves writing the module after every pass. */
   omitStepText?: boolean;
+  /** Write bitcode even if losing the input's ThinLTO summary can change the program. */
+  dropSummary?: boolean;
 }
 
 /** The module after one pass. */
@@ -81,7 +83,13 @@ export type ExtractOptions<F extends OutputFormat = OutputFormat> = RegionOption
 
 export type ExtractResult<F extends OutputFormat = "text"> = results.RegionReport & Output<F>;
 
-/** An ELF object, or an archive of them. */
+/** A module of IR, with what diagnostics call it. */
+export interface NamedInput {
+  name: string;
+  bytes: Input;
+}
+
+/** An object, an archive of them, or a shared library. */
 export interface LinkInput {
   name: string;
   bytes: Uint8Array | ArrayBuffer;
@@ -117,11 +125,62 @@ export type LinkOutput = results.LinkResult & {
   counts?: { symbols: number; pruned: number };
 };
 
+export interface CompileOptions extends InputOptions {
+  /** "wasm32-wasi", "x86_64-linux-gnu" or "aarch64-linux-gnu". The default is the module's target, or else the first. */
+  target?: string;
+  /** The default is 0. Any other runs default<O1>. */
+  optLevel?: 0 | 1 | 2 | 3;
+  /** A pipeline to run after that, once the coroutines are lowered. */
+  passes?: string;
+  /** A CPU's name, such as "haswell". The default is the target's baseline. */
+  cpu?: string;
+  /** Make an object, and link nothing. */
+  object?: boolean;
+  /** What to link with. A Linux executable needs libc.so.6 among them. */
+  libraries?: readonly LinkInput[];
+
+  /** WebAssembly: more features, such as "+simd128,+tail-call". */
+  features?: string;
+  /** WebAssembly: make a module for its host to call. The default is to if there is no main. */
+  reactor?: boolean;
+  /** WebAssembly: functions and variables to export. A reactor's default is every function that is not internal. */
+  exports?: readonly string[];
+  /** WebAssembly: functions that the host gives, as `imports.env` of `run`. */
+  imports?: readonly string[];
+  /** WebAssembly: the bytes of the stack in memory. The default is 1 MiB. */
+  stackSize?: number;
+  /** WebAssembly: leave out the names of functions. */
+  strip?: boolean;
+}
+
+export interface CompileResult {
+  /** The module, the object or the executable. */
+  bytes: Uint8Array<ArrayBuffer>;
+  /** The same bytes, under the name that suits WebAssembly. */
+  wasm: Uint8Array<ArrayBuffer>;
+  target: string;
+  warnings: results.Diagnostic[];
+}
+
+export interface ExecutableOptions {
+  /** The function to call as main. */
+  main?: string;
+  /** Let libraries that the program opens see its symbols. */
+  exportAll?: boolean;
+  /** Folders in which the program looks for its libraries when it starts. */
+  runPaths?: readonly string[];
+}
+
 export interface Survey {
   functions: results.FunctionSummary[];
   /** Absent if the module defines no function. */
   graph?: results.FlowGraph;
   regions: results.Region[];
+}
+
+interface Answer {
+  result: unknown;
+  streams: Streams;
 }
 
 const replyStream = 0;
@@ -134,6 +193,8 @@ function bytesOf(input: Input): Uint8Array {
   if (input instanceof ArrayBuffer) return new Uint8Array(input);
   throw new TypeError("the input must be a string, a Uint8Array or an ArrayBuffer");
 }
+
+const named = (inputs: readonly NamedInput[]) => inputs.map(({ name, bytes }) => ({ name, bytes: bytesOf(bytes) }));
 
 function spellAddress(address: Address): string {
   if (typeof address === "number" && !Number.isSafeInteger(address)) {
@@ -160,6 +221,12 @@ function outputOf<F extends OutputFormat>(streams: Streams, format?: F): Output<
   return (format === "bitcode" ? { bitcode: join(pieces) } : { text: textOf(pieces) }) as Output<F>;
 }
 
+function optResultOf<F extends OutputFormat>({ result, streams }: Answer, format?: F): OptResult<F> {
+  const report = result as OptResult<"none">;
+  report.steps.forEach((step, i) => (step.text = textOf(streams[firstStepStream + i])));
+  return Object.assign(report, outputOf(streams, format));
+}
+
 /** Tenon on the calling thread. Every call is synchronous, and throws a TenonError for bad input. */
 export class Tenon {
   readonly #engine: Engine;
@@ -169,25 +236,36 @@ export class Tenon {
     this.#engine = engine;
   }
 
-  #call(call: string, inputs: NamedBytes[], options: object): { result: unknown; streams: Streams } {
+  #call(call: string, inputs: NamedBytes[], options: object): Answer {
     const streams = this.#engine.call(call, inputs, options);
     const reply = JSON.parse(textOf(streams[replyStream])) as { result: unknown; errors?: results.Diagnostic[] };
     if (reply.errors) throw new TenonError(reply.errors);
     return { result: reply.result, streams };
   }
 
-  #callOn(call: string, input: Input, options: InputOptions = {}) {
+  #callOn(call: string, input: Input, options: InputOptions = {}, others: readonly NamedInput[] = []) {
     if (typeof options !== "object") throw new TypeError("the options must be an object");
     const { name = "<input>", ...rest } = options;
-    return this.#call(call, [{ name, bytes: bytesOf(input) }], rest);
+    return this.#call(call, named([{ name, bytes: input }, ...others]), rest);
   }
 
   /** Verifies a module, runs passes on it, verifies the result and writes it. */
   opt<F extends OutputFormat = "text">(input: Input, options?: OptOptions<F>): OptResult<F> {
-    const { result, streams } = this.#callOn("opt", input, options);
-    const report = result as OptResult<"none">;
-    report.steps.forEach((step, i) => (step.text = textOf(streams[firstStepStream + i])));
-    return Object.assign(report, outputOf(streams, options?.output));
+    return optResultOf(this.#callOn("opt", input, options), options?.output);
+  }
+
+  /** Joins modules into one, as llvm-link does, and then does what `opt` does. */
+  merge<F extends OutputFormat = "text">(inputs: readonly NamedInput[], options: Omit<OptOptions<F>, "name"> = {}): OptResult<F> {
+    return optResultOf(this.#call("opt", named(inputs), options), options.output);
+  }
+
+  /** Compiles a module to WebAssembly, for `run`, or to machine code for Linux. */
+  compile(input: Input, options: CompileOptions = {}): CompileResult {
+    if (typeof options !== "object") throw new TypeError("the options must be an object");
+    const { libraries, ...rest } = options;
+    const { result, streams } = this.#callOn("compile", input, rest, libraries);
+    const bytes = join(streams[outputStream]);
+    return { ...(result as CompileResult), bytes, wasm: bytes };
   }
 
   /** Returns a module's errors and warnings, and nothing for a sound one. */
@@ -226,7 +304,7 @@ export class Tenon {
     const { base, define = {}, map = true, relocations = true, ...rest } = options;
     const { result, streams } = this.#call(
       "link",
-      inputs.map(({ name, bytes }) => ({ name, bytes: bytesOf(bytes) })),
+      named(inputs),
       {
         ...rest,
         map,
@@ -236,6 +314,11 @@ export class Tenon {
       },
     );
     return { ...(result as LinkOutput), image: join(streams[outputStream]) };
+  }
+
+  /** Links objects, archives and shared libraries into a Linux executable. libc.so.6 must be among them. */
+  linkExecutable(inputs: readonly LinkInput[], options: ExecutableOptions = {}): { bytes: Uint8Array<ArrayBuffer> } {
+    return { bytes: join(this.#call("linkExecutable", named(inputs), options).streams[outputStream]) };
   }
 
   /** Lists the functions that a module defines. */

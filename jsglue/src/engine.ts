@@ -33,6 +33,13 @@ interface Exports {
   serve(requestSize: number): void;
 }
 
+/** What a call throws that needs tenon-second.wasm, if the engine has only tenon-first.wasm. */
+export class SecondNeeded extends Error {
+  constructor() {
+    super("this call needs more than tenon-first.wasm; load tenon.wasm");
+  }
+}
+
 /** One life of the Go program. */
 class Program {
   readonly imports: WebAssembly.Imports;
@@ -42,6 +49,7 @@ class Program {
 
   constructor(
     module: WebAssembly.Module,
+    second: () => WebAssembly.Module | undefined,
     private readonly go?: GoRuntime,
   ) {
     const write = (stream: number, start: number, size: number) => {
@@ -53,7 +61,13 @@ class Program {
     const system = go?.importObject ?? {
       wasi_snapshot_preview1: wasiImports(module, { memory: () => this.memory, print }),
     };
-    this.imports = { ...system, tenon: { write } };
+    // The second puts its functions in the table of the first.
+    const loadSecond = () => {
+      const rest = second();
+      if (!rest) throw new SecondNeeded();
+      new WebAssembly.Instance(rest, { first: this.#exports as unknown as WebAssembly.ModuleImports });
+    };
+    this.imports = { ...system, tenon: { write, loadSecond } };
   }
 
   get memory(): ArrayBuffer {
@@ -79,6 +93,8 @@ class Program {
 }
 
 export class Engine {
+  /** tenon-second.wasm, if the module is tenon-first.wasm and that has been fetched. */
+  second?: WebAssembly.Module;
   #program?: Program;
   /** A browser's main thread cannot wait for an instance this large, so there the next is made ahead. */
   #spare?: Program;
@@ -100,7 +116,7 @@ export class Engine {
   }
 
   #newProgram(): Program {
-    return new Program(this.module, this.Go && new this.Go());
+    return new Program(this.module, () => this.second, this.Go && new this.Go());
   }
 
   async #startLater(): Promise<Program> {
@@ -139,6 +155,7 @@ export class Engine {
       if (program.memory.byteLength <= largestKeptMemory) this.#program = program;
       return streams;
     } catch (cause) {
+      if (cause instanceof SecondNeeded) throw cause;
       const message = program.lastWords.includes("out of memory")
         ? "out of memory: the job is too large for this WebAssembly host; the native build takes more"
         : `internal error: ${String(cause)}\n${program.lastWords}`.trimEnd();

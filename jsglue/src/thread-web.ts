@@ -1,7 +1,7 @@
 import { answer, type Request } from "./thread.js";
 
 addEventListener("message", (event: MessageEvent<Request>) => {
-  void answer(event.data).then((reply) => {
-    postMessage(reply);
+  answer(event.data, (message) => {
+    postMessage(message);
   });
 });

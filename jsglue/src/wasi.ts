@@ -1,12 +1,13 @@
 // The little of WASI that Go's runtime needs in a reactor. The module sees no file, argument or environment.
+// guest.ts adds to it for compiled programs.
 
 const success = 0;
 const badDescriptor = 8;
 
 export interface WasiHost {
   memory(): ArrayBuffer;
-  /** Gets what the runtime prints as it dies. */
-  print(bytes: Uint8Array): void;
+  /** Gets what is written to standard output or standard error. */
+  print(bytes: Uint8Array, descriptor: number): void;
 }
 
 export function wasiImports(module: WebAssembly.Module, host: WasiHost): WebAssembly.ModuleImports {
@@ -38,11 +39,12 @@ export function wasiImports(module: WebAssembly.Module, host: WasiHost): WebAsse
       view().setUint32(ready >>> 0, 0, true);
       return success;
     },
-    fd_write(_descriptor: number, vectors: number, count: number, written: number) {
+    fd_write(descriptor: number, vectors: number, count: number, written: number) {
+      if (descriptor !== 1 && descriptor !== 2) return badDescriptor;
       let total = 0;
       for (let at = vectors >>> 0; count-- > 0; at += 8) {
         const size = view().getUint32(at + 4, true);
-        host.print(new Uint8Array(host.memory(), view().getUint32(at, true), size));
+        host.print(new Uint8Array(host.memory(), view().getUint32(at, true), size), descriptor);
         total += size;
       }
       view().setUint32(written >>> 0, total, true);

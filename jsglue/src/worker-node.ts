@@ -2,19 +2,19 @@
 
 import { Worker } from "node:worker_threads";
 
-import { connect, type TenonWorker } from "./client.js";
+import { connect, type Spawn, type TenonWorker } from "./client.js";
 import { compile } from "./compile-node.js";
 import { moduleOf, type ModuleOptions } from "./load.js";
 
-export type { TenonWorker } from "./client.js";
+export type { TenonWorker, WorkerRunOptions } from "./client.js";
 export * from "./common.js";
 
 /** Loads Tenon on a thread of its own, which keeps the process alive only during a call. */
 export async function loadWorker(options: ModuleOptions = {}): Promise<TenonWorker> {
-  return connect(await moduleOf(options, compile), (onReply, onDeath) => {
+  const spawn: Spawn = (onMessage, onDeath) => {
     // The process's own flags, such as --input-type, may not suit a worker.
     const worker = new Worker(new URL("./thread-node.js", import.meta.url), { execArgv: [] });
-    worker.on("message", onReply).on("error", onDeath);
+    worker.on("message", onMessage).on("error", onDeath);
     return {
       post: worker.postMessage.bind(worker),
       setBusy(busy) {
@@ -23,5 +23,6 @@ export async function loadWorker(options: ModuleOptions = {}): Promise<TenonWork
       },
       stop: () => void worker.terminate(),
     };
-  });
+  };
+  return connect(await moduleOf(options, compile), spawn, () => compile(new URL("./tenon-second.wasm", import.meta.url)));
 }

@@ -1,23 +1,26 @@
 // The worker variant's entry point for browsers.
 
-import { connect, type TenonWorker } from "./client.js";
-import { compile } from "./compile-web.js";
-import { moduleOf, type ModuleOptions } from "./load.js";
-import type { Reply } from "./thread.js";
+import { connect, type Spawn, type TenonWorker } from "./client.js";
+import { compileFetched, moduleOf, type ModuleOptions } from "./load.js";
+import type { Message } from "./thread.js";
 
-export type { TenonWorker } from "./client.js";
+export type { TenonWorker, WorkerRunOptions } from "./client.js";
 export * from "./common.js";
 
-/** Loads Tenon on a thread of its own. */
+const spawn: Spawn = (onMessage, onDeath) => {
+  const worker = new Worker(new URL("./thread-web.js", import.meta.url), { type: "module" });
+  worker.onmessage = (event: MessageEvent<Message>) => {
+    onMessage(event.data);
+  };
+  worker.onerror = (event) => {
+    onDeath(new Error(`Tenon's worker failed: ${event.message || "it could not be loaded"}`));
+  };
+  return { post: worker.postMessage.bind(worker), stop: worker.terminate.bind(worker) };
+};
+
+/** Loads Tenon on a thread of its own. By default it fetches only a first file, and the rest when a call needs it. */
 export async function loadWorker(options: ModuleOptions = {}): Promise<TenonWorker> {
-  return connect(await moduleOf(options, compile), (onReply, onDeath) => {
-    const worker = new Worker(new URL("./thread-web.js", import.meta.url), { type: "module" });
-    worker.onmessage = (event: MessageEvent<Reply>) => {
-      onReply(event.data);
-    };
-    worker.onerror = (event) => {
-      onDeath(new Error(`Tenon's worker failed: ${event.message || "it could not be loaded"}`));
-    };
-    return { post: worker.postMessage.bind(worker), stop: worker.terminate.bind(worker) };
-  });
+  // Bundlers recognise this form of URL, and copy the files.
+  const first = await moduleOf(options, (url) => compileFetched(url ?? new URL("./tenon-first.wasm", import.meta.url)));
+  return connect(first, spawn, () => compileFetched(new URL("./tenon-second.wasm", import.meta.url)));
 }

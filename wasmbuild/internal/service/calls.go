@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/tenon/tenon"
@@ -13,6 +14,8 @@ import (
 
 var calls = map[string]func(*job) (any, error){
 	"opt":            call(opt),
+	"compile":        call(compile),
+	"linkExecutable": call(linkExecutable),
 	"verify":         call(verify),
 	"extract":        callOnModule(extract),
 	"planRegion":     callOnModule(planRegion),
@@ -37,6 +40,7 @@ type optOptions struct {
 	Remarks       bool   `json:"remarks"`
 	Steps         bool   `json:"steps"`
 	OmitStepText  bool   `json:"omitStepText"`
+	DropSummary   bool   `json:"dropSummary"`
 }
 
 type optResult struct {
@@ -49,12 +53,30 @@ type step struct {
 	Changed []string `json:"changed"`
 }
 
+// read returns the one input as it is, or several verified and joined.
+func (j *job) read() (*ir.Module, diag.List, error) {
+	if len(j.inputs) == 0 {
+		return nil, nil, errors.New("there is no input")
+	}
+	if len(j.inputs) == 1 {
+		m, err := tenon.Read(j.inputs[0].name, j.inputs[0].data, tenon.Options{})
+		return m, nil, err
+	}
+	sources := make([]tenon.Source, len(j.inputs))
+	for i, input := range j.inputs {
+		sources[i] = tenon.Source{Name: input.name, Data: input.data}
+	}
+	return tenon.LoadAll(sources, tenon.Options{})
+}
+
 func opt(j *job, o optOptions) (result optResult, err error) {
-	m, err := tenon.Read(j.inputs[0].name, j.inputs[0].data, tenon.Options{})
+	m, warnings, err := j.read()
 	if err != nil {
 		return result, err
 	}
+	m.HadSummary = m.HadSummary && !o.DropSummary
 	options := tenon.OptOptions{
+		Verified:      len(j.inputs) > 1,
 		DisableVerify: o.DisableVerify,
 		VerifyEach:    o.VerifyEach,
 		Clock:         time.Now,
@@ -79,7 +101,7 @@ func opt(j *job, o optOptions) (result optResult, err error) {
 	if err != nil {
 		return result, err
 	}
-	result.Report = tenon.Report{Warnings: list(r.Warnings), Remarks: list(r.Remarks), Statistics: list(r.Statistics), Timings: list(r.Timings)}
+	result.Report = tenon.Report{Warnings: list(append(warnings, r.Warnings...)), Remarks: list(r.Remarks), Statistics: list(r.Statistics), Timings: list(r.Timings)}
 	return result, j.write(m, o.Output)
 }
 
@@ -161,9 +183,7 @@ type linkResult struct {
 }
 
 func link(j *job, o linkOptions) (result linkResult, err error) {
-	for _, input := range j.inputs {
-		o.Inputs = append(o.Inputs, tenon.LinkInput{Name: input.name, Data: input.data})
-	}
+	o.Inputs = linkInputs(j.inputs)
 	if result.LinkResult, err = tenon.Link(o.LinkRequest); err != nil {
 		return result, err
 	}

@@ -22,17 +22,41 @@ u128 __multi3(u128 a, u128 b) {
   return join(high, (uint64_t)a * (uint64_t)b);
 }
 
+// divide_digit divides a number of three 32-bit digits by one of two whose top bit is set, if the quotient has
+// one digit. The estimate from the top digits is at most 2 too large (Knuth, volume 2, 4.3.1, algorithm D).
+static inline uint32_t divide_digit(uint64_t *rest, uint32_t next, uint64_t divisor) {
+  uint64_t top = divisor >> 32, digit = *rest / top, spare = *rest - digit * top;
+  while (spare >> 32 == 0 && (digit >> 32 || digit * (uint32_t)divisor > (spare << 32 | next))) digit--, spare += top;
+  *rest = (*rest << 32 | next) - digit * divisor;
+  return digit;
+}
+
+// divide_word divides high:low, if the quotient has 64 bits. It leaves the remainder in high.
+static uint64_t divide_word(uint64_t *high, uint64_t low, uint64_t divisor) {
+  int shift = __builtin_clzll(divisor);
+  uint64_t rest = *high << shift | low >> 1 >> (63 - shift);
+  low <<= shift, divisor <<= shift;
+  uint64_t first = divide_digit(&rest, low >> 32, divisor), second = divide_digit(&rest, low, divisor);
+  *high = rest >> shift;
+  return first << 32 | second;
+}
+
 u128 __udivmodti4(u128 a, u128 b, u128 *remainder) {
-  u128 quotient = 0;
-  if (!b) __builtin_trap();
-  if (!((a | b) >> 64)) quotient = (uint64_t)a / (uint64_t)b, a = (uint64_t)a % (uint64_t)b;
-  if (a >= b) {
-    int shift = __builtin_clzg(b) - __builtin_clzg(a);
-    for (b <<= shift; shift-- >= 0; b >>= 1)
-      if (quotient <<= 1, a >= b) a -= b, quotient |= 1;
+  uint64_t high = a >> 64, divisor = b, upper = 0, lower;
+  if (b >> 64) {
+    // The top 64 bits of b give the quotient, or one more (Warren, Hacker's Delight, 9-5).
+    int shift = __builtin_clzll(b >> 64);
+    high >>= 1;
+    lower = divide_word(&high, a >> 1, b << shift >> 64) >> (63 - shift);
+    lower -= lower != 0;
+    if ((a -= lower * b) >= b) lower++, a -= b;
+  } else {
+    if (high >= divisor) upper = high / divisor, high -= upper * divisor;
+    lower = divide_word(&high, a, divisor);
+    a = high;
   }
   if (remainder) *remainder = a;
-  return quotient;
+  return join(upper, lower);
 }
 
 static u128 magnitude(i128 a) { return a < 0 ? -(u128)a : a; }

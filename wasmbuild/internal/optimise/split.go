@@ -1,0 +1,268 @@
+package optimise
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"regexp"
+	"slices"
+
+	"github.com/tenon/tenon/internal/wasmbin"
+)
+
+// Split moves the functions whose names isLazy accepts out of an optimised module, into a second
+// module that a host loads only when one of them is first called.
+//
+// The first keeps all the data, and exports its memory, table and globals, which the second imports
+// from "first". In the first, each moved function is a stub that calls the import tenon.loadSecond.
+// That instantiates the second, which puts the real functions in the table. Calls from one module
+// to the other go through the table, where Go has every function already.
+func Split(module []byte, isLazy func(name string) bool) (first, second []byte, err error) {
+	sections, err := wasmbin.Sections(module)
+	if err != nil {
+		return nil, nil, err
+	}
+	var s divider
+	for _, section := range sections {
+		s.sections[section.ID] = section.Content
+	}
+	s.read()
+	if err := s.choose(isLazy); err != nil {
+		return nil, nil, err
+	}
+	return s.first(), s.second(), nil
+}
+
+type divider struct {
+	sections [wasmbin.SectionTag + 1]reader
+	imports  int
+	// functions is by index, and so starts with the imports.
+	functions []entry
+	slots     int // the functions that the table has, from firstFunction
+}
+
+type entry struct {
+	body
+	size, typ int
+	// isMoved says that only the second module has it, and isCopied that both do.
+	isMoved, isCopied bool
+}
+
+func (s *divider) read() {
+	s.imports = s.sections[importSection].count()
+	s.functions = make([]entry, s.imports)
+	types, code := s.sections[functionSection], s.sections[codeSection]
+	code.unsigned()
+	for range types.unsigned() {
+		content := code.take(code.unsigned())
+		s.functions = append(s.functions, entry{body: readBody(content), size: len(content), typ: types.unsigned()})
+	}
+	elements := s.sections[wasmbin.SectionElement]
+	elements.take(2) // one segment, of table 0
+	elements.instruction()
+	elements.take(1)
+	s.slots = elements.count()
+}
+
+func (s *divider) slot(index int) int { return firstFunction + index - s.imports }
+
+func (f *entry) callees() (indices []int) {
+	for _, i := range f.code {
+		if i[0] == opCall {
+			indices = append(indices, i.immediate())
+		}
+	}
+	return indices
+}
+
+// largestCopied is the size of the largest function that the second module has a copy of, to call it directly.
+const largestCopied = 400
+
+var initializer = regexp.MustCompile(`\.init(\.\d+)?$`)
+
+func (s *divider) choose(isLazy func(string) bool) error {
+	names := functionNames(decodeData(s.sections[dataSection]))
+	if names == nil {
+		return errors.New("the runtime's tables are not where Go 1.26 puts them")
+	}
+	var starting []int
+	for index := s.imports; index < s.imports+s.slots; index++ {
+		name := names[s.slot(index)]
+		if s.functions[index].isMoved = isLazy(name); s.functions[index].isMoved && initializer.MatchString(name) {
+			starting = append(starting, index)
+		}
+	}
+	// A package's initialisation runs at the start, so it stays, with what it calls.
+	for ; len(starting) > 0; starting = starting[1:] {
+		if f := &s.functions[starting[0]]; f.isMoved {
+			f.isMoved, starting = false, append(starting, f.callees()...)
+		}
+	}
+	for index := range s.functions {
+		if !s.functions[index].isMoved {
+			continue
+		}
+		for _, callee := range s.functions[index].callees() {
+			f := &s.functions[callee]
+			if callee < s.imports {
+				return errors.New("a function that calls the host cannot move")
+			}
+			// Those that Module adds have no slot, and are small.
+			f.isCopied = !f.isMoved && f.size <= largestCopied && !slices.ContainsFunc(f.callees(), func(n int) bool { return n < s.imports })
+		}
+	}
+	for index := s.imports + s.slots; index < len(s.functions); index++ {
+		s.functions[index].isCopied = true
+	}
+	return nil
+}
+
+// encode returns a function's entry of the code section. newIndex gives the index of a callee, or -1 if it is in the other module.
+func (s *divider) encode(f *entry, newIndex func(int) int) []byte {
+	out := append(binary.AppendUvarint(nil, uint64(f.groups)), f.locals...)
+	for _, i := range f.code {
+		if i[0] != opCall {
+			out = append(out, i...)
+		} else if index := newIndex(i.immediate()); index >= 0 {
+			out = append(out, withIndex(opCall, index)...)
+		} else {
+			out = append(out, s.callThroughTable(i.immediate())...)
+		}
+	}
+	return appendSized(nil, out)
+}
+
+func (s *divider) callThroughTable(index int) []byte {
+	return slices.Concat(constant(opI32Const, s.slot(index)), withIndex(opCallIndirect, s.functions[index].typ), []byte{0})
+}
+
+func (s *divider) parameterCount(typ int) int {
+	types := wasmbin.Reader{Rest: s.sections[typeSection]}
+	types.Count()
+	for ; ; typ-- {
+		types.Byte()
+		if parameters, _ := types.Bytes(), types.Bytes(); typ == 0 {
+			return len(parameters)
+		}
+	}
+}
+
+// shared calls visit with the name, kind, index and type of the table and of each global.
+func (s *divider) shared(visit func(name string, kind byte, index int, typ []byte)) {
+	visit("table", wasmbin.ExternTable, 0, []byte{wasmbin.FuncRef, 0, 0})
+	globals := s.sections[globalSection]
+	for n := range globals.unsigned() {
+		visit("global"+string(rune('a'+n)), wasmbin.ExternGlobal, n, globals.take(2))
+		globals.instruction()
+		globals.take(1)
+	}
+}
+
+func elementSegment(slot int, indices []int) []byte {
+	out := binary.AppendUvarint(append(append([]byte{0}, constant(opI32Const, slot)...), opEnd), uint64(len(indices)))
+	for _, index := range indices {
+		out = binary.AppendUvarint(out, uint64(index))
+	}
+	return out
+}
+
+func (s *divider) first() []byte {
+	sections, load := s.sections, s.imports
+	shifted := func(index int) int { return index + min(1, max(0, index-load+1)) }
+	name := wasmbin.AppendName[string]
+	sections[importSection] = sections[importSection].extended(
+		binary.AppendUvarint(append(name(name(nil, "tenon"), "loadSecond"), wasmbin.ExternFunction), uint64(sections[typeSection].count())))
+	sections[typeSection] = sections[typeSection].extended([]byte{typeFunction, 0, 0})
+
+	var exports, bodies [][]byte
+	for r, n := (wasmbin.Reader{Rest: sections[wasmbin.SectionExport][1:]}), sections[wasmbin.SectionExport].count(); n > 0; n-- {
+		field, kind, index := name(nil, r.Name()), r.Byte(), int(r.Uint())
+		if kind == wasmbin.ExternFunction {
+			index = shifted(index)
+		}
+		exports = append(exports, wasmbin.AppendUint(append(field, kind), index))
+	}
+	s.shared(func(field string, kind byte, index int, _ []byte) {
+		exports = append(exports, wasmbin.AppendUint(append(name(nil, field), kind), index))
+	})
+	var table []int
+	for index := s.imports; index < len(s.functions); index++ {
+		if len(table) < s.slots {
+			table = append(table, shifted(index))
+		}
+		if f := &s.functions[index]; !f.isMoved {
+			bodies = append(bodies, s.encode(f, func(callee int) int {
+				if s.functions[callee].isMoved {
+					return -1
+				}
+				return shifted(callee)
+			}))
+			continue
+		}
+		stub := append([]byte{0}, withIndex(opCall, load)...)
+		for n := range s.parameterCount(s.functions[index].typ) {
+			stub = append(stub, withIndex(opLocalGet, n)...)
+		}
+		bodies = append(bodies, appendSized(nil, append(append(stub, s.callThroughTable(index)...), opEnd)))
+	}
+	sections[wasmbin.SectionExport], sections[codeSection] = reader{0}.extended(exports...), reader{0}.extended(bodies...)
+	sections[wasmbin.SectionElement] = reader{0}.extended(elementSegment(firstFunction, table))
+	return assemble(sections)
+}
+
+func (s *divider) second() []byte {
+	var imports, types, bodies, elements [][]byte
+	addImport := func(field string, kind byte, _ int, typ []byte) {
+		imports = append(imports, append(append(wasmbin.AppendName(wasmbin.AppendName(nil, "first"), field), kind), typ...))
+	}
+	addImport("memory", wasmbin.ExternMemory, 0, []byte{0, 0})
+	s.shared(addImport)
+	indices := slices.Repeat([]int{-1}, len(s.functions))
+	var run []int
+	for index, f := range s.functions {
+		if f.isMoved || f.isCopied {
+			indices[index], types = len(types), append(types, wasmbin.AppendUint(nil, f.typ))
+		}
+		if f.isMoved {
+			run = append(run, indices[index])
+		} else if run != nil { // the last function never moves
+			elements, run = append(elements, elementSegment(s.slot(index-len(run)), run)), nil
+		}
+	}
+	for index := range s.functions {
+		if indices[index] >= 0 {
+			bodies = append(bodies, s.encode(&s.functions[index], func(callee int) int { return indices[callee] }))
+		}
+	}
+	vector := reader{0}.extended
+	return assemble([wasmbin.SectionTag + 1]reader{
+		typeSection: s.sections[typeSection], importSection: vector(imports...), functionSection: vector(types...),
+		wasmbin.SectionElement: vector(elements...), codeSection: vector(bodies...),
+	})
+}
+
+func assemble(sections [wasmbin.SectionTag + 1]reader) []byte {
+	out := []byte(wasmbin.Header)
+	for id := typeSection; id <= dataSection; id++ {
+		if sections[id] != nil {
+			out = appendSized(append(out, byte(id)), sections[id])
+		}
+	}
+	return out
+}
+
+// functionNames returns the names in the runtime's tables, by the functions' slots.
+func functionNames(memory []byte) map[int]string {
+	module := findModuleData(memory)
+	if module == nil {
+		return nil
+	}
+	word := func(n int) uint64 { return le.Uint64(module[8*n:]) }
+	names := map[int]string{}
+	for i := range word(moduleIndex+1) - 1 {
+		record := memory[word(moduleFuncs)+uint64(le.Uint32(memory[word(moduleIndex)+8*i+4:])):]
+		name, _, _ := bytes.Cut(memory[word(moduleNames)+uint64(le.Uint32(record[funcName:])):], []byte{0})
+		names[int(le.Uint32(record[funcEntry:]))] = string(name)
+	}
+	return names
+}
