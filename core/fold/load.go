@@ -64,8 +64,8 @@ func memberOffset(m *ir.Module, t ir.Type, n uint64) uint64 {
 	return n * m.Layout().Size(m.Elem(t))
 }
 
-// memberAt returns the last member of an aggregate type that starts at or before an offset inside it.
-func memberAt(m *ir.Module, t ir.Type, offset uint64) uint64 {
+// MemberAt returns the last member of an aggregate type that starts at or before an offset inside it.
+func MemberAt(m *ir.Module, t ir.Type, offset uint64) uint64 {
 	if m.Kind(t) == ir.KindArray {
 		return offset / max(m.Layout().Size(m.Elem(t)), 1)
 	}
@@ -76,7 +76,7 @@ func memberAt(m *ir.Module, t ir.Type, offset uint64) uint64 {
 func innermost(m *ir.Module, t ir.Type, v ir.Value, offset uint64) (ir.Value, uint64) {
 	layout := m.Layout()
 	for outer := m.ConstType(v); m.IsAggregate(outer) && outer != t && !m.IsZero(v); outer = m.ConstType(v) {
-		n := memberAt(m, outer, offset)
+		n := MemberAt(m, outer, offset)
 		member := Member(m, v, n)
 		if member == 0 || offset+layout.StoreSize(t) > memberOffset(m, outer, n)+layout.StoreSize(m.ConstType(member)) {
 			break
@@ -98,7 +98,7 @@ func readBytes(m *ir.Module, v ir.Value, start int64, window []byte) bool {
 	case start+size <= 0 || m.IsUndefined(v) || m.IsZero(v):
 		return true
 	case m.IsAggregate(t):
-		for n := memberAt(m, t, uint64(max(-start, 0))); n < NumMembers(m, t); n++ {
+		for n := MemberAt(m, t, uint64(max(-start, 0))); n < NumMembers(m, t); n++ {
 			at := start + int64(memberOffset(m, t, n))
 			if at >= int64(len(window)) {
 				break

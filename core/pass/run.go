@@ -92,14 +92,7 @@ func (p Pipeline) Run(m *ir.Module, options Options) (Result, error) {
 			r.changedIn[f] = 0
 		}
 	}
-	var err error
-	for len(p) > 0 && err == nil {
-		together := 1
-		if options.After == nil {
-			together = max(1, p.leadingFunctionPasses(false))
-		}
-		err, p = r.run(p[:together]), p[together:]
-	}
+	err := r.runAll(p)
 	slices.SortFunc(r.result.Statistics, func(a, b Statistic) int {
 		return cmp.Or(strings.Compare(a.Pass, b.Pass), strings.Compare(a.Name, b.Name))
 	})
@@ -121,12 +114,33 @@ func (r *runner) context(step Step) *Context {
 	return &Context{Module: r.module, Jobs: r.options.Jobs, step: step, runner: r}
 }
 
+func (r *runner) runAll(p Pipeline) error {
+	var err error
+	for len(p) > 0 && err == nil {
+		together := 1
+		if r.options.After == nil {
+			together = max(1, p.leadingFunctionPasses(false))
+		}
+		err, p = r.run(p[:together]), p[together:]
+	}
+	return err
+}
+
+// Run runs more passes as part of the one at hand, which can so repeat them, or leave them out where
+// a module does not need them. They are reported and timed under their own names.
+func (c *Context) Run(p Pipeline) error {
+	err := c.runner.runAll(p)
+	c.runner.steps++
+	return err
+}
+
 // run runs one step, or several function passes together.
 func (r *runner) run(steps Pipeline) error {
 	step := steps[0]
 	c := r.context(step)
 	r.steps++
 	var start time.Time
+	timed := len(r.result.Timings)
 	if r.options.Clock != nil {
 		start = r.options.Clock()
 	}
@@ -139,7 +153,7 @@ func (r *runner) run(steps Pipeline) error {
 		}
 		return step.Pass.Run(c)
 	})
-	if r.options.Clock != nil && step.Pass.Run != nil {
+	if r.options.Clock != nil && step.Pass.Run != nil && len(r.result.Timings) == timed {
 		r.result.Timings = append(r.result.Timings, Timing{step.String(), r.options.Clock().Sub(start)})
 	}
 	changed := definitions(r.module, func(f *ir.Function) bool {

@@ -1,0 +1,140 @@
+package scalar
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/pass"
+	"github.com/tenon/tenon/internal/grow"
+)
+
+// An inliner visits each function after its callees, and inlines the calls that are worth it.
+// The calls that come with an inlined body were turned down there, and are not looked at again,
+// unless they have only now become direct. So a cycle of calls is unrolled at most once.
+type inliner struct {
+	body
+	// simplifies says that a function is cleaned up after inlining, so that its callers see its true size.
+	simplifies bool
+	cleanup    cleanup
+	cloner     cloner
+	summaries  []summary // by the index of a function's address
+	compatible map[[2]ir.AttrSet]bool
+	calls      []ir.Inst
+	indirect   []ir.Inst
+
+	// Of the function at hand.
+	size, sizeLimit, stack int64
+	personality            ir.Value
+}
+
+// cleanup is the passes that make use of what inlining exposes.
+type cleanup struct {
+	sroa     sroa
+	combiner combiner
+	cfg      cfgSimplifier
+	gvn      gvn
+}
+
+func (c *cleanup) run(u *pass.Unit) {
+	c.sroa.run(u)
+	c.combiner.run(u)
+	c.cfg.run(u)
+}
+
+// maxInlineRounds bounds how often cleaning up may turn indirect calls into direct ones that are inlined in turn.
+const maxInlineRounds = 4
+
+func (in *inliner) run(u *pass.Unit) {
+	in.begin(u)
+	in.inlineAll(func(ir.Inst, *ir.Function) bool { return true })
+}
+
+// begin measures the function at hand, and lists its calls.
+func (in *inliner) begin(u *pass.Unit) {
+	in.open(u)
+	f := in.f
+	in.summaries = grow.Cover(in.summaries, f.Value().Index())
+	in.summaries[f.Value().Index()] = summary{}
+	in.size, in.stack, in.personality, in.calls = 0, 0, f.Personality, in.calls[:0]
+	for i := range f.AllInsts() {
+		if op := f.Op(i); op == ir.OpCall || op == ir.OpInvoke {
+			in.calls = append(in.calls, i)
+		} else if !op.IsDebug() {
+			in.size++
+		}
+	}
+	in.sizeLimit = 2*(in.size+int64(len(in.calls))) + maxGrowth
+}
+
+// inlineAll inlines those of the listed calls that wanted accepts and that are worth it. It reports whether there were any.
+func (in *inliner) inlineAll(wanted func(ir.Inst, *ir.Function) bool) (inlined bool) {
+	f := in.f
+	for round := 0; round < maxInlineRounds && len(in.calls) > 0; round++ {
+		count := 0
+		in.indirect = in.indirect[:0]
+		// Going backwards, each split of a block moves only what no earlier split has moved.
+		for _, call := range slices.Backward(in.calls) {
+			if callee := f.CalledFunction(call); callee == nil {
+				in.indirect = append(in.indirect, call)
+			} else if !callee.IsDeclaration() && wanted(call, callee) && in.try(call, callee, count == 0) {
+				count++
+			}
+		}
+		if count == 0 {
+			break
+		}
+		inlined = true
+		in.u.Changed()
+		in.u.Count("calls inlined", count)
+		if !in.simplifies {
+			in.reachableCFG()
+			break
+		}
+		in.cleanup.run(in.u)
+		if len(in.indirect) > 0 {
+			in.cleanup.gvn.run(in.u)
+		}
+		in.calls = append(in.calls[:0], in.indirect...)
+		in.calls = slices.DeleteFunc(in.calls, func(call ir.Inst) bool { return f.CalledFunction(call) == nil })
+	}
+	return inlined
+}
+
+// try inlines one call, or says why not. first says that no other has been inlined in this round.
+func (in *inliner) try(call ir.Inst, callee *ir.Function, first bool) bool {
+	u := in.u
+	reason := in.refusal(call, callee)
+	if reason == "" && first && in.callsSetjmp() {
+		in.sizeLimit = -1
+		reason = in.refusal(call, callee)
+	}
+	if reason != "" {
+		if u.Wants(pass.Missed) {
+			u.Remark(pass.Missed, call, "@%s is not inlined: %s", callee.Name(), reason)
+		}
+		return false
+	}
+	if u.Wants(pass.Passed) {
+		u.Remark(pass.Passed, call, "@%s is inlined", callee.Name())
+	}
+	s := in.summaryOf(callee)
+	in.size, in.stack = in.size+s.size, in.stack+s.stack
+	in.adoptHeader(callee, s)
+	in.indirect = in.cloner.inline(u, call, callee, in.indirect)
+	return true
+}
+
+// adoptHeader changes what the caller's header says that is no longer true with a callee's code in it.
+func (in *inliner) adoptHeader(callee *ir.Function, s *summary) {
+	f, m := in.f, in.m
+	if s.hasPads && in.personality == 0 {
+		in.personality = callee.Personality
+		f.UpdateHeader(func() { f.Personality = cmp.Or(f.Personality, callee.Personality) })
+	}
+	if f.HasAttr(ir.AttrMustProgress) && !callee.HasAttr(ir.AttrMustProgress) && !callee.HasAttr(ir.AttrWillReturn) && s.hasBranches {
+		f.UpdateHeader(func() {
+			f.Attrs = m.WithFunctionAttrs(f.Attrs, m.RemoveAttrs(m.FunctionAttrs(f.Attrs), ir.AttrMustProgress))
+		})
+	}
+}
