@@ -45,14 +45,19 @@ func (in *invocation) loadModule(path string, options tenon.Options) (*ir.Module
 // loadModules is loadModule for several files, which it joins.
 func (in *invocation) loadModules(paths []string, options tenon.Options) (*ir.Module, error) {
 	sources, size := make([]tenon.Source, len(paths)), 0
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil { // any error is reported when the file is read
+			size += int(info.Size())
+		}
+	}
 	for n, path := range paths {
 		name, data, err := in.readInput(path)
 		if err != nil {
 			return nil, err
 		}
-		sources[n], size = tenon.Source{Name: name, Data: data}, size+len(data)
+		sources[n] = tenon.Source{Name: name, Data: data}
+		heap.Prepare(2*size, tenon.FormatOf(data) == tenon.Bitcode) // each input has tables of its own
 	}
-	heap.Prepare(2*size, tenon.FormatOf(sources[0].Data) == tenon.Bitcode)
 	m, warnings, err := tenon.LoadAll(sources, options)
 	in.report(warnings)
 	return m, err

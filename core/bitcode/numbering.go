@@ -68,13 +68,12 @@ func numberModule(m *ir.Module, jobs int) *numbering {
 		m: m, globals: m.Globals(), addressedBlock: map[*ir.Function][]uint32{},
 		seenConstants: make([]bool, m.NumConsts()), seenAttached: make([]bool, m.NumAttachments()),
 	}
+	n.constants.m = m
 	n.beginMetadata()
 	n.attrLists.numbers = make([]uint32, m.NumAttrLists())
 	n.syncScopes.add("singlethread")
 	n.syncScopes.add("")
-	for _, g := range n.globals {
-		n.addGlobal(g)
-	}
+	n.addGlobals(jobs)
 	for _, named := range m.Named {
 		for _, md := range named.Nodes {
 			n.addMetadata(md)
@@ -87,7 +86,7 @@ func numberModule(m *ir.Module, jobs int) *numbering {
 
 func (n *numbering) numberValues() {
 	c := &n.constants
-	c.m, c.numbers = n.m, make([]uint32, n.m.NumConsts())
+	c.numbers = make([]uint32, n.m.NumConsts())
 	for _, g := range n.globals {
 		c.count++
 		c.numbers[g.Value().Index()] = c.count
@@ -142,56 +141,8 @@ func (n *numbering) addGlobal(g *ir.Global) {
 	if g.Comdat != nil {
 		n.comdats.add(g.Comdat)
 	}
-	if f := g.Function(); f != nil {
-		if f.GC != "" {
-			n.gcs.add(f.GC)
-		}
-		for i := range f.AllInsts() {
-			n.addInstruction(f, i)
-		}
-	}
-}
-
-func (n *numbering) addInstruction(f *ir.Function, i ir.Inst) {
-	info := f.Info(i)
-	if !n.types.has(info.Type) {
-		n.addType(info.Type)
-	}
-	if info.Elem != 0 && !n.types.has(info.Elem) {
-		n.addType(info.Elem)
-	}
-	for _, v := range f.Operands(i) {
-		if v.IsConst() && !n.seenConstants[v.Index()] {
-			n.addConstantTypes(v)
-		} else if v.Kind() == ir.ValueMetadata {
-			n.addMetadata(v.MD())
-		}
-	}
-	switch {
-	case info.Op.IsDebug() && !n.m.Dialect.DebugIntrinsics:
-		if n.m.IsDistinct(info.Loc) {
-			n.addMetadata(info.Loc)
-		}
-	case info.Op.IsDebug() && n.debugTypes[info.Op] == 0:
-		n.debugTypes[info.Op] = debugIntrinsicType(n.m, info.Op)
-		n.addType(n.debugTypes[info.Op])
-	}
-	if info.Loc != 0 {
-		n.addLocation(info.Loc)
-	}
-	if info.Attrs != 0 {
-		n.addAttrs(info.Attrs)
-	}
-	if info.Attachments != 0 {
-		n.addAttachments(info.Attachments)
-	}
-	if info.Scope != 0 {
-		n.syncScopes.add(n.m.SyncScopeName(info.Scope))
-	}
-	if info.Bundles != 0 {
-		for bundle := range f.BundlesOf(i) {
-			n.bundleTags.add(bundle.Tag)
-		}
+	if f := g.Function(); f != nil && f.GC != "" {
+		n.gcs.add(f.GC)
 	}
 }
 
@@ -218,6 +169,8 @@ func (n *numbering) addConstantTypes(v ir.Value) {
 	n.addType(m.ConstType(v))
 	v = lowered(m, v)
 	switch m.ConstKind(v) {
+	case ir.ConstAggregate:
+		n.constants.findData(v)
 	case ir.ConstAsm:
 		n.addType(m.AsmOf(v).Type)
 	case ir.ConstExpr:
@@ -229,7 +182,7 @@ func (n *numbering) addConstantTypes(v ir.Value) {
 			n.addressedBlock[f], _ = numberBlocks(nil, f)
 		}
 	}
-	for _, part := range constantParts(m, v) {
+	for _, part := range n.constants.parts(v) {
 		n.addConstantTypes(part)
 	}
 }

@@ -38,17 +38,6 @@ func (n *numbering) beginMetadata() {
 	n.metStrings, n.uniqued = make([]ir.MD, 0, strings), make([]ir.MD, 0, nodes)
 }
 
-// addLocation adds what an instruction's location refers to. The location itself is written in its function.
-func (n *numbering) addLocation(location ir.MD) {
-	key := (*locationKey)(n.m.NodeOperands(location))
-	if n.nodeNumbers[key[locationScope]] == 0 {
-		n.addMetadata(key[locationScope])
-	}
-	if inlinedAt := key[locationInlinedAt]; inlinedAt != 0 && n.nodeNumbers[inlinedAt] == 0 {
-		n.addMetadata(inlinedAt)
-	}
-}
-
 func (n *numbering) addMetadata(md ir.MD) {
 	if md.IsNode() && n.nodeNumbers[md] != 0 {
 		return

@@ -18,7 +18,9 @@ import (
 // pointeeState is what a file with typed pointers says beyond its opaque types.
 type pointeeState struct {
 	// typeParts has, by type number, the pointee of a pointer, or the result and parameters of a function.
-	typeParts [][]uint64
+	// Each is a start and an end in partNumbers.
+	typeParts   [][2]uint32
+	partNumbers []uint64
 	// untypedAttrs says that some byval, sret or inalloca has no type.
 	untypedAttrs bool
 	// functionTypes has the number of the type of each function, if untypedAttrs is set.
@@ -27,12 +29,13 @@ type pointeeState struct {
 
 func (d *decoder) keepParts(n int, ids []uint64) {
 	d.typeParts = grow.Cover(d.typeParts, n)
-	d.typeParts[n] = append([]uint64(nil), ids...)
+	d.typeParts[n] = [2]uint32{uint32(len(d.partNumbers)), uint32(len(d.partNumbers) + len(ids))}
+	d.partNumbers = append(grow.Room(d.partNumbers, len(ids)), ids...)
 }
 
 func (d *decoder) partsOf(typeNumber uint64) []uint64 {
 	if typeNumber < uint64(len(d.typeParts)) {
-		return d.typeParts[typeNumber]
+		return d.partNumbers[d.typeParts[typeNumber][0]:d.typeParts[typeNumber][1]]
 	}
 	return nil
 }

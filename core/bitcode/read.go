@@ -11,6 +11,7 @@ import (
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/internal/readers"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 	"github.com/tenon/tenon/internal/par"
 )
 
@@ -70,12 +71,14 @@ type decoder struct {
 	lastType      uint64    // the number of the type that a record named last
 	valuePointees []ir.Type // by value number; see notePointee
 	chars         []byte    // room for the strings that are not in the file as bytes
+	charsBlock    int
 }
 
 func read(name string, data []byte, jobs int) (*ir.Module, error) {
 	m := ir.NewModule()
 	m.Source.Name = name
-	d := &decoder{file: &file{m: m, newestShown: ir.DefaultVersion, addresses: map[blockRef]ir.Value{}}, loader: ir.NewLoader(m, readers.Key{})}
+	d := newDecoder(&file{m: m, newestShown: ir.DefaultVersion, addresses: map[blockRef]ir.Value{}})
+	defer d.recycle()
 	d.shared = new([numBlocks][]abbreviation)
 	if err := d.try(func() { d.readFile(data) }); err != nil {
 		return nil, err
@@ -83,6 +86,7 @@ func read(name string, data []byte, jobs int) (*ir.Module, error) {
 	if err := d.readBodies(jobs); err != nil {
 		return nil, err
 	}
+	d.function = nil
 	if err := d.try(d.bindAddresses); err != nil {
 		return nil, err
 	}
@@ -90,6 +94,26 @@ func read(name string, data []byte, jobs int) (*ir.Module, error) {
 		d.loader.UpgradeTypedCalls(jobs)
 	}
 	return m, nil
+}
+
+// spareDecoders saves a decoder's tables from one small module to the next.
+var spareDecoders = sync.Pool{New: func() any { return new(decoder) }}
+
+func newDecoder(f *file) *decoder {
+	d := spareDecoders.Get().(*decoder)
+	d.file, d.loader = f, ir.NewLoader(f.m, readers.Key{})
+	return d
+}
+
+// recycle keeps the tables that hold no pointers, empty, for the next decoder.
+func (d *decoder) recycle() {
+	d.loader.Release()
+	*d = decoder{
+		cursor: cursor{store: d.store}, values: d.values[:0], valueTypes: d.valueTypes[:0], metadata: d.metadata[:0],
+		constantState: constantState{extents: d.extents[:0], compounds: d.compounds[:0], saved: d.saved[:0], parts: d.parts[:0]},
+		bodyState:     bodyState{insts: d.insts[:0], expected: d.expected[:0], operands: d.operands[:0], locations: d.locations},
+	}
+	spareDecoders.Put(d)
 }
 
 // try runs a part of the reader, and returns what it fails with.
@@ -192,7 +216,8 @@ func (d *decoder) readIdentification() {
 // text returns the string whose bytes are the operands.
 func (d *decoder) text(ops []uint64) string {
 	if len(ops) > len(d.chars) {
-		d.chars = make([]byte, max(len(ops), 1<<13))
+		d.charsBlock = min(max(2*d.charsBlock, 1<<10), 1<<14)
+		d.chars = make([]byte, max(len(ops), d.charsBlock))
 	}
 	s := d.chars[:len(ops)]
 	d.chars = d.chars[len(ops):]
@@ -209,6 +234,10 @@ func (d *decoder) text(ops []uint64) string {
 // readBodies reads the function blocks, and returns the error of the first that has one.
 func (d *decoder) readBodies(jobs int) error {
 	workers := make([]*decoder, par.Workers(jobs, len(d.bodies)))
+	if len(workers) == 1 {
+		workers[0] = d
+		d.firstLocal, d.firstLocalMetadata = len(d.values), len(d.metadata)
+	}
 	failures := make([]*diag.Diagnostic, len(d.bodies))
 	par.For(jobs, len(d.bodies), func(worker, i int) {
 		if workers[worker] == nil {
@@ -221,6 +250,13 @@ func (d *decoder) readBodies(jobs int) error {
 			w.failed = failures[i] != nil
 		}
 	})
+	defer func() {
+		for _, w := range workers {
+			if w != nil && w != d {
+				w.recycle()
+			}
+		}
+	}()
 	for _, failure := range failures {
 		if failure != nil {
 			return failure
@@ -240,13 +276,12 @@ func (d *decoder) readBodies(jobs int) error {
 // fork returns a decoder for function blocks, with its own copy of the module's numbering.
 func (d *decoder) fork() *decoder {
 	const spare = 1 << 10
-	w := &decoder{
-		cursor: cursor{data: d.data, shared: d.shared, strict: d.strict}, file: d.file, loader: ir.NewLoader(d.m, readers.Key{}),
-		values:     append(make([]ir.Value, 0, len(d.values)+spare), d.values...),
-		valueTypes: append(make([]ir.Type, 0, len(d.values)+spare), d.valueTypes...),
-		metadata:   append(make([]ir.MD, 0, len(d.metadata)+spare), d.metadata...),
-	}
-	w.extents = append(make([]extent, 0, len(d.extents)+spare), d.extents...)
+	w := newDecoder(d.file)
+	w.data, w.shared, w.strict = d.data, d.shared, d.strict
+	w.values = append(grow.Room(w.values, len(d.values)+spare), d.values...)
+	w.valueTypes = append(grow.Room(w.valueTypes, len(d.values)+spare), d.valueTypes...)
+	w.metadata = append(grow.Room(w.metadata, len(d.metadata)+spare), d.metadata...)
+	w.extents = append(grow.Room(w.extents, len(d.extents)+spare), d.extents...)
 	w.valuePointees = slices.Clone(d.valuePointees)
 	w.firstLocal, w.firstLocalMetadata = len(d.values), len(d.metadata)
 	return w

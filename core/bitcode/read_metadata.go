@@ -22,6 +22,7 @@ type metadataState struct {
 	// replaced maps a node that was reserved for a later number to the constant that the number turned out to be.
 	replaced          map[ir.MD]ir.MD
 	nextNode, endNode ir.MD
+	nodeRun           int // how many were reserved last
 	fields            [maxFields]ir.MD
 	list              []ir.MD
 	attachments       []ir.Attachment
@@ -41,9 +42,9 @@ type typedNumber struct {
 
 func (d *decoder) reserveNode() ir.MD {
 	if d.nextNode == d.endNode {
-		const run = 256
-		d.nextNode = d.loader.ReserveNodes(run)
-		d.endNode = d.nextNode + run
+		d.nodeRun = min(max(2*d.nodeRun, 16), 256)
+		d.nextNode = d.loader.ReserveNodes(d.nodeRun)
+		d.endNode = d.nextNode + ir.MD(d.nodeRun)
 	}
 	d.nextNode++
 	return d.nextNode - 1

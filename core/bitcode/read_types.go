@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 const noSuchType = malformed("a record names a type that is not defined")
@@ -51,25 +52,35 @@ func (d *decoder) intType(bits uint64) ir.Type {
 	return d.m.IntType(int(bits))
 }
 
+// A typeTable is the state of reading the block of types.
+type typeTable struct {
+	extents []extent
+	name    string // that a record has given to the next type
+	structs []ir.Type
+	// early has the named structs that are used before their place, which no other type may be.
+	early map[uint64]ir.Type
+	parts []ir.Type
+}
+
 func (d *decoder) readTypes() {
 	require(d.types == nil, "the module has two tables of types")
-	start := d.frame
-	d.declareStructs()
-	d.frame = start
-
-	extents := make([]extent, len(d.types))
-	var name string
-	for n := 0; d.next(); {
+	d.types = []ir.Type{}
+	var table typeTable
+	for d.next() {
 		switch d.code {
 		case typeCount:
+			n := int(min(d.take(), d.remaining()/16))
+			d.types, table.extents = slices.Grow(d.types, n), slices.Grow(table.extents, n)
 		case typeName:
-			name = d.text(d.ops)
+			table.name = d.text(d.ops)
 		default:
-			d.types[n] = d.readType(n, name, extents)
+			table.extents = append(table.extents, extent{})
+			d.types = append(d.types, d.readType(len(d.types), &table))
 			d.finish()
-			n++
 		}
 	}
+	require(len(table.early) == 0, noSuchType)
+	d.loader.OrderStructs(table.structs)
 	if t, err := d.m.CheckTypes(); err != nil {
 		fail("the type %%%s %v", d.m.TypeName(t), err)
 	}
@@ -78,45 +89,42 @@ func (d *decoder) readTypes() {
 	}
 }
 
-// declareStructs sizes the table and makes the named structs, which are the only types that may be used before their place.
-func (d *decoder) declareStructs() {
-	d.types = []ir.Type{}
-	var name string
-	for d.next() {
-		var t ir.Type
-		switch d.code {
-		case typeCount:
-			continue
-		case typeName:
-			name = d.text(d.ops)
-			continue
-		case typeNamedStruct, typeOpaque:
-			t, name = d.m.NewStruct(checkedName(name)), ""
-		case typeTarget:
-			name = ""
-		case typeTypedPointer:
-			d.typedPointers = true
-		}
-		d.types = append(d.types, t)
+// namedStruct returns the opaque struct for type number n, with the name that was given last.
+func (d *decoder) namedStruct(n int, table *typeTable) ir.Type {
+	t, ok := table.early[uint64(n)]
+	if ok {
+		delete(table.early, uint64(n))
+		d.loader.NameStruct(t, checkedName(table.name))
+	} else {
+		t = d.m.NewStruct(checkedName(table.name))
 	}
+	table.name, table.structs = "", append(table.structs, t)
+	return t
 }
 
-// readType returns type number n. name is the last that a record gave.
-func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
+// readType returns type number n.
+func (d *decoder) readType(n int, table *typeTable) ir.Type {
 	m := d.m
 	part := func(id uint64) ir.Type {
-		t := entry(d.types, id, noSuchType)
-		require(t != 0, noSuchType)
-		extents[n].include(extents[id])
-		return t
+		if id < uint64(n) {
+			table.extents[n].include(table.extents[id])
+			return d.types[id]
+		}
+		if table.early[id] == 0 {
+			if table.early == nil {
+				table.early = map[uint64]ir.Type{}
+			}
+			table.early[id] = m.NewStruct("")
+		}
+		return table.early[id]
 	}
 	parts := func(kind ir.TypeKind, ids []uint64) []ir.Type {
-		types := make([]ir.Type, len(ids))
+		table.parts = table.parts[:0]
 		for i, id := range ids {
-			types[i] = part(id)
-			require(m.CanContain(kind, types[i]), "a type has a part that it cannot have")
+			table.parts = append(table.parts, part(id))
+			require(m.CanContain(kind, table.parts[i]), "a type has a part that it cannot have")
 		}
-		return types
+		return table.parts
 	}
 	switch d.code {
 	case typeInt:
@@ -124,6 +132,7 @@ func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
 	case typeByte:
 		return m.ByteType(m.Bits(d.intType(d.take())))
 	case typeTypedPointer:
+		d.typedPointers = true
 		d.keepParts(n, d.takeMany(1))
 		return d.pointerType(d.optional())
 	case typePointer:
@@ -137,12 +146,14 @@ func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
 	case typeLiteralStruct:
 		return m.StructType(d.take() != 0, parts(ir.KindStruct, d.takeRest())...)
 	case typeNamedStruct:
-		m.SetFields(d.types[n], d.take() != 0, parts(ir.KindStruct, d.takeRest())...)
-		extents[n] = extent{}
-		return d.types[n]
+		packed, fields := d.take() != 0, parts(ir.KindStruct, d.takeRest())
+		t := d.namedStruct(n, table)
+		d.loader.SetFields(t, packed, fields...)
+		table.extents[n] = extent{}
+		return t
 	case typeOpaque:
 		d.optional()
-		return d.types[n]
+		return d.namedStruct(n, table)
 	case typeFunction:
 		variadic := d.take() != 0
 		if d.typedPointers {
@@ -150,11 +161,12 @@ func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
 		}
 		result := part(d.take())
 		require(result != ir.Label && result != ir.Metadata && m.Kind(result) != ir.KindFunction, "a function type has a result that it cannot have")
-		params := make([]ir.Type, len(d.ops))
+		params := grow.Zeroed(table.parts, len(d.ops))
 		for i := range params {
 			params[i] = part(d.take())
 			require(params[i] != ir.Void && m.Kind(params[i]) != ir.KindFunction, "a function type has a parameter that it cannot have")
 		}
+		table.parts = params
 		return m.FunctionType(result, params, variadic)
 	case typeTarget:
 		var types []ir.Type
@@ -165,6 +177,8 @@ func (d *decoder) readType(n int, name string, extents []extent) ir.Type {
 		for _, n := range d.takeRest() {
 			ints = append(ints, uint32(atMost(n, math.MaxUint32, "parameter of a target type")))
 		}
+		name := table.name
+		table.name = ""
 		return m.TargetType(name, types, ints)
 	}
 	simple := slices.Index(simpleTypeCodes[:], d.code)

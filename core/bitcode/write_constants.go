@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/bitset"
 )
 
 // longestSpelledSplat is the longest vector of one number that is written element by element, as every release reads it.
@@ -43,20 +44,35 @@ func isNumber(m *ir.Module, v ir.Value) bool {
 	return kind == ir.ConstInt || kind == ir.ConstFloat
 }
 
-// isData reports whether an aggregate is a list of numbers that its record holds in place.
-func isData(m *ir.Module, v ir.Value) bool {
+// findData notes whether an aggregate is a list of numbers that its record holds in place.
+func (c *constantNumbering) findData(v ir.Value) {
+	m := c.m
 	t, elems := m.ConstType(v), m.ConstOperands(v)
-	return m.Kind(t) != ir.KindStruct && len(elems) > 0 && isDataElement(m.Elem(t)) &&
-		!slices.ContainsFunc(elems, func(elem ir.Value) bool { return !isNumber(m, elem) })
+	if m.Kind(t) == ir.KindStruct || len(elems) == 0 || !isDataElement(m.Elem(t)) {
+		return
+	}
+	c.numeric.Grow(m.NumConsts())
+	for _, elem := range elems {
+		if !c.numeric.Has(elem.Index()) {
+			if !isNumber(m, elem) {
+				return
+			}
+			c.numeric.Add(elem.Index())
+		}
+	}
+	c.numeric.Add(v.Index())
 }
+
+func (c *constantNumbering) isData(aggregate ir.Value) bool { return c.numeric.Has(aggregate.Index()) }
 
 func isDataElement(t ir.Type) bool {
 	return t >= ir.I8 && t <= ir.I64 || t >= ir.Half && t <= ir.Double
 }
 
-// constantParts returns the values that a lowered constant's record names by number.
-func constantParts(m *ir.Module, v ir.Value) []ir.Value {
-	if kind := m.ConstKind(v); kind < ir.ConstAggregate || kind == ir.ConstSplat || kind == ir.ConstAggregate && isData(m, v) {
+// parts returns the values that a lowered constant's record names by number.
+func (c *constantNumbering) parts(v ir.Value) []ir.Value {
+	m := c.m
+	if kind := m.ConstKind(v); kind < ir.ConstAggregate || kind == ir.ConstSplat || kind == ir.ConstAggregate && c.isData(v) {
 		return nil
 	}
 	return m.ConstOperands(v)
@@ -68,12 +84,14 @@ type constantNumbering struct {
 	numbers []uint32 // from 1, by the constant's Index
 	count   uint32
 	list    []ir.Value // the constants to write
+	// numeric has the aggregates that are only numbers, and the numbers in them.
+	numeric bitset.Set
 	added   []ir.Value // those, and the ones that they are lowered from
 }
 
 // fork returns a copy that a function's constants can be added to.
 func (c *constantNumbering) fork() constantNumbering {
-	return constantNumbering{m: c.m, numbers: slices.Clone(c.numbers), count: c.count}
+	return constantNumbering{m: c.m, numbers: slices.Clone(c.numbers), count: c.count, numeric: c.numeric}
 }
 
 // add numbers a constant. The recursion is bounded by ir.MaxNesting.
@@ -88,7 +106,7 @@ func (c *constantNumbering) add(v ir.Value) {
 			c.numbers[v.Index()] = c.numbers[held.Index()]
 			return
 		}
-		for _, part := range constantParts(c.m, v) {
+		for _, part := range c.parts(v) {
 			c.add(part)
 		}
 	} else if kind == ir.ConstGlobal {
@@ -210,13 +228,16 @@ func (e *encoder) writeAggregate(v ir.Value, elems []ir.Value) {
 		e.emit(constPoison) // as LLVM reads "[]"
 	case len(elems) == 0:
 		e.emit(constZero)
-	case !isData(e.m, v):
+	case !e.values.isData(v):
 		e.pushConstants(elems...)
 		e.emit(constAggregate)
 	default:
+		t := e.m.ConstType(elems[0])
+		mask := uint64(1)<<e.m.Bits(t) - 1
+		e.ops = slices.Grow(e.ops, len(elems))
 		for _, elem := range elems {
-			if n, ok := e.m.UintValue(elem); ok {
-				e.push(n)
+			if n, ok := e.m.IntValue(elem); ok {
+				e.ops = append(e.ops, uint64(n)&mask)
 			} else {
 				e.pushFloat(elem)
 			}

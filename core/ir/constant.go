@@ -41,6 +41,9 @@ func (m *Module) constRecord(v Value) []uint32 { return *m.consts.at(v.index()) 
 // NumConsts returns a bound on the Index of the module's constants.
 func (m *Module) NumConsts() int { return m.consts.count() }
 
+// ConstAt returns the constant with an Index.
+func ConstAt(index int) Value { return makeValue(ValueConst, uint32(index)) }
+
 // ConstKind returns the kind of a constant, and ConstNone for any other value.
 func (m *Module) ConstKind(v Value) ConstKind {
 	if !v.IsConst() {

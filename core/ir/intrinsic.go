@@ -1,7 +1,7 @@
 package ir
 
 import (
-	"iter"
+	"hash/maphash"
 	"strings"
 )
 
@@ -64,38 +64,72 @@ type intrinsicInfo struct {
 	flags     intrinsicFlags
 }
 
+// The tables are indexed as every program starts, so that is done with few allocations.
 var intrinsics, intrinsicsByName = indexIntrinsics()
 
-func indexIntrinsics() ([]intrinsicInfo, map[string]IntrinsicID) {
+// A nameIndex is an open hash table of intrinsics.
+type nameIndex [2048]IntrinsicID
+
+// This fails to compile once a nameIndex is half full.
+const _ = uint(len(nameIndex{})/2) - uint(NumIntrinsics)
+
+// slot returns where an intrinsic's name is, or would go.
+func (x *nameIndex) slot(all []intrinsicInfo, name string) *IntrinsicID {
+	for i := maphash.String(stringSeed, name); ; i++ {
+		if slot := &x[i%uint64(len(x))]; *slot == NotIntrinsic || all[*slot].name[len("llvm."):] == name {
+			return slot
+		}
+	}
+}
+
+// intrinsicNamed returns the intrinsic that has, or once had, a name without "llvm.", or NotIntrinsic.
+func intrinsicNamed(name string) IntrinsicID {
+	if id := *intrinsicsByName.slot(intrinsics, name); id != NotIntrinsic || formerNames[name] == "" {
+		return id
+	}
+	return intrinsicNamed(formerNames[name])
+}
+
+func indexIntrinsics() ([]intrinsicInfo, *nameIndex) {
 	all := append(make([]intrinsicInfo, 0, NumIntrinsics), intrinsicInfo{memory: anyMemory}, intrinsicInfo{memory: anyMemory})
-	byName := make(map[string]IntrinsicID, NumIntrinsics)
+	byName := new(nameIndex)
+	var names strings.Builder
+	names.Grow(28 * int(NumIntrinsics))
 	for _, table := range intrinsicTables {
 		for _, group := range table {
 			for _, row := range group.rows {
-				for name := range row.eachName() {
-					byName[name] = IntrinsicID(len(all))
-					all = append(all, intrinsicInfo{"llvm." + name, row.signature, group.memory, group.flags})
-				}
+				row.eachName(func(prefix, ending string) {
+					start := names.Len()
+					names.WriteString("llvm.")
+					names.WriteString(prefix)
+					names.WriteString(ending)
+					name := names.String()[start:]
+					*byName.slot(all, name[len("llvm."):]) = IntrinsicID(len(all))
+					all = append(all, intrinsicInfo{name, row.signature, group.memory, group.flags})
+				})
 			}
 		}
-	}
-	for former, name := range formerNames {
-		byName[former] = byName[name]
 	}
 	return all, byName
 }
 
-func (row intrinsicRow) eachName() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for group := range strings.SplitSeq(row.names, " ") {
-			prefix, endings, _ := strings.Cut(strings.TrimSuffix(group, "}"), "{")
-			for ending := range strings.SplitSeq(endings, ",") {
-				if !yield(prefix + ending) {
-					return
-				}
-			}
+// eachName calls do with each of the row's names, in two parts.
+func (row intrinsicRow) eachName(do func(prefix, ending string)) {
+	for groups := row.names; groups != ""; {
+		var group string
+		group, groups, _ = strings.Cut(groups, " ")
+		prefix, endings, _ := strings.Cut(strings.TrimSuffix(group, "}"), "{")
+		for more := true; more; {
+			var ending string
+			ending, endings, more = strings.Cut(endings, ",")
+			do(prefix, ending)
 		}
 	}
+}
+
+func (row intrinsicRow) has(name string) (found bool) {
+	row.eachName(func(prefix, ending string) { found = found || prefix+ending == name })
+	return found
 }
 
 // LookupIntrinsic returns the intrinsic that a function's name stands for.
@@ -109,7 +143,7 @@ func LookupIntrinsic(function string) IntrinsicID {
 		if end < len(full) && full[end] != '.' {
 			continue
 		}
-		if id, ok := intrinsicsByName[full[:end]]; ok {
+		if id := intrinsicNamed(full[:end]); id != NotIntrinsic {
 			// Only a type can follow a name. Anything else is an intrinsic from another release.
 			if end == len(full) || id.isOverloaded() && !startsWithWord(full[end+1:]) {
 				return id

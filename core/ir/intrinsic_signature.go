@@ -40,7 +40,7 @@ func (form IntrinsicForm) IsImmediate(n int) bool {
 func (m *Module) MatchIntrinsic(id IntrinsicID, t Type) (IntrinsicForm, bool) {
 	form, ok := m.matchSignature(parseSignature(intrinsics[id].signature), t)
 	for rest := otherSignatures[:]; !ok && len(rest) > 0; rest = rest[1:] {
-		if slices.Contains(slices.Collect(rest[0].eachName()), id.Name()) {
+		if rest[0].has(id.Name()) {
 			form, ok = m.matchSignature(parseSignature(rest[0].signature), t)
 		}
 	}

@@ -66,7 +66,7 @@ func (id IntrinsicID) IsLanewise() bool {
 
 // Unconstrained returns the intrinsic that a constrained one is the strict form of, such as llvm.sqrt.
 func (id IntrinsicID) Unconstrained() IntrinsicID {
-	return intrinsicsByName[id.Operation(FamilyConstrained)]
+	return intrinsicNamed(id.Operation(FamilyConstrained))
 }
 
 // wasmIntrinsics are those of WebAssembly's memory and of wasm_simd128.h.

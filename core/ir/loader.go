@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/tenon/tenon/core/internal/readers"
 	"github.com/tenon/tenon/internal/grow"
@@ -28,7 +29,23 @@ type Loader struct {
 }
 
 // NewLoader returns a loader that fills m.
-func NewLoader(m *Module, _ readers.Key) *Loader { return &Loader{m: m} }
+func NewLoader(m *Module, _ readers.Key) *Loader {
+	l := spareLoaders.Get().(*Loader)
+	l.m = m
+	return l
+}
+
+var spareLoaders = sync.Pool{New: func() any { return new(Loader) }}
+
+// Release lets a later loader reuse the scratch space of this one, which must not be used again.
+func (l *Loader) Release() {
+	s := &l.Scratch
+	*l = Loader{Scratch: Function{body: body{insts: s.insts[:0], operands: s.operands[:0], blocks: s.blocks[:0]}}}
+	spareLoaders.Put(l)
+}
+
+// SetFields is Module.SetFields for a module in which no size has been asked for yet.
+func (l *Loader) SetFields(t Type, packed bool, fields ...Type) { l.m.setFields(t, packed, fields) }
 
 const recentIntBits = 10
 

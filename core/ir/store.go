@@ -118,7 +118,8 @@ type arena[T any] struct {
 
 func (a *arena[T]) alloc(n int) []T {
 	if n > len(a.free) {
-		a.block = min(max(2*a.block, 256), 1<<14)
+		const firstBytes = 2 << 10 // little, as a program may be joined from thousands of modules
+		a.block = min(max(2*a.block, 8, firstBytes/int(unsafe.Sizeof(a.free[0]))), 1<<14)
 		if n > a.block/4 {
 			return make([]T, n)
 		}

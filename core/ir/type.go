@@ -180,12 +180,17 @@ func (m *Module) SetFields(t Type, packed bool, fields ...Type) {
 	if !m.IsOpaque(t) {
 		panic("ir: SetFields needs an opaque struct")
 	}
-	record := m.types.at(uint32(t))
-	head := []uint32{uint32(KindStruct) | typeNamed | flagIf(packed, typePacked), (*record)[1], 0}
 	m.layout.forgetAggregates()
+	m.setFields(t, packed, fields)
+}
+
+func (m *Module) setFields(t Type, packed bool, fields []Type) {
 	m.types.Lock()
 	defer m.types.Unlock()
-	*record = m.types.words.clone(append(head, handles[uint32](fields)...))
+	record, words := m.types.at(uint32(t)), m.types.words.alloc(typeHeader+len(fields))
+	words[0], words[1] = uint32(KindStruct)|typeNamed|flagIf(packed, typePacked), (*record)[1]
+	copy(words[typeHeader:], handles[uint32](fields))
+	*record = words
 }
 
 // Structs returns the structs from NewStruct, in order.

@@ -143,7 +143,7 @@ func (in *input) request(t task) {
 // finish lists the globals in the order of the inputs, and settles what needs all of them.
 func (j *join) finish() {
 	load := ir.NewLoader(j.out, readers.Key{})
-	j.structs.finish(load)
+	j.structs.finish()
 	for _, in := range j.inputs {
 		in.listGlobals(load)
 		if in.tooManyScopes {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tenon/tenon/core/internal/readers"
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -13,6 +14,7 @@ import (
 // do opaque ones with the same name. The struct that comes first in the inputs gives the name.
 type structTable struct {
 	out     *ir.Module
+	load    *ir.Loader
 	lock    sync.Mutex
 	entries map[structKey]*structEntry
 }
@@ -30,7 +32,9 @@ type structEntry struct {
 	original ir.Type
 }
 
-func (s *structTable) init(out *ir.Module) { s.out, s.entries = out, map[structKey]*structEntry{} }
+func (s *structTable) init(out *ir.Module) {
+	s.out, s.load, s.entries = out, ir.NewLoader(out, readers.Key{}), map[structKey]*structEntry{}
+}
 
 func (e *structEntry) compare(other *structEntry) int {
 	return cmp.Or(cmp.Compare(e.input, other.input), cmp.Compare(e.original, other.original))
@@ -48,7 +52,7 @@ func (s *structTable) add(in *input, t, fields ir.Type) ir.Type {
 	if e == nil {
 		candidate.result = s.out.NewStruct("")
 		if fields != 0 {
-			s.out.SetFields(candidate.result, s.out.IsPacked(fields), s.out.Fields(fields)...)
+			s.load.SetFields(candidate.result, s.out.IsPacked(fields), s.out.Fields(fields)...)
 		}
 		e = new(candidate)
 		s.entries[key] = e
@@ -59,18 +63,18 @@ func (s *structTable) add(in *input, t, fields ir.Type) ir.Type {
 }
 
 // finish names the structs, and puts them in the order of the inputs. An opaque one gives way to a defined one of its name.
-func (s *structTable) finish(load *ir.Loader) {
+func (s *structTable) finish() {
 	entries := slices.SortedFunc(maps.Values(s.entries), (*structEntry).compare)
 	order := make([]ir.Type, 0, len(entries))
 	for _, opaque := range [...]bool{false, true} {
 		for _, e := range entries {
 			if s.out.IsOpaque(e.result) == opaque {
-				load.NameStruct(e.result, e.name)
+				s.load.NameStruct(e.result, e.name)
 				order = append(order, e.result)
 			}
 		}
 	}
-	load.OrderStructs(order)
+	s.load.OrderStructs(order)
 }
 
 func (in *input) typ(t ir.Type) ir.Type {

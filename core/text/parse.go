@@ -154,6 +154,11 @@ func read(source diag.Source, workers int) (*ir.Module, *syntaxError) {
 	for i := range parsers {
 		parsers[i] = r.newParser()
 	}
+	defer func() {
+		for _, p := range parsers {
+			p.load.Release()
+		}
+	}()
 	first := parsers[0]
 	r.firstNode = first.load.ReserveNodes(int(r.denseNodes))
 

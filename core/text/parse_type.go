@@ -76,7 +76,7 @@ func (p *parser) typeDefinition() {
 			name.typ, name.defined, name.isStruct = body, true, false
 			return
 		}
-		p.m.SetFields(name.typ, p.m.IsPacked(body), p.m.Fields(body)...)
+		p.load.SetFields(name.typ, p.m.IsPacked(body), p.m.Fields(body)...)
 	}
 	name.defined, p.structOrder = true, append(p.structOrder, name.typ)
 }

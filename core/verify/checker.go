@@ -10,6 +10,7 @@ import (
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/internal/bitset"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A run is what the workers of one verification share.
@@ -74,14 +75,25 @@ type checker struct {
 	dom analysis.DomTree
 }
 
+// spareCheckers saves a checker's memory from one small module to the next.
+var spareCheckers = sync.Pool{New: func() any { return new(checker) }}
+
 func (r *run) newChecker() *checker {
-	return &checker{
-		run:        r,
-		typeFacts:  make([]typeFacts, r.m.NumTypes()),
-		constTypes: make([]ir.Type, r.m.NumConsts()),
-		attrSets:   make([]attrSummary, r.m.NumAttrSets()),
-		intrinsics: map[ir.Value]*intrinsic{},
+	c := spareCheckers.Get().(*checker)
+	c.run, c.intrinsics = r, map[ir.Value]*intrinsic{}
+	c.typeFacts, c.constTypes = grow.Zeroed(c.typeFacts, r.m.NumTypes()), grow.Zeroed(c.constTypes, r.m.NumConsts())
+	c.attrSets = grow.Zeroed(c.attrSets, r.m.NumAttrSets())
+	return c
+}
+
+// release forgets all that the checker knows, and keeps its tables for the next.
+func (c *checker) release() {
+	c.cfg.F = nil
+	*c = checker{
+		typeFacts: c.typeFacts, constTypes: c.constTypes, attrSets: c.attrSets, constStack: c.constStack,
+		body: body{defs: c.defs, types: c.types, incoming: c.incoming}, cfg: c.cfg, dom: c.dom,
 	}
+	spareCheckers.Put(c)
 }
 
 // A memo is a cache of the pairs of handles that were found valid, each with a few flags. It may forget.

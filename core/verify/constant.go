@@ -20,14 +20,15 @@ func (c *checker) constant(v ir.Value) string {
 	c.constTypes[v.Index()] = m.ConstType(v)
 	for next := 0; next < len(stack) && message == ""; next++ {
 		for _, operand := range m.ConstOperands(stack[next]) {
+			if operand.IsConst() && operand.Index() < len(c.constTypes) && c.constTypes[operand.Index()] != 0 {
+				continue
+			}
 			if !c.isConst(operand) {
 				message = "a constant is made of something that is not a constant"
 				break
 			}
-			if c.constTypes[operand.Index()] == 0 {
-				c.constTypes[operand.Index()] = m.ConstType(operand)
-				stack = append(stack, operand)
-			}
+			c.constTypes[operand.Index()] = m.ConstType(operand)
+			stack = append(stack, operand)
 		}
 		if message == "" {
 			message = c.constantRules(stack[next])
@@ -122,8 +123,12 @@ func (c *checker) aggregate(t ir.Type, elems []ir.Value) string {
 	if uint64(len(elems)) != count {
 		return c.say("a constant of type %v has %d elements", t, len(elems))
 	}
+	members, want := m.Fields(t), ir.Type(0) // an array or a vector has one
 	for n, elem := range elems {
-		if got, want := c.constTypes[elem.Index()], m.Member(t, uint64(n)); got != want {
+		if n < len(members) {
+			want = members[n]
+		}
+		if got := c.constTypes[elem.Index()]; got != want {
 			return c.say("element %d of a constant is %v, not %v", n, got, want)
 		}
 	}

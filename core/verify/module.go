@@ -10,24 +10,24 @@ import (
 	"github.com/tenon/tenon/internal/bitset"
 )
 
-// module checks all but the functions and the metadata nodes themselves.
-func (c *checker) module() {
-	m := c.m
-	check := func(globals []*ir.Global, rules ...func(*ir.Global) string) {
-		for _, g := range globals {
-			for _, rule := range rules {
-				if c.full() {
-					return
-				}
-				if message := rule(g); message != "" {
-					c.add(problem{global: g, message: message})
-					break
-				}
+// checkGlobals reports the first rule that each global breaks.
+func (c *checker) checkGlobals(globals []*ir.Global, rules ...func(*ir.Global) string) {
+	for _, g := range globals {
+		for _, rule := range rules {
+			if c.full() {
+				return
+			}
+			if message := rule(g); message != "" {
+				c.add(problem{global: g, message: message})
+				break
 			}
 		}
 	}
-	walk := aliasWalk{}
-	check(m.Variables(), c.variable, c.global)
+}
+
+// module checks all but the variables, the functions and the metadata nodes themselves.
+func (c *checker) module() {
+	m, check, walk := c.m, c.checkGlobals, aliasWalk{}
 	check(m.Aliases(), c.indirect, c.global, func(g *ir.Global) string { return c.alias(g, walk) })
 	check(m.IFuncs(), c.indirect, c.global, c.ifunc)
 	if c.target.Format == target.COFF {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
@@ -32,10 +33,12 @@ func (c *checker) learnType(t ir.Type) typeFacts {
 	if t != 0 && t != ir.Void && t != ir.Label && t != ir.Metadata && m.Kind(t) != ir.KindFunction {
 		facts |= firstClass
 	}
-	if c.layout.IsSized(t) {
+	// An aggregate's facts follow from its members', which costs less than laying it out.
+	if m.IsAggregate(t) && !m.IsOpaque(t) || !m.IsAggregate(t) && c.layout.IsSized(t) {
 		facts |= sized
 	}
-	if c.layout.HasScalableSize(t) {
+	if !m.IsAggregate(t) && c.layout.HasScalableSize(t) ||
+		m.IsAggregate(t) && slices.ContainsFunc(m.Fields(t), func(member ir.Type) bool { return c.is(member, scalable) }) {
 		facts |= scalable
 	}
 	if m.Kind(t) == ir.KindTarget {

@@ -67,6 +67,7 @@ func Function(f *ir.Function) diag.List {
 	r := newRun(f.Module, Options{})
 	r.functionOnly = true
 	c := r.newChecker()
+	defer c.release()
 	if c.do(0, c.allTypes); r.count == 0 {
 		c.do(1, func() { c.function(f) })
 	}
@@ -76,17 +77,23 @@ func Function(f *ir.Function) diag.List {
 
 // The least work that is worth handing to another core.
 const (
-	instsPerTask = 2048
-	nodesPerTask = 4096
+	instsPerTask     = 2048
+	variablesPerTask = 1024
+	nodesPerTask     = 4096
 )
 
 func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 	m, first := r.m, r.newChecker()
+	defer first.release()
 	// Sizes can be asked for only once types are known to be finite.
 	if first.do(0, first.allTypes); r.count > 0 {
 		return
 	}
-	tasks := []func(*checker){(*checker).module}
+	var tasks []func(*checker)
+	for variables := range slices.Chunk(m.Variables(), variablesPerTask) {
+		tasks = append(tasks, func(c *checker) { c.checkGlobals(variables, c.variable, c.global) })
+	}
+	tasks = append(tasks, (*checker).module)
 	functions := m.Functions()
 	if mark != (Mark{}) {
 		functions = slices.DeleteFunc(slices.Clone(functions), func(f *ir.Function) bool { return f.Value().Index() < mark.consts })
@@ -107,7 +114,7 @@ func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 		tasks = append(tasks, func(c *checker) { c.nodes(start, min(start+nodesPerTask, r.numNodes)) })
 	}
 	// A module that makes only a task of each kind is done before another core would start.
-	jobs := par.Workers(r.opts.Jobs, len(tasks)-2)
+	jobs := par.Workers(r.opts.Jobs, len(tasks)-3)
 	checkers := make([]*checker, jobs)
 	checkers[0] = first
 	par.For(jobs, len(tasks), func(worker, i int) {
@@ -121,6 +128,7 @@ func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 		if c != nil {
 			first.sawDebugInfo = first.sawDebugInfo || c.sawDebugInfo
 			first.noteStrayID(c.strayID)
+			c.release()
 		}
 	}
 	first.do(0, first.wholeDebugInfo)
