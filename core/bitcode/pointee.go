@@ -113,7 +113,7 @@ func (d *decoder) typeCall(info *ir.Info, extra []uint32) {
 				n++
 			}
 		}
-	} else if n := m.FunctionOf(callee).ElementTypeArg(); n >= 0 {
+	} else if n := m.FunctionOf(callee).IntrinsicID().ElementTypeArg(); n >= 0 {
 		addElementType(n)
 	}
 	if !d.untypedAttrs {

@@ -636,6 +636,17 @@ const (
 	IntrWasmLandingpadIndex
 	IntrX86SehLsda
 	IntrWasmLsda
+	IntrAarch64Ldxr
+	IntrAarch64Ldaxr
+	IntrAarch64Stxr
+	IntrAarch64Stlxr
+	IntrArmLdrex
+	IntrArmLdaex
+	IntrArmStrex
+	IntrArmStlex
+	IntrAmdgcnInitExecFromInput
+	IntrNvvmSetmaxnregIncSyncAlignedU32
+	IntrNvvmSetmaxnregDecSyncAlignedU32
 
 	// NumIntrinsics is a bound on IntrinsicID, for tables.
 	NumIntrinsics

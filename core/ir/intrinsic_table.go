@@ -24,7 +24,7 @@ type intrinsicGroup struct {
 
 // intrinsicTables lists every table. To add a target's intrinsics, put its table in a file of its
 // own, list it here, and run "go generate" for the constants.
-var intrinsicTables = [...][]intrinsicGroup{genericIntrinsics, x86Intrinsics, aarch64Intrinsics, wasmIntrinsics, handlerIntrinsics}
+var intrinsicTables = [...][]intrinsicGroup{genericIntrinsics, x86Intrinsics, aarch64Intrinsics, wasmIntrinsics, handlerIntrinsics, checkedIntrinsics}
 
 // genericIntrinsics are the target-independent intrinsics of LLVM 22, and the two that Julia adds.
 var genericIntrinsics = []intrinsicGroup{

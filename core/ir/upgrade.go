@@ -92,20 +92,6 @@ func (m *Module) MangleIntrinsic(name string, t Type) string {
 	return string(mangled)
 }
 
-// ElementTypeArg returns the argument of an intrinsic that needs the attribute elementtype, or -1. The function may be nil.
-func (f *Function) ElementTypeArg() int {
-	if !f.IsIntrinsic() {
-		return -1
-	}
-	switch f.IntrinsicName() {
-	case "preserve.array.access.index", "preserve.struct.access.index", "aarch64.ldxr", "aarch64.ldaxr", "arm.ldrex", "arm.ldaex":
-		return 0
-	case "aarch64.stxr", "aarch64.stlxr", "arm.strex", "arm.stlex":
-		return 1
-	}
-	return -1
-}
-
 // UpgradeIntrinsicName is OpaqueIntrinsicName, and also gives the pairwise addition of floats the name of its own that it has had since LLVM 9.
 func (l *Loader) UpgradeIntrinsicName(name string) string {
 	if types, ok := strings.CutPrefix(name, IntrAarch64NeonAddp.String()+"."); ok && strings.Contains(types, "f") {

@@ -17,7 +17,7 @@ func (c *checker) intrinsicOfCallee(f *ir.Function) *intrinsic {
 	if known := c.intrinsics[f.Value()]; known != nil {
 		return known
 	}
-	found, id := &intrinsic{typedArg: f.ElementTypeArg()}, f.IntrinsicID()
+	found, id := &intrinsic{typedArg: f.IntrinsicID().ElementTypeArg()}, f.IntrinsicID()
 	c.intrinsics[f.Value()] = found
 	isImmediate := func(n int) bool { return c.m.HasAttr(c.m.ParamAttrs(f.Attrs, n), ir.AttrImmArg) }
 	if id.IsKnown() {

@@ -26,6 +26,12 @@ func (c *checker) intrinsicRules(s *site, id ir.IntrinsicID) string {
 		return ""
 	case ir.IntrAssume:
 		return c.assumptions(s)
+	case ir.IntrNvvmSetmaxnregIncSyncAlignedU32, ir.IntrNvvmSetmaxnregDecSyncAlignedU32:
+		count, _ := m.UintValue(args[0])
+		return unless(count%8 == 0 && count >= 24 && count <= 256, "needs a multiple of 8 from 24 to 256")
+	case ir.IntrAmdgcnInitExecFromInput:
+		return unless(args[0].Kind() == ir.ValueArg && m.HasAttr(m.ParamAttrs(f.Attrs, args[0].Index()), ir.AttrInReg),
+			"needs an inreg argument of the function")
 	case ir.IntrBswap:
 		return unless(m.Bits(m.Scalar(result))%16 == 0, "needs an even number of bytes")
 	case ir.IntrCoroId:
