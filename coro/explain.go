@@ -89,7 +89,7 @@ func (e *explainer) frame() Frame {
 			frame.Widest = n
 		}
 	}
-	e.explainConflicts(&frame)
+	e.explainConflicts(frame.Fields, fields)
 	frame.Advice = adviser{e, frame.Fields, fields}.advice()
 	return frame
 }

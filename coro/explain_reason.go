@@ -142,38 +142,6 @@ func (e *explainer) firstSuspend(across []int) string {
 	return e.suspend(across[0])
 }
 
-// explainConflicts adds to the reason of each field that has its bytes to itself the largest other
-// field that is live at one of its suspends.
-func (e *explainer) explainConflicts(frame *Frame) {
-	isMovable := func(f *Field) bool { return f.Kind != HeaderField && f.Kind != PromiseField && f.Kind != IndexField }
-	largest := make([][2]*Field, len(frame.Suspends)) // and the next
-	for n := range frame.Fields {
-		f := &frame.Fields[n]
-		for _, site := range f.LiveAcross {
-			switch top := &largest[site]; {
-			case !isMovable(f):
-			case top[0] == nil || f.Size > top[0].Size:
-				top[0], top[1] = f, top[0]
-			case top[1] == nil || f.Size > top[1].Size:
-				top[1] = f
-			}
-		}
-	}
-	for n := range frame.Fields {
-		f := &frame.Fields[n]
-		var rival *Field
-		var at int
-		for _, site := range f.LiveAcross {
-			if other := largest[site][rank(largest[site][0] == f)]; other != nil && (rival == nil || other.Size > rival.Size) {
-				rival, at = other, site
-			}
-		}
-		if rival != nil && isMovable(f) && !f.Shared {
-			f.Reason += "; cannot share with `" + rival.Name + "`, which is also live at " + e.suspend(at)
-		}
-	}
-}
-
 // useAfter names a use that follows the first suspend that a field crosses: one on the way to
 // the coroutine's end if it can, and otherwise one that destroying it runs.
 func (e *explainer) useAfter(uses []ir.Inst, across []int) string {

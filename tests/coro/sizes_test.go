@@ -42,12 +42,16 @@ func (sum *tally) add(t *testing.T, module []byte, form corogen.Form) {
 		case size > ir.AlignUp(theirs, frame.Align) && !realigned:
 			t.Errorf("%s: the frame is %d bytes, and LLVM's is %d", frame.Name, size, theirs)
 		}
-		if sum.frames++; size < theirs {
-			sum.smaller++
-		}
-		sum.ours, sum.llvms = sum.ours+size, sum.llvms+theirs
-		sum.logRatios += math.Log(float64(size) / float64(theirs))
+		sum.count(size, theirs)
 	}
+}
+
+func (sum *tally) count(ours, theirs uint64) {
+	if sum.frames++; ours < theirs {
+		sum.smaller++
+	}
+	sum.ours, sum.llvms = sum.ours+ours, sum.llvms+theirs
+	sum.logRatios += math.Log(float64(ours) / float64(theirs))
 }
 
 func (sum *tally) ratios(t *testing.T) (total, geomean float64) {
@@ -107,5 +111,26 @@ func TestDebugInfoChangesNoFrame(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestFrameSizesUnderCC(t *testing.T) {
+	t.Parallel()
+	var sum tally
+	for _, p := range programs(".cpp") {
+		if p.llvmGetsWrong() || !*all && p.name() != "server_handler" && p.name() != "when_all" {
+			continue
+		}
+		for _, frame := range framesIn(t, quietly(t, "", "tenon explain frames --json "+p.path()+" -- -O2 -w")) {
+			if frame.CompilerSize == 0 {
+				continue // clang has elided it
+			}
+			if sum.count(frame.Size, frame.CompilerSize); frame.Size > frame.CompilerSize {
+				t.Errorf("%s: the frame is %d bytes, and clang's is %d", frame.Name, frame.Size, frame.CompilerSize)
+			}
+		}
+	}
+	if total, geomean := sum.ratios(t); total > 0.84 || geomean > 0.89 {
+		t.Error("want a total of at most 0.84 of clang's, and a geometric mean of at most 0.89")
 	}
 }
