@@ -363,3 +363,36 @@ func BenchmarkManySites(b *testing.B) {
 		}
 	}
 }
+
+func TestDeepInliningKeepsBothEnds(t *testing.T) {
+	m := ir.NewModule()
+	scope := m.DistinctDebugNode(ir.DISubprogram, ir.Fields{})
+	var inlining allocopt.Inlining
+	var location ir.MD
+	for line := 1; line <= 2000; line++ {
+		location = m.Location(uint64(line), 0, scope, location)
+		frames, want := inlining.Frames(m, location), line
+		if line > 64 {
+			want = 9
+		}
+		if len(frames) != want || frames[0].Line != 1 || frames[want-1].Line != line {
+			t.Fatalf("at depth %d: %v", line, frames)
+		}
+	}
+}
+
+// The stores to a GC frame that only root an object are no escapes, but a callee may be given a part of that frame.
+func TestEscapesInOptimisedJulia(t *testing.T) {
+	const module = "declare ptr @ijl_gc_small_alloc(ptr, i32, i32, i64); declare void @j_keep_1(ptr); declare void @j_other_2(); " +
+		"define void @julia_f_3(ptr %ptls) { %gcframe = alloca [4 x ptr]; %roots = getelementptr ptr, ptr %gcframe, i64 2; %slot = getelementptr ptr, ptr %gcframe, i64 3; " +
+		"%a = call ptr @ijl_gc_small_alloc(ptr %ptls, i32 0, i32 16, i64 0); store ptr %a, ptr %slot; BODY; ret void }; !0 = !{}"
+	for body, want := range map[string]string{
+		"call void @j_other_2()": "nothing lets it escape",
+		"store ptr %a, ptr %roots, !noalias !0; call void @j_keep_1(ptr %roots)":    "passed to `keep`",
+		"%field = getelementptr i8, ptr %a, i64 8; call void @j_keep_1(ptr %field)": "passed to `keep`",
+	} {
+		if got := verdictOn(t, strings.Replace(module, "BODY", body, 1)); !strings.HasPrefix(got, "heap: "+want) {
+			t.Errorf("%s: got %q", body, got)
+		}
+	}
+}

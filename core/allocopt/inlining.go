@@ -15,29 +15,40 @@ type Frame struct {
 	diag.Position
 }
 
-// maxInlining is the most levels of inlining that are listed for one location.
-const maxInlining = 64
+// A location with more than maxInlining levels of inlining has only its outermost ones listed, and its innermost.
+const (
+	maxInlining     = 64
+	outermostLevels = 8
+)
 
 // An Inlining expands the debug locations of one module, at a constant cost for each however deep
 // it is. The zero value is ready to use.
-type Inlining struct{ known map[ir.MD][]Frame }
+type Inlining struct{ known map[ir.MD]expansion }
+
+type expansion struct {
+	frames []Frame
+	depth  int
+}
 
 // Frames returns the levels of inlining of a location, from the function that holds it inwards. Of
-// more than 64, it keeps the outer 63 and the innermost. The result is shared, and must not be changed.
+// more than 64, it keeps the outer 8 and the innermost. The result is shared, and must not be changed.
 func (c *Inlining) Frames(m *ir.Module, location ir.MD) []Frame {
 	if c.known == nil {
-		c.known = map[ir.MD][]Frame{0: {}}
+		c.known = map[ir.MD]expansion{0: {frames: []Frame{}}}
 	}
 	var chain []ir.MD
-	for ; c.known[location] == nil; location = m.Field(location, ir.FieldInlinedAt) {
-		c.known[location], chain = []Frame{}, append(chain, location) // ends the walk if the chain is a circle
+	for ; c.known[location].frames == nil; location = m.Field(location, ir.FieldInlinedAt) {
+		c.known[location], chain = c.known[0], append(chain, location) // ends the walk if the chain is a circle
 	}
-	frames := c.known[location]
+	frames, depth := c.known[location].frames, c.known[location].depth
 	for _, inner := range slices.Backward(chain) {
 		// Julia ends the names of inlined functions with a semicolon.
 		name := strings.TrimSuffix(m.StringField(m.SubprogramOf(inner), ir.FieldName), ";")
-		frames = slices.Concat(frames[:min(len(frames), maxInlining-1)], []Frame{{name, m.SourcePosition(inner)}})
-		c.known[inner] = frames
+		if depth++; depth > maxInlining {
+			frames = frames[:outermostLevels]
+		}
+		frames = slices.Concat(frames, []Frame{{name, m.SourcePosition(inner)}})
+		c.known[inner] = expansion{frames, depth}
 	}
 	return frames
 }

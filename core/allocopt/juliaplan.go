@@ -142,8 +142,9 @@ func (o *juliaPlanner) escapesAtOnce(w *web) bool {
 }
 
 func (o *juliaPlanner) planWeb(w *web) (plan, bool) {
-	if o.round == 1 && len(w.aliases) == 1 && !w.has(evEscape) {
-		w.aliases[0].site.juliaMoves = true
+	if o.round == 1 && len(w.aliases) == 1 {
+		s := w.aliases[0].site
+		s.juliaMoves = s.callee.box == nil && !slices.ContainsFunc(w.events, stopsJulia)
 	}
 	excluded := o.exclude(w, o.obstacleOf)
 	if o.stack.propagate(w, excluded); len(w.events) == 0 {
@@ -162,6 +163,11 @@ func (o *juliaPlanner) planWeb(w *web) (plan, bool) {
 		return p, true
 	}
 	return p, false
+}
+
+// stopsJulia reports whether an event may keep Julia's own pass from moving an object to the stack.
+func stopsJulia(e event) bool {
+	return e.kind == evEscape || e.kind == evArgument || e.kind == evCompare || e.kind == evElements
 }
 
 // obstacleOf returns what keeps a site's objects on the heap however they are used.

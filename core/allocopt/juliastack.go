@@ -55,7 +55,7 @@ func (o *juliaStackPlanner) checkTag(w *web) refusal {
 	for n := range w.events {
 		if e := &w.events[n]; e.kind == evAddress && o.reachesUnknownCode(e.User) {
 			s := w.aliases[e.alias].site
-			if s == nil || !s.juliaMoves || !s.hasTag() {
+			if s == nil || !s.juliaMoves {
 				return refuse(addressReachesC, e)
 			}
 			s.tagged = true

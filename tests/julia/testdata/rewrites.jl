@@ -296,3 +296,20 @@ function k_barrier_in_a_loop(n)
     end
     (@atomic l.child).x
 end
+
+# The usual way to hand C a callback's user data: the callback turns the address back into the object.
+_callback(p::Ptr{Cvoid}) = (collect(); c = unsafe_pointer_to_objref(p); collect(); c isa Cell ? c.x : -1)
+const CALLBACK = @cfunction(_callback, Int, (Ptr{Cvoid},))
+
+function k_user_data_of_two_sites(n)
+    c = n > 2 ? Cell(n) : Cell(100 + n)
+    GC.@preserve c ccall(CALLBACK, Int, (Ptr{Cvoid},), pointer_from_objref(c))
+end
+
+# With a slot for each buffer, 200 levels overflow the stack.
+function k_deep_recursion(n)
+    b = isodd(n) ? Buffer{8000}() : Buffer{8000}()
+    word!(b, n, n & 7 + 1)
+    r = n == 12 ? k_deep_recursion(200) : n > 13 ? k_deep_recursion(n - 1) : 0
+    r + word(b, n & 7 + 1)
+end

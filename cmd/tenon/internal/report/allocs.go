@@ -85,13 +85,23 @@ func writeAlloc(b *strings.Builder, a *tenon.Alloc, indent string) {
 	}
 	fmt.Fprintf(b, "%s%s: allocates (%s)\n", indent, allocPlace(a), what)
 	if len(a.Inlining) > 1 {
-		var frames []string
-		for _, frame := range a.Inlining[1:] {
-			frames = append(frames, fmt.Sprintf("%s (%s:%d)", frame.Function, frame.File, frame.Line))
-		}
-		fmt.Fprintf(b, "%s  in %s\n", indent, strings.Join(frames, " > "))
+		fmt.Fprintf(b, "%s  in %s\n", indent, inlinedCalls(a.Inlining[1:]))
 	}
 	fmt.Fprintf(b, "%s  %s: %s\n", indent, a.Verdict.Phrase(), a.Reason)
+}
+
+// inlinedCalls keeps a long chain to its ends. The JSON has more of it.
+func inlinedCalls(frames []allocopt.Frame) string {
+	const atEachEnd = 6
+	var calls []string
+	for n, frame := range frames {
+		if n < atEachEnd || n >= len(frames)-atEachEnd {
+			calls = append(calls, fmt.Sprintf("%s (%s:%d)", frame.Function, frame.File, frame.Line))
+		} else if n == atEachEnd {
+			calls = append(calls, "...")
+		}
+	}
+	return strings.Join(calls, " > ")
 }
 
 func counted(n int64, noun string) string {
