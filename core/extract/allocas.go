@@ -159,8 +159,8 @@ func eventsIn(events []event, b ir.Block) []event {
 	return events[start:end]
 }
 
-// diesInside reports whether nothing can tell an alloca from one that is made anew on each entry
-// to the region and is gone on each exit. fresh says that the alloca itself is in the region.
+// diesInside reports whether an alloca could be allocated on each entry to the region and freed on each
+// exit: no content and no address is carried across either. fresh says that the alloca itself is in the region.
 func (p *planner) diesInside(u allocaUse, fresh bool) bool {
 	facts := p.facts()
 	switch {
@@ -243,8 +243,8 @@ func (p *planner) readsOldContent(u allocaUse) bool {
 }
 
 // planMarkers deals with the region's lifetime markers of allocas that stay behind. An end that
-// every path through the region meets moves to after the call. Otherwise the alloca loses all its
-// markers: a start moved before the call would wipe the object on paths that did not start it.
+// every path through the region meets moves to after the call. Otherwise all markers of the alloca
+// are removed: a start moved before the call would wipe the object on paths that did not start it.
 func (p *planner) planMarkers() {
 	f := p.f
 	type marked struct {

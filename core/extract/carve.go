@@ -190,17 +190,6 @@ func (c *carving) part(cut cut) ir.Block {
 	return cut.block
 }
 
-// Carve splits off the landing pads and invokes that a cold region of a [Survey] leaves behind, and
-// returns the blocks to extract. It must come before the first call of Extract.
-func (x *Extractor) Carve(r Region) []ir.Block {
-	c, blocks := carving{Extractor: x}, make([]ir.Block, len(r.cuts))
-	for n, cut := range r.cuts {
-		blocks[n] = c.part(cut)
-	}
-	x.recomputeGraph()
-	return blocks
-}
-
 func (c *carving) split(at ir.Inst, origin ir.Block) ir.Block {
 	made := transform.SplitBlock(c.f, at, "")
 	name(c.f, made.Value(), c.f, origin.Value(), ".split")

@@ -259,13 +259,6 @@ func (p *planner) canHoldSlots(slots ir.Block) bool {
 	return true
 }
 
-// visit reports whether the walk at hand meets a block for the first time.
-func (x *Extractor) visit(b ir.Block) bool {
-	first := x.blocks[b].walk != x.walks
-	x.blocks[b].walk = x.walks
-	return first
-}
-
 func (p *planner) userInside(v ir.Value) ir.Inst {
 	if p.Refusal != nil {
 		return 0

@@ -113,9 +113,7 @@ func callInstBytes(f *ir.Function, call ir.Inst) int {
 	return size
 }
 
-// CostOf estimates the cost of a plan.
-func (x *Extractor) CostOf(p *Plan) Cost {
-	f := x.f
+func costOf(f *ir.Function, p *Plan) Cost {
 	c, calls := Cost{Call: callBytes}, false
 	for _, b := range p.Blocks {
 		for i := range f.Insts(b) {

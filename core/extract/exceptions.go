@@ -142,7 +142,7 @@ func (x *Extractor) selectorGroups() *selectorGroups {
 	return g
 }
 
-// trace goes back from what a type's ID is compared with to the pads. It reports false if it loses the trail.
+// trace goes back from what a type's ID is compared with to the pads. It reports false if it cannot follow the value.
 func (g *selectorGroups) trace(f *ir.Function, call ir.Inst) bool {
 	var work []ir.Value
 	for use := range f.Uses(call.Value()) {

@@ -194,3 +194,10 @@ func markedObject(f *ir.Function, marker ir.Inst) ir.Value {
 	base, _, _ := analysis.StripOffsets(f, pointer)
 	return base
 }
+
+// visit reports whether the walk at hand meets a block for the first time.
+func (x *Extractor) visit(b ir.Block) bool {
+	first := x.blocks[b].walk != x.walks
+	x.blocks[b].walk = x.walks
+	return first
+}

@@ -435,3 +435,6 @@ func takesAsParameter(f *ir.Function, user ir.Inst, v ir.Value) bool {
 	}
 	return !f.Op(user).IsCall() || f.CalledIntrinsic(user) == ir.NotIntrinsic && f.Module.ConstKind(f.Callee(user)) != ir.ConstAsm
 }
+
+// CostOf estimates the cost of a plan.
+func (x *Extractor) CostOf(p *Plan) Cost { return costOf(x.f, p) }

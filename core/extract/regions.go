@@ -30,7 +30,7 @@ func (r Region) IsCarved() bool {
 }
 
 // judge plans a region. A refusal comes before any other reason to skip it.
-func (x *Extractor) judge(r *Region) {
+func judge(x *Extractor, r *Region) {
 	r.Plan = x.Plan(r.Blocks, Options{})
 	r.Cost = x.CostOf(r.Plan)
 	if r.Plan.Refusal != nil {
@@ -63,12 +63,12 @@ func (s *Survey) Regions(f *ir.Function) ([]Region, *Labels) {
 	x := newExtractor(&s.cfg, &s.labels, &s.tables)
 	var regions []Region
 	if forest != nil {
-		regions = x.judgeLoops(forest)
+		regions = judgeLoops(x, forest)
 	}
 	return append(regions, s.coldRegions(x)...), &s.labels
 }
 
-func (x *Extractor) judgeLoops(forest *analysis.LoopForest) []Region {
+func judgeLoops(x *Extractor, forest *analysis.LoopForest) []Region {
 	f, depth := x.f, extractionDepth(forest)
 	regions := make([]Region, 0, len(forest.Loops))
 	for _, loop := range forest.Loops {
@@ -84,7 +84,7 @@ func (x *Extractor) judgeLoops(forest *analysis.LoopForest) []Region {
 		case loop.Depth > depth:
 			r.Skipped = "it is inside another loop"
 		}
-		x.judge(&r)
+		judge(x, &r)
 		regions = append(regions, r)
 	}
 	return regions
@@ -136,7 +136,7 @@ func (s *Survey) coldRegions(x *Extractor) []Region {
 }
 
 func (c *carving) judgeCold(r *Region) {
-	switch c.judge(r); {
+	switch judge(c.Extractor, r); {
 	case r.Skipped != "" || r.Cost.pays(r.Coldness):
 	case r.Cost.saving() <= 0:
 		r.Skipped = fmt.Sprintf("a call would be no smaller: about %d bytes for %d", r.Cost.Call, r.Cost.Size)

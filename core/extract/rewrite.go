@@ -228,3 +228,14 @@ func name(to *ir.Function, v ir.Value, from *ir.Function, original ir.Value, suf
 	}
 	return v
 }
+
+// Carve splits off the landing pads and invokes that a cold region of a [Survey] leaves behind, and
+// returns the blocks to extract. It must come before the first call of Extract.
+func (x *Extractor) Carve(r Region) []ir.Block {
+	c, blocks := carving{Extractor: x}, make([]ir.Block, len(r.cuts))
+	for n, cut := range r.cuts {
+		blocks[n] = c.part(cut)
+	}
+	x.recomputeGraph()
+	return blocks
+}

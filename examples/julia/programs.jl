@@ -1,5 +1,7 @@
 # Ordinary programs, written with mutable structs as they often are. speed.jl times each with and without Tenon.
 
+using Random
+
 ## A simulation step: particles that bounce in a box, under a drag that depends on their speed.
 
 mutable struct Vec
@@ -37,6 +39,23 @@ end
 function simulate(count::Int)
     particles = [Particle(Vec(i, 0, i % 7), Vec(sin(i), cos(i), 0)) for i in 1:1000]
     sum(_ -> step!(particles, 0.01), 1:count)
+end
+
+## Another step of a simulation: it finds the pairs of particles that touch.
+
+mutable struct Contact
+    first::Int
+    second::Int
+    offset::Vec
+end
+
+function contacts(positions::Vector{Vec}, diameter::Float64)
+    touching = Contact[]
+    for i in eachindex(positions), j in 1:i-1
+        contact = Contact(i, j, positions[i] + -1.0 * positions[j])
+        norm2(contact.offset) < diameter^2 && push!(touching, contact)
+    end
+    sum(contact -> norm2(contact.offset), touching)
 end
 
 ## A parser: it evaluates sums of products, and keeps the tokens that it does not understand.
@@ -135,6 +154,62 @@ function render(size::Int)
     light
 end
 
+## A Metropolis sampler: it proposes a move, accepts or rejects it, and records every hundredth state.
+
+mutable struct State
+    x::Float64
+    y::Float64
+    energy::Float64
+end
+
+State(x, y) = State(x, y, (1 - x)^2 + 5 * (y - x^2)^2)
+
+function sample(steps::Int)
+    random, current, trace = Xoshiro(1), State(0.0, 0.0), State[]
+    for step in 1:steps
+        proposal = State(current.x + rand(random) - 0.5, current.y + rand(random) - 0.5)
+        if proposal.energy - current.energy < randexp(random)
+            current = proposal
+        end
+        step % 100 == 0 && push!(trace, current)
+    end
+    sum(state -> state.x, trace) / length(trace)
+end
+
+## A search of a binary tree for the nearest key, which keeps the best candidate so far.
+
+struct Branch
+    key::Float64
+    left::Int
+    right::Int
+end
+
+mutable struct Candidate
+    branch::Int
+    distance::Float64
+end
+
+function balanced!(tree::Vector{Branch}, keys)
+    isempty(keys) && return 0
+    middle = (length(keys) + 1) ÷ 2
+    left, right = balanced!(tree, keys[1:middle-1]), balanced!(tree, keys[middle+1:end])
+    length(push!(tree, Branch(keys[middle], left, right)))
+end
+
+function nearest_keys(tree::Vector{Branch}, queries::Vector{Float64})
+    matches = Candidate[]
+    for query in queries
+        best, at = Candidate(0, Inf), length(tree)
+        while at != 0
+            here = Candidate(at, abs(tree[at].key - query))
+            best = here.distance < best.distance ? here : best
+            at = query < tree[at].key ? tree[at].left : tree[at].right
+        end
+        best.distance < 0.01 && push!(matches, best)
+    end
+    sum(match -> match.branch, matches)
+end
+
 ## Two whose objects all escape, so that nothing can be gained.
 
 mutable struct Tree
@@ -154,11 +229,16 @@ function count_words(text::String)
     length(counts)
 end
 
-const WEIGHTS = sort!([200 + 37i^2 % 601 for i in 1:40])
+const WEIGHTS = sort!([200 + 37i^2 % 601 for i in 1:54])
+const TREE = Branch[]
+balanced!(TREE, 1.0:4000.0)
 const PROGRAMS = [
     simulate => (500,),
+    contacts => ([Vec(10sin(i), 10cos(3i), i / 100) for i in 1:800], 1.0),
     evaluate => (Vector{UInt8}("12*3+4*56*7+8+9*10+"^100_000 * "?1"),),
-    knapsack => (WEIGHTS, WEIGHTS .+ 100, 9000),
+    knapsack => (WEIGHTS, WEIGHTS .+ 100, 12000),
+    nearest_keys => (TREE, collect(0.0:0.137:4000.0)),
+    sample => (300_000,),
     render => (400,),
     binary_trees => (300,),
     count_words => (join(("w$(i * i % 1009)" for i in 1:100_000), ' '),),
