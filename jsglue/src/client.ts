@@ -21,6 +21,8 @@ export interface TenonWorker extends Promised<Omit<Tenon, "opt" | "merge" | "ext
   extract<F extends OutputFormat = "text">(input: Input, options: ExtractOptions<F>): Promise<ExtractResult<F>>;
   /** Runs a compiled program, which `cancel` can stop. */
   run(wasm: BufferSource | WebAssembly.Module, options?: WorkerRunOptions): Promise<RunResult>;
+  /** Fetches tenon-second.wasm now, so that the first call that needs it neither waits nor starts again. */
+  preload(): Promise<void>;
   /** Stops the call that is running, and rejects it and those that wait with an AbortError. Later calls work. */
   cancel(): void;
   /** Cancels, and frees the thread and its memory. A later call starts another. */
@@ -128,12 +130,20 @@ class Queue {
     }
   }
 
-  async #retryWithSecond(call?: Call): Promise<void> {
+  async preload(): Promise<void> {
     try {
       this.#second = await (this.#fetching ??= this.fetchSecond());
-      if (this.#calls[0] === call) this.#runFirst();
     } catch (error) {
       this.#fetching = undefined; // the next call tries again
+      throw error;
+    }
+  }
+
+  async #retryWithSecond(call?: Call): Promise<void> {
+    try {
+      await this.preload();
+      if (this.#calls[0] === call) this.#runFirst();
+    } catch (error) {
       if (this.#calls[0] === call) this.#finish({ error });
     }
   }
@@ -160,6 +170,7 @@ export async function connect(module: WebAssembly.Module, spawn: Spawn, fetchSec
     ...Object.fromEntries(methods.map((method) => [method, (...args: unknown[]) => queue.add({ module, method, args })])),
     run: (wasm: unknown, { onOutput, timeout, ...options }: WorkerRunOptions = {}) =>
       queue.add({ module, method: "run", args: [wasm, options], streams: onOutput !== undefined }, { onOutput, timeout }),
+    preload: queue.preload.bind(queue),
     cancel: queue.cancel.bind(queue),
     terminate: queue.terminate.bind(queue),
   } as TenonWorker;

@@ -100,4 +100,7 @@ test("the first file lowers coroutines alone, and a worker fetches the second fo
   assert.throws(() => first.compile(counter), /needs more than tenon-first\.wasm/);
   assert.deepEqual(lower(first), lower(tenon));
   assert.deepEqual((await (await loadWorker({ url })).compile(faults)).wasm, faulty);
+  const preloaded = await loadWorker({ url });
+  await preloaded.preload();
+  assert.deepEqual((await preloaded.compile(faults)).wasm, faulty);
 });

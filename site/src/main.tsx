@@ -13,9 +13,9 @@ import "./styles/regions.css";
 await start();
 render(<Page />, document.getElementById("page") as HTMLElement);
 
-// Once the module is in the browser's cache, the service worker need not download it again.
-if (import.meta.env.PROD && "serviceWorker" in navigator) {
-  tenonReady()
-    .then(() => navigator.serviceWorker.register("./offline.js"))
-    .catch((error: unknown) => console.warn("The page will not work offline:", error));
-}
+// The linker, the bitcode reader and the back ends are in a second file, which loads behind the first view.
+// Once both are in the browser's cache, the service worker need not download them again.
+tenonReady()
+  .then((tenon) => tenon.preload())
+  .then(() => import.meta.env.PROD && "serviceWorker" in navigator && navigator.serviceWorker.register("./offline.js"))
+  .catch((error: unknown) => console.warn("The page will not work offline:", error));

@@ -149,7 +149,7 @@ async function sizes() {
   row("kB", "gzip", "brotli");
   for (const [name, chosen] of [
     ["First view", files.filter((file) => !file.endsWith(".wasm"))],
-    ["With the WebAssembly module", files],
+    ["With both WebAssembly files", files],
   ]) {
     row(
       name,
