@@ -16,6 +16,8 @@ render(<Page />, document.getElementById("page") as HTMLElement);
 // The linker, the bitcode reader and the back ends are in a second file, which loads behind the first view.
 // Once both are in the browser's cache, the service worker need not download them again.
 tenonReady()
-  .then((tenon) => tenon.preload())
-  .then(() => import.meta.env.PROD && "serviceWorker" in navigator && navigator.serviceWorker.register("./offline.js"))
+  .then(async (tenon) => {
+    await tenon.preload();
+    if (import.meta.env.PROD && "serviceWorker" in navigator) await navigator.serviceWorker.register("./offline.js");
+  })
   .catch((error: unknown) => console.warn("The page will not work offline:", error));

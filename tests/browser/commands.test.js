@@ -1,6 +1,6 @@
 // Each view's Command gives what the page shows: for a file, for bitcode, and after an edit.
 
-import { example, expect, test } from "./fixtures.js";
+import { example, examples, expect, need, test } from "./fixtures.js";
 
 /** For each view: its input, an edit that changes the result, and a check of the page against a command. */
 const views = {
@@ -74,6 +74,28 @@ for (const [view, { input, edit, arrange, check }] of Object.entries(views)) {
     await page.keyboard.insertText(edit[1]);
     expect(await site.copied("Copy the IR")).toContain(edit[1]);
     await compare(/ mine-[0-9a-f]{6}\.ll\b/);
+  });
+}
+
+for (const [view, source] of [
+  ["Frames", `#include "${examples}/sources/server.cpp"`],
+  [
+    "Allocations",
+    "static int at(int *p, int i) { return p[i]; }\nint f(int i) { int *p = new int[9](), n = at(p, i); delete[] p; return n; }",
+  ],
+]) {
+  test(`${view}: after -O1 the result differs, and the command reproduces it`, async ({ site, page, home }) => {
+    home.write("mine.cpp", source);
+    home.run(`'${need("clang++-22")}' -std=c++20 -fno-exceptions -O2 -g -Xclang -disable-llvm-passes -S -emit-llvm mine.cpp`);
+    await site.show(view);
+    await site.open(home.files("mine.ll"));
+    await expect(page.getByRole("heading", { name: /^mine.ll/ })).toBeVisible();
+    await site.idle();
+    const table = view === "Frames" ? "Fields" : view;
+    const before = await site.rows(table);
+    await page.getByLabel("After -O1").check();
+    await views[view].check({ site, home }, await site.command(home));
+    expect(await site.rows(table)).not.toEqual(before);
   });
 }
 

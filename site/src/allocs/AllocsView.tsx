@@ -2,12 +2,12 @@ import { useMemo, useState } from "preact/hooks";
 import type { Alloc, AllocReport, AllocStep } from "tenon/worker";
 import { demangle } from "../demangle";
 import { Highlighted } from "../editor/Code";
-import { command, count, number, place } from "../format";
+import { count, number, place } from "../format";
 import { showView } from "../session/examples";
-import { moduleCommand } from "../session/output";
-import { applySettings } from "../session/settings";
+import { applySettings, settings } from "../session/settings";
 import { marks } from "../session/state";
 import { Button, CopyCommand, Search, Segments, Sentence } from "../ui/controls";
+import { explainCommand, optimizer, OptimizeToggle, OptimizeWayOut, toExplain } from "../ui/optimize";
 import { Empty, Result } from "../ui/Result";
 import { type Column, Table } from "../ui/Table";
 import { type Input, useModuleJob, useProblems } from "../ui/useJob";
@@ -18,6 +18,7 @@ type Entry = Alloc & { within: string; object: string; status: keyof typeof stat
 interface Explained {
   entries: Entry[];
   julia: AllocReport["julia"];
+  isOptimized: boolean;
 }
 
 const statuses = {
@@ -33,9 +34,15 @@ const statuses = {
 const juliaName = (alloc: Alloc) => (alloc.function.startsWith("julia_") ? alloc.inlining[0]?.function : undefined);
 
 const explain =
-  ({ text, name }: Input): Job<Explained> =>
+  (input: Input, optimize: boolean): Job<Explained> =>
   async (tenon) => {
-    const { allocs, calls, julia } = await tenon.explainAllocs(text, { name });
+    const { text, name } = input;
+    const asGiven = await tenon.explainAllocs(text, { name });
+    // Julia has an optimiser of its own, and after Tenon's the report would describe code that nobody runs.
+    const isOptimized = optimize && !asGiven.julia;
+    const { allocs, calls, julia } = isOptimized
+      ? await tenon.explainAllocs(await toExplain(tenon, input, true), { name })
+      : asGiven;
     // As in the command's report, unknown calls on paths that throw are left out.
     const all = [...allocs, ...calls.filter((call) => call.verdict || !call.throwing)].sort((a, b) => a.line - b.line);
     const names = await demangle(
@@ -48,7 +55,7 @@ const explain =
       object: alloc.type || names[2 * i + 1] || "indirect call",
       status: alloc.verdict || "unknown",
     }));
-    return { entries, julia };
+    return { entries, julia, isOptimized };
   };
 
 const Verdict = ({ entry: { status, decidedBy } }: { entry: Entry }) => (
@@ -113,7 +120,7 @@ function Trace({ entry }: { entry: Entry }) {
 }
 
 /** Says whose verdicts these are. What Julia allocates and what Tenon's pass would remove must not be confused. */
-function JuliaNote({ entries, julia }: Explained) {
+function JuliaNote({ entries, julia }: Omit<Explained, "isOptimized">) {
   if (julia === "unoptimised") {
     return (
       <p class="remark banner">
@@ -138,7 +145,7 @@ function JuliaNote({ entries, julia }: Explained) {
   );
 }
 
-function Allocations({ entries, julia }: Explained) {
+function Allocations({ entries, julia, isOptimized }: Explained) {
   const [filter, setFilter] = useState("all");
   const [query, setQuery] = useState("");
   const [at, setAt] = useState<number>();
@@ -160,7 +167,7 @@ function Allocations({ entries, julia }: Explained) {
   );
   if (entries.length === 0)
     return (
-      <Empty title="No allocations in this module">
+      <Empty title={`No allocations ${isOptimized ? "after -O1" : "in this module"}`} advice={isOptimized && <OptimizeToggle />}>
         {julia
           ? "Nothing in it allocates, and it calls nothing that might."
           : "Tenon looks for Julia’s allocations, and for calls of malloc, operator new and their like."}
@@ -177,7 +184,7 @@ function Allocations({ entries, julia }: Explained) {
     point(entry, entry);
   };
   const showRewrite = () => {
-    const passes = [...new Set(groups.removable.map((entry) => entry.decidedBy))].join();
+    const passes = [...(isOptimized ? [optimizer] : []), ...new Set(groups.removable.map((entry) => entry.decidedBy))].join();
     applySettings({ passes, step: 0, compared: "" });
     return showView("workbench");
   };
@@ -199,10 +206,11 @@ function Allocations({ entries, julia }: Explained) {
         />
         <Search label="Search" value={query} onInput={setQuery} />
         <span class="grow" />
+        {!julia && <OptimizeToggle />}
         <Button disabled={groups.removable.length === 0} onClick={showRewrite}>
           Show the rewrite
         </Button>
-        <CopyCommand of={() => moduleCommand((input) => command("tenon", "explain", "allocs", input))} />
+        <CopyCommand of={() => explainCommand(isOptimized, "allocs")} />
       </div>
       {julia && <JuliaNote entries={entries} julia={julia} />}
       <Table
@@ -220,7 +228,12 @@ function Allocations({ entries, julia }: Explained) {
 }
 
 export function AllocsView() {
-  const explained = useModuleJob("Tracing allocations", explain, []);
+  const optimize = settings.optimize.value;
+  const explained = useModuleJob("Tracing allocations", (input) => explain(input, optimize), [optimize]);
   useProblems(explained);
-  return <Result of={explained}>{(value) => <Allocations {...value} />}</Result>;
+  return (
+    <Result of={explained} wayOut={<OptimizeWayOut />}>
+      {(value) => <Allocations {...value} />}
+    </Result>
+  );
 }

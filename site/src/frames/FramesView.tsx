@@ -1,13 +1,13 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Frame, FrameReport } from "tenon/worker";
 import firstFrames from "virtual:first-frames";
-import { command, growth, number, place } from "../format";
-import { moduleCommand } from "../session/output";
+import { growth, number, place } from "../format";
 import { readLatest } from "../session/recent";
 import { settings } from "../session/settings";
 import { isOwn, marks, module, textOf } from "../session/state";
 import { CopyCommand } from "../ui/controls";
 import { ExplorerAdvice } from "../ui/ExplorerAdvice";
+import { explainCommand, OptimizeToggle, OptimizeWayOut, toExplain } from "../ui/optimize";
 import { Picker } from "../ui/Picker";
 import { Empty, Result } from "../ui/Result";
 import { type Input, useJob, useModuleJob, useProblems } from "../ui/useJob";
@@ -15,28 +15,34 @@ import type { Job } from "../work";
 import { counterparts } from "./changes";
 import { Details } from "./Details";
 
+interface Explained extends FrameReport {
+  isOptimized?: boolean;
+}
+
 const explain =
-  ({ text, name }: Input): Job<FrameReport> =>
-  (tenon) =>
-    tenon.explainFrames(text, { name });
+  (input: Input, isOptimized: boolean): Job<Explained> =>
+  async (tenon) => ({
+    ...(await tenon.explainFrames(await toExplain(tenon, input, isOptimized), { name: input.name })),
+    isOptimized,
+  });
 
 /** The frames of the document that was open before this one, or none if that is gone or faulty. */
-function useEarlierFrames(): Frame[] | undefined {
+function useEarlierFrames(isOptimized: boolean): Frame[] | undefined {
   const { earlier } = module.value;
   const job: Job<Frame[]> = async (tenon, pause) => {
     const document = (await readLatest(earlier ?? ""))?.document;
     return document?.kind === "module"
-      ? (await explain({ text: textOf(document.doc), name: document.name })(tenon, pause)).frames
+      ? (await explain({ text: textOf(document.doc), name: document.name }, isOptimized)(tenon, pause)).frames
       : [];
   };
-  return useJob("Comparing with the previous build", earlier ? job : undefined, [], earlier).value;
+  return useJob("Comparing with the previous build", earlier ? job : undefined, [], `${earlier} ${isOptimized}`).value;
 }
 
 /** The user's coroutine that was last drawn. A rebuilt file opens on it, even if its rank or its parameters have changed. */
 let lastDrawn: Frame | undefined;
 
-function Frames({ report: { frames, alreadySplit = [] }, largest }: { report: FrameReport; largest: Frame }) {
-  const earlierFrames = useEarlierFrames();
+function Frames({ report: { frames, alreadySplit = [], isOptimized = false }, largest }: { report: Explained; largest: Frame }) {
+  const earlierFrames = useEarlierFrames(isOptimized);
   const earlier = useMemo(() => counterparts(frames, earlierFrames ?? []), [frames, earlierFrames]);
   const wanted = settings.coroutine.value;
   const frame =
@@ -59,13 +65,13 @@ function Frames({ report: { frames, alreadySplit = [] }, largest }: { report: Fr
   };
   const rank = frames.length > 1 ? `${frames.indexOf(frame) + 1} of ${number(frames.length)}, by size` : "";
   const split = alreadySplit.length > 0 ? ` (${number(alreadySplit.length)} more already split)` : "";
-  const spell = (input: string) => command("tenon", "explain", "frames", "--function", frame.function, input);
   return (
     <>
       <div class="toolbar">
         <Picker label="Coroutine" choices={choices} value={frame.function} onChange={choose} />
         <span class="muted grow">{rank + split || undefined}</span>
-        <CopyCommand of={() => moduleCommand(spell)} />
+        <OptimizeToggle />
+        <CopyCommand of={() => explainCommand(isOptimized, "frames", "--function", frame.function)} />
       </div>
       <Details frame={frame} earlier={earlier.get(frame)} />
     </>
@@ -73,16 +79,25 @@ function Frames({ report: { frames, alreadySplit = [] }, largest }: { report: Fr
 }
 
 export function FramesView() {
-  const report = useModuleJob("Laying out frames", explain, []);
+  const optimize = settings.optimize.value;
+  const report = useModuleJob("Laying out frames", (input) => explain(input, optimize), [optimize]);
   useProblems(report);
-  const early = module.value.example === firstFrames.example ? firstFrames.report : undefined;
+  const early = module.value.example === firstFrames.example && !optimize ? firstFrames.report : undefined;
   return (
-    <Result of={{ ...report, value: report.value ?? early }}>
+    <Result of={{ ...report, value: report.value ?? early }} wayOut={<OptimizeWayOut />}>
       {(value) =>
         value.frames[0] ? (
           <Frames report={value} largest={value.frames[0]} />
         ) : (
-          <Empty title="No coroutines in this module" advice={<ExplorerAdvice />}>
+          <Empty
+            title="No coroutines in this module"
+            advice={
+              <>
+                <OptimizeWayOut />
+                <ExplorerAdvice />
+              </>
+            }
+          >
             A frame is drawn for each coroutine that the compiler has not split yet.
           </Empty>
         )

@@ -48,7 +48,7 @@ export function Summary({ frame, earlier, changes }: { frame: Frame; earlier?: F
         <span class="muted">Each box is a field, drawn over the suspends that it must survive. Choose one to see why.</span>
       )}
       {frame.unoptimized && (
-        <span class="remark">This IR has not been optimised, so an optimised build’s frame will differ.</span>
+        <span class="remark">This IR has not been optimised. “After -O1” comes closer to an optimised build.</span>
       )}
     </p>
   );

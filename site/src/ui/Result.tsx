@@ -61,12 +61,12 @@ export function Problems({ problems }: { problems: Diagnostic[] }) {
   );
 }
 
-function Failure({ error, retry }: { error: unknown; retry: () => void }) {
+function Failure({ error, retry, wayOut }: { error: unknown; retry: () => void; wayOut?: ComponentChildren }) {
   if (!(error instanceof TenonError)) {
     return (
       <div class={`failure ${isCancellation(error) ? "calm" : ""}`} role="alert">
         <h2>{isCancellation(error) ? "Cancelled" : messageOf(error)}</h2>
-        <Button onClick={retry}>Run again</Button>
+        <Button onClick={retry}>Run again</Button> {wayOut}
       </div>
     );
   }
@@ -75,6 +75,7 @@ function Failure({ error, retry }: { error: unknown; retry: () => void }) {
     <div class="failure" role="alert" tabIndex={0}>
       <h2>{count(errors.length, "error")}</h2>
       <Problems problems={errors} />
+      {wayOut}
       {settings.view.value !== "link" && <ExplorerAdvice failed />}
     </div>
   );
@@ -84,11 +85,13 @@ interface Props<T> {
   of: Outcome<T>;
   /** What to show when there is no input. */
   empty?: ComponentChildren;
+  /** A control to show with an error, which covers the toolbar that has it. */
+  wayOut?: ComponentChildren;
   children: (value: T) => ComponentChildren;
 }
 
 /** Shows a job's result. After an error the last result stays behind it, so that typing does not make the view jump. */
-export function Result<T>({ of: { value, error, pending, retry }, empty, children }: Props<T>) {
+export function Result<T>({ of: { value, error, pending, retry }, empty, wayOut, children }: Props<T>) {
   const hasFailed = error !== undefined;
   return (
     <div class="result" aria-busy={pending}>
@@ -97,7 +100,7 @@ export function Result<T>({ of: { value, error, pending, retry }, empty, childre
           {children(value)}
         </div>
       )}
-      {hasFailed && <Failure error={error} retry={retry} />}
+      {hasFailed && <Failure error={error} retry={retry} wayOut={wayOut} />}
       {value === undefined && !hasFailed && pending && <div class="waiting">Working…</div>}
       {value === undefined &&
         !hasFailed &&
