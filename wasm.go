@@ -2,8 +2,6 @@ package tenon
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/tenon/tenon/codegen/wasm"
 	"github.com/tenon/tenon/codegen/wasm/libc"
@@ -96,31 +94,10 @@ func wasmObject(m *ir.Module, options WasmOptions) (*link.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := lowerForCode(m, options.OptLevel, options.Passes, options.Jobs); err != nil {
+	if err := PrepareForCode(m, CompileOptions{Jobs: options.Jobs, OptLevel: options.OptLevel, Passes: options.Passes, Verified: true}); err != nil {
 		return nil, err
 	}
 	return wasm.Compile(m, wasm.Options{Features: triple.Apply(features, options.Features), Portable: isPortable, Jobs: options.Jobs})
-}
-
-// lowerForCode runs the passes that come before any code generator.
-func lowerForCode(m *ir.Module, level int, passes string, jobs int) error {
-	if level < 0 || level > 3 {
-		return fmt.Errorf("optimisation level %d is not from 0 to 3", level)
-	}
-	pipeline := "coro"
-	if level > 0 {
-		pipeline = "default<O1>"
-	}
-	if _, err := Opt(m, strings.TrimSuffix(pipeline+","+passes, ","), OptOptions{Jobs: jobs, Verified: true}); err != nil {
-		return err
-	}
-	// A library need not have a copy of what its headers always inline.
-	for _, f := range m.Definitions() {
-		if f.Linkage == ir.AvailableExternally && f.HasAttr(ir.AttrAlwaysInline) {
-			f.Linkage, f.Visibility, f.DLLStorage = ir.Internal, 0, 0
-		}
-	}
-	return nil
 }
 
 // placeLinkErrors leads each error about a symbol back to the line that declares it.

@@ -48,6 +48,8 @@ func appendTo(list *[]string) func(string) error {
 }
 
 func (b *buildFlags) declare(flags *flag.FlagSet) {
+	b.Verified = true
+	flags.Var((*jobs)(&b.Jobs), "j", "use at most `N` cores (default all)")
 	flags.Func("l", "link against the library `NAME`, a soname or a path; libc, libm and libstdc++ need no flag", appendTo(&b.request.Libraries))
 	flags.Func("L", "search `DIR` for libraries, before the system's folders", appendTo(&b.request.Folders))
 	flags.StringVar(&b.request.Main, "entry", "main", "call `SYM` as the main function")
@@ -114,7 +116,7 @@ func (b *buildFlags) readSources(in *invocation, paths []string) ([]buildInput, 
 		s := &sources[i]
 		var err error
 		if s.Name, s.Data, err = in.readInput(path); err == nil && isIR(path, s.Data) {
-			s.module, err = in.loadBytes(s.Name, s.Data, tenon.Options{})
+			s.module, err = in.loadBytes(s.Name, s.Data, tenon.Options{Jobs: b.Jobs})
 		}
 		if err != nil {
 			return nil, err

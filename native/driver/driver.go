@@ -4,10 +4,14 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/codegen"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
@@ -33,39 +37,69 @@ type Options struct {
 	Object bool
 	// LLVM has an installed LLVM make the code.
 	LLVM bool
+	// Jobs, Loaded and Verified are as in tenon.CompileOptions.
+	Jobs             int
+	Loaded, Verified bool
 }
 
 // Compile transforms a module in place, and returns its code as an input that errors call name.
 // The diagnostics are notes and warnings.
 func Compile(ctx context.Context, name string, m *ir.Module, options Options) (tenon.LinkInput, diag.List, error) {
-	if options.OptLevel < 0 || options.OptLevel > 3 {
-		return tenon.LinkInput{}, nil, fmt.Errorf("optimisation level %d is not from 0 to 3", options.OptLevel)
-	}
-	triple, err := chooseTarget(m, options)
+	input := tenon.LinkInput{Name: name}
+	compile, err := options.forModule(m)
 	if err != nil {
-		return tenon.LinkInput{}, nil, fmt.Errorf("%s: %w", name, err)
+		return input, nil, fmt.Errorf("%s: %w", name, err)
 	}
-	m.SetTriple(triple.String())
-	pipeline := "coro"
-	if options.Passes != "" {
-		pipeline += "," + options.Passes
+	var notes diag.List
+	if options.LLVM {
+		err = tenon.PrepareForCode(m, compile)
+	} else if input.Graph, err = tenon.Compile(m, compile); err == nil {
+		return input, nil, nil
+	} else if refusal, ok := errors.AsType[*codegen.Unsupported](err); ok && hasLLVM(ctx) {
+		note := *refusal.Diagnostic
+		note.Severity, note.Message = diag.Remark, note.Message+", so the installed LLVM compiles this module"
+		notes, err = diag.List{&note}, nil
 	}
-	if _, err := tenon.Opt(m, pipeline, tenon.OptOptions{}); err != nil {
-		return tenon.LinkInput{}, nil, err
+	if err == nil {
+		input.Data, err = compileWithLLVM(ctx, m, options)
 	}
-	// Nothing inlines here, and a library need not have a copy of what its headers always inline.
-	for _, f := range m.Definitions() {
-		if f.Linkage == ir.AvailableExternally && f.HasAttr(ir.AttrAlwaysInline) {
-			f.Linkage, f.Visibility, f.DLLStorage = ir.Internal, 0, 0
+	return input, notes, err
+}
+
+// forModule chooses the target and the CPU.
+func (options Options) forModule(m *ir.Module) (tenon.CompileOptions, error) {
+	triple, err := chooseTarget(m, options)
+	compile := tenon.CompileOptions{
+		Jobs: options.Jobs, OptLevel: options.OptLevel, Passes: options.Passes, Target: triple.String(),
+		Loaded: options.Loaded, Verified: options.Verified,
+	}
+	switch {
+	case err != nil || options.LLVM || !codegen.Supports(triple):
+	case options.CPU == "native" || options.CPU == "" && options.Here:
+		compile.Features = hostFeatures()
+	case options.CPU != "":
+		compile.Features, err = triple.CPU(options.CPU)
+	}
+	return compile, err
+}
+
+// hostFeatures returns those of this machine's CPU that the code generator has a use for.
+func hostFeatures() (features target.Features) {
+	x := &cpu.X86
+	for feature, present := range map[target.Feature]bool{
+		target.SSSE3: x.HasSSSE3, target.SSE41: x.HasSSE41, target.SSE42: x.HasSSE42, target.POPCNT: x.HasPOPCNT,
+		target.BMI: x.HasBMI1, target.BMI2: x.HasBMI2, target.LZCNT: x.HasBMI2, // every CPU that has the one has the other
+	} {
+		if present {
+			features = features.With(feature)
 		}
 	}
-	object, err := compileWithLLVM(ctx, m, options)
-	return tenon.LinkInput{Name: name, Data: object}, nil, err
+	return features
 }
 
 func chooseTarget(m *ir.Module, options Options) (target.Triple, error) {
 	own, host := m.Target(), target.OfGo(runtime.GOOS, runtime.GOARCH)
-	stated := own.Arch != target.NoArch && own.ArchName() != "unknown"
+	stated := own.IsStated()
 	chosen := host
 	switch {
 	case options.Target != "":

@@ -25,3 +25,11 @@ func compileWithLLVM(ctx context.Context, m *ir.Module, options Options) ([]byte
 	}
 	return toolchain.Object(ctx, module.Bytes(), toolchain.ObjectOptions{Triple: m.Triple, CPU: cpu, OptLevel: options.OptLevel})
 }
+
+func hasLLVM(ctx context.Context) bool {
+	_, err := toolchain.Find(ctx, "llc")
+	if err != nil {
+		_, err = toolchain.Find(ctx, "clang")
+	}
+	return err == nil
+}

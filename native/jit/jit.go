@@ -20,7 +20,7 @@ type Options struct {
 
 // Compile verifies and transforms a module in place, and returns it as an object that errors call name.
 func Compile(ctx context.Context, name string, m *ir.Module, options Options) (native.Input, error) {
-	code, _, err := driver.Compile(ctx, name, m, driver.Options{Passes: options.Passes, OptLevel: options.OptLevel, Here: true})
+	code, _, err := driver.Compile(ctx, name, m, driver.Options{Passes: options.Passes, OptLevel: options.OptLevel, Here: true, Loaded: true})
 	if code.Graph != nil {
 		return native.Graph(name, code.Graph), err
 	}
