@@ -3,150 +3,206 @@
 package native
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
-	"runtime"
-	"strings"
+	"slices"
+	"sync"
 	"syscall"
 	"unsafe"
+
+	"github.com/tenon/tenon/internal/align"
 )
 
 // Bind returns a C function of the host as a Go function of type F, linking it first if need be.
-// Nothing can check that F matches the C declaration.
+// If the function was compiled with debug information, F is checked against its declaration.
 //
 // Parameters and the result may be booleans, integers, floats, pointers, unsafe.Pointer and strings;
 // parameters may also be slices, which pass their first element's address. On 64-bit machines they
-// may be structs of numbers and pointers. A string is copied each way.
+// may be structs of numbers and pointers. A string is copied each way; nothing else allocates.
+// For a variadic function, end the parameters with ...any, which takes all of these but structs.
 // Go memory stays in place until the call returns; use a [runtime.Pinner] if C keeps it,
-// or finds it through other Go memory. Variadic functions are refused, and so are function values:
-// pass what [Host.Callback] returns.
+// or finds it through other Go memory. Function values are refused: pass what [Host.Callback] returns.
 //
 // After the C result, if there is one, F may return a [syscall.Errno], which is errno as the call left
-// it, and then an error. The error is [ErrUnloaded], or reports a string with a NUL in it; a function
-// that does not return one panics with it.
-func Bind[F any](h *Host, name string) (function F, err error) {
-	value, err := h.bind(name, reflect.TypeFor[F]())
-	if err != nil {
-		return function, err
-	}
-	return value.Interface().(F), nil
+// it, and then an error. The error is [ErrUnloaded], or reports an argument that C cannot be given, such
+// as a string with a NUL in it; a function that does not return one panics with it.
+func Bind[F any](h *Host, name string) (F, error) {
+	return asFunc[F](h.bind(name, reflect.TypeFor[F](), false))
 }
 
-func (h *Host) bind(name string, signature reflect.Type) (function reflect.Value, err error) {
-	b, err := newBinding(signature)
+// BindShort is [Bind] for a function that neither blocks, nor calls back into Go, nor runs for more
+// than some microseconds. Its calls skip the hand-off to Go's scheduler, so while one runs, its
+// processor runs no other goroutine and a garbage collection cannot start. A callback ends the process.
+func BindShort[F any](h *Host, name string) (F, error) {
+	return asFunc[F](h.bind(name, reflect.TypeFor[F](), true))
+}
+
+// As is [Bind] for a function that is linked already. It does not check F against debug information.
+func As[F any](f *Function) (F, error) { return asFunc[F](newBinding(f, reflect.TypeFor[F](), false)) }
+
+// AsShort is [As] for a function as in [BindShort].
+func AsShort[F any](f *Function) (F, error) {
+	return asFunc[F](newBinding(f, reflect.TypeFor[F](), true))
+}
+
+// asFunc makes a function of a binding. A Go function value is a pointer to a closure, which starts with its code's address.
+func asFunc[F any](b *binding, err error) (function F, _ error) {
+	if err == nil {
+		*(**binding)(unsafe.Pointer(&function)) = b
+	}
+	return function, err
+}
+
+func (h *Host) bind(name string, signature reflect.Type, short bool) (*binding, error) {
+	b, err := newBinding(&Function{name: name}, signature, short)
 	if err != nil {
-		return function, fmt.Errorf("cannot bind %s: %w", name, err)
+		return nil, err
 	}
-	symbol, gate, err := h.resolve(name)
+	functions, err := h.functions(name)
 	if err != nil {
-		return function, err
+		return nil, err
 	}
-	if !symbol.Callable || symbol.Address == 0 {
-		return function, fmt.Errorf("cannot bind %s: it is not a function", name)
-	}
-	b.name, b.gate, b.function.address = name, gate, uintptr(symbol.Address)
-	return reflect.MakeFunc(signature, b.call), nil
+	b.Function = functions[0]
+	return b, nil
 }
 
 // Variable returns a pointer to a C variable of the host, linking it first if need be. The pointer
 // must not be used after the variable's module is unloaded, nor be given a Go pointer that is not pinned.
 func Variable[T any](h *Host, name string) (*T, error) {
-	symbol, _, err := h.resolve(name)
+	symbols, _, err := h.resolve(name)
 	if err != nil {
 		return nil, err
 	}
-	if t := reflect.TypeFor[T](); symbol.Size != 0 && uint64(t.Size()) > symbol.Size {
-		return nil, fmt.Errorf("%s has %d bytes, and a %v needs %d", name, symbol.Size, t, t.Size())
+	if t, size := reflect.TypeFor[T](), symbols[0].Size; size != 0 && uint64(t.Size()) > size {
+		return nil, fmt.Errorf("%s has %d bytes, and a %v needs %d", name, size, t, t.Size())
 	}
-	return at[T](uintptr(symbol.Address)), nil
+	return at[T](uintptr(symbols[0].Address)), nil
 }
 
-// String returns a copy of a NUL-terminated C string, or "" for a null pointer.
-func String(p unsafe.Pointer) string { return goString(uintptr(p)) }
+// maxPointers is the most pointers, strings and slices that the arguments of a call can have.
+const maxPointers = 32
 
-var noError = reflect.Zero(reflect.TypeFor[error]())
-
+// A binding is the closure of a bound function: a plan to move its arguments and results between the
+// places where Go and C have them.
 type binding struct {
-	name               string
-	gate               *gate
-	signature          reflect.Type
-	function           *cFunction
-	strings            []int // the parameters that are
-	hasErrno, hasError bool
-	errnoLocation      uintptr
+	code   uintptr // enterBoundAddress
+	floats bool    // Go passes some argument or result in a float register
+	Function
+	short bool
+	kind  uintptr
+
+	arguments, results transfers
+	pointers           []uintptr // Go's places of the strings' addresses, and then of the other pointers
+	strings            []text
+	// Structs that C takes or returns by address get room in memory that does not move, after the stack arguments.
+	indirect  []struct{ place, offset uintptr }
+	stackUsed uintptr
+	memory    *sync.Pool // nil if the call needs none
+
+	// Go's places of these, or nil.
+	variadic, errnoResult     []uintptr
+	stringResult, errorResult *[2]uintptr
+	afterFixed                convention
+	resultPlaces              []part // all of them, with Go's place as the offset
+
+	cParameters []reflect.Type
+	cResult     reflect.Type // nil for void
 }
 
-func newBinding(signature reflect.Type) (*binding, error) {
+func newBinding(f *Function, signature reflect.Type, short bool) (*binding, error) {
+	b := &binding{code: enterBoundAddress, Function: *f, short: short, kind: general}
+	if err := b.plan(signature); err != nil {
+		return nil, fmt.Errorf("cannot bind %s: %w", f.name, err)
+	}
+	return b, nil
+}
+
+func (b *binding) plan(signature reflect.Type) error {
 	if signature.Kind() != reflect.Func {
-		return nil, fmt.Errorf("%v is not a function type", signature)
+		return fmt.Errorf("%v is not a function type", signature)
 	}
-	b := &binding{signature: signature}
 	parameters, results := split(signature)
-	strip := func(t reflect.Type) bool {
-		last := len(results) - 1
-		if last < 0 || results[last] != t {
-			return false
+	results, hasError := cutLast(results, reflect.TypeFor[error]())
+	results, hasErrno := cutLast(results, reflect.TypeFor[syscall.Errno]())
+	if signature.IsVariadic() {
+		var ok bool
+		if parameters, ok = cutLast(parameters, reflect.TypeFor[[]any]()); !ok {
+			return errors.New("the last parameter of a variadic function must be ...any")
 		}
-		results = results[:last]
-		return true
 	}
-	b.hasError = strip(reflect.TypeFor[error]())
-	if b.hasErrno = strip(reflect.TypeFor[syscall.Errno]()); b.hasErrno {
-		b.errnoLocation = libc("__errno_location")
+	if err := checkSignature(parameters, results); err != nil {
+		return err
+	}
+	b.cParameters = parameters
+	c, goPlaces, memory := convention{variadic: signature.IsVariadic()}, goConvention{}, uintptr(maxStack)
+	makeRoom := func(t reflect.Type, p passage) passage {
+		if p.byAddress {
+			b.indirect, memory = append(b.indirect, struct{ place, offset uintptr }{p.pieces[0].place, memory}), align.Up(memory+t.Size(), 16)
+		}
+		return p
+	}
+	var result passage
+	if len(results) > 0 {
+		b.cResult, result = results[0], makeRoom(results[0], c.result(results[0]))
 	}
 	for i, t := range parameters {
-		if t.Kind() == reflect.String {
-			b.strings = append(b.strings, i)
+		b.planParameter(i+1, t, goPlaces.assign(t), makeRoom(t, c.parameter(t)))
+	}
+	if signature.IsVariadic() {
+		b.variadic, b.afterFixed = goPlaces.assign(reflect.TypeFor[[]any]()), c
+		b.pointers = append(b.pointers, b.variadic[0])
+	}
+
+	goPlaces.beginResults()
+	assignResult := func(t reflect.Type) []uintptr {
+		places := goPlaces.assign(t)
+		for i, s := range scalarsOf(nil, t, 0) {
+			b.resultPlaces = append(b.resultPlaces, part{offset: places[i], size: s.size})
 		}
+		return places
 	}
-	if err := checkSignature(signature, results); err != nil {
-		return nil, err
+	if t := b.cResult; t != nil && t.Kind() == reflect.String {
+		b.stringResult = (*[2]uintptr)(assignResult(t))
+	} else if t != nil {
+		b.results.add(t, assignResult(t), result)
 	}
-	var err error
-	b.function, err = newCFunction(parameters, results)
-	return b, err
+	if hasErrno {
+		b.errnoResult, b.kind = assignResult(reflect.TypeFor[syscall.Errno]()), generalWithErrno
+	}
+	if hasError {
+		b.errorResult = (*[2]uintptr)(assignResult(reflect.TypeFor[error]()))
+	}
+
+	if b.floats, b.stackUsed = goPlaces.usedFloats, c.stack; b.stackUsed > maxStack {
+		return errTooMuchStack(c.stack)
+	}
+	if len(b.pointers) > maxPointers {
+		return fmt.Errorf("its arguments have %d pointers, and the limit is %d; pass a pointer to a struct", len(b.pointers), maxPointers)
+	}
+	if b.kind == general && c.isWords() && (b.cResult == nil || b.cResult.Kind() != reflect.Struct && !isFloat(b.cResult) && b.cResult.Size() <= 8) && b.variadic == nil {
+		b.kind = words
+	}
+	if b.stackUsed > 0 || b.indirect != nil || b.variadic != nil {
+		b.memory = &sync.Pool{New: func() any { return &make([]uint64, memory/8)[0] }}
+	}
+	return nil
 }
 
-func (b *binding) call(args []reflect.Value) []reflect.Value {
-	for _, i := range b.strings {
-		if strings.IndexByte(strings.TrimSuffix(args[i].String(), "\x00"), 0) >= 0 {
-			return b.fail(fmt.Errorf("%s: argument %d has a NUL in it, where C would take it to end", b.name, i+1))
-		}
-	}
-	calls := b.gate.enter()
-	if calls == nil {
-		return b.fail(fmt.Errorf("%s: %w", b.name, ErrUnloaded))
-	}
-	defer calls.Add(-1)
-	var errno *int32
-	if b.hasErrno {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		errno = at[int32](call(b.errnoLocation))
-		*errno = 0
-	}
-	result := b.function.call(args)
-	results := args[:0] // to save an allocation
-	if result.IsValid() {
-		results = append(results, result)
-	}
-	if b.hasErrno {
-		results = append(results, reflect.ValueOf(syscall.Errno(*errno)))
-	}
-	if b.hasError {
-		results = append(results, noError)
-	}
-	return results
+func errTooMuchStack(size uintptr) error {
+	return fmt.Errorf("its arguments take %d bytes of stack, and the limit is %d; pass a pointer", size, maxStack)
 }
 
-func (b *binding) fail(err error) []reflect.Value {
-	if !b.hasError {
-		panic(err)
+func (b *binding) planParameter(position int, t reflect.Type, goPlaces []uintptr, p passage) {
+	if t.Kind() == reflect.String {
+		b.pointers = slices.Insert(b.pointers, len(b.strings), goPlaces[0])
+		b.strings = append(b.strings, text{goPlaces[0], goPlaces[1], p.pieces[0].place, position})
+		return
 	}
-	results := make([]reflect.Value, b.signature.NumOut())
-	for i := range results {
-		results[i] = reflect.Zero(b.signature.Out(i))
+	for i, s := range scalarsOf(nil, t, 0) {
+		if s.pointer {
+			b.pointers = append(b.pointers, goPlaces[i])
+		}
 	}
-	results[len(results)-1] = reflect.ValueOf(&err).Elem()
-	return results
+	b.arguments.add(t, goPlaces, p)
 }

@@ -95,7 +95,7 @@ func TestStructsByValue(t *testing.T) {
 
 func TestSignaturesThatAreRefused(t *testing.T) {
 	h := newHost(t)
-	wantError(t, second(native.Bind[func(string, ...any) int32](h, "printf")), "cannot bind printf", "variadic")
+	wantError(t, second(native.Bind[func(string, ...int) int32](h, "printf")), "cannot bind printf", "...any")
 	wantError(t, second(native.Bind[func(func())](h, "puts")), "Host.Callback")
 	wantError(t, second(native.Bind[func(map[int]int)](h, "puts")), "no C type for map[int]int")
 	wantError(t, second(native.Bind[func([]string)](h, "puts")), "[]string")
@@ -104,7 +104,7 @@ func TestSignaturesThatAreRefused(t *testing.T) {
 	wantError(t, second(native.Bind[int](h, "puts")), "not a function type")
 	tooMany := slices.Repeat([]reflect.Type{reflect.TypeFor[int64]()}, 80)
 	wantError(t, second(native.BindAs(h, "puts", reflect.FuncOf(tooMany, nil, false))), "the limit is 512")
-	wantError(t, h.Define("f", func() float64 { return 0 }), "returns float64")
+	wantError(t, h.Define("f", func() string { return "" }), "returns a string")
 	wantError(t, h.Define("f", 3), "must be a function")
 }
 
@@ -134,14 +134,5 @@ func TestCallbacksAreReused(t *testing.T) {
 		must(t, h.Define("f", func() int32 { return i }))
 		equal(t, callInt(t, h, "f"), i)
 		must(t, h.Close())
-	}
-}
-
-func BenchmarkBoundCall(b *testing.B) {
-	h := newHost(b)
-	load(b, h, compile(b, "a.c", "int add(int a, int b) { return a + b; }"))
-	add := bind[func(int32, int32) int32](b, h, "add")
-	for b.Loop() {
-		add(1, 2)
 	}
 }

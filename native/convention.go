@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/tenon/tenon/internal/align"
@@ -14,21 +15,31 @@ import (
 // maxStack is the most bytes of arguments that a bound call can pass on the stack.
 const maxStack = 512
 
-// A frame is the registers and stack of one call. callFrame, in assembly, loads them and calls the
-// function, and then stores the registers that may hold its result in their places.
+// A frame is the registers and stack of one call in C's convention. For a call from Go, the trampoline
+// loads them and then stores the registers that may hold the result. For a callback it is the other way round.
 type frame struct {
-	floats   [8]uint64
+	function *Function
+	kind     uintptr
 	integers [8]uintptr
+	floats   [8]uint64
 	result   uintptr // AArch64's x8: where to put a large one
-	function uintptr
+	stack    unsafe.Pointer
 	used     uintptr // bytes of stack
-	stack    [maxStack / wordSize]uintptr
+	errno    uintptr
+
+	// For a callback.
+	tailCall      uintptr // the function of one, or 0
+	thunk         *atomic.Pointer[callback]
+	threadPointer uintptr
 }
 
-// A piece is some bytes of a value, and their place in a frame.
+// A place is an offset in a frame, or from cStack on, in its stack.
+const cStack = unsafe.Sizeof(frame{})
+
+// A piece is some bytes of a value, and their place.
 type piece struct{ offset, size, place uintptr }
 
-// A passage says how a value travels. A scalar is first widened to eight bytes.
+// A passage says how a value travels. An integer is first widened to a word.
 type passage struct {
 	pieces    []piece
 	byAddress bool // the pieces are of a pointer to it
@@ -40,12 +51,18 @@ type convention struct {
 	integers, floats uintptr // registers taken
 	singles          uint32  // on 32-bit ARM, the halves of the float registers that are taken
 	stack            uintptr
+	variadic         bool // on 32-bit ARM, such a function takes floats as it does integers
+}
+
+// isWords reports whether the arguments so far fit a wordFrame.
+func (c *convention) isWords() bool {
+	return c.integers <= 6 && c.floats == 0 && c.singles == 0 && c.stack == 0
 }
 
 // A part is what one register would hold of a value.
 type part struct {
-	offset, size uintptr
-	float        bool
+	offset, size   uintptr
+	float, pointer bool
 }
 
 // scalarsOf appends the numbers and pointers in a type.
@@ -59,8 +76,12 @@ func scalarsOf(parts []part, t reflect.Type, offset uintptr) []part {
 		for i := range uintptr(t.Len()) {
 			parts = scalarsOf(parts, t.Elem(), offset+i*t.Elem().Size())
 		}
+	case reflect.String, reflect.Slice, reflect.Interface:
+		for word := uintptr(0); word < t.Size(); word += wordSize {
+			parts = append(parts, part{offset: offset + word, size: wordSize, pointer: word == 0})
+		}
 	default:
-		parts = append(parts, part{offset, t.Size(), isFloat(t)})
+		parts = append(parts, part{offset, t.Size(), isFloat(t), t.Kind() == reflect.Pointer || t.Kind() == reflect.UnsafePointer})
 	}
 	return parts
 }
@@ -70,11 +91,11 @@ func partsOf(t reflect.Type) []part {
 	const mostWords, mostFloats = 2, 4
 	switch {
 	case isFloat(t):
-		return []part{{0, t.Size(), true}}
+		return []part{{size: t.Size(), float: true}}
 	case isScalar(t):
-		return []part{{0, max(t.Size(), wordSize), false}}
+		return []part{{size: max(t.Size(), wordSize)}}
 	case t.Kind() != reflect.Struct:
-		return []part{{0, wordSize, false}} // the address of a string or a slice
+		return []part{{size: wordSize}} // the address of a string or a slice
 	case t.Size() > 8*mostFloats:
 		return nil
 	}
@@ -89,7 +110,7 @@ func partsOf(t reflect.Type) []part {
 	var words []part
 	for offset := uintptr(0); offset < t.Size(); offset += 8 {
 		hasInteger := slices.ContainsFunc(scalars, func(p part) bool { return !p.float && p.offset&^7 == offset })
-		words = append(words, part{offset, min(t.Size()-offset, 8), runtime.GOARCH == "amd64" && !hasInteger})
+		words = append(words, part{offset: offset, size: min(t.Size()-offset, 8), float: runtime.GOARCH == "amd64" && !hasInteger})
 	}
 	return words
 }
@@ -98,7 +119,7 @@ func partsOf(t reflect.Type) []part {
 func (c *convention) result(t reflect.Type) passage {
 	switch {
 	case partsOf(t) != nil:
-		return new(convention).parameter(t)
+		return (&convention{variadic: c.variadic}).parameter(t)
 	case runtime.GOARCH == "arm64":
 		return passage{[]piece{{0, wordSize, unsafe.Offsetof(frame{}.result)}}, true}
 	}
@@ -135,14 +156,14 @@ func (c *convention) parameter(t reflect.Type) passage {
 	}
 	start := align.Up(c.stack, alignment)
 	c.stack = align.Up(start+size, wordSize)
-	return passage{pieces: []piece{{0, size, unsafe.Offsetof(frame{}.stack) + start}}}
+	return passage{pieces: []piece{{0, size, cStack + start}}}
 }
 
 // register takes the next register for a part, or all that are left if there is none to suit.
 func (c *convention) register(p part) (place uintptr, ok bool) {
 	const floats = unsafe.Offsetof(frame{}.floats)
 	switch {
-	case !p.float:
+	case !p.float || c.variadic && runtime.GOARCH == "arm":
 		words := align.Up(p.size, wordSize) / wordSize
 		first := align.Up(c.integers, words)
 		c.integers = first + words

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,7 +77,8 @@ func (w *twins) fill(v reflect.Value, path string, visit func(path string, numbe
 	visit(path, v.Interface())
 }
 
-// Each function counts the arguments that did not arrive, and returns a known value.
+// Each function counts the arguments that did not arrive, and returns a known value. Each also passes
+// its arguments on to a Go function of the same type, and checks what that returns.
 func TestRandomSignaturesAgreeWithC(t *testing.T) {
 	w := &twins{Rand: rand.New(rand.NewPCG(1, 2))}
 	w.source.WriteString("int wrong;\n")
@@ -95,27 +97,39 @@ func TestRandomSignaturesAgreeWithC(t *testing.T) {
 	}
 	functions := make([]function, 200)
 	for i := range functions {
-		f, body := &functions[i], ""
-		var parameters []string
+		f, body, check := &functions[i], "", ""
+		var parameters, names []string
 		for size := uintptr(0); w.IntN(14) > 0 && size < 400; size += f.args[len(f.args)-1].Type().Size() + 8 {
 			c, v := newValue(fmt.Sprint("a", len(f.args)), func(path string, n any) { body += fmt.Sprintf("wrong += %s != %v; ", path, n) })
-			parameters, f.args = append(parameters, c), append(f.args, v)
+			parameters, names, f.args = append(parameters, c), append(names, fmt.Sprint("a", len(f.args))), append(f.args, v)
 		}
 		var result string
-		result, f.result = newValue("r", func(path string, n any) { body += fmt.Sprintf("%s = %v; ", path, n) })
-		fmt.Fprintf(&w.source, "%sf%d(%s) { %s; %sreturn r; }\n", strings.TrimSuffix(result, "r"), i, strings.Join(parameters, ", "), result, body)
+		result, f.result = newValue("r", func(path string, n any) { check += fmt.Sprintf("wrong += %s != %v; ", path, n) })
+		fmt.Fprintf(&w.source, "%[1]sg%[2]d(%[3]s); %[1]sf%[2]d(%[3]s) { %[4]s%[1]sr = g%[2]d(%[5]s); %[6]sreturn r; }\n",
+			strings.TrimSuffix(result, "r"), i, strings.Join(parameters, ", "), body, strings.Join(names, ", "), check)
 	}
 
 	h := newHost(t)
-	load(t, h, compile(t, "a.c", w.source.String(), "-O0"))
-	wrong, err := native.Variable[int32](h, "wrong")
-	must(t, err)
+	signatures := make([]reflect.Type, len(functions))
 	for i, f := range functions {
 		var parameters []reflect.Type
 		for _, arg := range f.args {
 			parameters = append(parameters, arg.Type())
 		}
-		bound, err := native.BindAs(h, fmt.Sprint("f", i), reflect.FuncOf(parameters, []reflect.Type{f.result.Type()}, false))
+		signatures[i] = reflect.FuncOf(parameters, []reflect.Type{f.result.Type()}, false)
+		must(t, h.Define(fmt.Sprint("g", i), reflect.MakeFunc(signatures[i], func(args []reflect.Value) []reflect.Value {
+			if !slices.EqualFunc(args, f.args, reflect.Value.Equal) {
+				t.Errorf("%v: the callback's arguments differ", signatures[i])
+			}
+			growStack(i % 50)
+			return []reflect.Value{f.result}
+		}).Interface()))
+	}
+	load(t, h, compile(t, "a.c", w.source.String(), "-O0", "-g"))
+	wrong, err := native.Variable[int32](h, "wrong")
+	must(t, err)
+	for i, f := range functions {
+		bound, err := native.BindAs(h, fmt.Sprint("f", i), signatures[i])
 		must(t, err)
 		if got := bound.Call(f.args)[0]; *wrong != 0 || !got.Equal(f.result) {
 			t.Errorf("%v: %d scalars arrived wrong, and the result is %v, want %v", bound.Type(), *wrong, got, f.result)

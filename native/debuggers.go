@@ -104,6 +104,7 @@ func tellPerf(g *graph.Graph) error {
 	return errors.Join(err, file.Close())
 }
 
+//go:nosplit
 func thumbBit() uintptr {
 	if runtime.GOARCH == "arm" {
 		return 1

@@ -2,5 +2,13 @@
 
 package native
 
+import (
+	"reflect"
+	"unsafe"
+)
+
 // BindAs is Bind for a type that is made at run time.
-var BindAs = (*Host).bind
+func BindAs(h *Host, name string, signature reflect.Type) (reflect.Value, error) {
+	b, err := h.bind(name, signature, false)
+	return reflect.NewAt(signature, unsafe.Pointer(&b)).Elem(), err
+}

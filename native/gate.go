@@ -9,11 +9,15 @@ import (
 	"time"
 )
 
-// A gate counts the bound calls that are in progress, so that their code is not freed under them.
+// A gate tracks the bound calls that are in progress, so that their code is not freed under them. A call
+// belongs to the counter that was current when it entered. Most calls only note its address; see [thread].
 type gate struct {
 	current atomic.Pointer[atomic.Int64] // nil while closed
 	// earlier holds the counters that were swapped out, and may not have reached 0 yet.
 	earlier atomic.Pointer[retiredCounter]
+	// short says that there may be calls of Function.CallShort, which leave no trace. They cannot be
+	// preempted, so once the runtime has stopped the world, those that had begun have ended.
+	short atomic.Bool
 }
 
 type retiredCounter struct {
@@ -57,8 +61,14 @@ func (g *gate) turn(next *atomic.Int64) {
 // drain waits for the calls that entered before the last turn.
 func (g *gate) drain(ctx context.Context) error {
 	first := g.earlier.Load()
+	if err := fenceAllThreads(); err != nil {
+		return err
+	}
+	if g.short.Load() {
+		runtime.ReadMemStats(new(runtime.MemStats)) // the cheapest call that stops the world
+	}
 	for c := first; c != nil; c = c.next {
-		for pause := time.Duration(0); c.calls.Load() > 0; pause = min(2*pause+10*time.Microsecond, 5*time.Millisecond) {
+		for pause := time.Duration(0); c.calls.Load() > 0 || inUse(c.calls); pause = min(2*pause+10*time.Microsecond, 5*time.Millisecond) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}

@@ -12,40 +12,7 @@ import (
 
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/elf"
-	"github.com/tenon/tenon/linker/graph"
 )
-
-// ErrUnloaded is the error of using a function or module after its unload, or a host after its Close.
-var ErrUnloaded = errors.New("the native code has been unloaded")
-
-// Options configure a Host.
-type Options struct {
-	// Libraries are shared libraries to link against: sonames, paths, or names as after a compiler's
-	// -l. libc, libm, libgcc_s and libstdc++ need not be listed.
-	Libraries []string
-	// Args is the argv that initialisers get; nil means os.Args.
-	Args []string
-	// GDB registers loaded code with gdb's JIT interface, and Perf lists it in /tmp/perf-PID.map.
-	GDB, Perf bool
-}
-
-// An Input is an ELF object, an archive of them, or a link graph.
-type Input struct {
-	name   string
-	data   []byte
-	graph  *graph.Graph
-	onDisk bool
-}
-
-// File returns the input at a path.
-func File(path string) Input { return Input{name: path, onDisk: true} }
-
-// Bytes returns an input that errors call name. The data must not change until its module is unloaded.
-func Bytes(name string, data []byte) Input { return Input{name: name, data: data} }
-
-// Graph returns an input of code that is already in memory, such as a code generator makes. The graph
-// is copied each time that it is loaded, and must not change.
-func Graph(name string, g *graph.Graph) Input { return Input{name: name, graph: g} }
 
 // readInputs copies files, and does not map them: a build may overwrite them while their module is loaded.
 func readInputs(inputs []Input) (files []*elf.Input, err error) {
@@ -89,7 +56,7 @@ type Host struct {
 	started   int
 	serial    int
 	libraries []sharedLibrary
-	callbacks []*callback
+	callbacks map[uintptr]*thunk
 	argv      uintptr
 
 	mu      sync.Mutex // guards what plugins change
@@ -103,9 +70,10 @@ func NewHost(options Options) (*Host, error) {
 	if libc("gnu_get_libc_version") == 0 {
 		return nil, errors.New("native code can be loaded only into a process that uses glibc")
 	}
+	prepareProcess()
 	h := &Host{
 		options: options, modules: map[*Module]struct{}{}, owners: map[*linker.Tracker]*Module{},
-		units: map[*linker.Job]*unit{}, users: map[*linker.Job]int{},
+		units: map[*linker.Job]*unit{}, users: map[*linker.Job]int{}, callbacks: map[uintptr]*thunk{},
 	}
 	h.gate.open()
 	h.session = linker.NewSession(linker.Options{Memory: &memory, Arch: hostArch, Plugins: h.plugins()})
@@ -208,38 +176,46 @@ func (h *Host) dropDangling() (err error) {
 	return err
 }
 
-// resolve links and initialises a symbol, and returns it with the gate that guards its use.
-func (h *Host) resolve(name string) (linker.Symbol, *gate, error) {
+// resolve links and initialises symbols, and returns each with the gate that guards its use.
+func (h *Host) resolve(names ...string) (symbols []linker.Symbol, gates []*gate, err error) {
 	if err := h.enter(); err != nil {
-		return linker.Symbol{}, nil, err
+		return nil, nil, err
 	}
 	defer h.lock.unlock()
-	found, err := h.link(context.Background(), linker.Reference{Name: name})
+	references := make([]linker.Reference, len(names))
+	for i, name := range names {
+		references[i].Name = name
+	}
+	found, err := h.link(context.Background(), references...)
 	if err != nil {
-		return linker.Symbol{}, nil, err
+		return nil, nil, err
 	}
 	h.startReady()
-	symbol := found[name]
-	if symbol.Storage != nil {
-		return symbol, nil, fmt.Errorf("%s is thread-local, and has no one address", name)
+	for _, name := range names {
+		symbol, gate := found[name], &h.gate
+		if symbol.Storage != nil {
+			return nil, nil, fmt.Errorf("%s is thread-local, and has no one address", name)
+		}
+		symbol.Address, symbol.Callable = uint64(movedTo(uintptr(symbol.Address))), true // as far as is known
+		if u := h.unitOf(symbol.Job); u != nil {
+			symbol.Callable = u.code.holds(uintptr(symbol.Address))
+		}
+		if m := h.owners[symbol.Job.Tracker()]; m != nil {
+			gate = &m.gate
+		}
+		symbols, gates = append(symbols, symbol), append(gates, gate)
 	}
-	symbol.Address = uint64(movedTo(uintptr(symbol.Address)))
-	if u := h.unitOf(symbol.Job); u != nil {
-		symbol.Callable = u.code.holds(uintptr(symbol.Address))
-	} else {
-		symbol.Callable = true // as far as is known
-	}
-	if m := h.owners[symbol.Job.Tracker()]; m != nil {
-		return symbol, &m.gate, nil
-	}
-	return symbol, &h.gate, nil
+	return symbols, gates, nil
 }
 
 // Address returns the address of a symbol of any module, Go function or shared library of the host.
 // It links and initialises what that takes.
 func (h *Host) Address(name string) (uintptr, error) {
-	symbol, _, err := h.resolve(name)
-	return uintptr(symbol.Address), err
+	symbols, _, err := h.resolve(name)
+	if err != nil {
+		return 0, err
+	}
+	return uintptr(symbols[0].Address), nil
 }
 
 // Close unloads every module, once the bound calls in progress have returned, and flushes C's streams.
@@ -266,7 +242,9 @@ func (h *Host) Close() error {
 	finalise(units)
 	flushStreams()
 	err := errors.Join(h.session.Close(), sweep())
-	releaseCallbacks(h.callbacks)
+	for _, t := range h.callbacks {
+		t.release()
+	}
 	h.modules, h.archived, h.ownUnits, h.callbacks = nil, nil, nil, nil
 	return err
 }

@@ -17,7 +17,7 @@ import (
 const wordSize = unsafe.Sizeof(uintptr(0))
 
 // at returns a pointer to memory that Go does not manage.
-func at[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
+func at[T any](address uintptr) *T { return Pointer[T](address) }
 
 // call calls a C function with integer arguments. Go pointers among them stay valid until it returns.
 //

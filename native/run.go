@@ -12,18 +12,6 @@ import (
 	"github.com/tenon/tenon/native/process"
 )
 
-// A Program is what Run links and runs.
-type Program struct {
-	// Options.Args is its argv. With GDB or Perf, its executable is a file in the temporary folder,
-	// where those tools can read it, and is left there.
-	Options
-	Inputs []Input
-	// Entry is the function to call as main; "" means main.
-	Entry string
-	// LinkOnly stops before any of the program runs.
-	LinkOnly bool
-}
-
 // Run links a program as an executable in memory, and replaces this process with it, as exec does.
 // It returns only if that fails, or with LinkOnly.
 func Run(ctx context.Context, p Program) error {

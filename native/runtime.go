@@ -34,6 +34,7 @@ type unit struct {
 	threads      *threadModule
 	threadHandle *graph.Symbol // set if the unit registers thread_local destructors
 	gdb          *gdbEntry
+	functions    *codeMap
 }
 
 type span struct{ start, size uintptr }
@@ -117,6 +118,7 @@ func (u *unit) record(g *graph.Graph) error {
 		u.handle = 0 // nothing can be registered under it
 	}
 	u.registerFrames()
+	u.listFunctions(g)
 
 	h := u.host
 	uses := u.job.Uses()
@@ -275,6 +277,7 @@ func sweep() error {
 		}
 		u.deregisterFrames()
 		u.leaveGDB()
+		u.unlistFunctions()
 		u.giveBack()
 		if u.Allocation != nil {
 			if err := u.Allocation.Free(); err != nil {

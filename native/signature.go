@@ -20,15 +20,20 @@ func isScalar(t reflect.Type) bool {
 
 func isFloat(t reflect.Type) bool { return t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64 }
 
-// checkSignature refuses what would not be passed as C expects. results are those that C returns.
-func checkSignature(signature reflect.Type, results []reflect.Type) error {
-	if signature.IsVariadic() {
-		return errors.New("variadic calls are not supported; write a C function with fixed parameters that makes the call")
+// cutLast returns a list without its last type, if that is t.
+func cutLast(list []reflect.Type, t reflect.Type) (rest []reflect.Type, found bool) {
+	if last := len(list) - 1; last >= 0 && list[last] == t {
+		return list[:last], true
 	}
+	return list, false
+}
+
+// checkSignature refuses what would not be passed as C expects.
+func checkSignature(parameters, results []reflect.Type) error {
 	if len(results) > 1 {
 		return errors.New("a C function has one result")
 	}
-	for t := range signature.Ins() {
+	for _, t := range parameters {
 		if t.Kind() == reflect.Slice {
 			if k := t.Elem().Kind(); k == reflect.String || k == reflect.Slice || k == reflect.Interface {
 				return fmt.Errorf("the elements of a %v mean nothing to C", t)

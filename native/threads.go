@@ -120,16 +120,6 @@ func (u *unit) Bind(variables []*graph.ThreadVariable) error {
 	return nil
 }
 
-// A StaticTLSError says that code uses the initial-exec or local-exec model, as it does without
-// -fPIC, for more thread-local data than glibc has room for.
-type StaticTLSError struct {
-	Size, Align uint64 // enough to pass to ReserveStaticTLS
-}
-
-func (e *StaticTLSError) Error() string {
-	return fmt.Sprintf("its thread-local variables do not fit in glibc's static TLS; compile it with -fPIC, or call native.ReserveStaticTLS(%d, %d) first in main", e.Size, e.Align)
-}
-
 // restartMarker, followed by a variable's name, holds what that was before a restart: "=value", or "" if unset.
 const restartMarker = "TENON_RESTART_"
 

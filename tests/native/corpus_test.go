@@ -55,7 +55,7 @@ func TestGoAPIUnderQemu(t *testing.T) {
 			must(t, err)
 			// The emulator's own memory would count in the test of leaks.
 			cmd := m.command(t, tests, "-test.short", "-test.skip=TestCyclesLeaveTheProcessFlat")
-			cmd.Env = append(os.Environ(), "TENON_TEST_CC="+compiler)
+			cmd.Env = append(os.Environ(), "TENON_TEST_CC="+compiler, "TENON_TEST_EMULATOR="+strings.Join(cmd.Args[:3], " "))
 			finish(t, cmd).want(t, 0, "PASS\n")
 		})
 	}

@@ -1,2 +1,0 @@
-// Package cgocall makes one call through cgo, for its benchmark to stand beside that of a bound call.
-package cgocall
