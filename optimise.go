@@ -52,19 +52,77 @@ func runDefault(c *pass.Context) error {
 	case !c.Has("O1") && !c.Has("O2") && !c.Has("O3"):
 		return errors.New("default needs a level, as in default<O1>")
 	}
+	if err := inlineAndSplit(c.Module, early, run, run); err != nil {
+		return err
+	}
+	return run("heap-to-stack," + simplifyLate + ",globaldce")
+}
+
+// inlineAndSplit is default<O1> up to heap-to-stack. It hands the steps that split coroutines to split, and the others to run.
+func inlineAndSplit(m *ir.Module, early string, run, split func(pipeline string) error) error {
 	err := run(early + "," + simplifyEarly)
 	// A coroutine is split only once those that it calls are, and have had the chance to move into its frame.
-	for round := 1; err == nil && round <= maxSplitRounds && slices.ContainsFunc(c.Module.Functions(), isUnsplit); round++ {
-		split := "coro-split<elide;leaves>"
+	for round := 1; err == nil && round <= maxSplitRounds && slices.ContainsFunc(m.Functions(), isUnsplit); round++ {
+		step := "coro-split<elide;leaves>"
 		if round == maxSplitRounds {
-			split = "coro-split<elide>"
+			step = "coro-split<elide>"
 		}
-		err = run("function(gvn,dse,dce)," + split + ",cgscc(coro-elide,function-attrs)")
+		if err = run("function(gvn,dse,dce)"); err == nil {
+			err = split(step + ",cgscc(coro-elide,function-attrs)")
+		}
 	}
 	if err != nil {
 		return err
 	}
-	return run("coro-cleanup,heap-to-stack," + simplifyLate + ",globaldce")
+	return run("coro-cleanup")
 }
 
-func isUnsplit(f *ir.Function) bool { return f.HasAttr(ir.AttrPresplitCoroutine) && !f.IsDeclaration() }
+// runOn returns a function that runs pipelines on a verified module.
+func (e Explainer) runOn(m *ir.Module) func(string) error {
+	return func(pipeline string) error {
+		_, err := Opt(m, pipeline, OptOptions{Jobs: e.Jobs, Verified: true})
+		return err
+	}
+}
+
+// OptimisedFrames is [Explainer.Frames] for the frames that default<O1> would make. It works on a copy of the module.
+func (e Explainer) OptimisedFrames(m *ir.Module) (FrameReport, error) {
+	if !slices.ContainsFunc(m.Functions(), isUnsplit) {
+		return e.Frames(m)
+	}
+	var frames []Frame
+	m = m.Clone()
+	run := e.runOn(m)
+	err := inlineAndSplit(m, "coro-early", run, func(split string) error {
+		planned, err := ExplainFrames(m, FramesOptions{Jobs: e.Jobs, Elide: true})
+		if err == nil {
+			err = run(split)
+		}
+		// A coroutine that waits for a later round is planned again then.
+		frames = append(frames, slices.DeleteFunc(planned.Frames, func(f Frame) bool { return isUnsplit(m.LookupFunction(f.Function)) })...)
+		return err
+	})
+	if err != nil {
+		return FrameReport{}, err
+	}
+	return NewFrameReport(frames).Only(e.Function)
+}
+
+// OptimisedAllocs is [Explainer.Allocs] for a module as heap-to-stack finds it in default<O1>: after inlining,
+// and with its coroutines split and elided. It works on a copy of the module.
+func (e Explainer) OptimisedAllocs(m *ir.Module) (AllocReport, error) {
+	m = m.Clone()
+	run := e.runOn(m)
+	err := inlineAndSplit(m, "coro-early", run, run)
+	if err == nil {
+		err = run("globaldce")
+	}
+	if err != nil {
+		return AllocReport{}, err
+	}
+	return e.Allocs(m)
+}
+
+func isUnsplit(f *ir.Function) bool {
+	return f != nil && f.HasAttr(ir.AttrPresplitCoroutine) && !f.IsDeclaration()
+}

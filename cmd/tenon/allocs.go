@@ -17,7 +17,11 @@ var allocsTopic = &topic{
 			if err != nil {
 				return err
 			}
-			allocs, err := tenon.ExplainAllocs(m, e.function, e.options)
+			explain := tenon.Explainer.Allocs
+			if e.optimise {
+				explain = tenon.Explainer.OptimisedAllocs
+			}
+			allocs, err := explain(tenon.Explainer{Jobs: e.options.Jobs, Function: e.function}, m)
 			if err != nil {
 				return err
 			}

@@ -33,11 +33,12 @@ type explanation struct {
 	options  tenon.Options
 	function string // "" for all
 	json     bool
+	optimise bool // explain the module as default<O1> would have it
 }
 
 var explainCommand = &command{
 	name:     "explain",
-	synopsis: "TOPIC [--function NAME] [--json] [FLAGS] [IN] [-- COMPILER FLAGS]",
+	synopsis: "TOPIC [--function NAME] [--json] [-O1] [FLAGS] [IN] [-- COMPILER FLAGS]",
 	summary:  "Say what a pass would decide, and why",
 	details:  listTopics,
 	setup:    setupExplain,
@@ -62,6 +63,7 @@ func setupExplain(flags *flag.FlagSet) func(*invocation) error {
 	options := jobsFlag(flags)
 	flags.StringVar(&e.function, "function", "", "explain only the function with this `NAME`")
 	flags.BoolVar(&e.json, "json", false, "print JSON")
+	flags.BoolVar(&e.optimise, "O1", false, "frames, allocs: explain IR as Tenon's optimiser would leave it")
 
 	// A flag may stand before the topic, so those of all topics are declared.
 	owners := map[string]string{}
@@ -86,6 +88,9 @@ func setupExplain(flags *flag.FlagSet) func(*invocation) error {
 				err = usageError(fmt.Sprintf("-%s belongs to explain %s", f.Name, owner))
 			}
 		})
+		if e.optimise && chosen == regionsTopic.name {
+			err = usageError("-O1 belongs to explain frames and explain allocs")
+		}
 		if err != nil {
 			return err
 		}

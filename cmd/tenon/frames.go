@@ -143,6 +143,8 @@ func (f *frameFlags) judgeFrames(frames []tenon.Frame) (judged []baseline.Frame,
 // frames explains the input, whatever its kind. A project may give frames and an error both.
 func (e *explanation) frames(project string) (tenon.FrameReport, error) {
 	switch {
+	case e.optimise && (project != "" || len(e.operands) == 1 && source.IsCXX(e.operands[0])):
+		return tenon.FrameReport{}, usageError("-O1 is for IR; the level for C++ is among the compiler flags, after --")
 	case project != "":
 		return e.framesOfProject(project)
 	case len(e.operands) == 1 && source.IsCXX(e.operands[0]):
@@ -153,6 +155,9 @@ func (e *explanation) frames(project string) (tenon.FrameReport, error) {
 	m, err := e.module()
 	if err != nil {
 		return tenon.FrameReport{}, err
+	}
+	if e.optimise {
+		return tenon.Explainer{Jobs: e.options.Jobs, Function: e.function}.OptimisedFrames(m)
 	}
 	return tenon.ExplainFrames(m, tenon.FramesOptions{Jobs: e.options.Jobs, Function: e.function})
 }

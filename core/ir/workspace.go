@@ -23,6 +23,8 @@ type Workspace struct {
 	open    *Function
 	uses    useIndex
 	numbers []Inst
+	blocks  []Block
+	order   []uint64
 }
 
 // Copy returns a copy of a function that is not in the module, and is good until the workspace is used
@@ -53,6 +55,8 @@ func (w *Workspace) Open(f *Function) {
 	w.open = f
 	own.insts, f.insts = f.insts, copyInto(own.insts, f.insts)
 	own.operands, f.operands = f.operands, copyInto(own.operands, f.operands)
+	own.blocks, f.blocks = f.blocks, copyInto(own.blocks, f.blocks)
+	f.order = grow.Zeroed(w.order, len(f.insts)+len(f.insts)/2)
 	f.indexUsesIn(&w.uses)
 }
 
@@ -60,6 +64,47 @@ func (w *Workspace) Open(f *Function) {
 // It returns the new handle for each old one, in a slice that is good until the next Close.
 func (w *Workspace) Close() []Inst {
 	f, own := w.open, &w.copied
+	w.blocks = w.blocks[:0]
+	w.close()
+	own.blocks, f.blocks = f.blocks, append(own.blocks[:0], f.blocks...)
+	return w.numbers
+}
+
+// CloseRenumbered is Close that also drops the erased blocks, and gives the others new handles in their order.
+func (w *Workspace) CloseRenumbered() {
+	f, count := w.open, Block(0)
+	w.blocks = grow.Zeroed(w.blocks, len(f.blocks))
+	for b := range f.Blocks() {
+		count++
+		if w.blocks[b] = count; f.HasAddress(b) { // a constant holds its handle
+			w.Close()
+			return
+		}
+	}
+	w.close()
+	old := f.blocks
+	w.copied.blocks, f.blocks = old, slices.Grow(w.copied.blocks[:0], int(count)+1)[:count+1]
+	f.blocks[0] = block{}
+	for b := f.first; b != 0; b = old[b].next {
+		moved := &f.blocks[w.blocks[b]]
+		*moved = old[b]
+		moved.prev, moved.next = w.blocks[moved.prev], w.blocks[moved.next]
+	}
+	f.first, f.last = w.blocks[f.first], w.blocks[f.last]
+}
+
+// CloseUnchanged is a quicker Close for a function that was only read. Its handles stay as they are.
+func (w *Workspace) CloseUnchanged() {
+	f, own := w.open, &w.copied
+	own.insts, f.insts = f.insts, own.insts
+	own.operands, f.operands = f.operands, own.operands
+	own.blocks, f.blocks = f.blocks, own.blocks
+	w.open, f.uses, w.order, f.order = nil, nil, f.order, nil
+}
+
+// close renumbers the instructions, and the blocks that they name if w.blocks has new handles for those.
+func (w *Workspace) close() {
+	f, own, blocks := w.open, &w.copied, w.blocks
 	w.numbers = grow.Zeroed(w.numbers, len(f.insts))
 	var count Inst
 	slots := 0
@@ -75,8 +120,13 @@ func (w *Workspace) Close() []Inst {
 		for _, v := range f.Operands(i) {
 			if v.Kind() == ValueInst {
 				v = w.numbers[v.index()].Value()
+			} else if v.Kind() == ValueBlock && len(blocks) > 0 {
+				v = blocks[v.index()].Value()
 			}
 			operands = append(operands, v)
+		}
+		if len(blocks) > 0 {
+			in.block = blocks[in.block]
 		}
 		insts = append(insts, in)
 	}
@@ -84,8 +134,7 @@ func (w *Workspace) Close() []Inst {
 		f.blocks[b].first, f.blocks[b].last = w.numbers[f.blocks[b].first], w.numbers[f.blocks[b].last]
 	}
 	own.insts, own.operands, w.open = f.insts, f.operands, nil
-	f.insts, f.operands, f.uses, f.order = insts, operands, nil, nil
-	return w.numbers
+	f.insts, f.operands, f.uses, w.order, f.order = insts, operands, nil, f.order, nil
 }
 
 // Compact gives back the memory of erased instructions and of the use lists. Instructions get new handles.

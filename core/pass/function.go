@@ -50,6 +50,7 @@ type walk struct {
 	workers  [][]Worker        // by goroutine, then by step
 	spent    [][]time.Duration // likewise
 	caches   []analysis.Cache
+	spaces   []ir.Workspace // nil unless a pass compacts
 	// reports holds, for each step, the units that have something to tell.
 	reports [][]*Unit
 }
@@ -100,6 +101,9 @@ func (r *runner) runFunctionPasses(steps Pipeline) error {
 func (w *walk) makeWorkers() error {
 	count := w.contexts[0].Workers()
 	w.workers, w.caches = make([][]Worker, count), make([]analysis.Cache, count)
+	if slices.ContainsFunc(w.contexts, func(c *Context) bool { return c.step.Pass.Compacts }) {
+		w.spaces = make([]ir.Workspace, count)
+	}
 	for range count {
 		w.spent = append(w.spent, make([]time.Duration, len(w.contexts)))
 	}
@@ -152,7 +156,10 @@ func (w *walk) visit(functions []*ir.Function, span func(i int) int) {
 		for i := first; i < first+span(first); i++ {
 			f := functions[i]
 			w.caches[worker].Reset(f)
-			start := w.now()
+			start, failed := w.now(), false
+			if w.spaces != nil {
+				w.spaces[worker].Open(f)
+			}
 			for step, c := range w.contexts {
 				*u = Unit{Function: f, Index: i, Worker: worker, context: c, analyses: &w.caches[worker]}
 				err := c.protect(f, func() error { return w.workers[worker][step](u) })
@@ -162,9 +169,16 @@ func (w *walk) visit(functions []*ir.Function, span func(i int) int) {
 				if u.err = err; err != nil || len(u.remarks)+len(u.counts) > 0 {
 					reports[i], u = append(reports[i], report{step, u}), new(Unit)
 				}
-				if err != nil {
+				if failed = err != nil; failed {
 					break
 				}
+			}
+			switch {
+			case w.spaces == nil:
+			case changed[i] && !failed:
+				w.spaces[worker].CloseRenumbered()
+			default:
+				w.spaces[worker].CloseUnchanged()
 			}
 		}
 	})

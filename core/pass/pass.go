@@ -35,6 +35,9 @@ type Pass struct {
 	// BottomUp makes a function pass visit callees before their callers; see [Unit.MayRead]. The function
 	// passes beside it in one cgscc(...) join that walk, so it finds each callee as they left it.
 	BottomUp bool `json:"-"`
+	// Compacts has a function pass, and those that run together with it, edit each function in an
+	// [ir.Workspace]. That suits a pass that changes much. Instructions and blocks get new handles afterwards.
+	Compacts bool `json:"-"`
 	// ReportsChanges promises that Run calls Changed for each function that it changes, so that no
 	// other is verified again. Without it, every function counts as changed. A function pass always promises this.
 	ReportsChanges bool `json:"-"`

@@ -81,7 +81,7 @@ func (l *liveGlobals) visit(v ir.Value) {
 	l.mark(f.Personality)
 	l.mark(f.Prefix)
 	l.mark(f.Prologue)
-	for i := range f.AllInsts() {
+	for i := ir.Inst(1); int(i) < f.NumInsts(); i++ { // an erased one has no operands
 		if !f.Op(i).IsDebug() {
 			for _, operand := range f.Operands(i) {
 				l.mark(operand)

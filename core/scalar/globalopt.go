@@ -24,13 +24,15 @@ func markConstantGlobals(c *pass.Context) error {
 	for _, g := range candidates {
 		isCandidate.Add(g.Value().Index())
 	}
-	// exposed holds the constants that are used in another way than to read through them.
-	exposed := make([][]ir.Value, c.Workers()+1)
+	scans := slices.Repeat([]exposure{{isCandidate: isCandidate}}, c.Workers())
 	err := c.EachFunction(m.Definitions(), func(u *pass.Unit) error {
-		exposed[u.Worker] = appendExposed(exposed[u.Worker], u.Function, isCandidate)
+		scans[u.Worker].scan(u.Function)
 		return nil
 	})
-	work := slices.Concat(exposed...)
+	var work []ir.Value
+	for _, scan := range scans {
+		work = append(work, scan.exposed...)
+	}
 	for _, g := range m.Globals() {
 		if work = append(work, g.Init); g.Function() != nil {
 			work = append(work, g.Function().Prefix, g.Function().Prologue)
@@ -51,38 +53,50 @@ func markConstantGlobals(c *pass.Context) error {
 	return err
 }
 
-func appendExposed(exposed []ir.Value, f *ir.Function, isCandidate bitset.Set) []ir.Value {
-	m := f.Module
-	for i := range f.AllInsts() {
-		if f.Op(i).IsDebug() {
-			continue
-		}
-		for n, v := range f.Operands(i) {
-			if !v.IsConst() || !isCandidate.Has(v.Index()) && m.ConstKind(v) < ir.ConstAggregate {
-				continue
-			}
-			if base, _ := fold.Address(m, v); m.GlobalOf(base) == nil || !onlyReads(f, ir.Use{User: i, Operand: n}, maxSteps) {
-				exposed = append(exposed, v)
-			}
-		}
-	}
-	return exposed
+// An exposure finds the constant addresses that a function may do more with than read through.
+type exposure struct {
+	isCandidate bitset.Set
+	exposed     []ir.Value
+	// roots holds, for each getelementptr that is based on a candidate, that constant.
+	roots []ir.Value
 }
 
-// onlyReads reports whether a use of a pointer leads to nothing but plain reads through it.
-func onlyReads(f *ir.Function, use ir.Use, steps int) bool {
-	switch i := use.User; f.Op(i) {
-	case ir.OpLoad:
-		return isSimple(f.Info(i))
-	case ir.OpCall:
-		return f.CalledIntrinsic(i).IsMemTransfer() && use.Operand == 2 && f.Module.IsZero(f.Args(i)[len(f.Args(i))-1])
-	case ir.OpGetElementPtr:
-		for next := range f.Uses(i.Value()) {
-			if steps == 0 || !onlyReads(f, next, steps-1) {
-				return false
+func (x *exposure) scan(f *ir.Function) {
+	m := f.Module
+	matters := func(v ir.Value) bool {
+		return v.IsConst() && (x.isCandidate.Has(v.Index()) || m.ConstKind(v) >= ir.ConstAggregate)
+	}
+	if !f.MayUse(matters) {
+		return
+	}
+	// Front ends write a getelementptr after its pointer. Any other is no use that only reads, below.
+	x.roots = grow.Zeroed(x.roots, f.NumInsts())
+	for i := range f.AllInsts() {
+		if f.Op(i) == ir.OpGetElementPtr && matters(f.Operand(i, 0)) {
+			x.roots[i] = f.Operand(i, 0)
+		} else if f.Op(i) == ir.OpGetElementPtr {
+			x.roots[i] = x.roots[f.Operand(i, 0).Inst()]
+		}
+	}
+	for i := range f.AllInsts() {
+		for n, v := range f.Operands(i) {
+			if v.Inst() != 0 {
+				v = x.roots[v.Inst()]
+			}
+			if !matters(v) || f.Op(i).IsDebug() {
+				continue
+			}
+			if base, _ := fold.Address(m, v); m.GlobalOf(base) == nil || !readsOnly(f, i, n) && (n > 0 || x.roots[i] != v) {
+				x.exposed = append(x.exposed, v)
 			}
 		}
-		return true
 	}
-	return false
+}
+
+// readsOnly reports whether an instruction does nothing with one of its operands but a plain read through it.
+func readsOnly(f *ir.Function, i ir.Inst, operand int) bool {
+	if f.CalledIntrinsic(i).IsMemTransfer() {
+		return operand == 2 && f.Module.IsZero(f.Args(i)[len(f.Args(i))-1])
+	}
+	return f.Op(i) == ir.OpLoad && isSimple(f.Info(i))
 }

@@ -92,13 +92,27 @@ func (in *inliner) inlineAll(wanted func(ir.Inst, *ir.Function) bool) (inlined b
 			break
 		}
 		in.cleanup.run(in.u)
-		if len(in.indirect) > 0 {
+		if slices.ContainsFunc(in.indirect, in.mayBecomeDirect) {
 			in.cleanup.gvn.run(in.u)
 		}
 		in.calls = append(in.calls[:0], in.indirect...)
 		in.calls = slices.DeleteFunc(in.calls, func(call ir.Inst) bool { return f.CalledFunction(call) == nil })
 	}
 	return inlined
+}
+
+// mayBecomeDirect reports whether a call goes through a pointer in a local object, or in its table of virtual functions.
+func (in *inliner) mayBecomeDirect(call ir.Inst) bool {
+	if !in.f.Op(call).IsCall() {
+		return false
+	}
+	v := in.f.Callee(call)
+	for loads := 0; loads < 2 && in.op(v) == ir.OpLoad; loads++ {
+		if v = in.objectOf(in.operand(v, 0)); in.op(v) == ir.OpAlloca || in.op(v).IsCall() {
+			return true
+		}
+	}
+	return false
 }
 
 // try inlines one call, or says why not. first says that no other has been inlined in this round.

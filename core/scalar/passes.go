@@ -46,7 +46,7 @@ func fresh[S any, P interface {
 
 // optimisation makes a function pass that leaves optnone and naked functions alone.
 func optimisation(name, summary string, newWorker func(*pass.Context) worker) pass.Pass {
-	return pass.Pass{Name: name, Summary: summary, NewWorker: func(c *pass.Context) (pass.Worker, error) {
+	return pass.Pass{Name: name, Summary: summary, Compacts: true, NewWorker: func(c *pass.Context) (pass.Worker, error) {
 		w := newWorker(c)
 		return func(u *pass.Unit) error {
 			if !u.Function.HasAttr(ir.AttrOptNone) && !u.Function.HasAttr(ir.AttrNaked) {

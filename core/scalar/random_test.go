@@ -2,7 +2,6 @@ package scalar_test
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -11,11 +10,7 @@ import (
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
-)
-
-var (
-	programs  = flag.Uint64("programs", 400, "how many random programs to optimise")
-	firstSeed = flag.Uint64("seed", 0, "the seed of the first")
+	"github.com/tenon/tenon/internal/seeds"
 )
 
 var passNames = []string{
@@ -45,7 +40,8 @@ func randomSource(seed uint64, debugInfo bool) string {
 
 func TestRandomProgramsInRandomOrders(t *testing.T) {
 	events, undefined, counts := 0, uint64(0), map[string]int{}
-	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+	_, programs := seeds.Span(400)
+	for seed := range seeds.Each(400) {
 		source, steps := randomSource(seed, false), randomPipeline(rand.New(rand.NewPCG(seed, 1)))
 		m := irtest.Parse(t, source)
 		want := irtest.Run(m)
@@ -67,11 +63,11 @@ func TestRandomProgramsInRandomOrders(t *testing.T) {
 		}
 	}
 	t.Logf("%d events compared, %d programs with undefined behaviour; %v", events, undefined, counts)
-	if undefined > *programs/10 {
+	if undefined > programs/10 {
 		t.Errorf("%d programs have undefined behaviour, and so test little", undefined)
 	}
 	for _, what := range []string{"allocas split", "edges threaded", "loads forwarded", "loops rotated", "instructions hoisted", "calls inlined", "stores removed"} {
-		if *programs >= 400 && counts[what] == 0 {
+		if programs >= 400 && counts[what] == 0 {
 			t.Errorf("no %s", what)
 		}
 	}
@@ -89,7 +85,7 @@ func blame(t *testing.T, m *ir.Module, steps []string, want irtest.Trace) {
 }
 
 func TestDebugInfoChangesNoCode(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*programs/4; seed++ {
+	for seed := range seeds.Each(100) {
 		pipeline := strings.Join(randomPipeline(rand.New(rand.NewPCG(seed, 2))), ",")
 		plain, described := irtest.Parse(t, randomSource(4*seed+1, false)), irtest.Parse(t, randomSource(4*seed+1, true))
 		optimise(t, plain, pipeline)

@@ -91,7 +91,8 @@ const algebra = `
 
 (icmp.ne x 0)                     -> x                          if (bool x)
 (icmp.eq x -1)                    -> x                          if (bool x)
-(icmp.E x C)                      -> (xor x -1)                 if (bool x)
+(icmp.eq x 0)                     -> (xor x -1)                 if (bool x)
+(icmp.ne x -1)                    -> (xor x -1)                 if (bool x)
 (icmp.ugt x 0)                    -> (icmp.ne x 0)
 (icmp.ult x 1)                    -> (icmp.eq x 0)
 (icmp.U (zext x) C)               -> (icmp.U x (trunc C))       if (fitsu C x)
