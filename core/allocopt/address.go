@@ -10,17 +10,17 @@ import (
 
 // outlivesObject reports whether the result of julia.gc_loaded, which keeps its object alive, may
 // reach a callee that expects so, or the next iteration of a loop.
-func (o *function) outlivesObject(elements ir.Inst) bool {
-	flow := o.walker.Walk(o.f, elements.Value())
+func (x *function) outlivesObject(elements ir.Inst) bool {
+	flow := x.walker.Walk(x.f, elements.Value())
 	return flow.Escape() != nil || slices.ContainsFunc(flow.Pointers, func(p analysis.DerivedPointer) bool { return p.Merged })
 }
 
 // becomesManaged reports whether the function turns a raw address back into an object, or moves references through it.
-func (o *function) becomesManaged(address ir.Inst) bool {
-	f, m := o.f, o.f.Module
+func (x *function) becomesManaged(address ir.Inst) bool {
+	f, m := x.f, x.f.Module
 	for work, steps := []ir.Value{address.Value()}, 0; len(work) > 0; steps++ {
-		flow := o.walker.Walk(f, grow.Pop(&work))
-		if steps > lookahead || !o.spend(len(flow.Pointers)+len(flow.Uses)) {
+		flow := x.walker.Walk(f, grow.Pop(&work))
+		if steps > lookahead || !x.spend(len(flow.Pointers)+len(flow.Uses)) {
 			return true
 		}
 		for _, p := range flow.Pointers {
@@ -46,8 +46,8 @@ func (o *function) becomesManaged(address ir.Inst) bool {
 
 // reachesUnknownCode reports whether the result of julia.pointer_from_objref may be stored, returned
 // or passed to a function. It follows integers too, which is how Julia before 1.12 holds a Ptr.
-func (o *function) reachesUnknownCode(address ir.Inst) bool {
-	f := o.f
+func (x *function) reachesUnknownCode(address ir.Inst) bool {
+	f := x.f
 	object, _, _ := analysis.StripOffsets(f, f.Args(address)[0])
 	// A Memory holds a pointer to its own elements.
 	isOwnDataPointer := func(store ir.Inst) bool {
@@ -59,11 +59,11 @@ func (o *function) reachesUnknownCode(address ir.Inst) bool {
 	for work := []ir.Inst{address}; len(work) > 0; {
 		for use := range f.Uses(grow.Pop(&work).Value()) {
 			switch i, op := use.User, f.Op(use.User); {
-			case !o.spend(1):
+			case !x.spend(1):
 				return true
 			case op == ir.OpLoad || op == ir.OpICmp, op == ir.OpStore && (use.Operand == 1 || isOwnDataPointer(i)):
 			case (op == ir.OpAtomicRMW || op == ir.OpCmpXchg) && use.Operand == 0:
-			case f.CalledIntrinsic(i).IsMemIntrinsic() || o.runtime.roleOf(f, i) == roleElements:
+			case f.CalledIntrinsic(i).IsMemIntrinsic() || x.runtime.roleOf(f, i) == roleElements:
 			case op.IsCast() || op == ir.OpGetElementPtr || op == ir.OpPhi || op == ir.OpSelect || op == ir.OpAdd || op == ir.OpSub:
 				if !seen[i] {
 					seen[i], work = true, append(work, i)

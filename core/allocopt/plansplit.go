@@ -217,10 +217,10 @@ func (o *splitPlanner) findRooted(p *plan) {
 }
 
 // endInSameBlock returns the only end of a preserve region, if it is in the block of the beginning.
-func (o *function) endInSameBlock(begin ir.Inst) ir.Inst {
+func (x *function) endInSameBlock(begin ir.Inst) ir.Inst {
 	var end ir.Inst
-	for use := range o.f.Uses(begin.Value()) {
-		if end != 0 || o.f.BlockOf(use.User) != o.f.BlockOf(begin) {
+	for use := range x.f.Uses(begin.Value()) {
+		if end != 0 || x.f.BlockOf(use.User) != x.f.BlockOf(begin) {
 			return 0
 		}
 		end = use.User

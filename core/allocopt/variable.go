@@ -115,9 +115,9 @@ func (o *webFinder) uniteVariables(accesses []variableAccess) []int32 {
 }
 
 // assigned returns the value that an evAssign gives its variable.
-func (o *function) assigned(e *event) ir.Value {
-	if o.f.Op(e.User) == ir.OpStore {
-		return o.f.Operand(e.User, 0)
+func (x *function) assigned(e *event) ir.Value {
+	if x.f.Op(e.User) == ir.OpStore {
+		return x.f.Operand(e.User, 0)
 	}
-	return o.f.Module.Zero(o.reference)
+	return x.f.Module.Zero(x.reference)
 }
