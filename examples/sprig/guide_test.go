@@ -48,7 +48,7 @@ func TestGuidesCommandsPrintWhatItShows(t *testing.T) {
 
 func TestCodeInTheDocsComesFromTestedPrograms(t *testing.T) {
 	flatten := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	programs := flatten(read(t, "examples/sprig/*.*", "examples/ownpass/*.go", "core/ir/example_test.go"))
+	programs := flatten(read(t, "examples/sprig/*.*", "examples/ownpass/*.go", "core/*/example_test.go"))
 	for _, page := range []string{"docs/guide-language.md", "docs/go-api.md"} {
 		for _, block := range blocks(t, page, "go|sprig") {
 			if !strings.Contains(programs, flatten(block)) {
