@@ -24,6 +24,7 @@ func Passes() []pass.Pass {
 type scratch struct {
 	cfg        analysis.CFG
 	dom        analysis.DomTree
+	forest     analysis.LoopForest
 	labels     Labels
 	tables     tables
 	coldFinder coldFinder
@@ -38,7 +39,8 @@ func (s *scratch) findLoops() *analysis.LoopForest {
 		return nil
 	}
 	s.dom.Compute(&s.cfg)
-	return analysis.NewLoopForest(&s.dom)
+	s.forest.Compute(&s.dom)
+	return &s.forest
 }
 
 // open moves a function, whose graph is at hand, into the workspace.

@@ -75,7 +75,7 @@ func judgeLoops(x *Extractor, forest *analysis.LoopForest) []Region {
 		if loop.Depth > maxListedDepth {
 			continue
 		}
-		r := Region{Blocks: loop.Blocks, Depth: loop.Depth}
+		r := Region{Blocks: slices.Clone(loop.Blocks), Depth: loop.Depth}
 		switch {
 		case f.HasAttr(ir.AttrOptNone):
 			r.Skipped = "the function is optnone"

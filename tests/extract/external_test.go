@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"debug/elf"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -66,26 +65,25 @@ func sizeOf(t *testing.T, module []byte) (size codeSize) {
 	return size
 }
 
+// TestHotBytes is for optimised x86-64 modules, such as those that packages.sh builds.
 func TestHotBytes(t *testing.T) {
 	if !ircorpus.Whole() {
 		t.Skip("needs -corpus")
 	}
 	ours, theirs := 0, 0
 	for _, module := range ircorpus.Cases(t) {
-		name := module.Name
-		if !slices.Contains([]string{"pg-executor", "pg-numeric", "json-22-O2g", "rust-words-lto"}, name) {
-			continue
-		}
-		source, _ := module.Load(t)
-		m := load(t, source)
-		passes("hotcoldsplit").apply(t, m)
-		before, after := sizeOf(t, source), sizeOf(t, write(t, m, tenon.Text))
-		peer := sizeOf(t, testenv.Run(t, source, "opt-22", "-S", "-passes=hotcoldsplit"))
-		growth := 100 * float64(after.all-before.all) / float64(before.all)
-		t.Logf("%s: of %d hot bytes, Tenon takes out %d and LLVM %d; all code grows by %.1f%%", name, before.hot, before.hot-after.hot, before.hot-peer.hot, growth)
-		if ours, theirs = ours+before.hot-after.hot, theirs+before.hot-peer.hot; growth > 3 {
-			t.Errorf("%s grows by more than 3%%", name)
-		}
+		t.Run(module.Name, func(t *testing.T) {
+			source, _ := module.Load(t)
+			m := load(t, source)
+			passes("hotcoldsplit").apply(t, m)
+			before, after := sizeOf(t, source), sizeOf(t, write(t, m, tenon.Text))
+			peer := sizeOf(t, testenv.Run(t, source, "opt-22", "-S", "-passes=hotcoldsplit"))
+			growth := 100 * float64(after.all-before.all) / float64(before.all)
+			t.Logf("of %d hot bytes, Tenon takes out %d and LLVM %d; all code grows by %.1f%%", before.hot, before.hot-after.hot, before.hot-peer.hot, growth)
+			if ours, theirs = ours+before.hot-after.hot, theirs+before.hot-peer.hot; growth > 3 {
+				t.Error("that is more than 3%")
+			}
+		})
 	}
 	if 2*ours < 3*theirs {
 		t.Errorf("Tenon takes out %d bytes, less than 1.5 times LLVM's %d", ours, theirs)
