@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"flag"
 	"io"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/heap"
+	"github.com/tenon/tenon/internal/par"
 )
 
 // jobsFlag declares -j. The options are good once the flags are parsed.
@@ -44,19 +46,27 @@ func (in *invocation) loadModule(path string, options tenon.Options) (*ir.Module
 
 // loadModules is loadModule for several files, which it joins.
 func (in *invocation) loadModules(paths []string, options tenon.Options) (*ir.Module, error) {
-	sources, size := make([]tenon.Source, len(paths)), 0
+	if first := slices.Index(paths, "-"); first >= 0 && slices.Contains(paths[first+1:], "-") {
+		return nil, usageError("standard input can be read only once")
+	}
+	sources, failures := make([]tenon.Source, len(paths)), make([]error, len(paths))
+	size := 0
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil { // any error is reported when the file is read
 			size += int(info.Size())
 		}
 	}
-	for n, path := range paths {
-		name, data, err := in.readInput(path)
-		if err != nil {
-			return nil, err
-		}
-		sources[n] = tenon.Source{Name: name, Data: data}
-		heap.Prepare(2*size, tenon.FormatOf(data) == tenon.Bitcode) // each input has tables of its own
+	// A program may have thousands of files, so they are read on all cores, each with its own list of inputs.
+	opened := make([][]input, len(paths))
+	par.For(options.Jobs, len(paths), func(_, n int) {
+		reader := invocation{stdin: in.stdin}
+		sources[n].Name, sources[n].Data, failures[n] = reader.readInput(paths[n])
+		opened[n] = reader.inputs
+		heap.Prepare(min(len(paths), 2)*max(size, len(sources[n].Data)), tenon.FormatOf(sources[n].Data) == tenon.Bitcode)
+	})
+	in.inputs = append(in.inputs, slices.Concat(opened...)...)
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
 	}
 	m, warnings, err := tenon.LoadAll(sources, options)
 	in.report(warnings)

@@ -50,3 +50,18 @@ func TestAgeIsNamedAsTheCause(t *testing.T) {
 		}
 	}
 }
+
+// LLVM 22 reads this as -1, but the releases that Zig is built on do not.
+func TestOneWordIsNotSignExtendedPast64Bits(t *testing.T) {
+	const i128, variable = craftedFunction + 1, 0b10
+	m, err := Parse("", craft("zig 0.15.2", func(s *stream) { s.record(typeInt, 128) }, func(s *stream) {
+		s.record(moduleVariable, 0, 1, i128, variable, 2, 0, 0, 0)
+		s.inBlock(blockConstants, func() {
+			s.record(constSetType, i128)
+			s.record(constInt, fromSigned(-1))
+		})
+	}), Options{})
+	if err != nil || !strings.Contains(text.String(m), "global i128 18446744073709551615") {
+		t.Errorf("the constant is not 2^64-1 (error: %v)", err)
+	}
+}

@@ -114,7 +114,12 @@ func (d *decoder) number(t ir.Type) ir.Value {
 	if d.code != constFloat {
 		require(d.code < constByte && m.IsInt(t) || d.code >= constByte && m.IsByte(t), wrongLiteral)
 		if d.code == constInt || d.code == constByte {
-			return d.loader.Int(t, toSigned(d.take()))
+			// One word is never sign-extended past 64 bits: Zig writes "i128 18446744073709551615" as -1.
+			n := toSigned(d.take())
+			if n < 0 && m.Bits(t) > 64 {
+				return m.WideInt(t, []uint64{uint64(n), 0})
+			}
+			return d.loader.Int(t, n)
 		}
 		return d.wideInt(t, d.takeRest())
 	}

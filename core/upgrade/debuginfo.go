@@ -60,3 +60,18 @@ func (s step) ownerOf(md ir.MD) ir.MD {
 	}
 	return 0
 }
+
+// emptyDebugValues readies calls of llvm.dbg.* to be records. For "no value" a call takes any node, and a record only an empty one.
+func emptyDebugValues(m *ir.Module) {
+	for _, f := range m.Functions() {
+		for i := range f.AllInsts() {
+			if op := f.Op(i); op.IsDebug() && op != ir.OpDbgLabel {
+				for n, v := range f.Operands(i)[op.FirstLocation():] {
+					if len(m.NodeOperands(v.MD())) > 0 {
+						f.SetOperand(i, op.FirstLocation()+n, m.Node(ir.Tuple).Value())
+					}
+				}
+			}
+		}
+	}
+}

@@ -10,6 +10,9 @@ import "github.com/tenon/tenon/core/ir"
 // To rewrites a valid module for a dialect that is at least as new as its own. It uses one core.
 func To(m *ir.Module, dialect ir.Dialect) {
 	from := m.Dialect.Version
+	if m.Dialect.DebugIntrinsics && !dialect.DebugIntrinsics {
+		emptyDebugValues(m)
+	}
 	m.Dialect = dialect
 	if from >= dialect.Version {
 		return

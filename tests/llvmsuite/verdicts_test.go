@@ -47,9 +47,15 @@ func expected(row []string) string {
 	return verdict
 }
 
-func TestVerdicts(t *testing.T) {
-	corpus, folder := testenv.External(t, "llvm-tests"), t.TempDir()
+// unpack returns the folder of the corpus, and one with its files.
+func unpack(t *testing.T) (corpus, folder string) {
+	corpus, folder = testenv.External(t, "llvm-tests"), t.TempDir()
 	testenv.Run(t, nil, "tar", "-C", folder, "-xf", filepath.Join(corpus, "tests.tar.xz"))
+	return corpus, folder
+}
+
+func TestVerdicts(t *testing.T) {
+	corpus, folder := unpack(t)
 	table, err := os.ReadFile(filepath.Join(corpus, "verdicts.tsv"))
 	if err != nil {
 		t.Fatal(err)

@@ -21,7 +21,7 @@ func survive(t *testing.T, what string, data []byte) {
 	}()
 	got, err := convert(data, 1)
 	if err != nil {
-		if strings.Contains(err.Error(), "internal error") {
+		if strings.Contains(err.Error(), "internal error") || strings.Contains(err.Error(), "runtime error") {
 			t.Errorf("%s: %v", what, err)
 		}
 		return
@@ -56,10 +56,14 @@ func TestDamagedInput(t *testing.T) {
 		t.Run(name+" bitcode", func(t *testing.T) { damage(t, mustConvert(t, source).bitcode) })
 		t.Run(name+" bitcode from LLVM", func(t *testing.T) { damage(t, testenv.Run(t, source, tool("llvm-as", release))) })
 	}
+	for _, name := range []string{"llvm23.ll", "written/llvm7.bc", "written/llvm8.bc", "written/zig.bc"} {
+		t.Run(name, func(t *testing.T) { damage(t, readFile(t, "testdata/"+name)) })
+	}
+	t.Run("llvm23 bitcode", func(t *testing.T) { damage(t, mustConvert(t, readFile(t, "testdata/llvm23.ll")).bitcode) })
 }
 
 func fuzz(f *testing.F, form func(output) []byte) {
-	for _, path := range []string{"testdata/newest.ll", "testdata/oldest.ll"} {
+	for _, path := range []string{"testdata/newest.ll", "testdata/oldest.ll", "testdata/llvm23.ll"} {
 		seed, err := convert(readFile(f, path), 1)
 		if err != nil {
 			f.Fatal(err)
