@@ -10,7 +10,10 @@ import (
 // A malformed is what the reader panics with on bad input. decoder.try turns it into an error.
 type malformed string
 
-const shortRecord = malformed("a record has too few operands")
+const (
+	shortRecord = malformed("a record has too few operands")
+	tooManyBits = malformed("a number has more than 64 bits")
+)
 
 func fail(format string, args ...any) { panic(malformed(fmt.Sprintf(format, args...))) }
 
@@ -40,8 +43,22 @@ const maxAbbreviation = 128
 
 // An operandFormat is an encoding with its width or its literal value.
 type operandFormat struct {
+	literal  uint64
+	mask     uint32 // of width bits
+	whole    int64  // bits that are at most this are the whole operand, and need no decoding
 	encoding encoding
-	n        uint64
+	width    uint8
+}
+
+func formatOf(e encoding, width uint64) operandFormat {
+	f := operandFormat{encoding: e, width: uint8(width), mask: 1<<width - 1, whole: -1}
+	switch e {
+	case literal, fixed:
+		f.whole = int64(f.mask)
+	case variable:
+		f.whole = int64(f.mask >> 1)
+	}
+	return f
 }
 
 // An abbreviation is the format of a record: its code, then its operands. An array is followed by its element.
@@ -99,7 +116,7 @@ func (c *cursor) variable(width uint64) uint64 {
 	more := uint64(1) << ((width - 1) & 63)
 	var n uint64
 	for shift := uint64(0); ; shift += width - 1 {
-		require(shift < 64, "a number has more than 64 bits")
+		require(shift < 64, tooManyBits)
 		chunk := c.fixed(width)
 		n |= chunk & (more - 1) << (shift & 63)
 		if chunk < more {
@@ -185,15 +202,29 @@ func (c *cursor) next() bool {
 			c.defineAbbreviation()
 			continue
 		case entryRecord:
-			var head [2]uint64
-			c.sixes(head[:])
-			c.code, c.ops = min(head[0], isBlock-1), c.room(0, head[1], 6)
-			c.sixes(c.ops)
+			c.unabbreviated()
 		default:
 			require(entry-firstAbbreviation < uint64(len(c.abbreviations)), "a record has an abbreviation that is not defined")
 			c.abbreviated(c.abbreviations[entry-firstAbbreviation])
 		}
 		return true
+	}
+}
+
+// unabbreviated reads a code, a count and so many operands, all in chunks of six bits.
+func (c *cursor) unabbreviated() {
+	code, count, word := uint64(0), uint64(0), peek(c.data, c.pos)
+	switch {
+	case word&0o4040 == 0:
+		code, count, c.pos = word&31, word>>6&31, c.pos+12
+	case word&0o404040 == 0o40: // as in a call
+		code, count, c.pos = word&31|word>>6&31<<5, word>>12&31, c.pos+18
+	default:
+		code, count = min(c.variable(6), isBlock-1), c.variable(6)
+	}
+	if c.code, c.ops = code, nil; count > 0 {
+		c.ops = c.room(0, count, 6)
+		c.sixes(c.ops)
 	}
 }
 
@@ -226,19 +257,21 @@ func (c *cursor) defineAbbreviation() {
 	for i := range int(n) {
 		format := &formats[i%maxAbbreviation]
 		if c.fixed(1) == 1 {
-			format.n = c.variable(8)
+			*format = formatOf(literal, 0)
+			format.literal = c.variable(8)
 			continue
 		}
-		switch format.encoding = encoding(c.fixed(3)); format.encoding {
+		e, width := encoding(c.fixed(3)), uint64(0)
+		switch e {
 		case fixed, variable:
-			format.n = c.variable(5)
-			require(format.n <= 32, bad)
-			usable = usable && *format != operandFormat{variable, 1}
-			if format.n == 0 {
-				format.encoding = literal
+			width = c.variable(5)
+			require(width <= 32, bad)
+			usable = usable && (e == fixed || width != 1)
+			if width == 0 {
+				e = literal
 			}
 		case char6:
-			format.n = 6
+			width = 6
 		case array:
 			usable = usable && i > 0 && i == len(formats)-2
 		case blob:
@@ -246,6 +279,7 @@ func (c *cursor) defineAbbreviation() {
 		default:
 			panic(bad)
 		}
+		*format = formatOf(e, width)
 	}
 	if !usable {
 		formats = nil
@@ -263,34 +297,41 @@ func (c *cursor) abbreviated(formats abbreviation) {
 	}
 	require(len(formats) > 0, "a record has an abbreviation that is not valid")
 	c.blob = nil
-	data, pos, ops := c.data, c.pos, c.store[:len(formats)]
-scalars:
-	for i, format := range formats {
-		if format.encoding == literal {
-			ops[i] = format.n
+	ops, pos := c.store[:len(formats)], c.pos
+	word, loaded := peek(c.data, pos), pos+57
+	for i := range formats {
+		f := &formats[i]
+		width := uint64(f.width)
+		if pos+width > loaded {
+			word, loaded = peek(c.data, pos), pos+57
+		}
+		n := word & uint64(f.mask)
+		word, pos = word>>(width&63), pos+width
+		if int64(n) <= f.whole {
+			ops[i] = n | f.literal
 			continue
 		}
-		word := peek(data, pos)
-		mask := uint64(1)<<(format.n&63) - 1
-		n := word & mask
-		switch {
-		case format.encoding == fixed, format.encoding == variable && n <= mask>>1:
-			pos += format.n
-		case format.encoding == variable && word>>(format.n&63)&mask <= mask>>1 && format.n <= 16:
-			n = n&(mask>>1) | word>>(format.n&63)&mask<<((format.n-1)&63)
-			pos += 2 * format.n
-		case format.encoding == variable:
+		if f.encoding != variable {
 			c.pos = pos
-			n = c.variable(format.n)
-			pos = c.pos
-		case format.encoding == char6:
-			n = uint64(char6Alphabet[n&63])
-			pos += 6
-		default:
-			c.pos = pos
+			if f.encoding == char6 {
+				ops[i] = uint64(char6Alphabet[n&63])
+				continue
+			}
 			ops = c.sequence(i, formats[i:])
 			pos = c.pos
-			break scalars
+			break
+		}
+		n &= uint64(f.whole)
+		for shift := width - 1; ; shift += width - 1 {
+			require(shift < 64, tooManyBits)
+			if pos+width > loaded {
+				word, loaded = peek(c.data, pos), pos+57
+			}
+			chunk := word & uint64(f.mask)
+			word, pos, n = word>>(width&63), pos+width, n|chunk&uint64(f.whole)<<(shift&63)
+			if int64(chunk) <= f.whole {
+				break
+			}
 		}
 		ops[i] = n
 	}
@@ -316,18 +357,18 @@ func (c *cursor) sequence(first int, formats abbreviation) []uint64 {
 		}
 		return c.store[:first+len(elements)]
 	}
-	element := formats[1]
+	element, width := &formats[1], uint64(formats[1].width)
 	require(element.encoding != literal || n == 0, "an array has elements of no width")
-	elements := c.room(first, n, element.n)
+	elements := c.room(first, n, width)
 	switch {
-	case element == operandFormat{variable, 6}:
+	case element.encoding == variable && width == 6:
 		c.sixes(elements)
 	case element.encoding == variable:
 		for i := range elements {
-			elements[i] = c.variable(element.n)
+			elements[i] = c.variable(width)
 		}
 	default:
-		c.fixedWidths(elements, element.n)
+		c.fixedWidths(elements, width)
 		if element.encoding == char6 {
 			for i, n := range elements {
 				elements[i] = uint64(char6Alphabet[n&63])

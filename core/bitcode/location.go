@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // A locationKey is the operands of a DILocation, which are in the order of its record.
@@ -23,19 +24,18 @@ const (
 )
 
 func (d *decoder) readLocation() ir.MD {
-	m := d.m
-	number := func(n, limit uint64) ir.MD {
-		return bitIf(n != 0 && n <= limit, m.Number(n)) // as in LLVM, a column that is too large is unknown
-	}
+	m, ops := d.m, d.takeMany(locationImplicit)
 	var key locationKey
-	key[locationLine] = m.Number(d.take() & math.MaxUint32)
-	key[locationColumn] = number(d.take(), math.MaxUint16)
-	key[locationScope] = d.node(d.take() - 1)
-	if inlinedAt := d.take(); inlinedAt != 0 {
+	key[locationLine] = m.Number(ops[locationLine] & math.MaxUint32)
+	key[locationColumn] = d.optionalNumber(ops[locationColumn], math.MaxUint16)
+	key[locationScope] = d.node(ops[locationScope] - 1)
+	if inlinedAt := ops[locationInlinedAt]; inlinedAt != 0 {
 		key[locationInlinedAt] = d.node(inlinedAt - 1)
 	}
-	key[locationImplicit] = number(d.optional(), 1)
-	key[locationAtomGroup], key[locationAtomRank] = number(d.optional(), math.MaxUint64), number(d.optional(), math.MaxUint8)
+	limits := [...]uint64{1, math.MaxUint64, math.MaxUint8} // of the fields that are left
+	for i, n := range d.takeMany(uint64(min(len(d.ops), len(limits)))) {
+		key[locationImplicit+i] = d.optionalNumber(n, limits[i])
+	}
 	d.finish()
 	slot := d.locations.find(&key)
 	if slot.md == 0 {
@@ -45,10 +45,19 @@ func (d *decoder) readLocation() ir.MD {
 	return slot.md
 }
 
+// optionalNumber returns null for 0 and, as LLVM does with a column, for a number that is too large.
+func (d *decoder) optionalNumber(n, limit uint64) ir.MD {
+	if n-1 >= limit {
+		return 0
+	}
+	return d.m.Number(n)
+}
+
 // A locationSet merges the equal locations of one function, which the file spells out at each instruction.
 type locationSet struct {
-	entries []locationEntry
-	slots   []uint32 // positions in entries, plus 1
+	entries  []locationEntry
+	slots    []uint64 // a hash, and below it a position in entries plus 1
+	expected int
 }
 
 type locationEntry struct {
@@ -56,34 +65,44 @@ type locationEntry struct {
 	md  ir.MD
 }
 
-func (s *locationSet) reset() {
-	s.entries, s.slots = s.entries[:0], s.slots[:0]
-}
+// reset empties the set, which expects about n locations if it gets any.
+func (s *locationSet) reset(n int) { s.entries, s.slots, s.expected = s.entries[:0], s.slots[:0], n }
 
 // find returns the entry for a key, which it adds if need be.
 func (s *locationSet) find(key *locationKey) *locationEntry {
-	if 2*len(s.entries) >= len(s.slots) {
-		s.slots = append(s.slots[:0], make([]uint32, max(128, 8*len(s.entries)))...)
-		for i := range s.entries {
-			*s.slot(&s.entries[i].key) = uint32(i + 1)
-		}
-	}
-	slot := s.slot(key)
-	if *slot == 0 {
-		s.entries = append(s.entries, locationEntry{key: *key})
-		*slot = uint32(len(s.entries))
-	}
-	return &s.entries[*slot-1]
-}
-
-func (s *locationSet) slot(key *locationKey) *uint32 {
 	const odd = 0x9e3779b97f4a7c15
+	if 2*len(s.entries) >= len(s.slots) {
+		s.enlarge()
+	}
 	place := uint64(key[locationLine])<<32 | uint64(key[locationColumn]^key[locationAtomGroup]<<12)
 	scope := uint64(key[locationScope])<<32 | uint64(key[locationInlinedAt]^key[locationAtomRank]<<24)
 	high, low := bits.Mul64(place^odd, scope^odd>>1)
-	for i := high ^ low; ; i++ {
-		if slot := &s.slots[i&uint64(len(s.slots)-1)]; *slot == 0 || s.entries[*slot-1].key == *key {
-			return slot
+	hash := (high ^ low) & math.MaxUint32
+	for i := hash; ; i++ {
+		slot := &s.slots[i&uint64(len(s.slots)-1)]
+		if *slot == 0 {
+			s.entries = append(s.entries, locationEntry{key: *key})
+			*slot = hash<<32 | uint64(len(s.entries))
+			return &s.entries[len(s.entries)-1]
 		}
+		if *slot>>32 == hash && s.entries[uint32(*slot)-1].key == *key {
+			return &s.entries[uint32(*slot)-1]
+		}
+	}
+}
+
+func (s *locationSet) enlarge() {
+	old := s.slots
+	if len(old) == 0 {
+		s.slots = grow.Zeroed(old, 4<<bits.Len(uint(s.expected)))
+		return
+	}
+	s.slots = make([]uint64, 4*len(old))
+	for _, slot := range old {
+		i, mask := slot>>32, uint64(len(s.slots)-1)
+		for slot != 0 && s.slots[i&mask] != 0 {
+			i++
+		}
+		s.slots[i&mask] |= slot
 	}
 }

@@ -103,6 +103,7 @@ func (s *scanner) note(kind mentionKind, handle uint32) {
 func (s *scanner) scan(f *ir.Function) {
 	m, asCalls := s.m, s.m.Dialect.DebugIntrinsics
 	var location ir.MD
+	f.Prefetch()
 	for i := range f.AllInsts() {
 		info := f.Info(i)
 		s.note(mentionType, uint32(info.Type))

@@ -33,7 +33,7 @@ type file struct {
 	newestShown   int
 	attrGroups    map[uint64]attrGroup
 	attrLists     []ir.AttrList
-	attachKinds   map[uint64]ir.AttachKind
+	attachKinds   []ir.AttachKind // each plus 1
 	bundleTags    []string
 	syncScopes    []ir.SyncScope
 	sections, gcs []string

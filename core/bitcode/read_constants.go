@@ -70,7 +70,7 @@ func (d *decoder) simpleConstant(t, pointee ir.Type) ir.Value {
 	m := d.m
 	switch d.code {
 	case constZero:
-		return m.Zero(t)
+		return d.loader.Zero(t)
 	case constUndef:
 		return m.Undef(t)
 	case constPoison:

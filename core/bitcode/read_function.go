@@ -37,6 +37,8 @@ type bodyState struct {
 func (d *decoder) readFunction(f *ir.Function, block span) {
 	d.beginFunction(f)
 	d.enter(block)
+	const bitsPerLocation = 192 // as clang writes them
+	d.locations.reset(int(d.remaining() / bitsPerLocation))
 	for d.next() {
 		switch d.code {
 		case instBlockCount:
@@ -102,7 +104,6 @@ func (d *decoder) beginFunction(f *ir.Function) {
 	d.metadata, d.wrapped, d.wrappedValues = d.metadata[:d.firstLocalMetadata], d.wrapped[:0], d.wrappedValues[:0]
 	d.numBlocks, d.started, d.lastLocation = 0, 0, 0
 	d.insts, d.expected, d.names = d.insts[:0], d.expected[:0], d.names[:0]
-	d.locations.reset()
 }
 
 func (d *decoder) endFunction() {

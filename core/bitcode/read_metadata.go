@@ -182,15 +182,16 @@ func (d *decoder) readModuleMetadata() {
 
 // readAttachmentList takes pairs of a kind and a node, and returns them after those of a list.
 func (d *decoder) readAttachmentList(before ir.Attachments) ir.Attachments {
+	const noSuchKind = malformed("an attachment has a kind that is not defined")
 	const longestToExtend = 256 // each extension makes a new list
 	d.attachments = append(d.attachments[:0], d.m.AttachmentsOf(before)...)
 	require(len(d.attachments) <= longestToExtend, "too many records attach metadata to the same thing")
 	for len(d.ops) > 0 {
-		kind, ok := d.attachKinds[d.take()]
-		require(ok, "an attachment has a kind that is not defined")
-		d.attachments = append(d.attachments, ir.Attachment{Kind: kind, Node: d.node(d.take())})
+		kind := entry(d.attachKinds, d.take(), noSuchKind)
+		require(kind != 0, noSuchKind)
+		d.attachments = append(d.attachments, ir.Attachment{Kind: kind - 1, Node: d.node(d.take())})
 	}
-	return d.m.Attachments(d.attachments...)
+	return d.loader.Attachments(d.attachments)
 }
 
 // readStrings reads a blob that holds the lengths of strings, and then their bytes.

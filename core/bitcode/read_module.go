@@ -17,7 +17,7 @@ type link struct {
 func (d *decoder) readModule() {
 	m := d.m
 	d.functionTypes = map[*ir.Function]uint64{}
-	d.attrGroups, d.attachKinds = map[uint64]attrGroup{}, map[uint64]ir.AttachKind{}
+	d.attrGroups = map[uint64]attrGroup{}
 	readers := [numBlocks]func(){
 		blockInfo: d.readBlockInfo, blockTypes: d.readTypes, blockAttrGroups: d.readAttrGroups,
 		blockAttrLists: d.readAttrLists, blockConstants: d.readConstants, blockMetadata: d.readMetadata,
@@ -309,7 +309,9 @@ func (d *decoder) readAttachKinds() {
 func (d *decoder) readAttachKind() {
 	id := d.take()
 	require(len(d.ops) > 0, "a kind of metadata has no name")
-	d.attachKinds[id] = d.m.AttachKind(d.text(d.ops))
+	require(id < max(1<<16, uint64(len(d.data))), "a kind of metadata has a number that is too large") // writers count from 0
+	d.attachKinds = grow.Cover(d.attachKinds, int(id))
+	d.attachKinds[id] = d.m.AttachKind(d.text(d.ops)) + 1
 }
 
 func (d *decoder) readBundleTags() {

@@ -27,6 +27,7 @@ type attachedInst struct {
 }
 
 func (e *encoder) writeFunction(f *ir.Function) {
+	f.Prefetch()
 	f.MakeNamesUnique()
 	e.f = f
 	b := e.open(blockFunction)
@@ -39,7 +40,7 @@ func (e *encoder) writeFunction(f *ir.Function) {
 
 	e.wrappers.begin(blockMetadata)
 	e.numWrappers = 0
-	e.locations.reset()
+	e.locations.reset(f.NumInsts() / 8)
 	e.stream, e.spare = e.spare, e.stream
 	e.begin(blockFunction)
 	e.writeInstructions()

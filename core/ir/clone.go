@@ -107,6 +107,6 @@ func (s *metadataStore) copy(from *metadataStore) {
 	s.nodes, s.strings = from.nodes.clone(), from.strings.clone()
 	for i := range s.nodes.n {
 		n := s.nodes.at(i)
-		n.operands = s.operands.clone(n.operands)
+		*n = makeNode(&s.operands, n.kind, n.distinct, n.operands(), n.offset())
 	}
 }

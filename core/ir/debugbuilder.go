@@ -68,8 +68,7 @@ func (d *DebugBuilder) appendTo(owner MD, field Field, element MD) {
 	if d.m.Field(owner, field) == 0 {
 		d.m.SetField(owner, field, d.m.NewNode(Tuple, false))
 	}
-	list := d.m.node(d.m.Field(owner, field))
-	list.operands = append(list.operands, element)
+	d.m.node(d.m.Field(owner, field)).push(element)
 }
 
 func (d *DebugBuilder) requireType(t MD, orVoid bool) MD {

@@ -100,6 +100,21 @@ func (f *Function) NumInsts() int { return len(f.insts) }
 // Weight estimates, in instructions, the work of going over the function and its header.
 func (f *Function) Weight() int { return 4 + len(f.insts) }
 
+// Prefetch draws the body into the processor's cache, for a walk that is the first in a while. A walk waits
+// for each instruction before it knows the next, but these loads overlap. The result means nothing.
+//
+//go:noinline
+func (f *Function) Prefetch() (sum uint32) {
+	const cacheLine, mostThatStay = 64, 1 << 13
+	for i := range min(len(f.insts), mostThatStay) {
+		sum += f.insts[i].count
+	}
+	for i := 0; i < min(len(f.operands), 2*mostThatStay); i += cacheLine / 4 {
+		sum += uint32(f.operands[i])
+	}
+	return sum
+}
+
 // NumBlocks returns a bound on the function's Block handles. Erased blocks count.
 func (f *Function) NumBlocks() int { return len(f.blocks) }
 

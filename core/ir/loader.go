@@ -26,6 +26,8 @@ type Loader struct {
 	// A run of the module's metadata strings that only this loader fills.
 	nextString, endString uint32
 	recentInts            [1 << recentIntBits]recentInt
+	recentLists           [256]recentList
+	null                  Value
 }
 
 // NewLoader returns a loader that fills m.
@@ -62,6 +64,37 @@ func (l *Loader) Int(t Type, n int64) Value {
 		*recent = recentInt{n, t, l.m.Int(t, n)}
 	}
 	return recent.value
+}
+
+// Zero is Module.Zero behind the same cache, for the types that most zeros have.
+func (l *Loader) Zero(t Type) Value {
+	if t >= I1 && t <= I64 {
+		return l.Int(t, 0)
+	}
+	if t != Ptr {
+		return l.m.Zero(t)
+	}
+	if l.null == 0 {
+		l.null = l.m.Zero(t)
+	}
+	return l.null
+}
+
+// Attachments is Module.Attachments behind a small cache, as most lists are one of a few !tbaa tags.
+func (l *Loader) Attachments(list []Attachment) Attachments {
+	if len(list) != 1 {
+		return l.m.Attachments(list...)
+	}
+	recent := &l.recentLists[int(list[0].Node)%len(l.recentLists)]
+	if recent.only != list[0] {
+		*recent = recentList{list[0], l.m.Attachments(list...)}
+	}
+	return recent.list
+}
+
+type recentList struct {
+	only Attachment
+	list Attachments
 }
 
 // Reference returns the address of a global that may not be defined yet. For a name, every call
@@ -123,7 +156,7 @@ func (l *Loader) ReserveNodes(n int) MD {
 
 // DefineNode fills a reserved node with a copy of the operands: one for each field, if the kind has fields.
 func (l *Loader) DefineNode(md MD, kind NodeKind, distinct bool, operands []MD, offset int) {
-	*l.m.node(md) = node{l.operands.clone(operands), uint32(offset + 1), kind, distinct}
+	*l.m.node(md) = makeNode(&l.operands, kind, distinct, operands, offset)
 }
 
 // String is Module.String without the search for an equal one.

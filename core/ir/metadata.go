@@ -3,6 +3,7 @@ package ir
 import (
 	"slices"
 	"sync"
+	"unsafe"
 )
 
 // An MD is a piece of metadata: a node, a string, a constant, or a number in a debug-info node.
@@ -42,6 +43,9 @@ func (md MD) Kind() MDKind {
 // IsNode reports whether the metadata is a node.
 func (md MD) IsNode() bool { return md-1 < mdIndexMask }
 
+// IsNumberBelow reports whether the metadata is a number below a bound, which is at most 2^31.
+func (md MD) IsNumberBelow(bound uint32) bool { return uint32(md-mdNumber) < bound }
+
 // Index returns a node's position below NumNodes, or a string's below NumStrings.
 func (md MD) Index() int { return int(md & mdIndexMask) }
 
@@ -76,11 +80,43 @@ func (v Value) MD() MD {
 	return 0
 }
 
+// A node takes 16 bytes, as a module with debug info has as many nodes as instructions.
 type node struct {
-	operands []MD
-	offset   uint32 // in the source, plus 1
+	first    *MD // of the operands
+	count    uint32
 	kind     NodeKind
 	distinct bool
+	placed   bool // one more word follows the operands: the node's offset in the source
+}
+
+func (n *node) operands() []MD { return unsafe.Slice(n.first, n.count) }
+
+func (n *node) offset() int {
+	if !n.placed {
+		return -1
+	}
+	return int(unsafe.Slice(n.first, n.count+1)[n.count])
+}
+
+// makeNode returns a node with a copy of the operands. offset is its place in the source, or -1.
+func makeNode(store *arena[MD], kind NodeKind, distinct bool, operands []MD, offset int) node {
+	placed := offset >= 0
+	words := store.alloc(len(operands) + int(flagIf(placed, 1)))
+	if copy(words, operands); placed {
+		words[len(operands)] = MD(offset)
+	}
+	return node{unsafe.SliceData(words), uint32(len(operands)), kind, distinct, placed}
+}
+
+// push adds an operand to a node that was made with none, and has only been pushed to since.
+func (n *node) push(operand MD) {
+	if n.count&(n.count-1) == 0 { // the room doubles at each power of two
+		larger := make([]MD, max(1, 2*n.count))
+		copy(larger, n.operands())
+		n.first = &larger[0]
+	}
+	n.count++
+	n.operands()[n.count-1] = operand
 }
 
 // metadataStore does not merge what is read: a module from LLVM has no duplicates, and LLVM
@@ -159,7 +195,7 @@ func (m *Module) addNode(kind NodeKind, distinct bool, operands []MD) MD {
 	if fields := kind.Fields(); fields != nil && len(fields) != len(operands) {
 		panic("ir: a " + kind.String() + " needs one operand for each of its fields")
 	}
-	return MD(m.metadata.nodes.add(node{operands: m.metadata.operands.clone(operands), kind: kind, distinct: distinct}))
+	return MD(m.metadata.nodes.add(makeNode(&m.metadata.operands, kind, distinct, operands, -1)))
 }
 
 // Node returns a node that is not distinct. Equal calls return the same node, so do not change it.
@@ -168,7 +204,7 @@ func (m *Module) Node(kind NodeKind, operands ...MD) MD {
 	hash := hashWords(handles[uint32](operands)) + uint32(kind)
 	matches := func(id uint32) bool {
 		n := m.node(MD(id))
-		return n.kind == kind && slices.Equal(n.operands, operands)
+		return n.kind == kind && slices.Equal(n.operands(), operands)
 	}
 	if id, ok := uniqued.find(hash, matches); ok {
 		return MD(id)
@@ -222,7 +258,7 @@ func (m *Module) DistinctDebugNode(kind NodeKind, fields Fields) MD {
 // CopyNode returns a new node like md.
 func (m *Module) CopyNode(md MD) MD {
 	n := m.node(md)
-	return m.NewNode(n.kind, n.distinct, n.operands...)
+	return m.NewNode(n.kind, n.distinct, n.operands()...)
 }
 
 // NodeKind returns the kind of a node, and NotANode for any other metadata.
@@ -241,25 +277,41 @@ func (m *Module) NodeOperands(md MD) []MD {
 	if !md.IsNode() {
 		return nil
 	}
-	return m.node(md).operands
+	return m.node(md).operands()
+}
+
+// A NodeView is a node's kind and operands, for a caller that reads several of its fields.
+type NodeView struct {
+	Operands []MD
+	Kind     NodeKind
+}
+
+// View returns the parts of metadata that is known to be a node.
+func (m *Module) View(md MD) NodeView {
+	n := m.node(md)
+	return NodeView{n.operands(), n.kind}
+}
+
+// Field returns a field of the node, or null if its kind has none such.
+func (n NodeView) Field(field Field) MD {
+	if slot := n.Kind.Slot(field); slot >= 0 {
+		return n.Operands[slot]
+	}
+	return 0
 }
 
 // NodeOffset returns where in the module's Source a node is defined, or -1.
-func (m *Module) NodeOffset(md MD) int { return int(m.node(md).offset) - 1 }
+func (m *Module) NodeOffset(md MD) int { return m.node(md).offset() }
 
 // SetNodeOperand changes a node that was read or that NewNode made.
-func (m *Module) SetNodeOperand(md MD, i int, to MD) { m.node(md).operands[i] = to }
+func (m *Module) SetNodeOperand(md MD, i int, to MD) { m.node(md).operands()[i] = to }
 
 // Field returns a field of a node. It is null if md is not a node with that field.
 func (m *Module) Field(md MD, field Field) MD {
 	if !md.IsNode() {
 		return 0
 	}
-	n := m.node(md)
-	if slot := n.kind.Slot(field); slot >= 0 {
-		return n.operands[slot]
-	}
-	return 0
+	return m.View(md).Field(field)
 }
 
 // NumberField returns the number in a field, or 0.

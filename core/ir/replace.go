@@ -51,7 +51,7 @@ func (m *Module) ReplaceGlobals(replacements map[*Global]Value) {
 		}
 	}
 	for md := range m.metadata.nodes.n {
-		operands := m.node(MD(md)).operands
+		operands := m.node(MD(md)).operands()
 		for n, operand := range operands {
 			if v := operand.Const(); changes(v) {
 				operands[n] = ConstMD(mapped[v.index()])

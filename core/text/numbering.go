@@ -96,6 +96,7 @@ func (n *numbering) addGroup(list ir.AttrList) {
 }
 
 func (n *numbering) addFunction(f *ir.Function) {
+	f.Prefetch()
 	n.addAttachments(f.Attachments)
 	for i := range f.AllInsts() {
 		info := f.Info(i)

@@ -58,7 +58,7 @@ func (p *parser) instAttachments(info *ir.Info) {
 			p.setAttachment(a)
 		}
 	}
-	info.Attachments = p.m.Attachments(p.attachments...)
+	info.Attachments = p.load.Attachments(p.attachments)
 }
 
 func (p *parser) setAttachment(a ir.Attachment) {

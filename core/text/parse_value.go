@@ -107,7 +107,7 @@ func (p *parser) simpleConstant(t ir.Type) ir.Value {
 	valid := t != ir.Label && t != ir.Metadata && m.Kind(t) != ir.KindFunction
 	switch word {
 	case "null":
-		v, valid = m.Zero(t), m.IsPointer(t)
+		v, valid = p.load.Zero(t), m.IsPointer(t)
 	case "true", "false":
 		v, valid = m.Bool(word == "true"), t == ir.I1
 	case "none":

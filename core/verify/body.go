@@ -60,6 +60,7 @@ func (c *checker) dominators() *analysis.DomTree {
 }
 
 func (c *checker) checkBody(f *ir.Function) {
+	f.Prefetch()
 	c.params, c.subprogram, c.variables = f.ParamTypes(), f.Subprogram(), c.variables[:0]
 	c.lastLoc, c.exception, c.hasCFG, c.hasDom, c.needs = 0, 0, false, false, 0
 	c.defs = append(c.defs[:0], make([]definition, f.NumInsts())...)

@@ -61,14 +61,15 @@ type checker struct {
 	constTypes []ir.Type // of the constants that any instruction may use
 	constStack []ir.Value
 	attrSets   []attrSummary
-	intrinsics map[ir.Value]*intrinsic
-	validAttrs memo // of an AttrList and a function type
-	validArgs  memo // of an AttrSet and a type
-	validUses  memo // of a node and an AttachKind
-	validRange memo // of a node and a type
+	intrinsics []*intrinsic // by the index of the function
+	validAttrs memo         // of an AttrList and a function type
+	validArgs  memo         // of an AttrSet and a type
+	validUses  memo         // of a node and an AttachKind
+	validRange memo         // of a node and a type
 	tbaa       tbaaState
 	scopeLists bitset.Set
 	path       []ir.MD
+	lastParent ir.MD // the last scope that was found fit to hold a location
 
 	body
 	cfg analysis.CFG
@@ -80,7 +81,7 @@ var spareCheckers = sync.Pool{New: func() any { return new(checker) }}
 
 func (r *run) newChecker() *checker {
 	c := spareCheckers.Get().(*checker)
-	c.run, c.intrinsics = r, map[ir.Value]*intrinsic{}
+	c.run = r
 	c.typeFacts, c.constTypes = grow.Zeroed(c.typeFacts, r.m.NumTypes()), grow.Zeroed(c.constTypes, r.m.NumConsts())
 	c.attrSets = grow.Zeroed(c.attrSets, r.m.NumAttrSets())
 	return c

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tenon/tenon/core/ir"
@@ -9,6 +10,20 @@ import (
 // ownerOf returns the subprogram that a local scope is in or, for a location, the one that holds
 // it after all inlining. It is null if there is none. Workers share the answers, so that a long chain is followed once.
 func (c *checker) ownerOf(md ir.MD) ir.MD {
+	if int(md) < len(c.owners) {
+		if known := ir.MD(c.owners[md].Load()); known.IsNode() {
+			return known
+		}
+	}
+	return c.findOwner(md)
+}
+
+// ownerOfChild is ownerOf for a location or a lexical block, most of which are asked about too seldom to be remembered.
+func (c *checker) ownerOfChild(n ir.NodeView) ir.MD {
+	return c.ownerOf(cmp.Or(n.Field(ir.FieldInlinedAt), n.Field(ir.FieldScope)))
+}
+
+func (c *checker) findOwner(md ir.MD) ir.MD {
 	const none = math.MaxUint32
 	m, path, owner := c.m, c.path[:0], uint32(none)
 	for mark := ir.MD(0); c.isNode(md) && md != mark; {
@@ -47,10 +62,14 @@ func (c *checker) ownerOf(md ir.MD) ir.MD {
 // location checks the debug location of an instruction of the function at hand.
 func (c *checker) location(loc ir.MD) string {
 	c.sawDebugInfo = true
+	var n ir.NodeView
+	if c.isNode(loc) {
+		n = c.m.View(loc)
+	}
 	switch {
-	case c.classOf(loc) != 1<<ir.DILocation:
+	case n.Kind != ir.DILocation:
 		return "the !dbg of an instruction must be a DILocation"
-	case c.subprogram != 0 && c.ownerOf(loc) != c.subprogram:
+	case c.subprogram != 0 && c.ownerOfChild(n) != c.subprogram:
 		return "the debug location is not in this function's subprogram"
 	}
 	c.lastLoc = loc

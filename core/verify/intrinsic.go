@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 )
 
 // An intrinsic is a declaration that has been checked against the table.
@@ -14,11 +15,12 @@ type intrinsic struct {
 }
 
 func (c *checker) intrinsicOfCallee(f *ir.Function) *intrinsic {
-	if known := c.intrinsics[f.Value()]; known != nil {
+	c.intrinsics = grow.Cover(c.intrinsics, f.Value().Index())
+	if known := c.intrinsics[f.Value().Index()]; known != nil {
 		return known
 	}
 	found, id := &intrinsic{typedArg: f.IntrinsicID().ElementTypeArg()}, f.IntrinsicID()
-	c.intrinsics[f.Value()] = found
+	c.intrinsics[f.Value().Index()] = found
 	isImmediate := func(n int) bool { return c.m.HasAttr(c.m.ParamAttrs(f.Attrs, n), ir.AttrImmArg) }
 	if id.IsKnown() {
 		form, ok := c.m.MatchIntrinsic(id, f.ValueType)

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +15,8 @@ import (
 func (c *checker) nodes(start, end int) {
 	m, rules := c.m, fieldRules()
 	for md := ir.MD(start); int(md) < end; md++ {
-		kind, operands := m.NodeKind(md), m.NodeOperands(md)
+		n := m.View(md)
+		kind, operands := n.Kind, n.Operands
 		p := problem{node: md, debug: true}
 		switch {
 		case kind == ir.Tuple:
@@ -27,7 +29,7 @@ func (c *checker) nodes(start, end int) {
 			p.message, p.debug = c.say("a %v needs one operand for each of its fields", kind), false
 		default:
 			if p.message = c.fields(kind, operands, rules[kind]); p.message == "" {
-				p.message = c.nodeRules(md, kind)
+				p.message = c.nodeRules(md, n)
 			}
 		}
 		if p.message != "" && c.reachable().Has(md.Index()) {
@@ -63,8 +65,15 @@ func (c *checker) metadataConstant(v ir.Value) string {
 }
 
 func (c *checker) fields(kind ir.NodeKind, operands []ir.MD, rules []fieldRule) string {
+	// Most fields are absent, a string or a small number, in no pattern. So sift those out without a branch for each.
+	var others uint32
 	for slot, md := range operands {
-		rule, is := &rules[slot], null
+		rule := &rules[slot]
+		others |= (^(uint32(rule.plain)>>(md.Kind()&31) | oneIf(md.IsNumberBelow(rule.bound))) & 1) << (slot & 31)
+	}
+	for ; others != 0; others &= others - 1 {
+		slot := bits.TrailingZeros32(others)
+		md, rule, is := operands[slot], &rules[slot], null
 		if md != 0 {
 			is = c.classOf(md)
 		}
@@ -85,6 +94,13 @@ func (c *checker) fields(kind ir.NodeKind, operands []ir.MD, rules []fieldRule) 
 		}
 	}
 	return ""
+}
+
+func oneIf(condition bool) (n uint32) {
+	if condition {
+		n = 1
+	}
+	return n
 }
 
 // holdsOnly reports whether each element of a list is of a class. A long list that many nodes share is read once.
@@ -126,7 +142,7 @@ const (
 // allowedTags holds the tags of each kind that has a choice. Zero stands for the kind's usual one.
 var allowedTags = sync.OnceValue(func() *[ir.NumNodeKinds][]uint64 {
 	var allowed [ir.NumNodeKinds][]uint64
-	for kind, names := range map[ir.NodeKind]string{
+	for kind, names := range [...]string{
 		ir.DIBasicType:      "null base_type unspecified_type string_type",
 		ir.DIFixedPointType: "null base_type",
 		ir.DIStringType:     "null string_type",
@@ -136,33 +152,39 @@ var allowedTags = sync.OnceValue(func() *[ir.NumNodeKinds][]uint64 {
 		ir.DITemplateValueParameter: "null template_value_parameter GNU_template_template_param GNU_template_parameter_pack",
 		ir.DIImportedEntity:         "imported_declaration imported_module",
 	} {
-		for _, row := range ir.DwarfTags {
-			if name := row.Name[len("DW_TAG_"):]; strings.Contains(names, name) && slices.Contains(strings.Fields(names), name) {
-				allowed[kind] = append(allowed[kind], row.Value)
-			}
+		for name := range strings.FieldsSeq(names) {
+			tag, _ := ir.DwarfTags.Lookup("DW_TAG_" + name)
+			allowed[kind] = append(allowed[kind], tag)
 		}
 	}
 	return &allowed
 })
 
-// nodeRules checks how the fields of a debug-info node, each valid on its own, go together.
-func (c *checker) nodeRules(md ir.MD, kind ir.NodeKind) string {
-	m := c.m
-	if kind == ir.DILocation || kind == ir.DILexicalBlock || kind == ir.DILexicalBlockFile {
-		switch parent := m.Field(md, ir.FieldScope); {
-		case m.NodeKind(parent) == ir.DISubprogram && !c.isDefinition(parent):
-			return c.say("the scope of a %v cannot be a declaration", kind)
-		case c.ownerOf(md) == 0:
-			return c.say("the scopes and inlining of this %v lead to no subprogram", kind)
-		case kind == ir.DILexicalBlock && m.NumberField(md, ir.FieldLine) == 0 && m.NumberField(md, ir.FieldColumn) != 0:
-			return "a DILexicalBlock with a column needs a line"
-		case kind == ir.DILocation && m.NumberField(md, ir.FieldAtomGroup) != 0 && m.NumberField(c.ownerOf(parent), ir.FieldKeyInstructions) == 0:
-			return "a location can have an atomGroup only in a subprogram with keyInstructions"
-		}
-		return ""
+// childRules checks a location or a lexical block.
+func (c *checker) childRules(n ir.NodeView) string {
+	m, parent := c.m, n.Field(ir.FieldScope)
+	switch {
+	case parent != c.lastParent && m.NodeKind(parent) == ir.DISubprogram && !c.isDefinition(parent):
+		return c.say("the scope of a %v cannot be a declaration", n.Kind)
+	case c.ownerOfChild(n) == 0:
+		return c.say("the scopes and inlining of this %v lead to no subprogram", n.Kind)
+	case n.Kind == ir.DILexicalBlock && m.NumberOf(n.Field(ir.FieldLine)) == 0 && m.NumberOf(n.Field(ir.FieldColumn)) != 0:
+		return "a DILexicalBlock with a column needs a line"
+	case m.NumberOf(n.Field(ir.FieldAtomGroup)) != 0 && m.NumberField(c.ownerOf(parent), ir.FieldKeyInstructions) == 0:
+		return "a location can have an atomGroup only in a subprogram with keyInstructions"
 	}
-	has := func(field ir.Field) bool { return m.Field(md, field) != 0 }
-	tag, flags := m.NumberField(md, ir.FieldTag), m.NumberField(md, ir.FieldFlags)
+	c.lastParent = parent
+	return ""
+}
+
+// nodeRules checks how the fields of a debug-info node, each valid on its own, go together.
+func (c *checker) nodeRules(md ir.MD, n ir.NodeView) string {
+	m, kind := c.m, n.Kind
+	if kind == ir.DILocation || kind == ir.DILexicalBlock || kind == ir.DILexicalBlockFile {
+		return c.childRules(n)
+	}
+	has := func(field ir.Field) bool { return n.Field(field) != 0 }
+	tag, flags := m.NumberOf(n.Field(ir.FieldTag)), m.NumberOf(n.Field(ir.FieldFlags))
 	switch tags := allowedTags()[kind]; {
 	case tags != nil && !slices.Contains(tags, tag) || tag == 0 && (has(ir.FieldTag) || kind == ir.GenericDINode):
 		return c.say("a %v cannot have this tag", kind)
@@ -175,11 +197,11 @@ func (c *checker) nodeRules(md ir.MD, kind ir.NodeKind) string {
 	}
 	switch kind {
 	case ir.DISubprogram:
-		return c.subprogramRules(md, flags)
+		return c.subprogramRules(md, n, flags)
 	case ir.DIDerivedType:
-		return c.derivedType(md, tag, flags)
+		return c.derivedType(n, tag, flags)
 	case ir.DICompositeType:
-		return c.compositeType(md, tag, flags)
+		return c.compositeType(n, tag, flags)
 	case ir.DICompileUnit:
 		return c.compileUnit(md)
 	case ir.DISubrange, ir.DIGenericSubrange:
@@ -211,13 +233,13 @@ func (c *checker) isDefinition(subprogram ir.MD) bool {
 	return c.m.NumberField(subprogram, ir.FieldSPFlags)&ir.SPFlagDefinition != 0
 }
 
-func (c *checker) subprogramRules(md ir.MD, flags uint64) string {
+func (c *checker) subprogramRules(md ir.MD, n ir.NodeView, flags uint64) string {
 	m := c.m
-	unit, declaration := m.Field(md, ir.FieldUnit), m.Field(md, ir.FieldDeclaration)
+	unit, declaration := n.Field(ir.FieldUnit), n.Field(ir.FieldDeclaration)
 	switch {
-	case m.Field(md, ir.FieldFile) == 0 && m.NumberField(md, ir.FieldLine) != 0:
+	case n.Field(ir.FieldFile) == 0 && m.NumberOf(n.Field(ir.FieldLine)) != 0:
 		return "a DISubprogram with a line needs a file"
-	case !c.isDefinition(md):
+	case m.NumberOf(n.Field(ir.FieldSPFlags))&ir.SPFlagDefinition == 0:
 		return unless(unit == 0 && declaration == 0 && flags&flagAllCallsDescribed == 0,
 			"a DISubprogram that is not a definition cannot have a unit, a declaration or DIFlagAllCallsDescribed")
 	case !m.IsDistinct(md) || unit == 0:
@@ -227,7 +249,7 @@ func (c *checker) subprogramRules(md ir.MD, flags uint64) string {
 	}
 	// Older releases leave behind the variables of a function that they have cloned or split.
 	if m.Dialect.Version >= ir.VersionOwnRetainedNodes {
-		for _, retained := range m.NodeOperands(m.Field(md, ir.FieldRetainedNodes)) {
+		for _, retained := range m.NodeOperands(n.Field(ir.FieldRetainedNodes)) {
 			if c.ownerOf(c.enclosingLocalScope(retained)) != md {
 				return "each of the retainedNodes of a DISubprogram must be in its scope"
 			}
@@ -241,12 +263,12 @@ func (c *checker) enclosingLocalScope(retained ir.MD) ir.MD {
 	return c.m.Field(cmp.Or(c.m.Field(retained, ir.FieldVar), retained), ir.FieldScope)
 }
 
-func (c *checker) derivedType(md ir.MD, tag, flags uint64) string {
+func (c *checker) derivedType(n ir.NodeView, tag, flags uint64) string {
 	m := c.m
-	switch base := m.Field(md, ir.FieldBaseType); {
+	switch base := n.Field(ir.FieldBaseType); {
 	case tag == tagVariable && flags&flagStaticMember == 0:
 		return "a DIDerivedType with DW_TAG_variable must be a static member"
-	case tag == tagPointerToMember && c.classOf(m.Field(md, ir.FieldExtraData))&(null|sourceType) == 0:
+	case tag == tagPointerToMember && c.classOf(n.Field(ir.FieldExtraData))&(null|sourceType) == 0:
 		return "the extraData of a pointer to a member must be a type"
 	case tag == tagSet && base != 0:
 		encoding := m.NumberField(base, ir.FieldEncoding)
@@ -255,24 +277,24 @@ func (c *checker) derivedType(md ir.MD, tag, flags uint64) string {
 			return "the baseType of a set must be an integer, an enumeration or a subrange"
 		}
 	}
-	return unless(m.Field(md, ir.FieldDwarfAddressSpace) == 0 || tag == ir.TagPointerType || tag == tagReference || tag == tagRValueReference,
+	return unless(n.Field(ir.FieldDwarfAddressSpace) == 0 || tag == ir.TagPointerType || tag == tagReference || tag == tagRValueReference,
 		"only a pointer or a reference can have a dwarfAddressSpace")
 }
 
-func (c *checker) compositeType(md ir.MD, tag, flags uint64) string {
+func (c *checker) compositeType(n ir.NodeView, tag, flags uint64) string {
 	m := c.m
-	switch elements := m.NodeOperands(m.Field(md, ir.FieldElements)); {
+	switch elements := m.NodeOperands(n.Field(ir.FieldElements)); {
 	case flags&flagReserved != 0:
 		return "a DICompositeType cannot have DIFlagReservedBit4"
 	case flags&flagVector != 0 && (len(elements) != 1 || c.classOf(elements[0]) != 1<<ir.DISubrange):
 		return "the elements of a vector must be one DISubrange"
-	case m.Field(md, ir.FieldDiscriminator) != 0 && tag != tagVariantPart:
+	case n.Field(ir.FieldDiscriminator) != 0 && tag != tagVariantPart:
 		return "only a variant part can have a discriminator"
 	case tag == ir.TagArrayType:
-		return unless(m.Field(md, ir.FieldBaseType) != 0, "an array needs a baseType")
+		return unless(n.Field(ir.FieldBaseType) != 0, "an array needs a baseType")
 	}
 	for _, field := range [...]ir.Field{ir.FieldDataLocation, ir.FieldAssociated, ir.FieldAllocated, ir.FieldRank} {
-		if m.Field(md, field) != 0 {
+		if n.Field(field) != 0 {
 			return c.say("only an array can have the field %v", field)
 		}
 	}

@@ -44,6 +44,10 @@ type fieldRule struct {
 	holds, elements class
 	what            string
 	limit           uint64 // of a number
+
+	// What is valid with no closer look: a bit for each such MDKind, and the numbers below a bound.
+	plain uint8
+	bound uint32
 }
 
 func listOf(elements class, what string) fieldRule {
@@ -106,12 +110,20 @@ var (
 var fieldRules = sync.OnceValue(func() *[ir.NumNodeKinds][]fieldRule {
 	var rules [ir.NumNodeKinds][]fieldRule
 	for kind := range ir.NumNodeKinds {
-		for _, spec := range kind.Fields() {
-			rules[kind] = append(rules[kind], ruleOf(spec))
+		rules[kind] = make([]fieldRule, len(kind.Fields()))
+		for slot, spec := range kind.Fields() {
+			rules[kind][slot] = ruleOf(spec)
 		}
 	}
 	for _, own := range ownFields {
 		rules[own.kind][own.kind.Slot(own.field)] = own.rule
+	}
+	for _, ofKind := range &rules {
+		for slot := range ofKind {
+			rule := &ofKind[slot]
+			rule.plain = uint8(oneIf(rule.holds&null != 0)<<ir.MDNull | oneIf(rule.holds&str != 0)<<ir.MDString)
+			rule.bound = oneIf(rule.holds&number != 0) * uint32(min(rule.limit, math.MaxInt32)+1)
+		}
 	}
 	return &rules
 })
