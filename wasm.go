@@ -76,7 +76,7 @@ func CompileWasm(modules []*ir.Module, options WasmOptions) (_ []byte, err error
 		options.Kind == WasmProgram && !link.Defines(inputs, "main", wasm.MainWithArguments, wasm.MainWithoutArguments, "_start")
 	program, err := link.Link(inputs, link.Options{
 		Reactor: isReactor, Exports: options.Exports, ExportAll: isReactor && len(options.Exports) == 0, Imports: options.Imports,
-		Fallback: link.Input{Name: libc.Name, Data: libc.Archive}, StackSize: options.StackSize, Strip: options.Strip,
+		Fallback: libc.Member, StackSize: options.StackSize, Strip: options.Strip,
 	})
 	if err != nil {
 		return nil, placeLinkErrors(err, modules)

@@ -141,6 +141,12 @@ func (fn *function) compareFloats(p ir.Predicate, left, right ir.Value) {
 	}
 }
 
+// isZeroTest reports whether a condition is shorter when it is negated.
+func (fn *function) isZeroTest(v ir.Value) bool {
+	i := fn.sole(v, ir.OpICmp)
+	return i != 0 && fn.f.Info(i).Pred == ir.EQ && fn.m.IsZero(fn.f.Operand(i, 1))
+}
+
 // pushCondition pushes an i32 that is zero if an i1 is false, or with negated if it is true.
 func (fn *function) pushCondition(v ir.Value, negated bool) { fn.pushTruth(v, negated, false) }
 

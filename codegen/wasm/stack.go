@@ -160,9 +160,10 @@ func (fn *function) compute(i ir.Inst) {
 	case fn.isVector(info.Type) || fn.isVector(fn.f.TypeOf(operands[0])):
 		fn.vector(i)
 	case op == ir.OpSelect:
-		fn.push(operands[1])
-		fn.push(operands[2])
-		fn.pushCondition(operands[0], false)
+		swap := count(fn.isZeroTest(operands[0]))
+		fn.push(operands[1+swap])
+		fn.push(operands[2-swap])
+		fn.pushCondition(operands[0], swap == 1)
 		fn.op(wasmbin.Select)
 	case op == ir.OpICmp:
 		fn.compareInts(info.Pred, operands[0], operands[1])

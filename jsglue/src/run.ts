@@ -89,8 +89,8 @@ async function moduleOf(wasm: BufferSource | WebAssembly.Module, maxMemory?: num
     if (maxMemory !== undefined) throw new TypeError("maxMemory needs the bytes of the program, not a WebAssembly.Module");
     return wasm;
   }
-  const bytes = ArrayBuffer.isView(wasm) ? new Uint8Array(wasm.buffer, wasm.byteOffset, wasm.byteLength) : new Uint8Array(wasm as ArrayBuffer);
-  const limited = limitMemory(bytes as Uint8Array<ArrayBuffer>, Math.floor((maxMemory ?? 2 ** 30) / pageSize));
+  const bytes = ArrayBuffer.isView(wasm) ? new Uint8Array(wasm.buffer, wasm.byteOffset, wasm.byteLength) : new Uint8Array(wasm);
+  const limited = limitMemory(bytes, Math.floor((maxMemory ?? 2 ** 30) / pageSize));
   return limited && WebAssembly.compile(limited);
 }
 

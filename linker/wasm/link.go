@@ -25,8 +25,9 @@ type Options struct {
 	ExportAll bool
 	// Imports names functions that may stay undefined. The host gives them, in the module "env".
 	Imports []string
-	// Fallback is an archive that defines only what no input does.
-	Fallback Input
+	// Fallback returns an object that defines a name which no input does, or nil. Like a member of an
+	// archive, that object is linked once, whichever of its names it is returned for.
+	Fallback func(name string) (*Object, error)
 	// StackSize is the bytes of the stack in memory. The default is DefaultStackSize.
 	StackSize uint32
 	// Strip leaves out the names of functions, which stack traces show.

@@ -67,26 +67,21 @@ func (l *linker) resolve(inputs []Input) {
 	for _, name := range append([]string{l.entry()}, l.Exports...) {
 		l.refer(&Symbol{Name: name, Flags: Undefined})
 	}
-	var fallback *archive
-	if l.Fallback.Data != nil {
-		var err error
-		if fallback, err = openArchive(l.Fallback.Name, l.Fallback.Data); err != nil {
-			l.fail(err)
-		}
-	}
 	// A member that one name loads can define another, so the fallback waits until the archives have given all that they can.
 	var missing []*definition
 	for next, nextMissing := 0, 0; l.errors == nil; {
 		if next < len(l.wanted) {
 			d := l.wanted[next]
 			if next++; d.unit == nil {
-				l.fetch(l.archiveOf(d.symbol.Name), d, false)
+				if a := l.archiveOf(d.symbol.Name); a != nil {
+					l.fetch(a.take, d, false)
+				}
 				missing = append(missing, d)
 			}
 		} else if nextMissing < len(missing) {
 			d := missing[nextMissing]
-			if nextMissing++; d.unit == nil && !l.isImport(d) {
-				l.fetch(fallback, d, true)
+			if nextMissing++; d.unit == nil && !l.isImport(d) && l.Fallback != nil {
+				l.fetch(l.Fallback, d, true)
 			}
 		} else {
 			break
@@ -131,13 +126,10 @@ func (l *linker) isImport(d *definition) bool {
 	return d.symbol.Kind == KindFunction && (d.symbol.Flags&Imported != 0 || slices.Contains(l.Imports, d.symbol.Name))
 }
 
-func (l *linker) fetch(a *archive, d *definition, isFallback bool) {
-	if a == nil {
-		return
-	}
-	if o, err := a.take(d.symbol.Name); err != nil {
+func (l *linker) fetch(take func(string) (*Object, error), d *definition, isFallback bool) {
+	if o, err := take(d.symbol.Name); err != nil {
 		l.fail(err)
-	} else if o != nil {
+	} else if o != nil && (!isFallback || !slices.ContainsFunc(l.units, func(u *unit) bool { return u.Object == o })) {
 		l.add(o, isFallback).member = true
 	}
 }

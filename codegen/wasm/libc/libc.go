@@ -1,18 +1,74 @@
-// Package libc holds the small C library that a WebAssembly program gets when its inputs bring none:
+// Package libc is the small C library that a WebAssembly program gets when its inputs bring none:
 // start-up, the allocator, operator new, strings, printf, and what compilers call for 128-bit arithmetic.
 //
-// It runs inside the program, not inside Tenon. Its source is in src, and "go generate" compiles
-// that with clang into libc.a, which is committed so that building Tenon needs only Go.
+// It runs inside the program, not inside Tenon. It is written in LLVM IR, in the .ll files of this
+// folder. Each is like a member of an archive: Tenon's own back end compiles it when a link first
+// needs one of its names. No pass runs on it, so none can turn a function into a call of itself.
+//
+// Comments in the files are for the reader alone, but the layout of a definition matters: it starts
+// a line, with "define" or with its name, which is how the index finds it without parsing.
 package libc
 
-import _ "embed" // for the archive
+import (
+	"embed"
+	"io/fs"
+	"strings"
+	"sync"
 
-//go:generate sh build.sh
+	"github.com/tenon/tenon/codegen/wasm"
+	"github.com/tenon/tenon/core/text"
+	link "github.com/tenon/tenon/linker/wasm"
+)
 
-// Archive is the library, for the Fallback of a link. It must not be changed.
-//
-//go:embed libc.a
-var Archive []byte
+//go:embed *.ll
+var sources embed.FS
 
-// Name is what errors call the library.
-const Name = "the built-in C library"
+// Member returns the object that defines a name, or nil if the library has none. It is the
+// Fallback of a link. The object is shared, and must not be changed.
+func Member(name string) (*link.Object, error) {
+	if member := index()[name]; member != nil {
+		return member()
+	}
+	return nil, nil
+}
+
+// index has, for each name, the function that compiles its file once.
+var index = sync.OnceValue(func() map[string]func() (*link.Object, error) {
+	members := make(map[string]func() (*link.Object, error), 256)
+	files, _ := fs.ReadDir(sources, ".") // an embedded folder can always be read
+	for _, file := range files {
+		source, _ := sources.ReadFile(file.Name())
+		member := sync.OnceValues(func() (*link.Object, error) { return compile(source) })
+		for line := range strings.Lines(string(source)) {
+			if name := definedBy(line); name != "" {
+				members[name] = member
+			}
+		}
+	}
+	return members
+})
+
+// definedBy returns the name that a line defines for other files, or "".
+func definedBy(line string) string {
+	if line[0] != '@' && !strings.HasPrefix(line, "define ") {
+		return ""
+	}
+	for _, linkage := range [...]string{" internal ", " private ", " external "} {
+		if strings.Contains(line, linkage) {
+			return ""
+		}
+	}
+	_, rest, _ := strings.Cut(line, "@")
+	return rest[:strings.IndexAny(rest, " (")]
+}
+
+func compile(source []byte) (*link.Object, error) {
+	m, err := text.Parse("the built-in C library", source, text.Options{Jobs: 1})
+	if err == nil {
+		err = m.SetTarget(wasm.Triple)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return wasm.Compile(m, wasm.Options{Jobs: 1})
+}
