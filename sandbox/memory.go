@@ -1,10 +1,6 @@
 package sandbox
 
-import (
-	"fmt"
-
-	"github.com/tenon/tenon/internal/wasmbin"
-)
+import "fmt"
 
 // A memory is an instance's linear memory.
 type memory struct {
@@ -29,15 +25,3 @@ func (m *memory) Reallocate(size uint64) []byte {
 }
 
 func (m *memory) Free() { m.bytes = nil }
-
-// initialMemory returns the bytes of memory that a module starts with.
-func initialMemory(module []byte) (uint64, error) {
-	sections, err := wasmbin.Sections(module)
-	for _, s := range sections {
-		if r := (wasmbin.Reader{Rest: s.Content}); s.ID == wasmbin.SectionMemory && r.Count() > 0 {
-			_, pages := r.Limits()
-			return uint64(pages) * wasmbin.PageSize, r.Err
-		}
-	}
-	return 0, err
-}

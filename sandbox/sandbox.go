@@ -1,6 +1,6 @@
 // Package sandbox runs a WebAssembly program inside a Go program, on any system, without cgo.
 //
-// The program is a WASI command or reactor, such as tenon.Compile makes for wasm32-wasi. It sees
+// The program is a WASI command or reactor, such as tenon.CompileWasm makes. It sees
 // the arguments, streams and Go functions that [Options] gives it, a clock and random numbers. It
 // sees no file, environment variable or network unless Options says so. A program that traps,
 // overflows its stack, or passes its limit of memory or time gives a [*Trap] and leaves the host working.
@@ -79,17 +79,19 @@ func Compile(ctx context.Context, module []byte) (*Program, error) {
 
 func invalid(err error) error { return fmt.Errorf("the WebAssembly module is not valid: %w", err) }
 
-func prepare(module []byte, isStoppable bool) (*Program, error) {
-	p := &Program{module: module}
-	p.config = wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesTailCall).WithDebugInfoEnabled(false)
-	var err error
-	if p.memory, err = initialMemory(module); err == nil && isStoppable {
-		p.module, err = meter(module)
+func prepare(data []byte, isStoppable bool) (*Program, error) {
+	m, err := decodeModule(data)
+	if err == nil {
+		err = m.avoidFloatSelects()
+	}
+	if err == nil && isStoppable {
+		err = m.meter()
 	}
 	if err != nil {
 		return nil, invalid(err)
 	}
-	return p, nil
+	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesTailCall).WithDebugInfoEnabled(false)
+	return &Program{module: m.encode(), config: config, memory: m.initialMemory()}, nil
 }
 
 // Close frees the machine code. Close the program's instances first.

@@ -130,7 +130,7 @@ func (s *signature) add(b *builder, t ir.Type, attrs ir.AttrSet) {
 		return
 	}
 	switch {
-	case b.formOf(t) == words && count == 2:
+	case (b.formOf(t) == words || t == ir.FP128) && count == 2:
 		attrs, rest = m.AttrSet(ir.Attr{Kind: ir.AttrAlignStack, Int: 16}), partAttrs(m, 8)
 	case m.Kind(t) == ir.KindArray && b.rules.Homogeneous:
 		rest = partAttrs(m, m.Layout().Size(t)/uint64(count))

@@ -3,6 +3,7 @@ package wasm
 import (
 	"encoding/binary"
 
+	"github.com/tenon/tenon/internal/leb"
 	"github.com/tenon/tenon/internal/wasmbin"
 	link "github.com/tenon/tenon/linker/wasm"
 )
@@ -116,7 +117,7 @@ func (c *code) reloc(kind link.RelocKind, target reference, addend int32) {
 	c.relocs = append(c.relocs, link.Reloc{Kind: kind, Index: uint32(target), Addend: addend})
 }
 
-func (c *code) i32(n int32) { c.bytes = wasmbin.AppendInt(append(c.bytes, wasmbin.I32Const), int64(n)) }
+func (c *code) i32(n int32) { c.bytes = leb.AppendSigned(append(c.bytes, wasmbin.I32Const), int64(n)) }
 
 // constant pushes the number of a type that has some bits.
 func (c *code) constant(typ byte, bits uint64) {
@@ -124,7 +125,7 @@ func (c *code) constant(typ byte, bits uint64) {
 	case wasmbin.I32:
 		c.i32(int32(bits))
 	case wasmbin.I64:
-		c.bytes = wasmbin.AppendInt(append(c.bytes, wasmbin.I64Const), int64(bits))
+		c.bytes = leb.AppendSigned(append(c.bytes, wasmbin.I64Const), int64(bits))
 	case wasmbin.F32:
 		c.bytes = binary.LittleEndian.AppendUint32(append(c.bytes, wasmbin.F32Const), uint32(bits))
 	case wasmbin.F64:

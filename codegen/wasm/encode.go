@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"github.com/tenon/tenon/internal/leb"
 	"github.com/tenon/tenon/internal/wasmbin"
 	link "github.com/tenon/tenon/linker/wasm"
 )
@@ -55,7 +56,7 @@ func (e *encoder) declare(locals []local) {
 func (e *encoder) write(bytes ...byte) { e.out = append(e.out, bytes...) }
 
 func (e *encoder) writeConst(typ byte, n int64) {
-	e.out = wasmbin.AppendInt(append(e.out, wasmbin.I32Const+byte(count(typ == wasmbin.I64))), n)
+	e.out = leb.AppendSigned(append(e.out, wasmbin.I32Const+byte(count(typ == wasmbin.I64))), n)
 }
 
 func (e *encoder) writeReloc(r link.Reloc) {

@@ -187,9 +187,10 @@ func (fn *function) addCopies(n *node) {
 		for v, from := range fn.f.Incoming(phi) {
 			source := fn.nodeOf[from]
 			e := &fn.edges[fn.edgeTo[source]]
+			// A phi's own value is copied like any other, since that is what keeps it live as far as the edge.
 			// An i1 must be 0 or 1 even when it is undefined. A block that has several edges here is named once for each.
 			if fn.values[phi].uses == 0 || source == 0 || e.from != source || fn.nodes[e.target].block != n.block ||
-				v == phi.Value() || t != ir.I1 && fn.m.IsUndefined(v) || e.copies != 0 && fn.copies[e.copies].phi == r {
+				t != ir.I1 && fn.m.IsUndefined(v) || e.copies != 0 && fn.copies[e.copies].phi == r {
 				continue
 			}
 			c := phiCopy{phi: r, value: v, next: e.copies, depth: fn.nodes[fn.nodes[source].loop].depth}

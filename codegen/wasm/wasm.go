@@ -80,6 +80,9 @@ func Compile(m *ir.Module, options Options) (*link.Object, error) {
 	if m.Target().Arch != target.Wasm32 {
 		return nil, errors.New("the module is not for wasm32; call Adopt first")
 	}
+	if options.Portable {
+		limitSizes(m)
+	}
 	c := newCompiler(m, options)
 	if err := addEntryPoints(m); err != nil {
 		return nil, err

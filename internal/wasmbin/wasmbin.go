@@ -89,14 +89,6 @@ func AppendUint[N ~int | ~int32 | ~uint32 | ~uint64](b []byte, n N) []byte {
 	return binary.AppendUvarint(b, uint64(n))
 }
 
-// AppendInt appends a signed LEB128 number.
-func AppendInt(b []byte, n int64) []byte {
-	for ; n < -0x40 || n >= 0x40; n >>= 7 {
-		b = append(b, byte(n)|0x80)
-	}
-	return append(b, byte(n)&0x7f)
-}
-
 // PaddedSize is the length of a LEB128 number that a relocation can replace in place.
 const PaddedSize = 5
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/align"
+	"github.com/tenon/tenon/internal/leb"
 	"github.com/tenon/tenon/internal/wasmbin"
 )
 
@@ -41,7 +42,7 @@ func (l *linker) layOut() (uint64, error) {
 	if end > mostMemory {
 		return 0, fmt.Errorf("the stack and the data need %d bytes, and wasm32 has room for %d", end, uint64(mostMemory))
 	}
-	l.own.Globals[0].Init = wasmbin.AppendInt([]byte{wasmbin.I32Const}, int64(stackTop))
+	l.own.Globals[0].Init = leb.AppendSigned([]byte{wasmbin.I32Const}, int64(stackTop))
 	addresses := map[string]uint64{
 		"__stack_high": stackTop, "__global_base": stackTop, "__dso_handle": stackTop,
 		"__data_end": end, "__heap_base": align.Up(end, stackAlign), "__heap_end": align.Up(end, wasmbin.PageSize),

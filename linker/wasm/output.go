@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/align"
+	"github.com/tenon/tenon/internal/leb"
 	"github.com/tenon/tenon/internal/wasmbin"
 )
 
@@ -93,7 +94,7 @@ func (w *moduleWriter) relocate(out []byte, u *unit, c *Chunk, address uint32) [
 		case form.size == 4:
 			out = binary.LittleEndian.AppendUint32(out, value)
 		case form.signed:
-			out = wasmbin.AppendInt(out, int64(int32(value)))
+			out = leb.AppendSigned(out, int64(int32(value)))
 		default:
 			out = wasmbin.AppendUint(out, value)
 		}
@@ -127,7 +128,7 @@ func (w *moduleWriter) globalSection() *wasmbin.Vector {
 		}
 	}
 	for _, d := range w.pointers {
-		addGlobal(v, Global{Type: wasmbin.I32, Init: wasmbin.AppendInt([]byte{wasmbin.I32Const}, int64(int32(d.address())))})
+		addGlobal(v, Global{Type: wasmbin.I32, Init: leb.AppendSigned([]byte{wasmbin.I32Const}, int64(int32(d.address())))})
 	}
 	return v
 }

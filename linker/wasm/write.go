@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/align"
+	"github.com/tenon/tenon/internal/leb"
 	"github.com/tenon/tenon/internal/wasmbin"
 )
 
@@ -42,7 +43,7 @@ func addGlobal(v *wasmbin.Vector, g Global) {
 
 // appendSegmentHeader appends what precedes the bytes of an active data segment.
 func appendSegmentHeader(b []byte, address uint32, size int) []byte {
-	return wasmbin.AppendUint(append(wasmbin.AppendInt(append(b, 0, wasmbin.I32Const), int64(int32(address))), wasmbin.End), size)
+	return wasmbin.AppendUint(append(leb.AppendSigned(append(b, 0, wasmbin.I32Const), int64(int32(address))), wasmbin.End), size)
 }
 
 func appendCustom(b []byte, name string, content []byte) []byte {
@@ -192,7 +193,7 @@ func (w *objectWriter) relocate(list *wasmbin.Vector, relocs []Reloc, entries []
 		}
 		b := wasmbin.AppendUint(wasmbin.AppendUint(append(list.Bytes, byte(r.Kind)), countSize+at), r.Index)
 		if form.addend {
-			b = wasmbin.AppendInt(b, int64(r.Addend))
+			b = leb.AppendSigned(b, int64(r.Addend))
 		}
 		list.Add(b)
 	}

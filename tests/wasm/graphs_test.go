@@ -57,6 +57,9 @@ func randomGraph(random *rand.Rand) graph {
 // A block that can go back spends fuel, and leaves when there is none.
 func (s *step) spends(n int) bool { return slices.Min(s.successors) <= n }
 
+// summed is how many variables make the result. The others can die early, and be live only along some edges.
+func (g graph) summed() int { return 1 + len(g)%variables }
+
 func (g graph) evaluate(seed uint32) (sum uint32) {
 	var v [variables]uint32
 	for i := range v {
@@ -78,7 +81,7 @@ func (g graph) evaluate(seed uint32) (sum uint32) {
 		}
 		n = s.successors[v[s.tested]>>3%uint32(len(s.successors))]
 	}
-	for _, x := range v {
+	for _, x := range v[:g.summed()] {
 		sum = sum*31 + x
 	}
 	return sum
@@ -138,7 +141,7 @@ func (g graph) text(name string) string {
 	}
 	line("b%d:", len(g))
 	sum := "0"
-	for i := range variables {
+	for i := range g.summed() {
 		sum = value("add i32 %s, %s", value("mul i32 %s, 31", sum), load(i))
 	}
 	line("ret i32 %s\n}", sum)
@@ -168,5 +171,29 @@ func TestRandomGraphs(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// On the way through %skip, %left keeps its value, so it cannot share a local with %fewer.
+func TestAPhiThatKeepsItsValueStaysLive(t *testing.T) {
+	instance := start(t, compile(t, tenon.WasmOptions{}, `
+define i32 @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %left = phi i32 [ %n, %entry ], [ %fewer, %loop ], [ %left, %skip ]
+  %turns = phi i32 [ 0, %entry ], [ %more, %loop ], [ %more, %skip ]
+  %fewer = sub i32 %left, 1
+  %more = add i32 %turns, 1
+  %is.odd = trunc i32 %more to i1
+  %is.done = icmp slt i32 %left, 1
+  br i1 %is.odd, label %loop, label %skip
+skip:
+  br i1 %is.done, label %done, label %loop
+done:
+  ret i32 %more
+}`))
+	if got, err := instance.Call(t.Context(), "f", 10); got != int32(20) {
+		t.Errorf("got %v, %v", got, err)
 	}
 }

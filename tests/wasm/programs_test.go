@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,25 +82,38 @@ func TestCoroutines(t *testing.T) {
 }
 
 // forms are the flags of clang that random programs are compiled with, in turn.
-var forms = [][]string{{"-O2"}, {"-O0"}, {"-O1"}, {"-O3", "-msimd128"}, {"-Os", "-mtail-call"}}
+var forms = [][]string{{"-O2"}, {"-O0"}, {"-O1"}, {"-O3", "-msimd128"}, {"-Os", "-mtail-call"}, {"-O2", "-Xclang", "-disable-llvm-passes"}}
+
+// levelFor has Tenon optimise the form that clang has left raw.
+func levelFor(form []string) int {
+	if slices.Contains(form, "-disable-llvm-passes") {
+		return 1
+	}
+	return 0
+}
 
 func TestCsmithAgreesWithLLVM(t *testing.T) {
 	csmith, compared := testenv.Need(t, "csmith"), 0
-	for seed := range seeds.Each(5) {
+	for seed := range seeds.Each(6) {
 		generate := exec.Command(csmith, "--seed", fmt.Sprint(seed), "--max-funcs", "4", "--max-array-len-per-dim", "4", "--no-argc", "-o", "a.c")
 		generate.Dir = t.TempDir()
 		if err := generate.Run(); err != nil {
 			t.Fatal(err)
 		}
-		source := clang(t, filepath.Join(generate.Dir, "a.c"), append(forms[seed%uint64(len(forms))], "-emit-llvm", "-I/usr/include/csmith")...)
+		form := forms[seed%uint64(len(forms))]
+		source := clang(t, filepath.Join(generate.Dir, "a.c"), append(form, "-emit-llvm", "-I/usr/include/csmith")...)
 		object := testenv.Run(t, []byte(source), "llc-22", "-O0", "-filetype=obj")
 		var want bytes.Buffer
 		reference := compile(t, tenon.WasmOptions{Libraries: []tenon.LinkInput{{Name: "llvm.o", Data: object}}})
 		if _, err := sandbox.Run(t.Context(), reference, sandbox.Options{Stdout: &want, Timeout: 300 * time.Millisecond}); err != nil {
 			continue // some never end
 		}
-		compared++
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { compare(t, output(t, compile(t, tenon.WasmOptions{}, source)), want.String()) })
+		if compared++; !strings.HasPrefix(want.String(), "checksum = ") {
+			t.Fatalf("seed %d: LLVM's build printed %q", seed, &want)
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			compare(t, output(t, compile(t, tenon.WasmOptions{OptLevel: levelFor(form)}, source)), want.String())
+		})
 	}
 	if t.Log(compared, "programs compared"); compared == 0 {
 		t.Error("no program ended")
@@ -112,10 +126,10 @@ func TestTorture(t *testing.T) {
 		t.Skip("skipped: it needs -torture")
 	}
 	libc, passed := libraries(t, "c"), 0
-	passes := func(extra []tenon.LinkInput, sources ...string) error {
-		program, err := tryCompile(tenon.WasmOptions{Libraries: extra}, sources...)
+	passes := func(level int, extra []tenon.LinkInput, sources ...string) error {
+		program, err := tryCompile(tenon.WasmOptions{Libraries: extra, OptLevel: level}, sources...)
 		if err != nil {
-			program, err = tryCompile(tenon.WasmOptions{Libraries: append(extra, libc...)}, sources...)
+			program, err = tryCompile(tenon.WasmOptions{Libraries: append(extra, libc...), OptLevel: level}, sources...)
 		}
 		if status := 0; err == nil {
 			if status, err = sandbox.Run(t.Context(), program, sandbox.Options{Timeout: 20 * time.Second}); status != 0 {
@@ -130,13 +144,13 @@ func TestTorture(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		if err = passes(nil, string(source)); err == nil {
+		if err = passes(levelFor(form), nil, string(source)); err == nil {
 			passed++
 			continue
 		}
 		llc := exec.Command("llc-22", "-filetype=obj")
 		llc.Stdin = bytes.NewReader(source)
-		if object, failure := llc.Output(); failure == nil && passes([]tenon.LinkInput{{Name: "llvm.o", Data: object}}) == nil {
+		if object, failure := llc.Output(); failure == nil && passes(0, []tenon.LinkInput{{Name: "llvm.o", Data: object}}) == nil {
 			t.Errorf("%s %s: %v", filepath.Base(path), form, err)
 		} else {
 			t.Logf("%s fails with LLVM too: %.200v", filepath.Base(path), err)
@@ -160,7 +174,7 @@ func TestBuiltInLibrary(t *testing.T) {
 
 // Tenon's objects link with wasm-ld, and clang's with Tenon, and each calls the other.
 func TestObjectsCrossLinkers(t *testing.T) {
-	flags := []string{"-std=c++20", "-fno-exceptions", "-O1"}
+	flags := []string{"-std=c++20", "-fno-exceptions", "-fno-rtti", "-O1"}
 	theirs := []byte(clang(t, "testdata/abi.cpp", append(flags, "-DSIDE=left", "-DOTHER=right", "-DMAIN")...))
 	source := clang(t, "testdata/abi.cpp", append(flags, "-DSIDE=right", "-DOTHER=left", "-emit-llvm")...)
 	ours := compile(t, tenon.WasmOptions{Kind: tenon.WasmObject}, source)

@@ -5,8 +5,7 @@
 // folder. Each is like a member of an archive: Tenon's own back end compiles it when a link first
 // needs one of its names. No pass runs on it, so none can turn a function into a call of itself.
 //
-// Comments in the files are for the reader alone, but the layout of a definition matters: it starts
-// a line, with "define" or with its name, which is how the index finds it without parsing.
+// A definition must start a line, with "define" or with its name, so that it can be found without parsing.
 package libc
 
 import (

@@ -255,8 +255,14 @@ take:
   %available = load i32, ptr %block
   %data = call ptr @carve(ptr %block, i32 %size, i32 %available)
   ret ptr %data
-fail:
+fail: ; Only a size that is negative or has overflowed gives null. Any other is one that a larger machine might have.
+  %is.absurd = icmp ugt i32 %bytes, u0xfff00000
+  br i1 %is.absurd, label %null, label %out.of.memory
+null:
   ret ptr null
+out.of.memory:
+  call void @__out_of_memory()
+  unreachable
 }
 
 define void @free(ptr %data) {

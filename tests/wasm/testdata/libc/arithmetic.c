@@ -32,6 +32,9 @@ int main(void) {
     quad x = any_quad(), y = next() % 8 ? any_quad() : -x;
     show_quad(x + y), show_quad(x - y), show_quad(x * y), show_quad(x / y), show_quad(a), show_quad((__int128)a), show_quad((double)x);
     show_double((float)x), show_double(a), show_double((float)(__int128)a), show_double(fmod(x, y)), show_double(round(x));
+    show_double(roundf(x)), show_double(fmodf(x, y)), show_double(__builtin_powi(1.5, i % 40 - 20)), show_double(fmin(x, y) + 0.0);
+    show_quad((int)a), show_quad((unsigned)a), show_quad((long long)a), show_quad((unsigned long long)a), show_quad((float)x);
+    if (x > 0 && x < 2e9) show((int)x), show((unsigned long long)x), show((u128)(float)x);
     if (x > -1e30 && x < 1e30) show((__int128)x), show((__int128)(double)x);
     printf("%d%d%d%d\n", x < y, x >= y, x == y, x != y);
   }

@@ -23,6 +23,9 @@ int main(void) {
     printf("%s [%s] %d\n", format, text, n);
   }
   printf("[%5s] [%-5s] [%.2s] [%3c] 100%% %zu %Lg %.400f\n", "ab", "ab", "abc", 'x', sizeof(int), 1.25L, 1e-300);
+  printf("%.30Lf %Le %.25Lg %Lg\n", 1 + 0x1p-60L, 0x1p-16000L, 0x1.8p+16000L, -0.0L);
+  char padded[8] = "xxxxxxx";
+  printf("%s %d %zu %lld\n", strncpy(padded, "ab", 4), padded[3] + padded[4], strnlen("abc", 2), atoll("+9000000000"));
   printf("%d %d %d %d\n", strcmp("a", "b") < 0, strncmp("ab", "ac", 1), memcmp("\xff", "a", 1) > 0, atoi(" -42x"));
   printf("%s %s %s %d\n", strstr("haystack", "st"), strrchr("a/b/c", '/'), strdup(strchr("a/b/c", '/')), !memchr("abc", 'c', 2));
 }

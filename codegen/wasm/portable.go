@@ -1,11 +1,52 @@
 package wasm
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/ir"
 )
+
+// IR with no target is mostly written with a 64-bit C library in mind. The linker adapts the widths of
+// a call's integers; this file has the two cases in which that alone would give a wrong result.
+
+var allocators = []string{"malloc", "calloc", "realloc", "aligned_alloc", "_Znwm", "_Znam"}
+
+// impossibleSize is more than any heap can give, but less than the sizes for which malloc returns null at once.
+const impossibleSize = 0xfff00000
+
+// limitSizes makes a request for 4 GiB or more run out of memory, where cutting it to 32 bits would give too small a block.
+func limitSizes(m *ir.Module) {
+	eachCallOf(m, allocators, func(f *ir.Function, call ir.Inst, _ string) {
+		for n, size := range f.Args(call) {
+			if known, ok := m.UintValue(size); f.TypeOf(size) == ir.I64 && (!ok || known > impossibleSize) {
+				f.SetOperand(call, 1+n, f.BuildBefore(call).CallIntrinsic(ir.IntrUmin, ir.I64, size, m.Int(ir.I64, impossibleSize)).Value())
+			}
+		}
+	})
+}
+
+// eachCallOf visits the calls of those of some functions that the module only declares.
+func eachCallOf(m *ir.Module, names []string, visit func(f *ir.Function, call ir.Inst, callee string)) {
+	callees := map[ir.Value]string{}
+	for _, name := range names {
+		if g := m.LookupFunction(name); g != nil && g.IsDeclaration() {
+			callees[g.Value()] = name
+		}
+	}
+	if len(callees) == 0 {
+		return
+	}
+	for _, f := range m.Definitions() {
+		for i := range f.AllInsts() {
+			if f.Op(i).IsCall() && callees[f.Callee(i)] != "" {
+				visit(f, i, callees[f.Callee(i)])
+			}
+		}
+	}
+}
 
 // variadicFunctions describes those of the C library that IR with no target often declares loosely,
 // as native calling conventions forgive that. The last fixed argument of all but two is a format.
@@ -22,31 +63,20 @@ var variadicFunctions = map[string]struct {
 //
 //	printf("%ld %d %lld", i64 %a, i64 %b, i32 %c)   becomes   printf("%lld %d %lld", i64 %a, i32 %b, i64 %c)
 func widenFormats(m *ir.Module) {
-	callees := map[ir.Value]string{}
-	for name, f := range variadicFunctions {
-		if g := m.LookupFunction(name); g != nil && g.IsDeclaration() && (f.prints || f.scans) {
-			callees[g.Value()] = name
-		}
-	}
 	formats := map[string]ir.Value{}
-	for _, f := range m.Definitions() {
-		for i := range f.AllInsts() {
-			if len(callees) == 0 || !f.Op(i).IsCall() || callees[f.Callee(i)] == "" {
-				continue
-			}
-			kind := variadicFunctions[callees[f.Callee(i)]]
-			if len(f.Args(i)) < kind.fixed {
-				continue
-			}
-			old := constantString(f, f.Operand(i, kind.fixed))
-			if format := widenFormat(f, i, old, kind.fixed, kind.scans); format != old {
-				if formats[format] == 0 {
-					formats[format] = m.AddString(".format", format).Value()
-				}
-				f.SetOperand(i, kind.fixed, formats[format])
-			}
+	eachCallOf(m, slices.Collect(maps.Keys(variadicFunctions)), func(f *ir.Function, call ir.Inst, callee string) {
+		kind := variadicFunctions[callee]
+		if !kind.prints && !kind.scans || len(f.Args(call)) < kind.fixed {
+			return
 		}
-	}
+		old := constantString(f, f.Operand(call, kind.fixed))
+		if format := widenFormat(f, call, old, kind.fixed, kind.scans); format != old {
+			if formats[format] == 0 {
+				formats[format] = m.AddString(".format", format).Value()
+			}
+			f.SetOperand(call, kind.fixed, formats[format])
+		}
+	})
 }
 
 // constantString returns the text that a pointer to a constant leads to, or "".
