@@ -12,7 +12,10 @@ import (
 const (
 	// simplifyEarly takes a front end's locals out of memory, and inlines. It runs before coroutines are
 	// split, so that their frames hold only what is left.
-	simplifyEarly = "coro-wrapper-attrs,globalopt,function(sroa,instcombine,simplifycfg),cgscc(inline<simplify>,function-attrs),elim-avail-extern,globaldce"
+	simplifyEarly = inlineEarly + ",elim-avail-extern,globaldce"
+	inlineEarly   = "coro-wrapper-attrs,globalopt,function(sroa,instcombine,simplifycfg),cgscc(inline<simplify>,function-attrs)"
+	// beforeSplit and afterSplit come around each round of coro-split.
+	beforeSplit, afterSplit = "function(gvn,dse,dce)", "cgscc(coro-elide,function-attrs)"
 	// simplifyLate works on loops and memory, in functions that have their final shape.
 	simplifyLate = "function(lower-constant-intrinsics,sroa,sccp,gvn,loop-rotate,licm,gvn,instcombine,dse,simplifycfg,dce)"
 )
@@ -27,6 +30,11 @@ func optimiser() []pass.Pass {
 		{
 			Name: "scalar-opt", Expands: simplifyEarly + "," + simplifyLate,
 			Summary: "default<O1> without splitting coroutines or moving allocations",
+		},
+		{
+			// It keeps available_externally bodies and llvm.objectsize, which the other optimiser can use.
+			Name: "presplit-opt", Expands: inlineEarly + "," + afterSplit + ",globaldce," + beforeSplit,
+			Summary: "what default<O1> does before it splits coroutines, for a module that another optimiser will finish",
 		},
 	}
 }
@@ -67,8 +75,8 @@ func inlineAndSplit(m *ir.Module, early string, run, split func(pipeline string)
 		if round == maxSplitRounds {
 			step = "coro-split<elide>"
 		}
-		if err = run("function(gvn,dse,dce)"); err == nil {
-			err = split(step + ",cgscc(coro-elide,function-attrs)")
+		if err = run(beforeSplit); err == nil {
+			err = split(step + "," + afterSplit)
 		}
 	}
 	if err != nil {

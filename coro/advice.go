@@ -83,14 +83,14 @@ func (a adviser) change(n int) (field, Advice) {
 	return changed, Advice{Kind: EndScope, Text: "end the scope of " + name + " before " + a.suspend(freed[0]) + ", if nothing uses its address by then"}
 }
 
-// isParameterCopy reports whether an object starts as a copy of a byval argument.
+// isParameterCopy reports whether an object stands for a byval argument: the ramp copies that into it, and keeps no other copy.
 func (a adviser) isParameterCopy(o *object) bool {
 	first := slices.IndexFunc(o.events, func(e event) bool { return e.does&writes != 0 })
-	if first < 0 || !a.f.CalledIntrinsic(o.events[first].inst).IsMemTransfer() {
+	if first < 0 || o.events[first].does&inRamp == 0 || !a.f.CalledIntrinsic(o.events[first].inst).IsMemTransfer() {
 		return false
 	}
 	source := a.f.Args(o.events[first].inst)[1]
-	return source.Kind() == ir.ValueArg && a.m.HasAttr(a.m.ParamAttrs(a.f.Attrs, source.Index()), ir.AttrByVal)
+	return source.Kind() == ir.ValueArg && a.fieldOf[source] == nil && a.m.HasAttr(a.m.ParamAttrs(a.f.Attrs, source.Index()), ir.AttrByVal)
 }
 
 // narrowed returns an object's history in the smallest scope that holds its uses, and whether that

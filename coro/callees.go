@@ -87,7 +87,7 @@ func (c *captureAnalysis) onlyBorrows(p parameter, depth int) bool {
 		}
 		return analysis.CallUse{}, false
 	}
-	c.borrows[p] = walker.Walk(f, ir.Arg(p.index)).Escape() == nil
+	c.borrows[p] = walkObject(walker, f, ir.Arg(p.index)).Escape() == nil
 	return c.borrows[p]
 }
 

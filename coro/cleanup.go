@@ -35,8 +35,10 @@ func cleanup(ctx *pass.Context) error {
 		u.Changed()
 		return nil
 	})
-	removeUnusedDeclarations(m, users)
-	return err
+	if removeUnusedDeclarations(m, users); err != nil {
+		return err
+	}
+	return unpinIntrinsics(ctx) // an optimiser may have left coro-split no coroutine to run for
 }
 
 // lowerRemainder lowers what the split leaves for the sake of elision.

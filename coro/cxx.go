@@ -69,27 +69,6 @@ func prepareCXX(ctx *pass.Context, users []user) error {
 	return err
 }
 
-// pinThreadQueries finds functions such as pthread_self and __errno_location, which are declared
-// const but answer for the current thread. It declares that they read memory, which a suspend may
-// write, so that no optimiser moves a call of one across a suspend.
-func pinThreadQueries(m *ir.Module) map[*ir.Function]bool {
-	queries := map[*ir.Function]bool{}
-	for _, f := range m.Functions() {
-		attrs := m.FunctionAttrs(f.Attrs)
-		memory := m.Attr(attrs, ir.AttrMemory)
-		isConst := m.HasAttr(attrs, ir.AttrReadNone) || memory.Kind != ir.AttrNone && memory.Int == 0
-		if isConst && f.NumParams() == 0 && !f.IsIntrinsic() {
-			queries[f], f.Attrs = true, withoutConst(m, f.Attrs)
-		}
-	}
-	return queries
-}
-
-func withoutConst(m *ir.Module, list ir.AttrList) ir.AttrList {
-	attrs := m.RemoveAttrs(m.FunctionAttrs(list), ir.AttrSpeculatable)
-	return m.WithFunctionAttrs(list, m.WithEffects(attrs, ir.MemoryEffects(0).With(ir.InaccessibleMem, ir.Reads)))
-}
-
 func prepareCoroutine(f *ir.Function, calls []call) {
 	var id ir.Inst
 	var unwindEnds, inRamp []ir.Inst

@@ -19,8 +19,13 @@ import (
 // object, so the source never does that. An optimiser still can, by hoisting or merging the
 // instructions that hand the address out. But it may do so across a suspend only if it knows that the
 // copy of the address survives the suspend, and a suspend may write any memory that others can reach.
-// That leaves two places: an SSA value, and memory private to the function. If the address reaches
-// neither of them across a suspend, the optimiser has not used the promise.
+// That leaves two places: an SSA value, and memory private to the function. A fact about the address,
+// such as whether it is a multiple of 32, can also be kept in the path that was taken:
+//
+//	br i1 %is.aligned, label %loop.for.aligned, label %loop.for.others
+//
+// Such a branch dominates the lifetimes that rely on it. If nothing that is computed from the address
+// gets to a later lifetime in one of these three ways, the optimiser has not used the promise.
 //
 // The same test lets the locals of inlined calls end at the next suspend, where exceptions have left
 // them without a lifetime.end. See callLocalKind.
@@ -94,7 +99,7 @@ func (a *objectAnalysis) escapeAtRestarts(o *object, within []layout.Range) {
 func isMovableEscape(f *ir.Function, o *object, use analysis.PointerUse) bool {
 	i, arg := use.User, use.Operand-1
 	switch {
-	case use.Kind != analysis.UseEscape || writesAnywhere(f, i):
+	case use.Kind != analysis.UseEscape || updatesAnyMemory(f, i):
 		return false
 	case f.Op(i) == ir.OpStore:
 		base, _, _ := analysis.StripOffsets(f, f.Operand(i, 1))
@@ -105,9 +110,10 @@ func isMovableEscape(f *ir.Function, o *object, use analysis.PointerUse) bool {
 	return true
 }
 
-// writesAnywhere reports whether an instruction is a call that no optimiser moves or merges.
-func writesAnywhere(f *ir.Function, i ir.Inst) bool {
-	return f.Op(i).IsCall() && f.CallEffects(i).On(ir.OtherMem)&ir.Writes != 0
+// updatesAnyMemory reports whether an instruction is a call that no optimiser moves or merges. One that only
+// reads, or only writes, may be.
+func updatesAnyMemory(f *ir.Function, i ir.Inst) bool {
+	return f.Op(i).IsCall() && f.CallEffects(i).On(ir.OtherMem) == ir.Reads|ir.Writes
 }
 
 // earliestEscape returns the position among an object's events of an escape that no other comes before in every run.
@@ -163,22 +169,33 @@ func (a *objectAnalysis) testAddresses() (changed []*object) {
 	return changed
 }
 
-// addressStaysLocal reports whether no escape of an object leads to an SSA value or to private memory that crosses a suspend.
+// addressStaysLocal reports whether no escape of an object leads to an SSA value or to private memory that
+// crosses a suspend, or to a branch that comes before a lifetime.
 func (a *objectAnalysis) addressStaysLocal(o *object) bool {
-	const mostDerived = 64
+	const mostDerived, mostStarts = 64, 64
 	f := a.f
-	var users []ir.Inst
+	var users, starts []ir.Inst
 	for _, use := range o.uses {
 		if isMovableEscape(f, o, use) {
 			users = append(users, use.User)
+		} else if use.Kind == analysis.UseLifetimeStart {
+			starts = append(starts, use.User)
 		}
+	}
+	precedesLifetime := func(i ir.Inst) bool {
+		return len(starts) == 0 || len(starts) > mostStarts ||
+			slices.ContainsFunc(starts, func(start ir.Inst) bool { return a.timeline.dom.InstDominates(i, start) })
 	}
 	for n, limit := 0, len(users)+mostDerived; n < len(users); n++ {
 		i := users[n]
 		switch op := f.Op(i); {
 		case len(users) > limit:
 			return false
-		case writesAnywhere(f, i) || op.IsTerminator() && !op.IsCall():
+		case op.IsTerminator() && !op.IsCall():
+			if precedesLifetime(i) {
+				return false
+			}
+		case updatesAnyMemory(f, i):
 			continue
 		case op == ir.OpStore:
 			if a.isPrivateAcrossSuspend(f.Operand(i, 1)) {
@@ -192,9 +209,10 @@ func (a *objectAnalysis) addressStaysLocal(o *object) bool {
 		if _, crosses := a.resumed.crossing[i.Value()]; crosses {
 			return false
 		}
-		// Neither a comparison nor a loaded value tells where the object is, as far as an optimiser knows.
 		for use := range f.Uses(i.Value()) {
-			if op := f.Op(use.User); op != ir.OpICmp && op != ir.OpLoad && !slices.Contains(users[max(0, len(users)-mostDerived):], use.User) {
+			// What is compared or loaded inside a lifetime is the program's own data, as is the length of a text in the object.
+			isData := (f.Op(use.User) == ir.OpICmp || f.Op(use.User) == ir.OpLoad) && !precedesLifetime(use.User)
+			if !isData && !slices.Contains(users[max(0, len(users)-mostDerived):], use.User) {
 				users = append(users, use.User)
 			}
 		}

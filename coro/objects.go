@@ -77,7 +77,7 @@ func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, sol
 	walker := analysis.PointerWalker{ThroughSlots: true, Classify: module.classifyArgument}
 	for _, o := range a.all {
 		walker.StopAtMerges = walker.Steps > walkBudget(a.f)
-		flow := walker.Walk(a.f, o.root)
+		flow := walkObject(&walker, a.f, o.root)
 		o.pointers, o.uses = slices.Clone(flow.Pointers), slices.Clone(flow.Uses)
 		o.layoutIsCertain = a.m.Layout().IsCertain(o.typ) && !slices.ContainsFunc(o.pointers, func(p analysis.DerivedPointer) bool {
 			info := a.f.Info(p.Value.Inst())
@@ -104,6 +104,20 @@ func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, sol
 	}
 	a.onStack = onStack
 	return &a.objectSet, nil
+}
+
+// walkObject follows an address. To order it against a pointer to something else, as a test for overlap
+// does, tells where the object is just as ptrtoint would, and so counts as an escape.
+func walkObject(walker *analysis.PointerWalker, f *ir.Function, root ir.Value) *analysis.PointerFlow {
+	flow := walker.Walk(f, root)
+	for n := range flow.Uses {
+		use := &flow.Uses[n]
+		if pred := f.Info(use.User).Pred; use.Kind == analysis.UseCompare && pred != ir.EQ && pred != ir.NE &&
+			walker.Lookup(f.Operand(use.User, 1-use.Operand)) == nil {
+			use.Kind, use.Cause, use.Access = analysis.UseEscape, analysis.EscapeOther, ir.Reads|ir.Writes
+		}
+	}
+	return flow
 }
 
 // walkBudget bounds the uses that exact pointer walks of one function visit. If many objects flow

@@ -77,8 +77,8 @@ func split(ctx *pass.Context) error {
 		}
 		ctx.Changed(r.coroutine)
 	}
-	if !options.elide {
-		return nil
+	if err := unpinIntrinsics(ctx); err != nil || !options.elide {
+		return err
 	}
 	return lowerInlinedAllocations(ctx)
 }

@@ -99,27 +99,3 @@ func infosOf(coroutines []*ir.Function) map[*ir.Function]*coroutineInfo {
 	}
 	return all
 }
-
-// leavesOf returns the coroutines that call no other that could be inlined. It returns all of
-// them if there are none such, or if one's frame may go into another's, for which both are planned together.
-func leavesOf(coroutines []*ir.Function) []*ir.Function {
-	inlinable := make(map[*ir.Function]bool, len(coroutines))
-	for _, f := range coroutines {
-		if len(elisionSafeCalls(f)) > 0 {
-			return coroutines
-		}
-		inlinable[f] = !f.HasAttr(ir.AttrNoInline)
-	}
-	leaves := slices.DeleteFunc(slices.Clone(coroutines), func(f *ir.Function) bool {
-		for i := range f.AllInsts() {
-			if callee := f.CalledFunction(i); callee != f && inlinable[callee] {
-				return true
-			}
-		}
-		return false
-	})
-	if len(leaves) == 0 {
-		return coroutines
-	}
-	return leaves
-}

@@ -17,16 +17,17 @@ import (
 // the scopes that come from noalias arguments. Both accesses need such a tag. Spills have none, and
 // the accesses that the coroutine itself makes to a shared object lose theirs.
 //
-// 3. That leaves two objects that other code accesses, such as callees that are inlined later. A
-// path from an access to A to a write of B must leave A's range, by 1, and there is a barrier
-// wherever control does that. It may read and write the frame and has no tag, so neither access passes it.
+// 3. That leaves two objects that other code accesses, such as callees that are inlined later, even
+// one that takes the object byval. A path from an access to A to a write of B must leave A's range, by 1,
+// and there is a barrier wherever control does that. It may read and write the frame and has no tag,
+// so neither access passes it.
 // A barrier before coro.free does the same for the next frame in the same memory.
 //
 // 4. A barrier does not stop an assumption that memory never changes: !invariant.group, and
 // llvm.invariant.start. The coroutine's own are removed. If the module has any that could reach a
 // local, objects that other code accesses share no bytes.
 //
-// The checker in tests/internal/corocheck tests 1 to 3 on running code.
+// The checker in package corotest tests 1 to 3 on running code.
 
 func (f *field) isAccessedElsewhere() bool { return f.object != nil && f.object.accessedElsewhere }
 

@@ -13,6 +13,7 @@ package corotest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tenon/tenon/core/analysis"
@@ -85,7 +86,12 @@ func (p *Program) origin(vm *irtest.Machine) (own, tagged bool) {
 		return false, false
 	}
 	external := f.CalledFunction(i) != nil && f.CalledFunction(i).IsDeclaration() && !f.CalledFunction(i).IsIntrinsic()
-	return true, external || f.Attached(i, ir.AttachNoAlias) != 0
+	return true, external || takesByVal(f, i) || f.Attached(i, ir.AttachNoAlias) != 0
+}
+
+// takesByVal reports whether an instruction is a call that, once it is inlined, may read an argument in place.
+func takesByVal(f *ir.Function, i ir.Inst) bool {
+	return f.Op(i).IsCall() && slices.ContainsFunc(f.Module.AllParamAttrs(f.Info(i).Attrs), func(set ir.AttrSet) bool { return f.Module.HasAttr(set, ir.AttrByVal) })
 }
 
 // A byteID is the address that a byte has in the run without sharing. These two stand for the lowering's own writes.

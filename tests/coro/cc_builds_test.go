@@ -44,6 +44,19 @@ int main() { Base b; for (Base *p : {&b, derived()}) { Task t = call(p); t.h.res
 	}
 }
 
+// The linker would inline the ramp into a caller in another file, and elide a frame that outlives that.
+func TestThinLTOElidesNoFrameAcrossFiles(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "ld.lld-22")
+	dir, whole := t.TempDir(), string(readFile(t, rule("frame_outlives_caller.cpp")))
+	header, rest, _ := strings.Cut(whole, "std::coroutine_handle<> kept;")
+	coroutine, callers, _ := strings.Cut(rest, "\n}\n")
+	writeFile(t, dir, "coroutine.cpp", header+strings.Replace(coroutine, "static ", "", 1)+"}")
+	writeFile(t, dir, "callers.cpp", header+"std::coroutine_handle<> kept;\nTask twice(int);\n"+callers)
+	quietly(t, dir, "tenon cc clang++-22 -std=c++20 -O2 -fuse-ld=lld -flto=thin coroutine.cpp callers.cpp")
+	expect(t, "first 41\nsecond 41\n", filepath.Join(dir, "a.out"))
+}
+
 func TestCCKeepsCoverageExact(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

@@ -67,7 +67,11 @@ func framesIn(t *testing.T, output string) []tenon.Frame {
 
 func TestCCBuildsPrograms(t *testing.T) {
 	t.Parallel()
-	for _, flags := range []string{"22 -O0 -g", "22 -O2 -g", "22 -O3", "22 -Os", "22 -O1 " + asan, "19 -O2 -g", "16 -O2"} {
+	const lld = "-fuse-ld=lld"
+	for _, flags := range []string{
+		"22 -O0 -g", "22 -O2 -g", "22 -O3", "22 -Os", "22 -O1 " + asan, "22 -O2 " + lld + " -flto", "22 -O2 " + lld + " -flto=thin",
+		"19 -O2 -g", "16 -O2", "23 -O0 " + systemHeaders, "23 -O2 -g " + systemHeaders,
+	} {
 		for _, p := range programs(".cpp") {
 			if flags == "16 -O2" && p.name() == "cross_thread" {
 				continue // clang 16 itself gets it wrong

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/corogen"
 )
 
@@ -62,6 +64,29 @@ func TestOlderClangs(t *testing.T) {
 					runsRight(t, version, p.module(t, version, form), form, p.expected(t))
 				})
 			}
+		}
+	}
+}
+
+// systemHeaders lets a clang with a sysroot of its own find Boost.
+const systemHeaders = "-idirafter /usr/include"
+
+// There is no opt 23 to install, so clang verifies what Tenon writes.
+func TestClang23(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "clang++-23")
+	for _, p := range programs(".cpp") {
+		for _, form := range []corogen.Form{"O0", "raw", "rawg"} {
+			sampled(t, 12, p.name()+"/"+string(form), func(t *testing.T) {
+				module, err := form.Compile(t.Context(), 23, p.path(), strings.Fields(systemHeaders)...)
+				check(t, err)
+				m := load(t, module)
+				_, err = tenon.Opt(m, "coro", tenon.OptOptions{})
+				check(t, err)
+				for _, level := range levelsOf(form) {
+					expect(t, p.expected(t), link(t, 23, textOf(t, m), level, "-fverify-intermediate-code"))
+				}
+			})
 		}
 	}
 }

@@ -97,6 +97,7 @@ func TestRandomCXX(t *testing.T) {
 			}
 		}
 		agrees(t, want, "prepared", lower(t, 22, prepared(t, 22, source, includeRandom), "coro-split<elide>"), "-O2")
+		agrees(t, want, "without opt", lower(t, 22, compile(t, 22, "raw", source, includeRandom), withoutOpt), "-O2")
 	})
 }
 

@@ -21,6 +21,9 @@ func prepared(t *testing.T, version int, source string, flags ...string) []byte 
 	return module
 }
 
+// withoutOpt is what tenon cc does for a clang that has no opt.
+const withoutOpt = "coro-early<c++>,presplit-opt,coro-split<elide;leaves>,presplit-opt,coro-split<elide>"
+
 // Each program breaks if one rule of the lowering does.
 func TestRulesOfCXX(t *testing.T) {
 	t.Parallel()
@@ -37,9 +40,11 @@ func TestRulesOfCXX(t *testing.T) {
 		{name: "lost_final_with_result", prints: "~local caught ~promise ~param end\n", anyRoute: true, older: 19},
 		{name: "scoped_dynamic_alloca", prints: "[*]\n[**]\n", anyRoute: true},
 		{name: "hoisted_address", prints: "1 1\n2 1\n3 1\n", anyRoute: true},
+		{name: "address_tested_once", prints: "1111\n1.1.1.1.\n1111\n", anyRoute: true},
 		{name: "elided_frame_runs_off", prints: "child\nlive 0\n", anyRoute: true},
 		{name: "frame_outlives_caller", prints: "first 41\nsecond 41\n"},
 		{name: "thread_id", prints: "another thread\n"},
+		{name: "thread_local_address", prints: strings.Repeat("another\n", 4), older: 19},
 		{name: "return_object_destructor", prints: "ticket 77\nstarted\n"},
 		{name: "final_awaiter_unbuilt", prints: "caught\n", older: 16},
 		{name: "moved_parameter", prints: "caught\nreleased 3\n"},
@@ -52,6 +57,7 @@ func TestRulesOfCXX(t *testing.T) {
 					expect(t, test.prints, link(t, version, lower(t, version, prepared(t, version, source, test.flags...), "coro-split<elide>"), "-O2"))
 				}
 			}
+			expect(t, test.prints, link(t, 22, lower(t, 22, compile(t, 22, "raw", source, test.flags...), withoutOpt), "-O2"))
 			if test.anyRoute {
 				form := corogen.Form(map[bool]string{true: "raw", false: "opt"}[test.flags != nil])
 				expect(t, test.prints, link(t, 22, lower(t, 22, compile(t, 22, form, source, test.flags...), "coro<elide>"), "-O2"))
@@ -129,6 +135,11 @@ func TestAdvicePredictsItsSaving(t *testing.T) {
 		before, after := frameOf(test.before), frameOf(test.after)
 		if len(before.Advice) == 0 || !strings.HasPrefix(before.Advice[0].Text, test.says) || before.Advice[0].Saves != before.Size-after.Size {
 			t.Errorf("want %q, which takes %d bytes to %d; got %+v", test.says, before.Size, after.Size, before.Advice)
+		}
+	}
+	for _, advice := range frameOf("Task f(Big big, int n) {\n Big copy = big; copy.v[n]++;\n" + wait + " use((void *)(copy.v[n] + big.v[n]));\n}").Advice {
+		if strings.HasPrefix(advice.Text, "pass `copy`") {
+			t.Errorf("a variable is taken for a parameter: %s", advice.Text)
 		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	earlyPasses = "coro-early<c++>"
-	ownPasses   = "mem2reg,simplifycfg,dce"
+	ownPasses   = "presplit-opt"
 
 	// mostRounds bounds how often a unit is optimised before its last coroutine is split.
 	mostRounds = 3
@@ -69,6 +69,13 @@ func (u *unit) split(ctx context.Context, inspect func(*ir.Module) error) (r spl
 		err = u.runPasses(r.module, passes)
 		r.coroutines += before - countUnsplit(r.module)
 	}
+	// ThinLTO would elide frames while it links, into callers that coro-split has not seen and that they may
+	// outlive. So the callers in this file get their chance now, and the allocations that are left are final.
+	if err == nil && (u.job.has("-flto=thin") || u.job.has("-funified-lto")) {
+		if r.module, err = optimize(r.module); err == nil {
+			err = u.runPasses(r.module, "coro-cleanup")
+		}
+	}
 	return r, err
 }
 
@@ -97,6 +104,10 @@ func (u *unit) optimizer(ctx context.Context) (name string, optimize func(*ir.Mo
 		return "Tenon's optimiser", func(m *ir.Module) (*ir.Module, error) { return m, u.runPasses(m, ownPasses) }
 	}
 	args := append(u.job.values("-mllvm"), "-disable-verify")
+	// A loop's counter keeps its own width in the frame. clang widens it after the split.
+	if job(args).prefixed("-indvars-widen-indvars") == "" {
+		args = append(args, "-indvars-widen-indvars=false")
+	}
 	if u.job.has("-fno-unroll-loops") || level == "O1" && !u.job.has("-funroll-loops") {
 		args = append(args, "-disable-loop-unrolling")
 	}
