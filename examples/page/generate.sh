@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the page's examples in generated/ from sources/. It needs clang, opt, llvm-ar, rustc and Julia.
+# Makes the page's examples in generated/ from sources/. It needs clang, opt, llvm-ar, wasi-libc with libc++, rustc and Julia.
 set -eu
 : "${CLANG:=clang-22}" "${OPT:=opt-22}" "${AR:=llvm-ar-22}" "${RUSTC:=rustc}" "${JULIA:=julia-1.12}"
 cd "$(dirname "$0")/sources"
@@ -15,6 +15,10 @@ for name in server generator; do
 	emit -std=c++20 -O2 -g -fno-exceptions -Xclang -disable-llvm-passes $name.cpp >"$scratch/$name.ll"
 	"$OPT" -S -passes="$before_split,globaldce" <"$scratch/$name.ll" >$out/$name.ll
 done
+
+emit --target=wasm32-wasi -Wno-deprecated -isystem /usr/include/wasm32-wasi/c++/v1 -std=c++20 -O2 -fno-exceptions -Xclang -disable-llvm-passes fibonacci.cpp |
+	"$OPT" -S -passes="$before_split,globaldce" >$out/fibonacci.ll
+cp primes.ll $out
 
 emit -O1 -gline-tables-only checksum.c >$out/checksum.ll
 emit -O1 -gline-tables-only buffers.c >$out/buffers.ll

@@ -81,7 +81,7 @@ async function firstVisit() {
 }
 
 async function edits() {
-  for (const view of ["Frames", "Workbench", "Regions", "Allocations"]) {
+  for (const view of ["Frames", "Workbench", "Regions", "Allocations", "Run"]) {
     await withView(view, async (page) => {
       await page.getByRole("textbox", { name: "LLVM IR" }).press("ControlOrMeta+Home");
       report(

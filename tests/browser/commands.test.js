@@ -67,11 +67,7 @@ for (const [view, { input, edit, arrange, check }] of Object.entries(views)) {
 
     // The file on the disk is the old one from here on.
     home.write("mine.ll", example(input));
-    await site.editor.press("ControlOrMeta+f");
-    await page.keyboard.type(edit[0]);
-    await page.keyboard.press("Enter");
-    await page.keyboard.press("Escape");
-    await page.keyboard.insertText(edit[1]);
+    await site.replace(...edit);
     expect(await site.copied("Copy the IR")).toContain(edit[1]);
     await compare(/ mine-[0-9a-f]{6}\.ll\b/);
   });

@@ -69,6 +69,10 @@ test("each view does its job in Firefox, and the work outlasts a reload", async 
     await drop(shell.files("buffers.ll"));
     await shows(".table", /Moved to the stack/);
 
+    await click("nav ::-p-text(Run)");
+    await drop(shell.files("primes.ll"));
+    await shows(".program .cm-content", /29 squared is 841/);
+
     await drop({ "greet.o": example("aarch64/greet.o"), "libtiny.a": example("aarch64/libtiny.a") });
     await shows(".table", /print_number/);
     const link = await copied("Share a link");

@@ -116,6 +116,16 @@ class Site {
     await this.page.keyboard.type(text);
   }
 
+  /** Types over the first place where the editor has a text. */
+  async replace(old, text) {
+    await this.editor.press("ControlOrMeta+Home");
+    await this.editor.press("ControlOrMeta+f");
+    await this.page.keyboard.type(old);
+    await this.page.keyboard.press("Enter");
+    await this.page.keyboard.press("Escape");
+    await this.page.keyboard.insertText(text);
+  }
+
   /** Opens the Recent list, and returns its entries. */
   async recent() {
     await this.button("Recent").click();

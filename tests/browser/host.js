@@ -73,4 +73,5 @@ export const scenes = {
   Regions: (page) => page.getByRole("row", { name: /^Loop at/ }).click(),
   Allocations: (page) => page.getByRole("row", { name: /Sunk/ }).click(),
   Link: (page) => page.getByRole("radio", { name: /Symbols/ }).check(),
+  Run: (page) => page.getByRole("radio", { name: "-O1" }).check(),
 };

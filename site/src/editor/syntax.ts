@@ -1,6 +1,6 @@
 // Syntax highlighting. No token of IR spans lines, so only the visible lines are read, whatever the size of the module.
 
-export type Language = "ir" | "source";
+export type Language = "ir" | "source" | "plain";
 
 const words = (list: string) => `\\b(?:${list.split(" ").join("|")})\\b`;
 
@@ -14,7 +14,7 @@ const opcodes =
   "target source_filename alias ifunc";
 
 /** Each group's name is the class of its token. */
-const rules: Record<Language, Record<string, string>> = {
+const rules: Record<Exclude<Language, "plain">, Record<string, string>> = {
   ir: {
     comment: ";.*",
     label: `^${name}:`,
@@ -38,7 +38,7 @@ const rules: Record<Language, Record<string, string>> = {
   },
 };
 
-const compile = (language: Language) =>
+const compile = (language: keyof typeof rules) =>
   new RegExp(
     Object.entries(rules[language])
       .map(([kind, pattern]) => `(?<${kind}>${pattern})`)
@@ -57,6 +57,7 @@ export interface Token {
 }
 
 export function tokenize(line: string, language: Language): Token[] {
+  if (language === "plain") return [];
   return Array.from(line.slice(0, longestHighlighted).matchAll(patterns[language]), ({ index, 0: text, groups = {} }) => ({
     from: index,
     to: index + text.length,

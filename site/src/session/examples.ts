@@ -31,6 +31,8 @@ export const examples: [Example, ...Example[]] = [
   { id: "x86_64", title: "x86-64 program and library", view: "link" },
   { id: "aarch64", title: "AArch64 program and library", view: "link" },
   { id: "armv7a", title: "ARM program and library", view: "link" },
+  { id: "primes.ll", title: "Generator in hand-written IR", view: "run", passes: "coro" },
+  { id: "fibonacci.cpp", title: "C++ generator for wasm32", view: "run", passes: "coro" },
 ];
 
 async function fetchGenerated(path: string): Promise<Response> {

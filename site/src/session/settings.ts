@@ -3,7 +3,7 @@
 import { batch, type Signal, signal } from "@preact/signals";
 
 const choices = {
-  view: ["frames", "workbench", "regions", "allocs", "link"],
+  view: ["frames", "workbench", "regions", "allocs", "link", "run"],
   display: ["diff", "split", "result"],
   format: ["elf", "bin"],
 } as const;
@@ -22,7 +22,7 @@ export const defaults = {
   hideUnchanged: true,
   demangle: true,
 
-  /** Explain frames and allocations as they are after -O1. */
+  /** Use -O1: to run a program, and before frames and allocations are explained. */
   optimize: false,
 
   coroutine: "",

@@ -15,6 +15,7 @@ const titles: Record<View, string> = {
   regions: "Regions",
   allocs: "Allocations",
   link: "Link",
+  run: "Run",
 };
 const views = Object.keys(titles) as View[];
 

@@ -5,6 +5,7 @@ import { FramesView } from "../frames/FramesView";
 import { LinkInputs } from "../link/LinkInputs";
 import { LinkView } from "../link/LinkView";
 import { RegionsView } from "../regions/RegionsView";
+import { RunView } from "../run/RunView";
 import { openFiles } from "../session/files";
 import { settings } from "../session/settings";
 import { Splitter } from "../ui/Splitter";
@@ -13,7 +14,14 @@ import { Header } from "./Header";
 import { ModuleInput } from "./ModuleInput";
 import { NoticeBar, StatusBar } from "./StatusBar";
 
-const views = { frames: FramesView, workbench: Workbench, regions: RegionsView, allocs: AllocsView, link: LinkView };
+const views = {
+  frames: FramesView,
+  workbench: Workbench,
+  regions: RegionsView,
+  allocs: AllocsView,
+  link: LinkView,
+  run: RunView,
+};
 
 const inputShare = signal(34);
 

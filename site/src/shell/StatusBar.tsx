@@ -17,6 +17,7 @@ const recipes: Record<View, Record<string, string>> = {
   regions: { clang, rustc, Julia: julia },
   allocs: { Julia: julia, "Julia, for alloc-opt": unoptimisedJulia, clang },
   link: { clang: "clang -O2 -ffreestanding -c file.c", rustc: "rustc --crate-type=lib -O --emit=obj file.rs" },
+  run: { clang: "clang --target=wasm32-wasi -O1 -S -emit-llvm file.c" },
 };
 
 function Recipe({ view }: { view: View }) {
@@ -29,7 +30,7 @@ function Recipe({ view }: { view: View }) {
         <Segments label="Compiler" options={compilers.map((name) => [name, name])} value={compiler} onChange={setCompiler} />
       )}
       <Snippet text={recipes[view][compiler] ?? ""} what="the compiler's command" />
-      {view !== "link" && (
+      {view !== "link" && view !== "run" && (
         <>
           <button type="button" class="link" popovertarget="explorer">
             From Compiler Explorer
