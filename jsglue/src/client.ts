@@ -31,7 +31,7 @@ export interface TenonWorker extends Promised<Omit<Tenon, "opt" | "merge" | "ext
 
 /** A host's worker. */
 export interface Thread {
-  post(request: Request): void;
+  post(request: Request, moved: ArrayBuffer[]): void;
   /** Says whether the thread should keep the process alive. */
   setBusy?(busy: boolean): void;
   stop(): void;
@@ -41,17 +41,20 @@ export type Spawn = (onMessage: (message: Message) => void, onDeath: (error: unk
 
 const longestTimer = 2 ** 31 - 1;
 
-/** Copies arguments. structuredClone would copy all of a view's buffer, and none of a shared one. */
-function snapshot(value: unknown): unknown {
-  if (ArrayBuffer.isView(value)) return new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice();
-  if (value instanceof ArrayBuffer) return value.slice(0);
-  if (Array.isArray(value)) return value.map(snapshot);
+/** Copies arguments, and lists the new buffers. structuredClone would copy all of a view's buffer, and none of a shared one. */
+function snapshot(value: unknown, buffers: ArrayBuffer[]): unknown {
+  const listed = (buffer: ArrayBuffer) => (buffers.push(buffer), buffer);
+  if (ArrayBuffer.isView(value)) return new Uint8Array(listed(new Uint8Array(value.buffer, value.byteOffset, value.byteLength).slice().buffer));
+  if (value instanceof ArrayBuffer) return listed(value.slice(0));
+  if (Array.isArray(value)) return value.map((member) => snapshot(member, buffers));
   if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, snapshot(member)]));
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, snapshot(member, buffers)]));
 }
 
 interface Call extends Pick<WorkerRunOptions, "onOutput" | "timeout"> {
   request: Request;
+  /** Those of the request's arguments, which nobody else holds. */
+  buffers: ArrayBuffer[];
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -72,7 +75,8 @@ class Queue {
   add(request: Request, watchers: Pick<Call, "onOutput" | "timeout"> = {}): Promise<unknown> {
     return new Promise((resolve, reject) => {
       // The call may wait, or be sent twice, and the caller is free to change its arguments meanwhile.
-      const call = { ...watchers, request: { ...request, args: snapshot(request.args) as unknown[] }, resolve, reject };
+      const buffers: ArrayBuffer[] = [];
+      const call = { ...watchers, request: { ...request, args: snapshot(request.args, buffers) as unknown[] }, buffers, resolve, reject };
       if (this.#calls.push(call) === 1) this.#runFirst();
     });
   }
@@ -108,7 +112,8 @@ class Queue {
   #runFirst(): void {
     const call = this.#calls[0];
     try {
-      if (call) (this.#thread ??= this.#start()).post({ ...call.request, second: this.#second });
+      // A call that has the second module is never sent again, so its buffers can move without another copy.
+      if (call) (this.#thread ??= this.#start()).post({ ...call.request, second: this.#second }, this.#second ? call.buffers : []);
       if (call?.timeout !== undefined) {
         const error = new DOMException(`the program ran for more than ${String(call.timeout)} ms`, "TimeoutError");
         this.#timer = setTimeout(this.#abandon.bind(this, error), Math.min(call.timeout, longestTimer));
