@@ -105,3 +105,29 @@ test("allocators go by their source names", async ({ site, page }) => {
   await site.paste("define ptr @f() {\n  %p = call ptr @_Znwm(i64 8) builtin\n  ret ptr %p\n}\ndeclare ptr @_Znwm(i64)");
   await expect(page.getByRole("gridcell", { name: "operator new(unsigned long)", exact: true })).toBeVisible();
 });
+
+test("long names of templates are folded, here and in the lists of functions", async ({ site, page, home }) => {
+  home.write(
+    "long.cpp",
+    `template <class...> struct ATupleWithALongName {};
+using Long = ATupleWithALongName<ATupleWithALongName<int, long>, ATupleWithALongName<char>>;
+template <class T> T keep(T, T, int *);
+template <class T> struct Box { template <class U> Long fill(U); bool operator<(T); };
+template <class T> template <class U> Long Box<T>::fill(U u) { return keep(u, u, new int); }
+template <class T> bool Box<T>::operator<(T) { return true; }
+template Long Box<Long>::fill(Long);
+template struct Box<Long>;`,
+  );
+  home.run(`'${need("clang++-22")}' -O1 -S -emit-llvm long.cpp`);
+  await site.show("Allocations");
+  await site.open(home.files("long.ll"));
+  await expect(page.getByRole("gridcell", { name: "Box<…>::fill<…>(ATupleWithALongName<…>)", exact: true })).toBeVisible();
+  await expect(page.locator(".trace > p")).toContainText(/^Passed to keep(<…>\(…\))?\.$/);
+  await page.setViewportSize({ width: 1280, height: 800 });
+  const top = async (locator) => (await locator.boundingBox()).y;
+  expect(await top(site.button("Copy command"))).toBeCloseTo(await top(page.getByLabel("Search")), -1);
+
+  await site.show("Regions");
+  await site.pick("Function", "operator<");
+  await expect(page.getByRole("combobox", { name: "Function" })).toHaveValue("Box<…>::operator<(ATupleWithALongName<…>)");
+});

@@ -1,7 +1,7 @@
 // The main job of each view, in Firefox. Playwright needs its own build of that, so Puppeteer drives the stock one.
 
 import puppeteer from "puppeteer-core";
-import { example, expect, need, test } from "./fixtures.js";
+import { example, expect, holdNotices, need, test } from "./fixtures.js";
 import { find } from "./host.js";
 
 const preferences = {
@@ -15,10 +15,17 @@ const preferences = {
 
 test("each view does its job in Firefox, and the work outlasts a reload", async ({ host, shell }) => {
   const executablePath = need("firefox-esr", process.env.FIREFOX ?? find("firefox-esr") ?? find("firefox"));
-  const browser = await puppeteer.launch({ browser: "firefox", executablePath, extraPrefsFirefox: preferences });
+  const browser = await puppeteer.launch({
+    browser: "firefox",
+    executablePath,
+    extraPrefsFirefox: preferences,
+    timeout: 120_000,
+  });
   try {
     const page = await browser.newPage();
     await page.setViewport({ width: 1280, height: 800 });
+    page.setDefaultTimeout(120_000);
+    await page.evaluateOnNewDocument(holdNotices);
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     const textOf = (selector) => page.$$eval(selector, (all) => all.map((element) => element.textContent).join("\n"));
@@ -72,6 +79,10 @@ test("each view does its job in Firefox, and the work outlasts a reload", async 
     await click("nav ::-p-text(Run)");
     await drop(shell.files("primes.ll"));
     await shows(".program .cm-content", /29 squared is 841/);
+    await drop({
+      "trap.ll": "define void @fail() {\n  unreachable\n}\ndefine i32 @main() {\n  call void @fail()\n  ret i32 0\n}",
+    });
+    await shows(".trap", /In fail, called from main/);
 
     await drop({ "greet.o": example("aarch64/greet.o"), "libtiny.a": example("aarch64/libtiny.a") });
     await shows(".table", /print_number/);

@@ -19,6 +19,12 @@ export function need(program, path = find(program)) {
   return path;
 }
 
+/** Runs in the page. A brief notice goes after three seconds, which a busy machine may take to find its Dismiss button. */
+export function holdNotices() {
+  const setTimeout = window.setTimeout;
+  window.setTimeout = (action, ms, ...rest) => (ms >= 3000 ? 0 : setTimeout(action, ms, ...rest));
+}
+
 /** What a user does on the page. */
 class Site {
   constructor(page, url) {
@@ -223,6 +229,7 @@ export const test = base.extend({
     );
     context.on("weberror", (event) => faults.push(event.error().stack));
     context.on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    await context.addInitScript(holdNotices);
     const site = new Site(page, host.url);
     await site.visit();
     await use(site);

@@ -15,7 +15,7 @@ test("the examples print what the command prints, at both levels and after an ed
   };
   await site.example("C++ generator for wasm32");
   await compare("89");
-  await expect(site.button("IR for wasm32 makes no Linux object (.o)")).toBeDisabled();
+  await expect(site.button("IR for wasm32-unknown-wasi makes no Linux object (.o)")).toBeDisabled();
   await page.getByRole("radio", { name: "-O1" }).check();
   expect(await compare("89")).toContain("-O1");
 
@@ -24,18 +24,26 @@ test("the examples print what the command prints, at both levels and after an ed
   await site.replace("%p, 30", "%p, 40");
   await compare("37 squared is 1369");
 
-  await test.step("the downloads run outside the page", async () => {
+  await test.step("the download runs outside the page", async () => {
     const module = await WebAssembly.compile(await site.downloaded("Download the WebAssembly module (.wasm)"));
     const stdout = openSync(join(home.folder, "printed"), "w");
     const wasi = new WASI({ version: "preview1", stdout });
     wasi.start(await WebAssembly.instantiate(module, wasi.getImportObject()));
     closeSync(stdout);
-    const printed = home.read("printed").toString();
-    expect(printed).toBe(await site.text("Output"));
-    home.write("primes.o", await site.downloaded("Download a Linux object (.o)"));
-    if (process.platform === "linux" && process.arch === "x64") expect(home.run("tenon run primes.o").toString()).toBe(printed);
+    expect(home.read("printed").toString()).toBe(await site.text("Output"));
   });
 });
+
+for (const [title, arch] of [["x86-64", "x86_64"]]) {
+  test(`the object for ${title} links, and prints what the page does`, async ({ site, home }) => {
+    await site.show("Run");
+    await site.button("Download a Linux object (.o)").click();
+    home.write("primes.o", await site.downloaded(`For Linux on ${title}`));
+    const printed = home.run(`'${need(`${arch}-linux-gnu-gcc`)}' -static primes.o && '${need(`qemu-${arch}`)}' a.out`).toString();
+    expect(printed).toContain("29 squared is 841");
+    expect(printed).toBe(await site.text("Output"));
+  });
+}
 
 const program = (body, rest = "") => `@text = constant [6 x i8] c"again\\00"
 declare i32 @puts(ptr)
@@ -63,6 +71,11 @@ test("a trap names its function, a loop can be stopped, and output has a limit",
   );
   await expect(page.locator(".trap")).toContainText(/stack.*In deep/i);
 
+  const greedy =
+    "  br label %loop\nloop:\n  %p = call ptr @_Znwm(i64 100000000)\n  store volatile i8 1, ptr %p\n  br label %loop";
+  await site.paste(program(greedy, "declare ptr @_Znwm(i64)"));
+  await expect(page.locator(".trap")).toContainText("Out of memory");
+
   await site.paste(program("  br label %loop\nloop:\n  call i32 @puts(ptr @text)\n  br label %loop"));
   await expect(page.locator(".trap")).toContainText("stopped after 1 MiB of output");
 
@@ -80,9 +93,19 @@ test("a trap names its function, a loop can be stopped, and output has a limit",
     await expect(status(page)).toHaveText("Exit 3");
   });
 
+  await test.step("an error hides the Stop button, and so stops the program", async () => {
+    await site.replace("ret i32 3 never:", " ");
+    await expect(status(page)).toHaveText("Running");
+    await site.append("oops");
+    await expect(site.alert).toContainText("Line");
+    await expect(status(page)).toHaveText("Stopped");
+  });
+
   await site.drop({ "native.ll": `target triple = "x86_64-unknown-linux-gnu"\n${program("  ret i32 0")}` });
   await expect(site.alert).toContainText("wasm32");
-  await expect(site.button("Download a Linux object (.o)")).toBeEnabled();
+  await site.button("Download a Linux object (.o)").click();
+  await expect(site.button("For Linux on x86-64")).toBeEnabled();
+  await expect(site.button("For Linux on AArch64")).toBeDisabled();
 });
 
 test("the line for clang gives a program that runs", async ({ site, home }) => {

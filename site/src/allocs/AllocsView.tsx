@@ -3,6 +3,7 @@ import type { Alloc, AllocReport, AllocStep } from "tenon/worker";
 import { demangle } from "../demangle";
 import { Highlighted } from "../editor/Code";
 import { count, number, place } from "../format";
+import { brief, briefReason } from "../names";
 import { showView } from "../session/examples";
 import { applySettings, settings } from "../session/settings";
 import { marks } from "../session/state";
@@ -69,7 +70,7 @@ const columns: Column<Entry>[] = [
     value: (entry) => Object.keys(statuses).indexOf(entry.status),
     show: (entry) => <Verdict entry={entry} />,
   },
-  { title: "Object", width: "minmax(100px, 1fr)", value: (entry) => entry.object, style: "mono" },
+  { title: "Object", width: "minmax(120px, 1.2fr)", value: (entry) => entry.object, style: "mono" },
   {
     title: "Bytes",
     width: "64px",
@@ -78,8 +79,8 @@ const columns: Column<Entry>[] = [
     style: "number",
   },
   { title: "Where", width: "120px", value: (entry) => entry.line, show: place },
-  { title: "Function", width: "minmax(130px, 1.4fr)", value: (entry) => entry.within, style: "mono" },
-  { title: "Why", width: "minmax(220px, 2.4fr)", value: (entry) => entry.reason.replaceAll("`", ""), style: "muted" },
+  { title: "Function", width: "minmax(130px, 1.4fr)", value: (entry) => brief(entry.within), style: "mono" },
+  { title: "Why", width: "minmax(200px, 2.4fr)", value: (entry) => briefReason(entry.reason), style: "muted" },
 ];
 
 function point(entry: Entry, { line, location }: Pick<AllocStep, "line" | "location">): void {
@@ -101,11 +102,11 @@ function Trace({ entry }: { entry: Entry }) {
         {steps.map((step) => (
           <li>
             <button type="button" onClick={() => point(entry, step)}>
-              <b>{step.note.replaceAll("`", "")}</b>{" "}
+              <b>{briefReason(step.note)}</b>{" "}
               <small>
                 {[
                   place(step),
-                  ...step.inlining.slice(1).map((frame) => `${frame.function} (${place({ location: frame })})`),
+                  ...step.inlining.slice(1).map((frame) => `${brief(frame.function)} (${place({ location: frame })})`),
                 ].join(" → ")}
               </small>
               <code class="instruction">

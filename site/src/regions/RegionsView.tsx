@@ -3,10 +3,11 @@ import { useMemo, useRef, useState } from "preact/hooks";
 import type { FlowBlock, FunctionSummary, Region } from "tenon/worker";
 import { labelName, unquote } from "../editor/syntax";
 import { count, messageOf, place } from "../format";
+import { brief } from "../names";
 import { applySettings, settings } from "../session/settings";
 import { marks, module } from "../session/state";
 import { Button } from "../ui/controls";
-import { Picker } from "../ui/Picker";
+import { type Choice, Picker } from "../ui/Picker";
 import { Empty, Result } from "../ui/Result";
 import { type Column, Table } from "../ui/Table";
 import { type Input, useModuleJob, useProblems } from "../ui/useJob";
@@ -67,6 +68,13 @@ function blameOf({ refusal, reason }: Region, isBlock: (name: string) => boolean
   return refusal.block || Array.from(reason.matchAll(/%([-\w$.]*[-\w$])/g), (match) => match[1] ?? "").find(isBlock);
 }
 
+const choiceOf = ({ function: value, demangled, blocks }: FunctionSummary): Choice => ({
+  value,
+  text: brief(demangled) || `@${value}`,
+  detail: demangled,
+  note: count(blocks, "block"),
+});
+
 function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }: { drawn: Drawn; isCurrent: boolean }) {
   const [target, setTarget] = useState<{ name: string }>();
   const byName = useMemo(() => new Map(layout.boxes.map(({ block }) => [block.name, block])), [layout]);
@@ -110,11 +118,7 @@ function Regions({ drawn: { functions, shown, layout, candidates }, isCurrent }:
     applySettings({ function: name, blocks: [] });
     marks.value = { main: functions.find((each) => each.function === name)?.line ?? 0 };
   };
-  const choices = functions.map((each) => ({
-    value: each.function,
-    text: each.demangled || `@${each.function}`,
-    note: count(each.blocks, "block"),
-  }));
+  const choices = useMemo(() => functions.map(choiceOf), [functions]);
 
   return (
     <>

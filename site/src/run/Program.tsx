@@ -1,9 +1,10 @@
 // A compiled program as it runs: its status, its figures and its output.
 
-import { useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { RunResult } from "tenon/worker";
 import { Code } from "../editor/Code";
 import { byteSize, clip, count, mebibytes, milliseconds } from "../format";
+import { brief } from "../names";
 import { docOf, marks, module } from "../session/state";
 import { Button, Figures, Sentence } from "../ui/controls";
 import { maxOutput, type Run, useProgram } from "./useProgram";
@@ -45,7 +46,7 @@ function Trap({ trap: { kind, message, functions }, names }: { trap: NonNullable
         <>
           {i === 0 ? "In " : ", called from "}
           <button type="button" class="link mono" title={spelled} onClick={() => pointAt(name)}>
-            {clip(spelled, 40)}
+            {clip(brief(spelled), 60)}
           </button>
         </>
       ))}
@@ -53,8 +54,10 @@ function Trap({ trap: { kind, message, functions }, names }: { trap: NonNullable
   );
 }
 
-export function Program({ compiled }: { compiled: Compiled }) {
+/** `isCovered` says that an error lies over the program, and over its Stop button. */
+export function Program({ compiled, isCovered }: { compiled: Compiled; isCovered: boolean }) {
   const { run: { output = "", end, names = [] } = {}, isCurrent, stop, again } = useProgram(compiled.wasm);
+  useLayoutEffect(() => void (isCovered && stop()), [isCovered]);
   const doc = useMemo(() => docOf(output), [output]);
   const result = end === "stopped" || end instanceof Error ? undefined : end;
   return (

@@ -1,12 +1,13 @@
 import { useEffect } from "preact/hooks";
 import { command, stem } from "../format";
-import { download, moduleCommand, reporting } from "../session/output";
+import { download, moduleCommand } from "../session/output";
 import { settings } from "../session/settings";
-import { isBlank, module, textOf } from "../session/state";
+import { module } from "../session/state";
 import { Button, CopyCommand, Segments } from "../ui/controls";
 import { Result } from "../ui/Result";
 import { type Input, useModuleJob, useProblems } from "../ui/useJob";
-import { type Job, run } from "../work";
+import type { Job } from "../work";
+import { ObjectMenu } from "./ObjectMenu";
 import { type Compiled, Program } from "./Program";
 import { runnerReady } from "./useProgram";
 
@@ -20,9 +21,6 @@ const compile =
     return { wasm: bytes, milliseconds: performance.now() - started };
   };
 
-/** The target that the module names in its first lines, or "". */
-const tripleOf = (start: string) => /^target triple = "(.*)"/m.exec(start)?.[1] ?? "";
-
 export function RunView() {
   const optLevel = settings.optimize.value ? 1 : 0;
   const compiled = useModuleJob("Compiling", (input) => compile(input, optLevel), [optLevel]);
@@ -30,15 +28,8 @@ export function RunView() {
   // The runner starts while the compiler works. The first run reports a failure.
   useEffect(() => void runnerReady().catch(() => undefined), []);
 
-  const { name, doc } = module.value;
+  const { name } = module.value;
   const wasm = compiled.error === undefined && !compiled.pending ? compiled.value?.wasm : undefined;
-  const triple = tripleOf(doc.sliceString(0, 10_000));
-  const isForWasm = triple.startsWith("wasm");
-  const downloadObject = () =>
-    reporting(async () => {
-      const options = { name, optLevel, object: true, target: triple === "" ? "x86_64-linux-gnu" : undefined } as const;
-      download(`${stem(name)}.o`, (await run("Compiling", (tenon) => tenon.compile(textOf(doc), options))).bytes);
-    });
   return (
     <>
       <div class="toolbar ruled">
@@ -60,17 +51,10 @@ export function RunView() {
         >
           .wasm
         </Button>
-        <Button
-          icon="download"
-          label={isForWasm ? "IR for wasm32 makes no Linux object (.o)" : "Download a Linux object (.o)"}
-          disabled={isForWasm || isBlank(doc)}
-          onClick={downloadObject}
-        >
-          .o
-        </Button>
+        <ObjectMenu optLevel={optLevel} />
         <CopyCommand of={() => moduleCommand((input) => command("tenon", "run", "--target", target, `-O${optLevel}`, input))} />
       </div>
-      <Result of={compiled}>{(value) => <Program compiled={value} />}</Result>
+      <Result of={compiled}>{(value) => <Program compiled={value} isCovered={compiled.error !== undefined} />}</Result>
     </>
   );
 }

@@ -3,6 +3,7 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
+import { brief } from "../names";
 import { type Command, copy, copyCommand } from "../session/output";
 
 const icons = {
@@ -138,5 +139,5 @@ export function Figures({ figures }: { figures: [name: string, value: string, no
 /** One of Tenon's reasons, which has code between backquotes. */
 export function Sentence({ text }: { text: string }) {
   const whole = text.charAt(0).toUpperCase() + text.slice(1) + ".";
-  return <>{whole.split("`").map((piece, i) => (i % 2 ? <code>{piece}</code> : piece))}</>;
+  return <>{whole.split("`").map((piece, i) => (i % 2 ? <code title={piece}>{brief(piece)}</code> : piece))}</>;
 }

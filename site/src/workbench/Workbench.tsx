@@ -1,17 +1,18 @@
 import { useCallback, useMemo } from "preact/hooks";
 import { Code } from "../editor/Code";
 import { command, count, fileArgument, stem } from "../format";
+import { brief } from "../names";
 import { download, moduleCommand, reporting } from "../session/output";
 import { settings } from "../session/settings";
 import { module, textOf } from "../session/state";
 import { Button, CopyCommand, Segments, Toggle } from "../ui/controls";
-import { Picker } from "../ui/Picker";
+import { type Choice, Picker } from "../ui/Picker";
 import { Result } from "../ui/Result";
 import { useJob, useModuleJob, useProblems } from "../ui/useJob";
 import { run } from "../work";
 import { type LineKind, listChanges, type Listing, listModule } from "./listing";
 import { PassInput } from "./PassInput";
-import { compare, type Comparison } from "./pipeline";
+import { type Change, compare, type Comparison } from "./pipeline";
 import { Statistics } from "./Statistics";
 
 // No function has this name, since a name cannot hold a null.
@@ -37,6 +38,13 @@ function scrollTogether({ currentTarget, target }: Event): void {
   }
 }
 
+const choiceOf = ({ function: value, demangled, status }: Change): Choice => ({
+  value,
+  text: brief(demangled),
+  detail: demangled,
+  note: status,
+});
+
 function Changes({ comparison: { report, text, changes } }: { comparison: Comparison }) {
   const { compared, hideUnchanged, display, hideDebug, demangle, step } = settings;
   const changed = useMemo(() => changes.filter((change) => change.status !== "unchanged"), [changes]);
@@ -55,9 +63,8 @@ function Changes({ comparison: { report, text, changes } }: { comparison: Compar
   const choices = [
     { value: "", text: hideUnchanged.value ? "All changed functions" : "All functions", note: `${listed.length}` },
     { value: wholeModule, text: "The whole resulting module" },
-    ...(one && !listed.includes(one) ? [one] : [])
-      .concat(listed)
-      .map((change) => ({ value: change.function, text: change.demangled, note: change.status })),
+    ...(one && !listed.includes(one) ? [choiceOf(one)] : []),
+    ...useMemo(() => listed.map(choiceOf), [listed]),
   ];
   const stepName = ({ pass, changed: names }: (typeof report.steps)[number]) => (
     <>

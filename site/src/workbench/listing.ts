@@ -4,6 +4,7 @@ import { Text } from "@codemirror/state";
 import type { TenonWorker } from "tenon/worker";
 import { demangle } from "../demangle";
 import { count } from "../format";
+import { brief } from "../names";
 import type { Settings } from "../session/settings";
 import type { Job, Pause } from "../work";
 import { align } from "./align";
@@ -87,7 +88,7 @@ export const listChanges =
       }
       for (const pane of panes) {
         if (pane.texts.length > 0) pane.add("same", [""]);
-        const name = (options.demangle ? change.demangled : change.function).replace(/\s/g, " ");
+        const name = (options.demangle ? brief(change.demangled) : change.function).replace(/\s/g, " ");
         pane.add("title", [pane !== left ? `; ${name}: ${change.status}` : change.status === "new" ? "" : `; ${name}: before`]);
       }
       const after = await split(change.after);
