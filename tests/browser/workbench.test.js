@@ -98,8 +98,8 @@ test("the diff follows the passes and the text, and errors are marked on their l
     await expect(page.locator(".line-removed")).toHaveText([/%dead/, /%y = load/]);
   });
 
-  await site.passes.fill("instcombine");
-  await expect(site.alert).toContainText("instcombine");
+  await site.passes.fill("no-such-pass");
+  await expect(site.alert).toContainText("no-such-pass");
 });
 
 test("values that are only renumbered are no change, and one whose operand is another is", async ({ site, page }) => {

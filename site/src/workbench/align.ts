@@ -3,8 +3,8 @@
 import { diffArrays } from "diff";
 import { Numbering, withSameOperands } from "./numbering";
 
-// A search that takes longer gives up, and the lines are shown as all different.
-const patienceMs = 40;
+// The search is quadratic in the differences. Past so many it gives up, and the lines are shown as all different.
+const mostDifferences = 1000;
 
 /** Returns the indexes of the lines that match, in order. */
 function matchesOf(before: string[], after: string[]): [number, number][] {
@@ -16,7 +16,7 @@ function matchesOf(before: string[], after: string[]): [number, number][] {
   let [i, j] = [0, 0];
   for (const { added, removed, count } of diffArrays(left, right, {
     comparator: (a, b) => a.key === b.key,
-    timeout: patienceMs,
+    maxEditLength: mostDifferences,
   }) ?? []) {
     for (let n = 0; !added && !removed && n < count; n++) matches.push([left[i + n]?.at ?? 0, right[j + n]?.at ?? 0]);
     if (!added) i += count;
