@@ -156,6 +156,23 @@ test("a file that is opened while bitcode loads is the one that stays", async ({
   expect(await site.recentTitles()).toEqual(["small.ll"]);
 });
 
+test("objects that are still being read do not take the view from a file that is opened after them", async ({ site, page }) => {
+  await page.evaluate(() => {
+    const read = Blob.prototype.arrayBuffer;
+    const released = new Promise((resolve) => (window.release = resolve));
+    File.prototype.arrayBuffer = async function () {
+      if (this.name.endsWith(".o")) await released;
+      return read.call(this);
+    };
+  });
+  await site.drop({ "greet.o": example("x86_64/greet.o") });
+  await site.drop({ "small.ll": moduleCalled("small") });
+  await expect(page.getByRole("heading", { name: /^small.ll/ })).toBeVisible();
+  await page.evaluate(() => window.release());
+  await expect.poll(() => site.recentTitles()).toEqual(["greet.o", "small.ll"]);
+  await expect(page.locator("nav [aria-current]")).toHaveText("Frames");
+});
+
 test("a link's files can be had back after one is replaced or all are removed, and its settings stay", async ({ site, page }) => {
   await site.drop({ "greet.o": example("x86_64/greet.o"), "libtiny.a": example("x86_64/libtiny.a") });
   await page.getByLabel("Base address").fill("0x70000");

@@ -1,4 +1,4 @@
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import type { LinkOutput } from "tenon/worker";
 import { number } from "../format";
 import { download } from "../session/output";
@@ -59,8 +59,11 @@ const firstRows = 200;
 function useAllRows(link: Link): LinkOutput {
   const { files, form, result } = link;
   const isCut = Object.values(result.counts ?? {}).some((whole) => whole > firstRows);
+  // Handing the files to the worker again would hold up the first rows. An effect runs after they are painted.
+  const [painted, setPainted] = useState<Link>();
+  useEffect(() => setPainted(link), [link]);
   const job: Job<LinkOutput> = (tenon) => tenon.link(files, { ...readOptions(form), relocations: false });
-  return useJob("Listing symbols", isCut ? job : undefined, [], link).value ?? result;
+  return useJob("Listing symbols", isCut && painted === link ? job : undefined, [], link).value ?? result;
 }
 
 function Linked({ link, isCurrent }: { link: Link; isCurrent: boolean }) {

@@ -58,7 +58,7 @@ async function readObjects(files: File[]): Promise<ObjectFile[]> {
   return read;
 }
 
-async function addObjects(files: File[]): Promise<void> {
+async function addObjects(files: File[], overtaken: AbortSignal): Promise<void> {
   const keptFiles = () => (isOwn(objects.value) ? objects.value.files : []);
   const size = [
     ...files.map((file) => file.size),
@@ -77,7 +77,9 @@ async function addObjects(files: File[]): Promise<void> {
   const replaced = kept.filter((old, i) => indexedDB.cmp(old.bytes, updated[i]?.bytes) !== 0).map((old) => old.name);
   const isNew = kept.length === 0 || replaced.length > 0;
   const document = isNew ? newObjects({ files: all }) : { ...objects.value, files: all };
-  showBeside({ documents: [document], settings: { view: "link" } }, `Replaced ${replaced.join(", ")}.`);
+  // Objects add to those that are there, so a later request does not cancel them. It does keep its view.
+  const view = overtaken.aborted ? undefined : "link";
+  showBeside({ documents: [document], settings: { view } }, `Replaced ${replaced.join(", ")}.`);
 }
 
 const encodingOf = (bytes: Uint8Array) =>
@@ -163,7 +165,7 @@ export async function openFiles(files: File[]): Promise<void> {
     const [linked = [], modules = [], sources = []] = ["object", "module", "source"].map((kind) =>
       files.filter((_, i) => kinds[i] === kind),
     );
-    if (linked.length === files.length) return addObjects(linked);
+    if (linked.length === files.length) return addObjects(linked, unwanted);
     if (linked.length > 0 || modules.length > 1)
       throw new Error(
         "Nothing was opened. Open one IR file at a time, with its source if you like, or else objects and archives.",
