@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -158,22 +157,24 @@ func TestInstancesRunAtOnce(t *testing.T) {
 	group.Wait()
 }
 
-// Each value stays live past its select, so that there are too few registers.
+// The calls of fmod spill every lane, and the selects then reload them with no register free.
 func TestSelectUnderPressure(t *testing.T) {
-	for _, typ := range []string{"float", "double", "<4 x float>"} {
-		var loads, selects, stores strings.Builder
-		for i := range 40 {
-			fmt.Fprintf(&loads, "%%x%d = load volatile TYPE, ptr @one\n", i)
-			fmt.Fprintf(&selects, "%%s%d = select i1 %%c, TYPE %%x%[1]d, TYPE zeroinitializer\n%%sum%d = fadd TYPE %%sum%[1]d, %%s%[1]d\n", i, i+1)
-			fmt.Fprintf(&stores, "store volatile TYPE %%x%d, ptr @one\n", i)
-		}
-		source := "@one = global [4 x i32] [i32 u0x3f800000, i32 u0x3ff00000, i32 0, i32 0], align 16\ndefine i1 @is_zero(i1 %c) {\n" + loads.String() +
-			"%sum0 = load volatile TYPE, ptr inttoptr (i32 16 to ptr)\n" + selects.String() +
-			"store volatile TYPE %sum40, ptr null\n" + stores.String() + "%bits = load volatile i64, ptr null\n%r = icmp eq i64 %bits, 0\nret i1 %r\n}"
-		wasm := compile(strings.ReplaceAll(source, "TYPE", typ), tenon.WasmOptions{Features: "+simd128"})
+	const source = `
+		@x = global <40 x TYPE> splat (TYPE 7.0)
+		define i1 @are_ones(i1 %c) {
+			%x = load <40 x TYPE>, ptr @x
+			%rest = frem <40 x TYPE> %x, splat (TYPE 4.0)
+			%again = frem <40 x TYPE> %rest, %rest
+			%s = select i1 %c, <40 x TYPE> %rest, <40 x TYPE> splat (TYPE 1.0)
+			%ones = fcmp oeq <40 x TYPE> %s, splat (TYPE 1.0)
+			%all = call i1 @llvm.vector.reduce.and(<40 x i1> %ones)
+			ret i1 %all
+		}`
+	for _, c := range [][2]string{{"float", ""}, {"double", ""}, {"double", "+simd128"}} {
+		wasm := compile(strings.ReplaceAll(source, "TYPE", c[0]), tenon.WasmOptions{Features: c[1]})
 		for condition := range 2 {
-			if got, err := must(start(t, wasm, sandbox.Options{})).Call(t.Context(), "is_zero", condition); got != int32(1-condition) {
-				t.Errorf("%s, condition %d: got %v, %v", typ, condition, got, err)
+			if got, err := must(start(t, wasm, sandbox.Options{})).Call(t.Context(), "are_ones", condition); got != int32(1-condition) {
+				t.Errorf("%s, condition %d: got %v, %v", c, condition, got, err)
 			}
 		}
 	}

@@ -30,6 +30,8 @@ func (c *compiler) valueTypeOrZero(t ir.Type) byte {
 	switch {
 	case c.isVector(t):
 		return wasmbin.V128
+	case c.m.IsInt(t) && c.m.Bits(t) < 8: // a bit for each lane of a mask
+		return wasmbin.I32
 	case c.m.IsPointer(t) && !c.layout.IsNonIntegral(c.m.AddrSpace(t)):
 		return wasmbin.I32
 	}

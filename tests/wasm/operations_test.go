@@ -1,11 +1,13 @@
 package wasm
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -116,7 +118,11 @@ func (c *chain) operation() ir.Value {
 	}
 	isFloat, x := m.Scalar(t).IsFloat(), c.operand(t)
 	call := func(id ir.IntrinsicID, args ...ir.Value) ir.Value { return c.CallIntrinsic(id, t, args...).Value() }
-	switch kind := c.random.IntN(9); {
+	switch kind := c.random.IntN(11); {
+	case kind == 9 && c.lanes > 0:
+		return c.acrossLanes(x)
+	case kind == 10:
+		return c.throughMemory(x)
 	case kind < 2:
 		to := c.anyType()
 		for _, op := range c.random.Perm(int(ir.OpFPExt - ir.OpTrunc + 1)) {
@@ -140,7 +146,7 @@ func (c *chain) operation() ir.Value {
 	case kind == 5 && isFloat:
 		return call(pick(c.random, ir.IntrFabs, ir.IntrSqrt, ir.IntrCeil, ir.IntrFloor, ir.IntrTrunc, ir.IntrRoundeven, ir.IntrRound), x)
 	case kind == 6 && isFloat:
-		return call(pick(c.random, ir.IntrMinimum, ir.IntrMaximum), x, c.operand(t))
+		return call(pick(c.random, ir.IntrMinimum, ir.IntrMaximum, ir.IntrMinimumnum, ir.IntrMaximumnum), x, c.operand(t))
 	case isFloat:
 		return c.Binary(pick(c.random, ir.OpFAdd, ir.OpFSub, ir.OpFMul, ir.OpFDiv, ir.OpFRem), x, c.operand(t))
 	case kind == 5:
@@ -157,6 +163,43 @@ func (c *chain) operation() ir.Value {
 	}
 	op := pick(c.random, ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpAnd, ir.OpOr, ir.OpXor)
 	return c.WithFlags(op.AllowedFlags()&ir.Flags(c.random.Uint32()), c.Binary(op, x, c.operand(t)))
+}
+
+// acrossLanes replaces one lane of a vector with another, or with what all of them give.
+func (c *chain) acrossLanes(x ir.Value) ir.Value {
+	m, t := c.m, c.F.TypeOf(x)
+	lane := func() ir.Value {
+		index := m.Int(ir.I32, c.random.Int64N(int64(c.lanes)))
+		return pick(c.random, index, c.hide(index))
+	}
+	var scalar ir.Value
+	switch kind := c.random.IntN(3); {
+	case kind == 0 || !m.IsInt(m.Elem(t)):
+		scalar = c.ExtractElement(x, lane())
+	case kind == 1:
+		id := pick(c.random, ir.IntrVectorReduceAdd, ir.IntrVectorReduceAnd, ir.IntrVectorReduceOr, ir.IntrVectorReduceSmin, ir.IntrVectorReduceUmax)
+		scalar = c.CallIntrinsic(id, m.Elem(t), x).Value()
+	default:
+		mask := c.note(c.Compare(ir.SLT, x, c.operand(t)))
+		scalar = c.Convert(c.note(c.Cast(ir.OpBitCast, mask, m.IntType(int(c.lanes)))), m.Elem(t), false)
+	}
+	made := c.made
+	if c.note(scalar) == 0 {
+		return x
+	}
+	c.made = slices.DeleteFunc(made, func(v ir.Value) bool { return v != 0 && m.Kind(c.F.TypeOf(v)) != ir.KindVector })
+	return c.InsertElement(x, scalar, lane())
+}
+
+// throughMemory stores a value and loads it, and then overwrites it, which must not come before the load.
+func (c *chain) throughMemory(x ir.Value) ir.Value {
+	t := c.F.TypeOf(x)
+	place := c.m.AddVariable("place", c.m.Zero(t)).Value()
+	c.Store(x, place, 1)
+	loaded := c.Load(t, place, 1)
+	c.Store(c.constant(t), place, 1)
+	c.known[loaded], c.made = cmp.Or(c.known[x], x), append(c.made, loaded)
+	return loaded
 }
 
 // finish returns whether the last result differs from its known value. All NaNs count as one.
