@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/tenon/tenon/tests/internal/build"
 )
@@ -96,7 +97,7 @@ func (b *bench) runSuite(s suite, filter *regexp.Regexp) error {
 		if !filter.MatchString(r.name) {
 			continue
 		}
-		if costs, failure := b.measure([]side{{args: r.tenon}, {args: r.peer}}, math.MaxInt64); failure != nil {
+		if costs, failure := b.measure([]side{{args: r.tenon, selfTimed: slices.Contains(r.tenon, npmScript())}, {args: r.peer}}, math.MaxInt64); failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s, %s: %w", s.name, r.name, failure))
 		} else {
 			results = append(results, result{r.name, costs[0], costs[1]})

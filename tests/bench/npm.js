@@ -6,7 +6,10 @@ import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { load } from "../../jsglue/dist/node.js";
 
-const [method, options, path] = process.argv.slice(2);
+const [method, json, path] = process.argv.slice(2);
+const options = JSON.parse(json, (key, value) =>
+  method === "compile" && key === "libraries" ? value.map((name) => ({ name, bytes: readFileSync(name) })) : value,
+);
 const tenon = await load();
 const bytes = readFileSync(path);
 const cpuTime = () => 1000 * (process.cpuUsage().user + process.cpuUsage().system);
@@ -16,7 +19,7 @@ function callFor(ms) {
   const runs = [];
   for (const end = performance.now() + ms; runs.length === 0 || performance.now() < end; ) {
     const [wall, cpu] = [process.hrtime.bigint(), cpuTime()];
-    tenon[method](method === "link" ? [{ name: path, bytes }] : bytes, JSON.parse(options));
+    tenon[method](method === "link" ? [{ name: path, bytes }] : bytes, options);
     runs.push([Number(process.hrtime.bigint() - wall), cpuTime() - cpu]);
   }
   return runs;

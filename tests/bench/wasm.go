@@ -15,6 +15,9 @@ import (
 
 const wasiLibraries = "/usr/lib/wasm32-wasi"
 
+// npmScript times one call of the npm module.
+func npmScript() string { return build.Root() + "/tests/bench/npm.js" }
+
 func (p rawProgram) form(name string) string {
 	return strings.TrimSuffix(p.raw, "raw.bc") + name + ".bc"
 }
