@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/tenon/tenon/codegen/internal/lower"
@@ -20,7 +21,7 @@ type assembler struct {
 	records []byte
 }
 
-func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, code []lower.Function, jobs int) (*graph.Graph, error) {
+func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, code []lower.Function) (*graph.Graph, error) {
 	a := &assembler{machine: machine, cies: map[ir.Value]*graph.Symbol{}, symbols: symbols{
 		m: m, g: graph.New(m.Source.Name, machine.Arch), byValue: make([]*graph.Symbol, m.NumConsts()),
 		code: map[*ir.Function]*lower.Function{}, pointers: map[ir.Value]*graph.Symbol{},
@@ -35,6 +36,11 @@ func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, co
 	}
 	a.edges, a.records = make([]graph.Edge, 0, edges), make([]byte, 0, records)
 
+	if m.Asm != "" {
+		if err := a.addAssembly(); err != nil {
+			return nil, err
+		}
+	}
 	// Every definition has its place before anything refers to it.
 	var variables []variable
 	steps := steps{m: m}
@@ -63,6 +69,39 @@ func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, co
 		return nil, steps.err
 	}
 	return a.g, nil
+}
+
+// addAssembly adds the module's own assembly, whose labels may define what the module only declares.
+func (a *assembler) addAssembly() error {
+	var code lower.Function
+	labels, err := lower.NewGenerator(a.m, a.machine, lower.Options{}).Assembly(a.m.Asm, &code)
+	if err != nil || len(labels) == 0 {
+		return err
+	}
+	b := a.addBlock(a.g.AddSection(".text", graph.Code), code.Code, uint64(len(code.Code)), code.Align)
+	for _, label := range labels {
+		var symbol *graph.Symbol
+		switch declared := a.m.Lookup(label.Name); {
+		case declared != nil && isDefined(declared):
+			return fmt.Errorf("@%s is defined both in IR and in the module's assembly", label.Name)
+		case declared != nil:
+			symbol = a.of(declared.Value())
+		case label.Global:
+			symbol = a.g.AddExternal(label.Name)
+		default:
+			continue
+		}
+		symbol.Kind, symbol.Block, symbol.Value, symbol.Linkage = graph.Defined, b, uint64(label.Offset), graph.Strong
+		if label.Weak {
+			symbol.Linkage = graph.Weak
+		}
+		if !label.Global {
+			symbol.Scope = graph.Local
+		} else if label.Hidden {
+			symbol.Scope = graph.Hidden
+		}
+	}
+	return nil
 }
 
 // steps runs work on one global after another, until some is refused.

@@ -14,7 +14,6 @@ package codegen
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon/codegen/aarch64"
 	"github.com/tenon/tenon/codegen/internal/lower"
@@ -74,7 +73,7 @@ func Compile(m *ir.Module, options Options) (g *graph.Graph, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return assemble(m, machine, functions, code, options.Jobs)
+	return assemble(m, machine, functions, code)
 }
 
 func prepare(m *ir.Module, options Options) (machine *lower.Machine, shared lower.Options, err error) {
@@ -85,12 +84,6 @@ func prepare(m *ir.Module, options Options) (machine *lower.Machine, shared lowe
 	}
 	if layout := m.Layout(); layout.BigEndian || layout.BitSize(ir.Ptr) != 64 {
 		return nil, shared, fmt.Errorf("the data layout %q is not that of %s", layout, t)
-	}
-	for line := range strings.Lines(m.Asm) {
-		// libstdc++'s headers make the library load by naming one of its symbols.
-		if words := strings.Fields(line); len(words) > 0 && words[0][0] != '#' && words[0] != ".ident" && !strings.Contains(line, ".globl _ZSt21ios_base_library_init") {
-			refuse.Construct("the module-level assembly %q", strings.TrimSpace(line))
-		}
 	}
 	library := m.ModuleFlag("PIC Level") != 0 && m.ModuleFlag("PIE Level") == 0
 	return machine, lower.Options{Features: t.Baseline() | options.Features, SharedLibrary: library, Loaded: options.Loaded}, nil

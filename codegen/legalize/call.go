@@ -247,6 +247,9 @@ func expandCall(b *builder, o operation) ir.Value {
 	s, operands := newSignature(b, o.Type), []ir.Value{callee}
 	if m.ConstKind(callee) == ir.ConstAsm {
 		requireAsmRegisters(b, o.Type, args)
+		for output, input := range tiesToMemory(m, callee) {
+			b.store(args[input], args[output])
+		}
 		if o.Type != ir.Void {
 			s = &signature{results: passedTypes(b, nil, o.Type)}
 		}
@@ -293,20 +296,4 @@ func callResult(b *builder, t ir.Type, s *signature, call ir.Value, operands []i
 		flat = b.members(takeApart(b, call))
 	}
 	return receive(b, t, &flat)
-}
-
-// requireAsmRegisters refuses an operand of inline assembly that does not fit one register.
-func requireAsmRegisters(b *builder, result ir.Type, args []ir.Value) {
-	types := []ir.Type{result}
-	if b.m.Kind(result) == ir.KindStruct {
-		types = append(types[:0], b.m.Fields(result)...)
-	}
-	for _, arg := range args {
-		types = append(types, b.typeOf(arg))
-	}
-	for _, t := range types {
-		if len(passedTypes(b, nil, t)) != 1 {
-			b.refuseOperation("inline assembly", t)
-		}
-	}
 }

@@ -177,6 +177,9 @@ func (c *checker) acceptsCall(in *ir.Info, operands []ir.Value) bool {
 		}
 	}
 	if id == ir.NotIntrinsic {
+		for range tiesToMemory(c.m, operands[0]) {
+			return false
+		}
 		return in.Bundles == 0
 	}
 	return IsIdentity(id) || c.has(id, in.Type, operands[1:])

@@ -32,6 +32,9 @@
 //
 //   - Atomic operations are on integers and pointers. There is no frem, va_arg, resume or callbr.
 //
+//   - Inline assembly with labels gives one more result: 0, or the number from 1 of the label that it went to.
+//     An input that is tied to an output in memory has been stored there.
+//
 //   - An intrinsic is one that the target has, or one that [IsIgnored] or [IsIdentity] accepts.
 //
 //   - In a function with several indirectbrs, their destinations have no phis.

@@ -156,22 +156,6 @@ func expandSwitch(b *builder, o operation) ir.Value {
 	return b.insert(o.Info, operands...)
 }
 
-// expandCallBr takes "asm goto" whose text is empty, and which so always goes on at its default destination.
-func expandCallBr(b *builder, o operation) ir.Value {
-	if b.m.ConstKind(o.args[0]) != ir.ConstAsm || b.m.AsmOf(o.args[0]).Text != "" {
-		refuse.Construct("asm goto")
-	}
-	first := slices.IndexFunc(o.args, func(v ir.Value) bool { return v.Kind() == ir.ValueBlock })
-	o.Op = ir.OpCall
-	result := b.emit(o.Info, o.args[:first]...)
-	operands := []ir.Value{b.index(0), o.args[first]}
-	for n, block := range o.args[first+1:] {
-		operands = append(operands, b.index(n+1), block)
-	}
-	b.insert(ir.Info{Op: ir.OpSwitch, Type: ir.Void}, operands...)
-	return result
-}
-
 // demoteIndirectPhis passes through memory what the phis at the destinations of indirectbrs take, if there are several.
 // An address names a block and not an edge, so there is no place for the copies of one edge.
 func demoteIndirectPhis(b *builder) {
@@ -192,7 +176,7 @@ func demoteIndirectPhis(b *builder) {
 				slot := b.temporary(t)
 				for v, from := range f.Incoming(phi) {
 					if v == f.Last(from).Value() {
-						refuse.Construct("the result of an invoke in a phi that an indirectbr leads to")
+						from = blockOnEdge(f, from, to)
 					}
 					f.Insert(f.Before(f.Last(from)), ir.Info{Op: ir.OpStore, Type: ir.Void}, v, slot)
 				}
@@ -201,4 +185,18 @@ func demoteIndirectPhis(b *builder) {
 			}
 		}
 	}
+}
+
+// blockOnEdge returns a block in which the result of a terminator exists, and that leads to one of its successors.
+func blockOnEdge(f *ir.Function, from, to ir.Block) ir.Block {
+	terminator := f.Last(from)
+	if f.Op(terminator) != ir.OpInvoke {
+		refuse.Construct("the result of a callbr in a phi that an indirectbr leads to")
+	}
+	if f.NormalDest(terminator) == to {
+		between := f.NewBlockAfter(from, "")
+		f.Insert(f.End(between), ir.Info{Op: ir.OpBr, Type: ir.Void}, to.Value())
+		f.SetOperand(terminator, len(f.Operands(terminator))-2, between.Value())
+	}
+	return f.NormalDest(terminator)
 }

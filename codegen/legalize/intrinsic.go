@@ -141,6 +141,9 @@ func expandSpecial(b *builder, c intrinsicCall) (ir.Value, bool) {
 	case ir.IntrPtrmask:
 		integer := b.intLike(c.result, b.width(ir.Ptr))
 		return b.cast(ir.OpIntToPtr, b.and(b.cast(ir.OpPtrToInt, args[0], integer), b.zext(args[1], integer)), c.result), true
+	case ir.IntrCttzElts:
+		set := toInteger(b, b.is(args[0], ir.NE, 0))
+		return b.zext(b.intrinsic(ir.IntrCttz, b.typeOf(set), set, m.Bool(false)), c.result), true
 	case ir.IntrConvertToFp16:
 		return b.bitsOf(b.convertFloat(args[0], ir.Half)), true
 	case ir.IntrConvertFromFp16:

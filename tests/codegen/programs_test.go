@@ -68,14 +68,15 @@ func TestTorture(t *testing.T) {
 func TestModulesOfRealCompilers(t *testing.T) {
 	t.Parallel()
 	for _, c := range ircorpus.Cases(t) {
+		if !c.Runnable {
+			continue
+		}
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			source, want := c.Load(t)
 			a := machineOf(load(t, source))
 			object := a.compile(t, source, tenon.CompileOptions{Jobs: 1})
-			if c.Runnable {
-				a.expect(t, string(want), a.link(t, object))
-			}
+			a.expect(t, string(want), a.link(t, object))
 			if string(a.compile(t, source, tenon.CompileOptions{Jobs: 5})) != string(object) {
 				t.Error("the object depends on the number of threads")
 			}

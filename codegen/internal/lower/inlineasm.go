@@ -1,23 +1,14 @@
 package lower
 
 import (
-	"math/bits"
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/codegen/internal/asm"
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/internal/schedule"
 	"github.com/tenon/tenon/core/ir"
 )
-
-// An AsmOperand is an operand of a statement of inline assembly.
-type AsmOperand struct {
-	// Reg is the register that it names or that it stands for as $N, or None.
-	Reg  Reg
-	Bits int // of that register
-	// Text is as it is written, with the number in place of a $N that is a constant.
-	Text string
-}
 
 // An asmBinding is one constraint of inline assembly, but for a clobber.
 type asmBinding struct {
@@ -27,22 +18,31 @@ type asmBinding struct {
 	reg      Reg
 	arg      ir.Value
 	result   ir.Inst
+	label    asm.Label // for a destination of asm goto
 }
 
-// writeAsm writes inline assembly whose statements the target knows. There is no general assembler.
+// writeAsm writes a call of inline assembly.
 func writeAsm(c *Context, i ir.Inst) {
-	a := c.M.AsmOf(c.F.Callee(i))
-	bindings, fixed := parseConstraints(c, i, a.Constraints)
+	inline := c.M.AsmOf(c.F.Callee(i))
+	bindings, fixed, exit := parseConstraints(c, i, inline.Constraints)
 	c.Regs.Claim(fixed)
-	statements := splitStatements(a.Text)
+	statements := splitStatements(strings.ReplaceAll(inline.Text, "${:uid}", "0"))
 	for n := range bindings {
-		bindAsmOperand(c, bindings, &bindings[n], strings.Contains(a.Text, "$") && len(statements) > 0)
+		bindAsmOperand(c, bindings, &bindings[n], strings.Contains(inline.Text, "$") && len(statements) > 0)
 	}
+	taken := None
+	if exit != 0 {
+		taken = c.Temp(schedule.General)
+	}
+	a := newAssembly(c)
+	a.intel, a.bound = inline.Intel, func(n int, o *AsmOperand) bool { return n < len(bindings) && bindings[n].describe(c, o) }
 	for _, statement := range statements {
-		mnemonic, rest, _ := strings.Cut(statement, " ")
-		if !writeDirective(c, mnemonic, rest) && !c.target.Assemble(mnemonic, asmOperands(c, bindings, rest), a.Intel) {
-			refuse.Construct("the inline assembly %q", statement)
-		}
+		a.write(statement)
+	}
+	a.end()
+	if exit != 0 {
+		writeAsmExits(c, bindings, taken)
+		c.Give(exit, taken)
 	}
 	for _, b := range bindings {
 		if b.result != 0 {
@@ -51,10 +51,28 @@ func writeAsm(c *Context, i ir.Inst) {
 	}
 }
 
-func parseConstraints(c *Context, i ir.Inst, constraints string) (bindings []asmBinding, fixed Set) {
-	args, result := c.F.Args(i), i
-	if c.IsTuple(c.F.Info(i).Type) {
-		result = c.FirstResult(i)
+// writeAsmExits sets a register to the number of the label that asm goto has gone to, or to 0.
+func writeAsmExits(c *Context, bindings []asmBinding, taken Reg) {
+	done, n := c.NewLabel(), int64(0)
+	c.target.Integer(taken, 0)
+	for _, b := range bindings {
+		if b.label != 0 {
+			n++
+			c.Jump(done)
+			c.Bind(b.label)
+			c.target.Integer(taken, n)
+		}
+	}
+	c.Bind(done)
+}
+
+// parseConstraints also returns the registers that they name, and for asm goto, the result that says where it went.
+func parseConstraints(c *Context, i ir.Inst, constraints string) (bindings []asmBinding, fixed Set, exit ir.Inst) {
+	args, result, left := c.F.Args(i), i, 1
+	if t := c.F.Info(i).Type; c.IsTuple(t) {
+		result, left = c.FirstResult(i), len(c.M.Fields(t))
+	} else if t == ir.Void {
+		left = 0
 	}
 	for constraint := range strings.SplitSeq(constraints, ",") {
 		if constraint == "" {
@@ -70,20 +88,28 @@ func parseConstraints(c *Context, i ir.Inst, constraints string) (bindings []asm
 			fixed |= b.reg.Set()
 		}
 		switch {
-		case constraint[0] == '~' || constraint[0] == '!':
+		case constraint[0] == '~':
 			continue
+		case constraint[0] == '!':
+			b.label = c.NewLabel()
 		case b.output && !b.indirect:
-			b.result, result = result, c.F.Next(result)
+			b.result, result, left = result, c.F.Next(result), left-1
 		default:
 			b.arg, args = args[0], args[1:]
 		}
 		bindings = append(bindings, b)
 	}
-	return bindings, fixed
+	if left > 0 {
+		exit = result
+	}
+	return bindings, fixed, exit
 }
 
 // bindAsmOperand finds a register for an output, and puts an input in place. One that the text cannot name needs none.
 func bindAsmOperand(c *Context, all []asmBinding, b *asmBinding, named bool) {
+	if b.label != 0 {
+		return
+	}
 	if b.result != 0 {
 		if b.reg == None {
 			b.reg = c.Temp(c.Values[b.result].Class)
@@ -94,10 +120,11 @@ func bindAsmOperand(c *Context, all []asmBinding, b *asmBinding, named bool) {
 		return
 	}
 	if tied, err := strconv.Atoi(b.code); err == nil {
-		if b.reg = all[tied].reg; b.reg == None {
-			// The output is written to memory, and starts as this input.
-			refuse.Construct("an inline assembly input that is tied to an output in memory")
+		if all[tied].indirect {
+			*b = all[tied] // the legaliser has stored it there
+			return
 		}
+		b.reg = all[tied].reg
 	}
 	_, constant := c.Int(b.arg)
 	switch class := c.ClassOf(c.F.TypeOf(b.arg)); {
@@ -105,85 +132,32 @@ func bindAsmOperand(c *Context, all []asmBinding, b *asmBinding, named bool) {
 		refuse.Construct("the inline assembly constraint %q for that type", b.code)
 	case b.reg != None:
 		c.LoadInto(b.reg, b.arg)
-	case named && !b.indirect && class == schedule.General && strings.ContainsAny(b.code, "rqg") && !(constant && strings.ContainsAny(b.code, "in")):
+	case named && (b.indirect || class == schedule.General && strings.ContainsAny(b.code, "rqg") && !(constant && strings.ContainsAny(b.code, "in"))):
 		b.reg = c.Use(b.arg)
 	}
-}
-
-// splitStatements returns the statements of assembly in small letters, without comments, and with single spaces.
-func splitStatements(text string) (statements []string) {
-	for {
-		before, rest, ok := strings.Cut(text, "/*")
-		if !ok {
-			break
-		}
-		_, after, _ := strings.Cut(rest, "*/")
-		text = before + " " + after
-	}
-	for line := range strings.Lines(strings.ToLower(text)) {
-		line, _, _ = strings.Cut(line, "//")
-		for statement := range strings.SplitSeq(line, ";") {
-			// On AArch64 a # also starts a number.
-			at := strings.Index(statement, "#")
-			comment := at >= 0 && (strings.TrimSpace(statement[:at]) == "" || strings.IndexAny(statement[at+1:], "0123456789") != 0)
-			if comment {
-				statement = statement[:at]
-			}
-			if words := strings.Fields(statement); len(words) > 0 {
-				statements = append(statements, strings.Join(words, " "))
-			}
-			if comment {
-				break
-			}
-		}
-	}
-	return statements
-}
-
-func writeDirective(c *Context, name, rest string) bool {
-	first, _, _ := strings.Cut(rest, ",")
-	n, err := strconv.ParseUint(strings.TrimSpace(first), 0, 16)
-	switch {
-	case err != nil:
-		return false
-	case name == ".balign" && n&(n-1) == 0 && n != 0:
-		n = uint64(bits.TrailingZeros64(n))
-	case name != ".p2align":
-		return false
-	}
-	label := c.NewLabel()
-	c.Bind(label)
-	c.Align(label, uint8(min(n, 12)))
-	return true
 }
 
 // modifierBits gives the width that a letter after ${N: asks for.
 var modifierBits = map[string]int{"q": 64, "x": 64, "r": 64, "k": 32, "e": 32, "w": 32}
 
-func asmOperands(c *Context, bindings []asmBinding, text string) (operands []AsmOperand) {
-	for word := range strings.SplitSeq(text, ",") {
-		if word = strings.TrimSpace(word); word == "" {
-			continue
-		}
-		name := strings.TrimPrefix(word, "%")
-		o := AsmOperand{Reg: c.target.AsmRegister(name), Bits: 64, Text: word}
-		if strings.HasPrefix(name, "e") || strings.HasPrefix(name, "w") {
-			o.Bits = 32
-		}
-		number, modifier, _ := strings.Cut(strings.Trim(word, "${}"), ":")
-		if n, err := strconv.Atoi(number); err == nil && word[0] == '$' && word[1] != '$' && n < len(bindings) {
-			b := bindings[n]
-			if b.result != 0 {
-				b.arg = b.result.Value()
-			}
-			if o.Reg, o.Bits = b.reg, modifierBits[modifier]; modifier == "" {
-				o.Bits = c.Width(b.arg)
-			}
-			if value, ok := c.Int(b.arg); ok && b.reg == None {
-				o.Text = strconv.FormatInt(value, 10)
-			}
-		}
-		operands = append(operands, o)
+// describe fills in the operand that names a binding, and reports false if the text has no way to name it.
+func (b asmBinding) describe(c *Context, o *AsmOperand) bool {
+	if b.result != 0 {
+		b.arg = b.result.Value()
 	}
-	return operands
+	switch n, constant := c.Int(b.arg); {
+	case b.label != 0:
+		o.Label = b.label
+	case b.indirect:
+		o.Address = b.reg
+	case b.reg != None && o.Modifier != "":
+		o.Reg, o.Bits = b.reg, modifierBits[o.Modifier]
+	case b.reg != None:
+		o.Reg, o.Bits = b.reg, c.Width(b.arg)
+	case constant:
+		o.Text = strconv.FormatInt(n, 10)
+	default:
+		return false
+	}
+	return true
 }
