@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -22,30 +23,41 @@ func stopSignals() chan os.Signal {
 	return signals
 }
 
+// temporaries are the files that a signal to stop removes.
+var temporaries struct {
+	sync.Mutex
+	files []*os.File
+}
+
+// watchSignals starts to watch for a signal to stop, for the rest of the process. That takes two
+// threads and a tenth of a small job's time, so a command that will write a file calls it beside its work.
+var watchSignals = sync.OnceFunc(func() {
+	signals := stopSignals()
+	go func() {
+		s := <-signals
+		temporaries.Lock()
+		for _, file := range temporaries.files {
+			_ = file.Close() // Windows removes no open file
+			_ = os.Remove(file.Name())
+		}
+		dieOf(s)
+	}()
+})
+
 // createTemporary creates a file that a signal to stop removes, until done is called.
 func createTemporary(path string, mode fs.FileMode) (file *os.File, done func(), err error) {
-	signals := stopSignals()
-	file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		if s, ok := <-signals; ok {
-			if err == nil {
-				_ = file.Close() // Windows removes no open file
-				_ = os.Remove(path)
-			}
-			dieOf(s)
-		}
-	})
-	done = func() {
-		signal.Stop(signals)
-		close(signals)
-		watcher.Wait()
+	watchSignals()
+	temporaries.Lock()
+	defer temporaries.Unlock()
+	if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+		return nil, nil, err
 	}
-	if err != nil {
-		done()
-	}
-	return file, done, err
+	temporaries.files = append(temporaries.files, file)
+	return file, func() {
+		temporaries.Lock()
+		defer temporaries.Unlock()
+		temporaries.files = slices.DeleteFunc(temporaries.files, func(other *os.File) bool { return other == file })
+	}, nil
 }
 
 // dieOf ends the process by the signal itself where it can, so that a shell or make stops too.

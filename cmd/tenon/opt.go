@@ -66,6 +66,9 @@ func (o *optFlags) run(in *invocation) error {
 	if _, err := tenon.Passes().Parse(o.pipeline); err != nil {
 		return usageError(err.Error())
 	}
+	if o.output.path != "" {
+		go watchSignals()
+	}
 	o.Jobs = o.common.Jobs
 	if o.timePasses {
 		o.Clock = time.Now
