@@ -23,7 +23,9 @@ type variable struct {
 }
 
 // isSpecial reports whether a variable is a message to the compiler, such as llvm.used.
-func isSpecial(g *ir.Global) bool { return g.Linkage == ir.Appending || g.Section == "llvm.metadata" }
+func isSpecial(g *ir.Global) bool {
+	return g.Linkage == ir.Appending || g.Section == ir.MetadataSection
+}
 
 func addVariable(s *symbols, g *ir.Global) variable {
 	m, layout := s.m, s.m.Layout()
@@ -102,12 +104,12 @@ func (v *variable) link(s *symbols, machine *lower.Machine) {
 // addSpecial does what llvm.used and the lists of constructors and destructors ask.
 func addSpecial(s *symbols, g *ir.Global) {
 	m := s.m
-	array := map[string]string{"llvm.global_ctors": graph.InitArray, "llvm.global_dtors": graph.FiniArray}[g.Name()]
-	if g.Linkage == ir.Appending && !strings.HasPrefix(g.Name(), "llvm.") {
+	array := map[string]string{ir.ConstructorsName: graph.InitArray, ir.DestructorsName: graph.FiniArray}[g.Name()]
+	if g.Linkage == ir.Appending && !ir.IsReservedName(g.Name()) {
 		refuse.Construct("appending linkage")
 	}
 	for _, entry := range m.ConstOperands(g.Init) {
-		if used := m.GlobalOf(m.StripConstCasts(entry)); g.Name() == "llvm.used" && used != nil && isDefined(used) && !isSpecial(used) {
+		if used := m.GlobalOf(m.StripConstCasts(entry)); g.Name() == ir.UsedName && used != nil && isDefined(used) && !isSpecial(used) {
 			s.of(used.Value()).Block.Keep = true
 		}
 		if array == "" || m.GlobalOf(m.StripConstCasts(fold.Member(m, entry, 1))) == nil {

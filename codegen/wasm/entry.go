@@ -52,12 +52,12 @@ func startFunction(m *ir.Module, name string, t ir.Type) *ir.Builder {
 
 // registerDestructors makes each destructor a constructor that passes it to atexit, as objects have no list of destructors.
 func registerDestructors(m *ir.Module) {
-	destructors := members(m, m.Lookup("llvm.global_dtors"))
+	destructors := members(m, m.Lookup(ir.DestructorsName))
 	if len(destructors) == 0 {
 		return
 	}
 	entryType, atexitType := m.ConstType(destructors[0]), m.FunctionType(ir.I32, []ir.Type{ir.Ptr}, false)
-	atexit, old := m.Declare("atexit", atexitType, 0), m.Lookup("llvm.global_ctors")
+	atexit, old := m.Declare("atexit", atexitType, 0), m.Lookup(ir.ConstructorsName)
 	var constructors []ir.Value
 	for _, entry := range destructors {
 		b := startFunction(m, "register_destructor", m.FunctionType(ir.Void, nil, false))
@@ -68,6 +68,6 @@ func registerDestructors(m *ir.Module) {
 	}
 	// First, so that they run after the destructors that other constructors register.
 	constructors = append(constructors, members(m, old)...)
-	m.RemoveGlobals(func(g *ir.Global) bool { return g == old || g.Name() == "llvm.global_dtors" })
-	m.AddVariable("llvm.global_ctors", m.Aggregate(m.ArrayType(uint64(len(constructors)), entryType), constructors...)).Linkage = ir.Appending
+	m.RemoveGlobals(func(g *ir.Global) bool { return g == old || g.Name() == ir.DestructorsName })
+	m.AddVariable(ir.ConstructorsName, m.Aggregate(m.ArrayType(uint64(len(constructors)), entryType), constructors...)).Linkage = ir.Appending
 }

@@ -250,7 +250,7 @@ func (b *builder) addSharedFunction(name, results string, code link.Chunk) uint3
 
 // isSpecial reports whether a variable is a message to the code generator, and not data.
 func isSpecial(g *ir.Global) bool {
-	return g.Linkage == ir.Appending && strings.HasPrefix(g.Name(), "llvm.") || g.Section == "llvm.metadata"
+	return g.Linkage == ir.Appending && ir.IsReservedName(g.Name()) || g.Section == ir.MetadataSection
 }
 
 // members returns the members of a variable's array.
@@ -268,13 +268,13 @@ func (b *builder) addSpecial(g *ir.Global) {
 		}
 	}
 	switch suffix, isInitArray := strings.CutPrefix(g.Section, ".init_array"); {
-	case g.Name() == "llvm.used":
+	case g.Name() == ir.UsedName:
 		for _, v := range members(b.m, g) {
 			if used, _, _ := b.addressOf(v); used != nil && isDefined(used) {
 				b.Symbols[b.symbol(used)].Flags |= link.NoStrip
 			}
 		}
-	case g.Name() == "llvm.global_ctors":
+	case g.Name() == ir.ConstructorsName:
 		for _, entry := range members(b.m, g) {
 			priority, _ := b.m.UintValue(fold.Member(b.m, entry, 0))
 			addInit(priority, fold.Member(b.m, entry, 1))

@@ -81,7 +81,6 @@ func (o *webSet) comparesIdentity(f *ir.Function, w *web, e *event) bool {
 
 // plan drops from the plan, one after another, the sites that sinking would not help, and then
 // finds the fields of those that are left. The sites in excluded stay as they are.
-
 func (o *splitPlanner) plan(p *plan, excluded aliasSet) refusal {
 	w := p.web
 	if o.f.Personality != 0 && (len(w.aliases) > 1 || w.has(evEscape)) {

@@ -128,7 +128,7 @@ func (d *decoder) readComdat() {
 // with an earlier one, it returns a global that is not in the module.
 func (d *decoder) define(kind ir.GlobalKind, name string, valueType ir.Type, addrSpace uint64) *ir.Global {
 	pointer := d.pointerType(addrSpace)
-	mayMerge := d.typedPointers && kind == ir.GlobalFunction && strings.HasPrefix(name, "llvm.")
+	mayMerge := d.typedPointers && kind == ir.GlobalFunction && ir.IsReservedName(name)
 	if mayMerge {
 		name = d.loader.UpgradeIntrinsicName(name)
 	}
@@ -245,7 +245,7 @@ func (d *decoder) readFunctionHeader() {
 	f.CallConv = callConv(d.take())
 	if d.take() == 0 {
 		d.defined = append(d.defined, f)
-	} else if strings.HasPrefix(name, "llvm.dbg.") {
+	} else if ir.IsReservedName(name) {
 		d.debugOpcodes[len(d.values)-1] = debugOpcode(f)
 	}
 	g.Linkage, g.Attrs, g.Align, g.Section = d.linkage(), d.attrList(d.take()), alignment(d.take()), d.section()

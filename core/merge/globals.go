@@ -195,7 +195,7 @@ func (in *input) moveElements(g *ir.Global) {
 		}
 	}
 	for _, element := range elements {
-		if fields := m.ConstOperands(element); len(fields) == 3 && (g.Name() == "llvm.global_ctors" || g.Name() == "llvm.global_dtors") {
+		if fields := m.ConstOperands(element); len(fields) == 3 && g.IsStructorList() {
 			if key := m.GlobalOf(m.StripConstCasts(fields[2])); key != nil && (!in.owns(key) || key.IsDeclaration()) {
 				continue
 			}

@@ -47,14 +47,14 @@ func Internalize(m *ir.Module, keep ...string) (int, error) {
 			patterns = append(patterns, name)
 		}
 	}
-	if used := m.Lookup("llvm.used"); used != nil && used.Init != 0 {
+	if used := m.Lookup(ir.UsedName); used != nil && used.Init != 0 {
 		for _, v := range m.ConstOperands(used.Init) {
 			names[m.GlobalOf(m.StripConstCasts(v)).Name()] = true
 		}
 	}
 	isKept := func(g *ir.Global) bool {
 		return g.IsDeclaration() || g.Linkage == ir.AvailableExternally || g.Linkage == ir.Appending || g.DLLStorage == ir.DLLExport ||
-			g.ExternallyInitialized || names[g.Name()] || strings.HasPrefix(g.Name(), "llvm.") ||
+			g.ExternallyInitialized || names[g.Name()] || ir.IsReservedName(g.Name()) ||
 			slices.ContainsFunc(patterns, func(pattern string) bool {
 				matches, _ := path.Match(pattern, g.Name())
 				return matches

@@ -27,7 +27,7 @@ func (p *parser) call(info *ir.Info) {
 	default:
 		callee = p.value(pointer)
 	}
-	intrinsic := isIntrinsicName(name.name)
+	intrinsic := ir.IsReservedName(name.name)
 	p.argTypes, p.argAttrs = p.argTypes[:0], p.argAttrs[:0]
 	if intrinsic && info.Op == ir.OpCall && ir.DebugOpcode(name.name) != ir.OpNone {
 		p.debugIntrinsic(info, ir.DebugOpcode(name.name))

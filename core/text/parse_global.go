@@ -2,7 +2,6 @@ package text
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -35,7 +34,7 @@ func (p *parser) globalName() globalName {
 		p.failExpecting("a global's name")
 	}
 	name := p.name()
-	if isIntrinsicName(name) {
+	if ir.IsReservedName(name) {
 		opaque, ok := p.intrinsics[name]
 		if !ok {
 			opaque = p.load.UpgradeIntrinsicName(name)
@@ -45,8 +44,6 @@ func (p *parser) globalName() globalName {
 	}
 	return globalName{name: name, offset: p.start}
 }
-
-func isIntrinsicName(name string) bool { return strings.HasPrefix(name, "llvm.") }
 
 func (p *parser) reference(name globalName, pointer ir.Type) ir.Value {
 	if !p.m.IsPointer(pointer) {

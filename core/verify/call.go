@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -265,12 +264,15 @@ func (c *checker) bundles(s *site) string {
 
 // isARCFunction reports whether a function may be named in a clang.arc.attachedcall bundle, the one use of an intrinsic as data.
 func isARCFunction(f *ir.Function) bool {
-	if f == nil {
-		return false
+	for _, id := range [...]ir.IntrinsicID{
+		ir.IntrObjcRetainAutoreleasedReturnValue, ir.IntrObjcClaimAutoreleasedReturnValue, ir.IntrObjcUnsafeClaimAutoreleasedReturnValue,
+	} {
+		// The runtime's function of the same name will do too.
+		if f != nil && (f.IntrinsicID() == id || f.Name() == "objc_"+id.Operation(ir.FamilyObjC)) {
+			return true
+		}
 	}
-	name := strings.TrimPrefix(strings.TrimPrefix(f.Name(), "llvm.objc."), "objc_")
-	return name != f.Name() &&
-		(name == "retainAutoreleasedReturnValue" || name == "claimAutoreleasedReturnValue" || name == "unsafeClaimAutoreleasedReturnValue")
+	return false
 }
 
 // intrinsicOf returns the intrinsic whose result a value is, if any. The call may not have been checked yet.

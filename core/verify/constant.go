@@ -83,7 +83,7 @@ func (c *checker) constantRules(v ir.Value) string {
 		if g.Function().IntrinsicID().IsKnown() && !isARCFunction(g.Function()) {
 			return "intrinsic " + globalName(g) + " can only be called: it has no address"
 		}
-		if isStructorList(g) || isUsedList(g) {
+		if g.IsStructorList() || g.IsUsedList() {
 			return globalName(g) + " is for the linker, and cannot be used"
 		}
 	case ir.ConstAsm:

@@ -6,14 +6,6 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-func isStructorList(g *ir.Global) bool {
-	return g.Name() == "llvm.global_ctors" || g.Name() == "llvm.global_dtors"
-}
-
-func isUsedList(g *ir.Global) bool {
-	return g.Name() == "llvm.used" || g.Name() == "llvm.compiler.used"
-}
-
 // isInterposable reports whether the linker may put another definition in a global's place.
 func isInterposable(g *ir.Global) bool {
 	return g.Linkage == ir.WeakAny || g.Linkage == ir.LinkOnce || g.Linkage == ir.Common || g.Linkage == ir.ExternWeak
@@ -126,11 +118,11 @@ func (c *checker) variable(g *ir.Global) string {
 		return c.say("the initialiser has type %v, which has no size", t)
 	case g.Linkage == ir.Common && (!c.isAllZero(g.Init) || g.Constant || g.Comdat != nil):
 		return "a common variable must start as zero, and cannot be constant or in a comdat"
-	case (isStructorList(g) || isUsedList(g)) && (g.Linkage != ir.Appending || m.Kind(t) != ir.KindArray):
+	case (g.IsStructorList() || g.IsUsedList()) && (g.Linkage != ir.Appending || m.Kind(t) != ir.KindArray):
 		return "this variable must be an array with appending linkage"
-	case isStructorList(g):
+	case g.IsStructorList():
 		return c.structorList(m.Elem(t))
-	case isUsedList(g):
+	case g.IsUsedList():
 		return c.usedList(g)
 	}
 	return ""

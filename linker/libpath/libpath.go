@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/linker/crt"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
@@ -76,11 +77,11 @@ func (s *Search) rooted(name string) string {
 // compilerFolders returns those of the installed releases of gcc, the newest first.
 func (s *Search) compilerFolders() []string {
 	folders := []string{}
-	cpu, _, _ := strings.Cut(crt.Triple(s.Arch), "-")
+	wanted := target.Parse(crt.Triple(s.Arch))
 	for _, root := range slices.Compact([]string{s.Sysroot, ""}) { // a cross compiler lies outside the sysroot
 		for _, parent := range [...]string{root + "/usr/lib/gcc", root + "/usr/lib64/gcc", root + "/usr/lib/gcc-cross"} {
 			for _, triple := range s.Files.List(parent) {
-				if !strings.HasPrefix(triple, cpu) || !strings.Contains(triple, "linux") {
+				if t := target.Parse(triple); t.OS != target.Linux || !wanted.CanRun(t) {
 					continue
 				}
 				for _, release := range newestFirst(s.Files.List(parent+"/"+triple), "") {

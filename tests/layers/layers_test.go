@@ -1,7 +1,8 @@
-// Package layers_test checks that imports point one way, as docs/architecture.md draws them.
+// Package layers_test checks that imports point one way, as docs/architecture.md draws them, and that intrinsics and triples have one home.
 package layers_test
 
 import (
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"io/fs"
@@ -80,34 +81,39 @@ func TestTheRuleRefuses(t *testing.T) {
 	}
 }
 
-func TestImportsPointOneWay(t *testing.T) {
-	root, imports := os.DirFS("../.."), 0
-	err := fs.WalkDir(root, ".", func(file string, entry fs.DirEntry, err error) error {
+// eachFile parses each Go file of the repository that is not a test.
+func eachFile(t *testing.T, mode parser.Mode, do func(files *token.FileSet, name string, file *ast.File)) {
+	t.Helper()
+	files, count := token.NewFileSet(), 0
+	err := fs.WalkDir(os.DirFS("../.."), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && slices.Contains([]string{"testdata", "node_modules", "build", ".git"}, entry.Name()) && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if err != nil || !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go") {
+		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			return err
 		}
-		parsed, err := parser.ParseFile(token.NewFileSet(), "../../"+file, nil, parser.ImportsOnly)
-		if err != nil {
-			return err
+		file, err := parser.ParseFile(files, "../../"+name, nil, mode|parser.SkipObjectResolution)
+		if count++; err == nil {
+			do(files, name, file)
 		}
-		own, _ := place(path.Dir(file))
-		for _, spec := range parsed.Imports {
-			imported, _ := strconv.Unquote(spec.Path.Value)
-			if own.pure && slices.Contains(impure, imported) && parsed.Name.Name != "main" {
-				t.Errorf("%s imports %s, but must behave the same in every host", file, imported)
-			}
-			if rest, ours := strings.CutPrefix(imported, module); ours {
-				if imports++; !mayImport(path.Dir(file), path.Clean("./"+rest)) {
-					t.Errorf("%s imports %s, which is not in a layer below it", file, imported)
-				}
-			}
-		}
-		return nil
+		return err
 	})
-	if err != nil || imports == 0 {
-		t.Fatal(imports, err)
+	if err != nil || count == 0 {
+		t.Fatal(count, err)
 	}
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	eachFile(t, parser.ImportsOnly, func(_ *token.FileSet, name string, file *ast.File) {
+		own, _ := place(path.Dir(name))
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			if own.pure && slices.Contains(impure, imported) && file.Name.Name != "main" {
+				t.Errorf("%s imports %s, but must behave the same in every host", name, imported)
+			}
+			if rest, ours := strings.CutPrefix(imported, module); ours && !mayImport(path.Dir(name), path.Clean("./"+rest)) {
+				t.Errorf("%s imports %s, which is not in a layer below it", name, imported)
+			}
+		}
+	})
 }
