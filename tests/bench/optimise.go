@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon/tenon/tests/internal/build"
 	"github.com/tenon/tenon/tests/internal/optgen"
+	"github.com/tenon/tenon/tests/internal/tsv"
 )
 
 // A rawProgram is a whole program as clang -O2 writes it before any pass.
@@ -19,12 +20,11 @@ type rawProgram struct {
 
 // rawPrograms reads the folder of -inputs, which has NAME.raw.bc, NAME.O2.bc and cases.tsv. Without those there are none.
 func (b *bench) rawPrograms() (programs []rawProgram) {
-	table, _ := os.ReadFile(filepath.Join(b.given, "cases.tsv"))
-	for line := range strings.Lines(string(table)) {
-		fields := strings.Split(line, "\t")
-		if raw := filepath.Join(b.given, fields[0]+".raw.bc"); len(fields) == 3 && exists(raw) {
-			p := rawProgram{name: fields[0], raw: raw, link: strings.Fields(fields[1])}
-			for _, file := range strings.Fields(fields[2]) {
+	rows, _ := tsv.Read(filepath.Join(b.given, "cases.tsv"))
+	for _, row := range rows {
+		if raw := filepath.Join(b.given, row["name"]+".raw.bc"); exists(raw) {
+			p := rawProgram{name: row["name"], raw: raw, link: strings.Fields(row["libraries"])}
+			for _, file := range strings.Fields(row["arguments"]) {
 				p.args = append(p.args, filepath.Join(b.given, file))
 			}
 			programs = append(programs, p)

@@ -14,6 +14,7 @@ import (
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tests/internal/tsv"
 )
 
 // A sample is a module of Julia's own library, with its sites before and after Julia's pass.
@@ -26,16 +27,15 @@ func unpack(t testing.TB, version string) []sample {
 	t.Helper()
 	folder := t.TempDir()
 	testenv.Run(t, nil, testenv.Need(t, "tar"), "xf", filepath.Join(testenv.External(t, "julia"), "ir-"+version+".tar.xz"), "-C", folder)
-	counts, err := os.ReadFile(filepath.Join(folder, "counts.tsv"))
+	rows, err := tsv.Read(filepath.Join(folder, "counts.tsv"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	var samples []sample
-	for _, row := range strings.Split(strings.TrimSpace(string(counts)), "\n")[1:] {
-		cells := strings.Split(row, "\t")
-		s := sample{name: cells[0], path: filepath.Join(folder, cells[0])}
-		s.before, _ = strconv.Atoi(cells[1])
-		s.after, _ = strconv.Atoi(cells[2])
+	for _, row := range rows {
+		s := sample{name: row["file"], path: filepath.Join(folder, row["file"])}
+		s.before, _ = strconv.Atoi(row["before"])
+		s.after, _ = strconv.Atoi(row["after"])
 		samples = append(samples, s)
 	}
 	return samples

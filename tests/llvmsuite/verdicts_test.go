@@ -10,6 +10,7 @@ import (
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/core/verify"
 	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tests/internal/tsv"
 )
 
 // judge calls the parser and the verifier themselves, so that a panic is not turned into a refusal.
@@ -36,8 +37,8 @@ func judge(t *testing.T, path string) (verdict string, problem error) {
 }
 
 // expected returns the verdict that a row of verdicts.tsv asks for.
-func expected(row []string) string {
-	verdict, withVoidCoroEnd, message := row[1], row[2], row[4]
+func expected(row map[string]string) string {
+	verdict, withVoidCoroEnd, message := row["opt22"], row["with_void_coro_end"], row["first_message"]
 	switch {
 	case withVoidCoroEnd != "-" && strings.Contains(message, "Intrinsic has incorrect return type"):
 		return "valid LLVM 21"
@@ -56,15 +57,14 @@ func unpack(t *testing.T) (corpus, folder string) {
 
 func TestVerdicts(t *testing.T) {
 	corpus, folder := unpack(t)
-	table, err := os.ReadFile(filepath.Join(corpus, "verdicts.tsv"))
+	rows, err := tsv.Read(filepath.Join(corpus, "verdicts.tsv"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	unmet := maps.Clone(exceptions)
-	for _, line := range strings.Split(strings.TrimRight(string(table), "\n"), "\n")[1:] {
-		row := strings.Split(line, "\t")
-		name, want := strings.TrimPrefix(row[0], "llvm/test/"), expected(row)
-		got, problem := judge(t, filepath.Join(folder, row[0]))
+	for _, row := range rows {
+		name, want := strings.TrimPrefix(row["path"], "llvm/test/"), expected(row)
+		got, problem := judge(t, filepath.Join(folder, row["path"]))
 		agrees := got == want || want == "valid LLVM 21" && got != "rejects"
 		switch exception, known := exceptions[name]; {
 		case known && got != exception.verdict:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/testenv"
+	"github.com/tenon/tenon/tests/internal/tsv"
 )
 
 func unpack(t *testing.T, archive string) string {
@@ -28,9 +29,13 @@ func TestLLVMsOwnTests(t *testing.T) {
 			t.Error("more than 3% are refused")
 		}
 	})
-	for row := range strings.Lines(string(readFile(t, filepath.Join(corpus, "verdicts.tsv")))) {
-		path, verdict, _ := strings.Cut(row, "\t")
-		if !strings.HasPrefix(verdict, "accepts") || !sampled(path, 12) {
+	rows, err := tsv.Read(filepath.Join(corpus, "verdicts.tsv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range rows {
+		path := row["path"]
+		if row["opt22"] != "accepts" || !sampled(path, 12) {
 			continue
 		}
 		t.Run(strings.TrimPrefix(path, "llvm/test/"), func(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/build"
+	"github.com/tenon/tenon/tests/internal/tsv"
 )
 
 var folder = flag.String("corpus", "", "a `folder` of modules with a cases.tsv, to use in place of the sample")
@@ -54,21 +55,12 @@ func Cases(t *testing.T) (cases []Case) {
 	return cases
 }
 
-// Table reads a file of tab-separated values whose first line names the columns.
-func Table(t testing.TB, path string) (rows []map[string]string) {
+// Table is tsv.Read for a test, which fails if the file cannot be read.
+func Table(t testing.TB, path string) []map[string]string {
 	t.Helper()
-	var columns []string
-	for line := range strings.Lines(string(read(t, path))) {
-		cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		if columns == nil {
-			columns = cells
-			continue
-		}
-		row := map[string]string{}
-		for n, cell := range cells[:min(len(cells), len(columns))] {
-			row[columns[n]] = cell
-		}
-		rows = append(rows, row)
+	rows, err := tsv.Read(path)
+	if err != nil {
+		t.Fatal(err)
 	}
 	return rows
 }

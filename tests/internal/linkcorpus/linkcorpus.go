@@ -21,6 +21,7 @@ import (
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/tests/internal/build"
+	"github.com/tenon/tenon/tests/internal/tsv"
 )
 
 // A Case is a program and what it must print.
@@ -65,12 +66,11 @@ var Build = sync.OnceValues(func() ([]Case, error) {
 			return nil, err
 		}
 	}
-	table, err := os.ReadFile(filepath.Join(folder, "cases.tsv"))
+	rows, err := tsv.Read(filepath.Join(folder, "cases.tsv"), "name", "arch", "expected", "inputs", "libraries")
 	var cases []Case
-	for line := range strings.Lines(string(table)) {
-		fields := strings.Split(strings.TrimSpace(line), "\t")
-		c := Case{Name: fields[0], Arch: fields[1], Expected: filepath.Join(folder, fields[2]), Libraries: strings.Fields(fields[4])}
-		for _, input := range strings.Fields(fields[3]) {
+	for _, row := range rows {
+		c := Case{Name: row["name"], Arch: row["arch"], Expected: filepath.Join(folder, row["expected"]), Libraries: strings.Fields(row["libraries"])}
+		for _, input := range strings.Fields(row["inputs"]) {
 			c.Inputs = append(c.Inputs, filepath.Join(folder, input))
 		}
 		cases = append(cases, c)
