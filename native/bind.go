@@ -59,12 +59,31 @@ func (h *Host) bind(name string, signature reflect.Type, short bool) (*binding, 
 	if err != nil {
 		return nil, err
 	}
-	functions, err := h.functions(name)
+	functions, symbols, err := h.functions(name)
 	if err != nil {
 		return nil, err
 	}
 	b.Function = functions[0]
+	if err := b.checkAgainst(h.declarationOf(name, symbols[0])); err != nil {
+		return nil, fmt.Errorf("cannot bind %s as a %v: %w", name, signature, err)
+	}
 	return b, nil
+}
+
+// BindAddress is [Bind] for a function pointer that C gave. It does not check F against debug information.
+func BindAddress[F any](h *Host, address uintptr) (function F, err error) {
+	if address == 0 {
+		return function, errors.New("cannot bind a null function pointer")
+	}
+	if err := h.enter(); err != nil {
+		return function, err
+	}
+	defer h.lock.unlock()
+	f := &Function{&h.gate, address, fmt.Sprintf("the function at %#x", address)}
+	if u := h.unitAt(address); u != nil && h.owners[u.job.Tracker()] != nil {
+		f.gate = &h.owners[u.job.Tracker()].gate
+	}
+	return As[F](f)
 }
 
 // Variable returns a pointer to a C variable of the host, linking it first if need be. The pointer

@@ -132,7 +132,7 @@ func (b *binding) terminate(s string, position int) (*byte, error) {
 	if strings.IndexByte(strings.TrimSuffix(s, "\x00"), 0) >= 0 {
 		return nil, fmt.Errorf("%s: argument %d has a NUL in it, where C would take it to end", b.name, position)
 	}
-	return cString(s), nil
+	return CString(s), nil
 }
 
 // addVariadic places the last arguments, after C's default promotions, and returns the copies of the strings.

@@ -142,7 +142,7 @@ var prepareProcess = sync.OnceFunc(func() {
 		threads[i] = &noThread
 	}
 	countedGate.open()
-	escaped.errx, escaped.message = libc("errx"), cString("C code jumped over a Go callback, with longjmp or an exception, and the Go runtime cannot go on; "+
+	escaped.errx, escaped.message = libc("errx"), CString("C code jumped over a Go callback, with longjmp or an exception, and the Go runtime cannot go on; "+
 		"to raise an error from a callback, return native.Raise")
 	dropFencesLater()
 	watchCrashes()

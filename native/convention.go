@@ -5,11 +5,11 @@ package native
 import (
 	"reflect"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/tenon/tenon/internal/align"
+	"github.com/tenon/tenon/native/cdecl"
 )
 
 // maxStack is the most bytes of arguments that a bound call can pass on the stack.
@@ -88,7 +88,6 @@ func scalarsOf(parts []part, t reflect.Type, offset uintptr) []part {
 
 // partsOf divides a value among registers. It returns nil for a struct that is too large for them.
 func partsOf(t reflect.Type) []part {
-	const mostWords, mostFloats = 2, 4
 	switch {
 	case isFloat(t):
 		return []part{{size: t.Size(), float: true}}
@@ -96,23 +95,18 @@ func partsOf(t reflect.Type) []part {
 		return []part{{size: max(t.Size(), wordSize)}}
 	case t.Kind() != reflect.Struct:
 		return []part{{size: wordSize}} // the address of a string or a slice
-	case t.Size() > 8*mostFloats:
+	case t.Size() > cdecl.MaxInRegisters:
 		return nil
 	}
-	scalars := scalarsOf(nil, t, 0)
-	differs := func(p part) bool { return !p.float || p.size != scalars[0].size }
-	if runtime.GOARCH == "arm64" && len(scalars) <= mostFloats && !slices.ContainsFunc(scalars, differs) {
-		return scalars
+	var scalars []cdecl.Scalar
+	for _, s := range scalarsOf(nil, t, 0) {
+		scalars = append(scalars, cdecl.Scalar{Offset: int64(s.offset), Size: int64(s.size), Float: s.float})
 	}
-	if t.Size() > 8*mostWords {
-		return nil
+	var parts []part
+	for _, r := range cdecl.Registers(runtime.GOARCH, int64(t.Size()), scalars) {
+		parts = append(parts, part{offset: uintptr(r.Offset), size: uintptr(r.Size), float: r.Float})
 	}
-	var words []part
-	for offset := uintptr(0); offset < t.Size(); offset += 8 {
-		hasInteger := slices.ContainsFunc(scalars, func(p part) bool { return !p.float && p.offset&^7 == offset })
-		words = append(words, part{offset: offset, size: min(t.Size()-offset, 8), float: runtime.GOARCH == "amd64" && !hasInteger})
-	}
-	return words
+	return parts
 }
 
 // result assigns a function's result. It comes before the parameters, as its address may take a register.

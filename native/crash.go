@@ -25,6 +25,7 @@ type codeMap struct {
 	functions []mappedFunction
 	names     string
 	next      *codeMap
+	debug     map[[2]uint32]*debugFile // by the file's name
 }
 
 type mappedFunction struct {
@@ -39,7 +40,7 @@ var codeMaps struct {
 
 // listFunctions records the unit's functions, since its graph and their names are about to go.
 func (u *unit) listFunctions(g *graph.Graph) {
-	m := &codeMap{code: u.code}
+	m, debugFiles := &codeMap{code: u.code, debug: map[[2]uint32]*debugFile{}}, map[*graph.File]*debugFile{}
 	var (
 		text     strings.Builder
 		lastFile *graph.File
@@ -53,6 +54,9 @@ func (u *unit) listFunctions(g *graph.Graph) {
 		if s.Callable && s.Size > 0 && s.Block != nil && s.Block.File != nil && u.code.holds(uintptr(s.Address())) {
 			if s.Block.File != lastFile {
 				lastFile, file = s.Block.File, add(s.Block.File.Name)
+				if lastFile.Debug != nil {
+					m.debug[file] = debugFileOf(debugFiles, lastFile)
+				}
 			}
 			m.functions = append(m.functions, mappedFunction{uint32(uintptr(s.Address())&^thumbBit() - u.code.start), uint32(s.Size), add(s.Name), file})
 		}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"runtime"
 	"unsafe"
+
+	"github.com/tenon/tenon/linker"
 )
 
 // A Function is a C function of a host. Its Call methods are the fastest way to call one whose
@@ -19,26 +21,26 @@ type Function struct {
 
 // Functions returns some C functions, which it links first if need be, all at once.
 func (h *Host) Functions(names ...string) ([]Function, error) {
-	functions, err := h.functions(names...)
+	functions, _, err := h.functions(names...)
 	for _, f := range functions {
 		f.gate.short.Store(true)
 	}
 	return functions, err
 }
 
-func (h *Host) functions(names ...string) ([]Function, error) {
+func (h *Host) functions(names ...string) ([]Function, []linker.Symbol, error) {
 	symbols, gates, err := h.resolve(names...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	functions := make([]Function, len(names))
 	for i, symbol := range symbols {
 		if !symbol.Callable || symbol.Address == 0 {
-			return nil, fmt.Errorf("cannot bind %s: it is not a function", names[i])
+			return nil, nil, fmt.Errorf("cannot bind %s: it is not a function", names[i])
 		}
 		functions[i] = Function{gates[i], uintptr(symbol.Address), names[i]}
 	}
-	return functions, nil
+	return functions, symbols, nil
 }
 
 // Address returns the function's address, to give to C.

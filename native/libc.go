@@ -27,13 +27,6 @@ func call(function uintptr, args ...uintptr) uintptr {
 	return result
 }
 
-// cString returns a NUL-terminated copy.
-func cString(s string) *byte {
-	b := make([]byte, len(s)+1)
-	copy(b, s)
-	return &b[0]
-}
-
 func goString(address uintptr) string { return unix.BytePtrToString(at[byte](address)) }
 
 var dlsym struct {
@@ -48,11 +41,11 @@ const everywhere = 0
 // The name may end in "@VERSION".
 func find(library uintptr, name string) uintptr {
 	if plain, version, ok := strings.Cut(name, "@"); ok {
-		return call(libc("dlvsym"), library, uintptr(unsafe.Pointer(cString(plain))), uintptr(unsafe.Pointer(cString(version))))
+		return call(libc("dlvsym"), library, uintptr(unsafe.Pointer(CString(plain))), uintptr(unsafe.Pointer(CString(version))))
 	}
 	// The program could not have started without this function.
 	dlsym.once.Do(func() { dlsym.function, _ = purego.Dlsym(everywhere, "dlsym") })
-	return call(dlsym.function, library, uintptr(unsafe.Pointer(cString(name))))
+	return call(dlsym.function, library, uintptr(unsafe.Pointer(CString(name))))
 }
 
 var libcSymbols struct {
@@ -81,7 +74,7 @@ func dlopen(name string, mode uintptr) (uintptr, error) {
 	runtime.LockOSThread() // the error is kept per thread
 	defer runtime.UnlockOSThread()
 	open, describe := libc("dlopen"), libc("dlerror")
-	if handle := call(open, uintptr(unsafe.Pointer(cString(name))), mode); handle != 0 {
+	if handle := call(open, uintptr(unsafe.Pointer(CString(name))), mode); handle != 0 {
 		return handle, nil
 	}
 	return 0, errors.New(goString(call(describe)))
@@ -93,7 +86,7 @@ func dlclose(handle uintptr) { call(libc("dlclose"), handle) }
 func cArguments(args []string) uintptr {
 	argv := call(libc("calloc"), uintptr(len(args)+1), wordSize)
 	for i, arg := range args {
-		*at[uintptr](argv + uintptr(i)*wordSize) = call(libc("strdup"), uintptr(unsafe.Pointer(cString(arg))))
+		*at[uintptr](argv + uintptr(i)*wordSize) = call(libc("strdup"), uintptr(unsafe.Pointer(CString(arg))))
 	}
 	return argv
 }

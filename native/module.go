@@ -20,7 +20,8 @@ type Module struct {
 	gate     gate
 	archives []*elf.Input
 	trackers []*linker.Tracker
-	units    []*unit // that have been initialised
+	units    []*unit            // that have been initialised
+	slots    map[string]uintptr // of a replaceable one: where each function's stub reads its target
 }
 
 // Load links objects as a static linker would, with the archive members that they need, and runs

@@ -20,7 +20,6 @@ import (
 // Bound functions, other modules and function pointers all go through the stubs.
 type Replaceable struct {
 	*Module
-	slots    map[string]uintptr // where each function's stub reads its target
 	versions []*linker.Tracker
 }
 
@@ -34,7 +33,8 @@ func (h *Host) LoadReplaceable(ctx context.Context, inputs ...Input) (*Replaceab
 	if err != nil {
 		return nil, err
 	}
-	r := &Replaceable{Module: m, slots: map[string]uintptr{}}
+	m.slots = map[string]uintptr{}
+	r := &Replaceable{Module: m}
 	if err := r.Replace(ctx, inputs...); err != nil {
 		return nil, errors.Join(err, m.remove())
 	}

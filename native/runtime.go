@@ -71,6 +71,18 @@ func (h *Host) unitOf(job *linker.Job) *unit {
 	return h.units[job]
 }
 
+// unitAt returns the unit whose code holds an address, or nil.
+func (h *Host) unitAt(address uintptr) *unit {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, u := range h.units {
+		if u.code.holds(address) {
+			return u
+		}
+	}
+	return nil
+}
+
 func (h *Host) configure(job *linker.Job, g *graph.Graph, config *graph.Config) error {
 	u := &unit{host: h, job: job}
 	h.mu.Lock()

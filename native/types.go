@@ -75,6 +75,16 @@ func (e *StaticTLSError) Error() string {
 // Pointer returns an address that C gave as a pointer.
 func Pointer[T any](address uintptr) *T { return *(**T)(unsafe.Pointer(&address)) }
 
+// CString returns a NUL-terminated copy of a string, in Go's memory.
+func CString(s string) *byte {
+	b := make([]byte, len(s)+1)
+	copy(b, s)
+	return &b[0]
+}
+
+// GoString is [String] for a char pointer.
+func GoString(p *byte) string { return String(unsafe.Pointer(p)) }
+
 // String returns a copy of a NUL-terminated C string, or "" for a null pointer.
 func String(p unsafe.Pointer) string {
 	n := 0

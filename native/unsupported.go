@@ -42,6 +42,9 @@ func Bind[F any](*Host, string) (function F, err error) { return function, errUn
 // BindShort fails.
 func BindShort[F any](*Host, string) (function F, err error) { return function, errUnsupported }
 
+// BindAddress fails.
+func BindAddress[F any](*Host, uintptr) (function F, err error) { return function, errUnsupported }
+
 // As fails.
 func As[F any](*Function) (function F, err error) { return function, errUnsupported }
 

@@ -46,6 +46,7 @@ var commands = []*command{
 	compileCommand,
 	runCommand,
 	linkCommand,
+	bindCommand,
 	ccCommand,
 }
 

@@ -64,7 +64,11 @@ func (e *Encoder) Header(kind elf.Type, machine elf.Machine, entry uint64, segme
 	e.Align(elf.EI_NIDENT)
 	e.half(int(kind), int(machine))
 	e.Word(uint32(elf.EV_CURRENT))
-	e.Address(entry, uint64(file), sectionTable)
+	segmentTable := uint64(file)
+	if segments == 0 {
+		segmentTable, segment = 0, 0
+	}
+	e.Address(entry, segmentTable, sectionTable)
 	e.Word(flags)
 	e.half(file, segment, segments, section, sections, max(sections-1, 0))
 }

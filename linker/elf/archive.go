@@ -97,6 +97,28 @@ func (a *archive) firstObject() []byte {
 	}
 }
 
+// Objects returns the ELF members of an archive, or else the input itself.
+func (in *Input) Objects() ([]*Input, error) {
+	if !in.IsArchive() {
+		return []*Input{in}, nil
+	}
+	a, err := in.index()
+	if err != nil {
+		return nil, err
+	}
+	var objects []*Input
+	for offset := len(archiveMagic); offset < len(a.data); {
+		m, err := a.member(offset)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", in.Name, err)
+		}
+		if offset = m.next; !isTable(m.name) && (bytes.HasPrefix(m.data, []byte(abi.ELFMAG)) || strings.HasSuffix(m.name, ".o")) {
+			objects = append(objects, &Input{Name: in.Name + "(" + m.name + ")", Data: m.data})
+		}
+	}
+	return objects, nil
+}
+
 func openArchive(in *Input) (*archive, error) {
 	a := newArchive(in)
 	if err := a.findIndex(); err != nil {

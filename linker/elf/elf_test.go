@@ -102,7 +102,7 @@ func TestArchivesWithNoIndex(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if files := objects.Graph.Files; len(files) != 1 || *files[0] != (graph.File{Name: want, LoadedFor: "entry"}) {
+		if files := objects.Graph.Files; len(files) != 1 || files[0].Name != want || files[0].LoadedFor != "entry" || files[0].NeededBy != nil {
 			t.Errorf("loaded %+v, want %s", files, want)
 		}
 	}

@@ -70,6 +70,9 @@ func (l *loader) addBlocks(o *object) error {
 			return errors.New("it asks for an executable stack, as gcc does for a pointer to a nested function, and no memory " +
 				"may be both writable and executable; if it needs none, remove its section " + stackNote)
 		}
+		if h.flags&abi.SHF_ALLOC == 0 && h.kind == abi.SHT_PROGBITS && stringAt(o.sectionNames, h.name) == ".debug_info" {
+			o.Debug = o.data
+		}
 		if h.flags&(abi.SHF_ALLOC|flagExclude) != abi.SHF_ALLOC && !(l.Debug && o.isDebug(&h)) || h.kind == abi.SHT_GROUP {
 			continue
 		}

@@ -39,6 +39,8 @@ type File struct {
 	// which is nil if the caller did.
 	LoadedFor string
 	NeededBy  *File
+	// Debug is the whole file if it has DWARF, which a load may have left out.
+	Debug []byte
 }
 
 // A Use says what a section's memory is for.

@@ -8,8 +8,8 @@ import (
 )
 
 // setAsideUnloaded moves the sections that take no memory to Graph.Unloaded. Each counts its addresses from 0.
-func (l *link) setAsideUnloaded() {
-	l.Sections = slices.DeleteFunc(l.Sections, func(s *Section) bool {
+func (g *Graph) setAsideUnloaded() {
+	g.Sections = slices.DeleteFunc(g.Sections, func(s *Section) bool {
 		if s.Use != Unloaded {
 			return false
 		}
@@ -17,9 +17,27 @@ func (l *link) setAsideUnloaded() {
 			b.live = true
 		}
 		s.place(0)
-		l.Unloaded = append(l.Unloaded, s)
+		g.Unloaded = append(g.Unloaded, s)
 		return true
 	})
+}
+
+// DebugSections returns the unloaded sections of a graph that is not linked, and uses it up. Their references
+// to each other are filled in; addresses mean nothing.
+func (g *Graph) DebugSections() (map[string][]byte, error) {
+	g.setAsideUnloaded()
+	sections := map[string][]byte{}
+	for _, s := range g.Unloaded {
+		content := 0
+		for _, b := range s.Blocks {
+			content += len(b.Content) + 64
+		}
+		if s.Size > uint64(content) {
+			return nil, fmt.Errorf("section %s claims %d bytes that the file does not have", s.Name, s.Size)
+		}
+		sections[s.Name] = make([]byte, s.Size)
+	}
+	return sections, g.FillUnloaded(func(s *Section) []byte { return sections[s.Name] })
 }
 
 // FillUnloaded writes the content of each section of g.Unloaded to the zeroed slice that out returns

@@ -1,4 +1,3 @@
-// Package jit runs LLVM IR in this process. Tenon lowers the coroutines and runs any passes, an
-// installed llc or clang writes the machine code, and package native links it. Like that package,
-// it is empty on systems other than Linux.
+// Package jit runs LLVM IR in this process. Tenon lowers the coroutines, runs any passes and makes the
+// machine code, and package native links it. Where that package cannot load code, Load and Run return its error.
 package jit

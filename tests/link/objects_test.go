@@ -26,6 +26,13 @@ func writeObject(t *testing.T, name string, g *graph.Graph) string {
 	if again, _ := elf.WriteObject(g); !bytes.Equal(object, again) {
 		t.Error("writing a graph twice gave different objects")
 	}
+	segmentTable := object[28:32] // e_phoff
+	if g.Arch.PointerSize == 8 {
+		segmentTable = object[32:40]
+	}
+	if len(bytes.Trim(segmentTable, "\x00")) > 0 {
+		t.Error("the object claims to have program headers")
+	}
 	return write(t, name, object)
 }
 

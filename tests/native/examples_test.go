@@ -5,7 +5,6 @@ package native
 import (
 	"bufio"
 	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,17 +19,8 @@ func TestSQLiteGuide(t *testing.T) {
 	if path := testenv.Run(t, nil, "cc", "-print-file-name=libsqlite3.a"); !bytes.HasPrefix(path, []byte("/")) {
 		testenv.Missing(t, "libsqlite3-dev")
 	}
-	root, dir := build.Root(), t.TempDir()
+	root, dir := build.Root(), userModule(t)
 	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(root, "examples", "sqlite"))))
-	for _, name := range []string{"go.mod", "go.sum"} {
-		data, err := os.ReadFile(filepath.Join(root, name))
-		must(t, err)
-		if first, rest, _ := bytes.Cut(data, []byte("\n")); name == "go.mod" {
-			module := strings.Fields(string(first))[1]
-			data = fmt.Appendf(nil, "module example\n%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", rest, module, root)
-		}
-		must(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
-	}
 	testenv.RunGuide(t, filepath.Join(root, "docs", "guide-sqlite.md"), dir)
 }
 
