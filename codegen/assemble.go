@@ -21,7 +21,7 @@ type assembler struct {
 	records []byte
 }
 
-func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, code []lower.Function) (*graph.Graph, error) {
+func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, code []lower.Function) (*assembler, error) {
 	a := &assembler{machine: machine, cies: map[ir.Value]*graph.Symbol{}, symbols: symbols{
 		m: m, g: graph.New(m.Source.Name, machine.Arch), byValue: make([]*graph.Symbol, m.NumConsts()),
 		code: map[*ir.Function]*lower.Function{}, pointers: map[ir.Value]*graph.Symbol{},
@@ -68,7 +68,7 @@ func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, co
 	if steps.err != nil {
 		return nil, steps.err
 	}
-	return a.g, nil
+	return a, nil
 }
 
 // addAssembly adds the module's own assembly, whose labels may define what the module only declares.

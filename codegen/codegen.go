@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/codegen/aarch64"
+	"github.com/tenon/tenon/codegen/internal/dwarf"
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/x86"
@@ -73,7 +74,25 @@ func Compile(m *ir.Module, options Options) (g *graph.Graph, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return assemble(m, machine, functions, code)
+	var (
+		a     *assembler
+		units []dwarf.Unit
+	)
+	if len(m.NamedNodes("llvm.dbg.cu")) == 0 {
+		options.Jobs = 1
+	}
+	par.For(options.Jobs, 2, func(_, task int) {
+		if task == 0 {
+			units = describe(m, machine, functions, code, m.Variables(), options.Jobs)
+		} else {
+			a, err = assemble(m, machine, functions, code)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	a.addDebugInfo(units)
+	return a.g, nil
 }
 
 func prepare(m *ir.Module, options Options) (machine *lower.Machine, shared lower.Options, err error) {

@@ -73,6 +73,9 @@ func (b *Buffer) End(p Position) int32 {
 	return b.Offset(Position{p.fragment, b.fragments[p.fragment].end})
 }
 
+// Keep says that branches must not skip the current fragment, even if it only goes on to another.
+func (b *Buffer) Keep() { b.fragments[b.current].kept = true }
+
 // isEmpty reports whether a fragment only goes on to another.
 func (f *fragment) isEmpty() bool {
 	return f.start == f.end && f.condition == 0 && f.next != 0 && !f.kept

@@ -23,10 +23,9 @@ type Function struct {
 	Handlers *unwind.Table
 
 	// The rest is there only for a function with debug info.
-	Lines     []Line
+	Lines     []Line // in order of offset
 	Variables []Variable
-	Base      Reg   // of the frame
-	Body      int32 // where the prologue ends
+	Base      Reg // of the frame
 }
 
 // A Line says that the code from an offset on comes from a debug location.
@@ -35,18 +34,20 @@ type Line struct {
 	Location ir.MD
 }
 
-// A Variable is a dbg_declare whose address is on the stack.
+// A Variable is a dbg_declare.
 type Variable struct {
-	Variable, Expression, Location ir.MD
-	Offset                         int32
-	// Incoming says that the offset counts from the caller's stack pointer, and not from the base of the frame.
-	Incoming bool
+	Node, Expression, Location ir.MD
+	Offset                     int32
+	// OnStack says that its address is known. The offset then counts from the base of the frame, or
+	// with Incoming from the caller's stack pointer.
+	OnStack, Incoming bool
 }
 
 // A recorder notes positions while code is written, and makes a Function of it.
 type recorder struct {
 	location ir.MD
 	lines    []lineMark
+	stepped  bool // the function's debug info says that it is not optimised
 	sites    []siteMark
 	handlers unwind.Handlers
 	changes  []unwind.Change
@@ -75,9 +76,17 @@ func (r *recorder) begin() {
 
 // mark notes where the code of another debug location starts. An instruction with none belongs to the one before it.
 func (r *recorder) mark(c *Context, location ir.MD) {
-	if location != 0 {
-		r.location, r.lines = location, append(r.lines, lineMark{c.Here(), location})
+	if location == 0 || c.F.Subprogram() == 0 {
+		return
 	}
+	// A debugger can stop at a line such as "break;" only if its jump is not threaded away.
+	if len(r.lines) == 0 {
+		r.stepped = c.M.NumberField(c.F.Subprogram(), ir.FieldSPFlags)&ir.SPFlagOptimized == 0
+	}
+	if r.stepped {
+		c.Keep()
+	}
+	r.location, r.lines = location, append(r.lines, lineMark{c.Here(), location})
 }
 
 func (r *recorder) site(start, end asm.Position, pad asm.Label, action int32) {
@@ -130,33 +139,34 @@ func (r *recorder) finish(c *Context, frame *frameBuilder, edges *edgeWriter, ou
 	}
 	if f.Subprogram() != 0 {
 		r.describe(c, out)
-		out.Body = c.OffsetOf(edges.first)
 	}
 }
 
 func (r *recorder) describe(c *Context, out *Function) {
 	r.rows = room(r.rows, len(r.lines), 8<<10)
 	for _, l := range r.lines {
-		if offset := c.Offset(l.at); offset >= 0 {
+		offset := c.Offset(l.at)
+		if n := len(r.rows); n > 0 && r.rows[n-1].Offset == offset {
+			r.rows[n-1].Location = l.location
+		} else if offset >= 0 && int(offset) < len(out.Code) {
 			r.rows = append(r.rows, Line{offset, l.location})
 		}
+	}
+	if order := func(a, b Line) int { return cmp.Compare(a.Offset, b.Offset) }; !slices.IsSortedFunc(r.rows, order) {
+		slices.SortStableFunc(r.rows, order)
 	}
 	out.Lines = slices.Clip(r.rows)
 	f := c.F
 	out.Variables = grow.Room(out.Variables, len(c.Declares))
 	for _, i := range slices.Backward(c.Declares) {
-		locations := f.DebugLocations(i)
-		if len(locations) != 1 || !locations[0].IsLocal() {
-			continue
-		}
-		v := Variable{Variable: f.Operand(i, ir.DbgVariable).MD(), Expression: f.Operand(i, ir.DbgExpression).MD(), Location: f.Info(i).Loc}
-		switch address, id := c.Resolve(locations[0]); {
-		case c.Values[id].Kind == schedule.Slot:
-			v.Offset = int32(c.AddressOf(address).Bytes)
-		case address.Kind() == ir.ValueArg && c.Parameters.Locations[address.Index()].byValue != 0:
-			v.Offset, v.Incoming = c.Parameters.Locations[address.Index()].Offset, true
-		default:
-			continue
+		v := Variable{Node: f.Operand(i, ir.DbgVariable).MD(), Expression: f.Operand(i, ir.DbgExpression).MD(), Location: f.Info(i).Loc}
+		if locations := f.DebugLocations(i); len(locations) == 1 && locations[0].IsLocal() {
+			switch address, id := c.Resolve(locations[0]); {
+			case c.Values[id].Kind == schedule.Slot:
+				v.Offset, v.OnStack = int32(c.AddressOf(address).Bytes), true
+			case address.Kind() == ir.ValueArg && c.Parameters.Locations[address.Index()].byValue != 0:
+				v.Offset, v.OnStack, v.Incoming = c.Parameters.Locations[address.Index()].Offset, true, true
+			}
 		}
 		out.Variables = append(out.Variables, v)
 	}
