@@ -69,7 +69,13 @@ Base.show(io::IO, ::MIME"text/plain", g::Optimized) = show(io, g)
     @atomic :release g.compiled = compiled
 end
 
+"How many arguments the user passes: the closure also takes an `Int` and the function."
+arity(::Optimized{F,<:Core.OpaqueClosure{Arguments}}) where {F,Arguments} = fieldcount(Arguments) - 2
+
+@noinline wrong_count(g::Optimized, count::Int) = fail(call_text(g.signature), " was called with ", counted(count, "argument"))
+
 @inline function (g::Optimized)(arguments::Vararg{Any,N}) where {N}
+    N == arity(g) || wrong_count(g, N)
     compiled = @atomic :acquire g.compiled
     is_valid(compiled.inferred, current_world()) || (compiled = recompile!(g))
     compiled.closure(0, g.f, arguments...)

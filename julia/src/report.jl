@@ -95,10 +95,11 @@ end
 const MOST_PER_LINE = 4
 
 function print_tree(io::IO, allocations::Vector{Allocation}, indent::Int)
-    shown, count, hidden = Frame[], 0, 0
+    shown, printed, hidden = Frame[], Set{NTuple{3,String}}(), 0
     function finish_line()
         hidden == 0 || println(io, "  "^(indent + length(shown)), "and ", hidden, " more in library code")
-        count = hidden = 0
+        empty!(printed)
+        hidden = 0
     end
     for allocation in allocations
         path = allocation.path
@@ -113,9 +114,14 @@ function print_tree(io::IO, allocations::Vector{Allocation}, indent::Int)
             shown = path[own]
         end
         inside = folded(path[last_own(path)+1:end])
-        if !isempty(inside) && (count += 1) > MOST_PER_LINE
-            hidden += 1
-            continue
+        if !isempty(inside)
+            # Folding can make entries look alike, and one of those is enough.
+            looks = (headline(allocation), inside, allocation.reason)
+            if looks in printed || length(printed) == MOST_PER_LINE
+                hidden += 1
+                continue
+            end
+            push!(printed, looks)
         end
         margin = "  "^(indent + length(own))
         println(io, margin, headline(allocation), isempty(inside) ? "" : " in $inside")

@@ -35,6 +35,8 @@ end
     text = sprint(explain_allocs, outer, (Int,))
     @test occursin(r"^outer\(::Int\d+\)\n  \S+calls.jl:11, in outer\n    \S+calls.jl:10, in helper\n      allocates .* in zeros", text)
     @test endswith(sprint(explain_allocs, clean, (Vector{Float64},)), "\nno allocations\n")
+    lines = split(sprint(explain_allocs, sum, (Vector{Real},)), '\n')
+    @test allunique(lines[n:n+1] for n in findall(contains("a dynamic call"), lines))
     report = redirect_stdout(() -> @explain_allocs(kw(3; scale=1.5)), devnull)
     @test any(a -> a.type == "Vector{Float64}", report)
 end

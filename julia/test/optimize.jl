@@ -48,6 +48,7 @@ end
     @test Tenon.optimize(Job, (Int,))(3).id == 3
     @test Tenon.optimize(() -> 42, ())() == 42
     @test_throws TypeError Tenon.optimize(walk, (Int,))(1.5)
+    @test_throws "was called with 2 arguments" Tenon.optimize(walk, (Int,))(1, 2)
     @test @tenon(kw(3; scale=1.5)) == @tenon(kw(3, scale=1.5)) == 4.5
 end
 

@@ -122,6 +122,17 @@ func checkGuide(t *testing.T, in installation, version string) {
 	}
 }
 
+// BenchmarkReport times reports on a function that reaches many methods.
+func BenchmarkReport(b *testing.B) {
+	for _, version := range versions {
+		b.Run(version, func(b *testing.B) {
+			script := filepath.Join(build.Root(), "tests", "julia", "testdata", "report_time.jl")
+			b.Log(install(b, testenv.Need(b, "julia-"+version)).run(b, `julia "$@"`, script))
+			b.ReportMetric(0, "ns/op")
+		})
+	}
+}
+
 // BenchmarkOptimize reports how many times faster each example program runs through Tenon.optimize.
 func BenchmarkOptimize(b *testing.B) {
 	for _, version := range versions {
