@@ -16,7 +16,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/codegen"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/internal/testenv"
@@ -43,9 +42,6 @@ func onEachMachine(t *testing.T, test func(t *testing.T, a machine)) {
 	t.Parallel()
 	for _, a := range []machine{x86, aarch64} {
 		t.Run(string(a), func(t *testing.T) {
-			if !codegen.Supports(target.Parse(a.triple())) {
-				t.Skip("no back end")
-			}
 			t.Parallel()
 			test(t, a)
 		})

@@ -161,6 +161,9 @@ func (b *Buffer) Fill(room Label, start int) {
 // Here returns the position of the next byte.
 func (b *Buffer) Here() Position { return Position{b.current, int32(len(b.Code))} }
 
+// Start returns the index in Code of the current fragment's first byte.
+func (b *Buffer) Start() int { return int(b.fragments[b.current].start) }
+
 // Pin says that the current fragment must exist exactly once, as a table describes its code.
 func (b *Buffer) Pin() { b.fragments[b.current].copyable = false }
 

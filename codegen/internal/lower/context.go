@@ -29,6 +29,10 @@ type Context struct {
 	StackAlign int32
 	// HasFramePointer is known from the start. MakesCall is set by any code that calls.
 	HasFramePointer, MakesCall bool
+	// Lead is that of the Frame.
+	Lead int32
+	// Far says that the function is longer than the machine's Reach.
+	Far bool
 
 	options Options
 	target  Target

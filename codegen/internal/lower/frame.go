@@ -80,6 +80,8 @@ func (b *frameBuilder) begin(calls *caller) {
 	if f.CallConv == ir.CallTail || f.CallConv == ir.CallSwiftTail {
 		b.layout.Lead = max(0, calls.mostPopped-b.pop)
 	}
+	c.Lead = b.layout.Lead
+	b.layout.Pointer = b.IncomingNeedsPointer && (c.Parameters.Bytes+c.Lead > 0 || c.M.IsVariadic(f.ValueType))
 	guard := b.survey()
 
 	b.registers, c.Base, c.HasFramePointer, c.MakesCall = b.Registers, b.Stack, b.layout.Pointer, false

@@ -54,10 +54,20 @@ func (g *Generator) Function(original *ir.Function, out *Function) (err error) {
 	if err != nil {
 		return err
 	}
+	c.Compute(f, c.target)
+	c.offsets, c.Far = grow.Cover(c.offsets, f.NumInsts()), false
+	if g.write(out); g.frame.Reach != 0 && len(out.Code) >= g.frame.Reach {
+		c.Far = true
+		g.write(out)
+	}
+	return nil
+}
+
+// write writes the code of the schedule.
+func (g *Generator) write(out *Function) {
+	c := &g.c
 	c.Reset()
 	c.pool.reset()
-	c.Compute(f, c.target)
-	c.offsets = grow.Cover(c.offsets, f.NumInsts())
 	c.target.Begin()
 	g.recorder.begin()
 	g.edges.begin()
@@ -70,7 +80,6 @@ func (g *Generator) Function(original *ir.Function, out *Function) (err error) {
 	g.switches.writeTables()
 	c.pool.write(&c.Buffer)
 	g.recorder.finish(c, &g.frame, &g.edges, out)
-	return nil
 }
 
 func (g *Generator) chooseFeatures(f *ir.Function) {

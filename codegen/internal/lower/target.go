@@ -50,6 +50,11 @@ type Machine struct {
 	// EvenPairs says that a pair of words aligned to 16 bytes starts at an even register, and that
 	// once an argument's parts go on the stack, so does every later argument of their class.
 	EvenPairs bool
+	// IncomingNeedsPointer says that only the frame pointer reaches the arguments on the stack, as an
+	// instruction has no room for whatever their distance from the stack pointer turns out to be.
+	IncomingNeedsPointer bool
+	// Reach is how far one instruction can refer to a constant or a table that follows the code, or 0 for any distance.
+	Reach int
 	// FunctionAlign and LoopAlign are logarithms.
 	FunctionAlign, LoopAlign uint8
 	// Relocations for data: a 32-bit number, and a 32-bit and a 64-bit distance from the place.
