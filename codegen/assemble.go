@@ -21,24 +21,36 @@ type assembler struct {
 	records []byte
 }
 
-func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, code []lower.Function) (*assembler, error) {
-	a := &assembler{machine: machine, cies: map[ir.Value]*graph.Symbol{}, symbols: symbols{
-		m: m, g: graph.New(m.Source.Name, machine.Arch), byValue: make([]*graph.Symbol, m.NumConsts()),
+// newAssembler starts a graph. byValue is an empty table for its symbols, and size about how many of those it will have.
+func newAssembler(m *ir.Module, machine *lower.Machine, byValue []*graph.Symbol, size int) *assembler {
+	return &assembler{machine: machine, cies: map[ir.Value]*graph.Symbol{}, symbols: symbols{
+		m: m, g: graph.New(m.Source.Name, machine.Arch), byValue: byValue, size: size,
 		code: map[*ir.Function]*lower.Function{}, pointers: map[ir.Value]*graph.Symbol{},
 	}}
-	a.mergeNames(m.Globals())
-	edges, records := 0, 0
+}
+
+// addCode returns a block for each function, which has no edges yet.
+func (a *assembler) addCode(functions []*ir.Function, code []lower.Function) []*graph.Block {
+	blocks, edges, records := make([]*graph.Block, len(functions)), 0, 0
 	for n, f := range functions {
-		a.define(&f.Global, a.addBlock(a.g.AddSection(cmp.Or(f.Section, ".text"), graph.Code), code[n].Code, uint64(len(code[n].Code)), code[n].Align))
+		blocks[n] = a.addBlock(a.g.AddSection(cmp.Or(f.Section, ".text"), graph.Code), code[n].Code, uint64(len(code[n].Code)), code[n].Align)
 		if edges, records = edges+len(code[n].Relocations)+3, records+len(code[n].Unwind)+24; code[n].Addresses != nil {
 			a.code[f] = &code[n]
 		}
 	}
 	a.edges, a.records = make([]graph.Edge, 0, edges), make([]byte, 0, records)
+	return blocks
+}
 
+// addModule adds some compiled functions, and all else that the module defines but its other functions.
+func (a *assembler) addModule(functions []*ir.Function, code []lower.Function) error {
+	m, blocks := a.m, a.addCode(functions, code)
+	for n, f := range functions {
+		a.define(&f.Global, blocks[n])
+	}
 	if m.Asm != "" {
 		if err := a.addAssembly(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	// Every definition has its place before anything refers to it.
@@ -55,7 +67,7 @@ func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, co
 		}
 	}
 	for n := range variables {
-		steps.do(variables[n].global, func() { variables[n].link(&a.symbols, machine) })
+		steps.do(variables[n].global, func() { variables[n].link(&a.symbols, a.machine) })
 	}
 	for _, g := range m.Variables() {
 		if isDefined(g) && isSpecial(g) {
@@ -63,12 +75,9 @@ func assemble(m *ir.Module, machine *lower.Machine, functions []*ir.Function, co
 		}
 	}
 	for n, f := range functions {
-		steps.do(&f.Global, func() { a.linkFunction(f, &code[n]) })
+		steps.do(&f.Global, func() { a.linkFunction(f, &code[n], blocks[n]) })
 	}
-	if steps.err != nil {
-		return nil, steps.err
-	}
-	return a, nil
+	return steps.err
 }
 
 // addAssembly adds the module's own assembly, whose labels may define what the module only declares.
@@ -124,8 +133,7 @@ func (a *assembler) takeEdges(n int) []graph.Edge {
 	return room
 }
 
-func (a *assembler) linkFunction(f *ir.Function, code *lower.Function) {
-	b := a.of(f.Value()).Block
+func (a *assembler) linkFunction(f *ir.Function, code *lower.Function, b *graph.Block) {
 	start := a.at(b, 0)
 	b.Edges = a.takeEdges(len(code.Relocations))
 	for _, r := range code.Relocations {

@@ -64,20 +64,13 @@ func Compile(m *ir.Module, options Options) (g *graph.Graph, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var functions []*ir.Function
-	for _, f := range m.Functions() {
-		if isDefined(&f.Global) {
-			functions = append(functions, f)
-		}
-	}
+	functions := definitions(m)
 	code, err := compileFunctions(m, functions, machine, shared, options.Jobs)
 	if err != nil {
 		return nil, err
 	}
-	var (
-		a     *assembler
-		units []dwarf.Unit
-	)
+	a := newAssembler(m, machine, make([]*graph.Symbol, m.NumConsts()), m.NumConsts())
+	var units []dwarf.Unit
 	if len(m.NamedNodes("llvm.dbg.cu")) == 0 {
 		options.Jobs = 1
 	}
@@ -85,7 +78,8 @@ func Compile(m *ir.Module, options Options) (g *graph.Graph, err error) {
 		if task == 0 {
 			units = describe(m, machine, functions, code, m.Variables(), options.Jobs)
 		} else {
-			a, err = assemble(m, machine, functions, code)
+			a.mergeNames(m.Globals())
+			err = a.addModule(functions, code)
 		}
 	})
 	if err != nil {
@@ -110,6 +104,10 @@ func prepare(m *ir.Module, options Options) (machine *lower.Machine, shared lowe
 
 // isDefined reports whether a global gets a definition in the graph.
 func isDefined(g *ir.Global) bool { return !g.IsDeclaration() && g.Linkage != ir.AvailableExternally }
+
+func definitions(m *ir.Module) []*ir.Function {
+	return slices.DeleteFunc(m.Definitions(), func(f *ir.Function) bool { return !isDefined(&f.Global) })
+}
 
 func compileFunctions(m *ir.Module, functions []*ir.Function, machine *lower.Machine, options lower.Options, jobs int) ([]lower.Function, error) {
 	code, errs := make([]lower.Function, len(functions)), make([]error, len(functions))

@@ -18,13 +18,17 @@ type symbols struct {
 	byValue  []*graph.Symbol // by the index of the constant
 	code     map[*ir.Function]*lower.Function
 	pointers map[ir.Value]*graph.Symbol
-	slab     []graph.Symbol
-	blocks   []graph.Block
+	// outside, if set, gives the symbol of everything that has none yet.
+	outside func(ir.Value) *graph.Symbol
+
+	size   int
+	slab   []graph.Symbol
+	blocks []graph.Block
 }
 
 func (s *symbols) newSymbol() *graph.Symbol {
 	if len(s.slab) == 0 {
-		s.slab = make([]graph.Symbol, 16+len(s.byValue)/16)
+		s.slab = make([]graph.Symbol, 8+s.size/16)
 	}
 	symbol := &s.slab[0]
 	s.slab = s.slab[1:]
@@ -41,7 +45,7 @@ func (s *symbols) at(b *graph.Block, offset uint64) *graph.Symbol {
 // addBlock adds a block of some bytes, which are zeros if content is nil.
 func (s *symbols) addBlock(section *graph.Section, content []byte, size uint64, align uint32) *graph.Block {
 	if len(s.blocks) == 0 {
-		s.blocks = make([]graph.Block, 8+len(s.byValue)/32)
+		s.blocks = make([]graph.Block, 4+s.size/32)
 	}
 	b := &s.blocks[0]
 	*b = graph.Block{Section: section, Name: section.Name, Content: content, Size: size, Align: align}
@@ -53,6 +57,10 @@ func (s *symbols) addBlock(section *graph.Section, content []byte, size uint64, 
 func (s *symbols) of(v ir.Value) *graph.Symbol {
 	if symbol := s.byValue[v.Index()]; symbol != nil {
 		return symbol
+	}
+	if s.outside != nil {
+		s.byValue[v.Index()] = s.outside(v)
+		return s.byValue[v.Index()]
 	}
 	global := s.m.GlobalOf(v)
 	if global == nil {

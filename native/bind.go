@@ -59,6 +59,11 @@ func (h *Host) bind(name string, signature reflect.Type, short bool) (*binding, 
 	if err != nil {
 		return nil, err
 	}
+	if short {
+		if err := h.allowShortCalls(); err != nil {
+			return nil, err
+		}
+	}
 	functions, symbols, err := h.functions(name)
 	if err != nil {
 		return nil, err

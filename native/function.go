@@ -21,6 +21,9 @@ type Function struct {
 
 // Functions returns some C functions, which it links first if need be, all at once.
 func (h *Host) Functions(names ...string) ([]Function, error) {
+	if err := h.allowShortCalls(); err != nil {
+		return nil, err
+	}
 	functions, _, err := h.functions(names...)
 	for _, f := range functions {
 		f.gate.short.Store(true)

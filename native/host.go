@@ -46,7 +46,7 @@ type Host struct {
 	main, shared *linker.Library
 	gate         gate // for bound functions that belong to no module
 
-	lock      threadLock // guards the next fields; generators run while its holder waits for them
+	lock      hostLock // guards the next fields; generators run while its holder waits for them
 	closed    bool
 	modules   map[*Module]struct{}
 	archived  []*Module // those with archives
@@ -58,6 +58,8 @@ type Host struct {
 	libraries []sharedLibrary
 	callbacks map[uintptr]*thunk
 	argv      uintptr
+	// makesShortCalls says that a function has been given out whose calls may not come back into Go.
+	makesShortCalls bool
 
 	mu      sync.Mutex // guards what plugins change
 	units   map[*linker.Job]*unit

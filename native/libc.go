@@ -123,3 +123,33 @@ func (l *threadLock) unlock() {
 	}
 	runtime.UnlockOSThread()
 }
+
+// A hostLock makes the methods of a host take turns. Its state lock guards the host's fields, and is
+// given up while initialisers and finalisers run, so that other threads can link a function meanwhile.
+type hostLock struct{ turn, state threadLock }
+
+func (l *hostLock) lock() {
+	l.turn.lock()
+	l.state.lock()
+}
+
+func (l *hostLock) unlock() {
+	l.state.unlock()
+	l.turn.unlock()
+}
+
+// call calls loaded code without the state lock, which the caller holds.
+func (l *hostLock) call(function uintptr, args ...uintptr) uintptr {
+	depth := l.state.depth
+	runtime.LockOSThread()
+	for range depth {
+		l.state.unlock()
+	}
+	defer func() {
+		for range depth {
+			l.state.lock()
+		}
+		runtime.UnlockOSThread()
+	}()
+	return call(function, args...)
+}

@@ -22,6 +22,7 @@ type Module struct {
 	trackers []*linker.Tracker
 	units    []*unit            // that have been initialised
 	slots    map[string]uintptr // of a replaceable one: where each function's stub reads its target
+	lazy     *lazyModule
 }
 
 // Load links objects as a static linker would, with the archive members that they need, and runs
@@ -114,7 +115,10 @@ func (m *Module) remove() error {
 		delete(h.owners, t)
 		errs = append(errs, t.Remove())
 	}
-	m.trackers, m.units, m.archives = nil, nil, nil
+	if m.lazy != nil && m.lazy.resolver != 0 {
+		errs = append(errs, h.FreeCallback(m.lazy.resolver))
+	}
+	m.trackers, m.units, m.archives, m.lazy = nil, nil, nil, nil
 	delete(h.modules, m)
 	h.archived = slices.DeleteFunc(h.archived, func(other *Module) bool { return other == m })
 	return errors.Join(append(errs, h.dropDangling(), sweep())...)

@@ -185,7 +185,7 @@ func (h *Host) takeReady() (order []*unit) {
 func resolveIndirect(units []*unit) {
 	for _, u := range units {
 		for _, f := range u.indirect {
-			*at[uintptr](f[0]) = call(f[1], hardwareCapabilities(), 0)
+			*at[uintptr](f[0]) = u.host.lock.call(f[1], hardwareCapabilities(), 0)
 		}
 	}
 }
@@ -215,7 +215,7 @@ func (u *unit) initialise() {
 		for _, f := range array.pointers() {
 			if f != 0 {
 				argc, argv := u.host.arguments()
-				call(f, argc, argv, environment())
+				u.host.lock.call(f, argc, argv, environment())
 			}
 		}
 	}
@@ -226,7 +226,7 @@ func finalise(units []*unit) {
 	slices.SortFunc(units, func(a, b *unit) int { return b.rank - a.rank })
 	for _, u := range units {
 		if u.handle != 0 {
-			call(libc("__cxa_finalize"), u.handle)
+			u.host.lock.call(libc("__cxa_finalize"), u.handle)
 		}
 	}
 }

@@ -40,6 +40,17 @@ func Bytes(name string, data []byte) Input { return Input{name: name, data: data
 // is copied each time that it is loaded, and must not change.
 func Graph(name string, g *graph.Graph) Input { return Input{name: name, graph: g} }
 
+// LazyCode is a module whose functions are made one at a time, for [Host.LoadOnDemand]. They are numbered from 0 to Len.
+type LazyCode interface {
+	Len() int
+	// Base returns the module without its functions' code. It defines a table of pointers under the given name,
+	// and function n is called through word n. At first that calls the C function void *resolve(long n), and
+	// jumps to its result. debug says that a debugger may want to read the graphs.
+	Base(table string, resolve uint64, debug bool) (*graph.Graph, error)
+	// Function returns a graph whose one public symbol is entry, the code of function n. table reads a word of the table.
+	Function(n int, entry string, table func(word int) uint64) (*graph.Graph, error)
+}
+
 // A Program is what Run links and runs.
 type Program struct {
 	// Options.Args is its argv. With GDB or Perf, its executable is a file in the temporary folder,

@@ -63,6 +63,9 @@ func (*Host) FreeCallback(uintptr) error                      { return errUnsupp
 func (*Host) Functions(...string) ([]Function, error)         { return nil, errUnsupported }
 func (*Host) Load(context.Context, ...Input) (*Module, error) { return nil, errUnsupported }
 func (*Host) LoadLazily(...Input) (*Module, error)            { return nil, errUnsupported }
+func (*Host) LoadOnDemand(context.Context, string, LazyCode) (*Module, error) {
+	return nil, errUnsupported
+}
 func (*Host) LoadReplaceable(context.Context, ...Input) (*Replaceable, error) {
 	return nil, errUnsupported
 }

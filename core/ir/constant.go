@@ -303,6 +303,16 @@ func (f *Function) BlockAddress(b Block) Value {
 // HasAddress reports whether a blockaddress constant names the block.
 func (f *Function) HasAddress(b Block) bool { return f.blocks[b].address != 0 }
 
+// HasAddressedBlock reports whether a blockaddress constant names any of the function's blocks.
+func (f *Function) HasAddressedBlock() bool {
+	for b := range f.Blocks() {
+		if f.HasAddress(b) {
+			return true
+		}
+	}
+	return false
+}
+
 // AddressedBlock returns the function and block that a ConstBlockAddress names.
 func (m *Module) AddressedBlock(v Value) (*Function, Block) {
 	record := m.constRecord(v)

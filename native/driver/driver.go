@@ -66,6 +66,18 @@ func Compile(ctx context.Context, name string, m *ir.Module, options Options) (t
 	return input, notes, err
 }
 
+// CompileLazily is Compile for code that is made one function at a time. It has no fall-back to LLVM.
+func CompileLazily(name string, m *ir.Module, options Options) (*codegen.Lazy, error) {
+	compile, err := options.forModule(m)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if err := tenon.PrepareForCode(m, compile); err != nil {
+		return nil, err
+	}
+	return codegen.CompileLazily(m, codegen.Options{Jobs: compile.Jobs, Features: compile.Features, Loaded: compile.Loaded})
+}
+
 // forModule chooses the target and the CPU.
 func (options Options) forModule(m *ir.Module) (tenon.CompileOptions, error) {
 	triple, err := chooseTarget(m, options)

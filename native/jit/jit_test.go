@@ -1,4 +1,4 @@
-//go:build linux && amd64
+//go:build linux && (amd64 || arm64)
 
 package jit_test
 
@@ -8,14 +8,12 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/native"
 	"github.com/tenon/tenon/native/jit"
 )
 
 // Run never returns, so the test starts itself again to be the program.
 func TestRun(t *testing.T) {
-	testenv.Need(t, "llc-22")
 	const marker = "TENON_TEST_AS_PROGRAM"
 	if os.Getenv(marker) == "" {
 		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestRun$")
@@ -40,7 +38,6 @@ func TestRun(t *testing.T) {
 }
 
 func TestLoad(t *testing.T) {
-	testenv.Need(t, "llc-22")
 	m, err := tenon.Read("twice.ll", []byte(`
 		declare i32 @from_go(i32)
 		define i32 @twice(i32 %n) {
