@@ -196,7 +196,7 @@ func (l *switchLowering) dispatch(c *cloner, part *ir.Function, entryOf func(sit
 // spareElidedFrames keeps a coroutine that runs off its end from freeing a frame that is its caller's.
 // Both kinds of frame have the same resume function, so it asks which destroy function the ramp chose.
 func (l *switchLowering) spareElidedFrames(c *cloner) {
-	if len(l.calls[ir.IntrCoroAlloc]) == 0 || !l.module.coroutines[l.original].elisionSafe && len(l.calls[ir.IntrCoroDead]) == 0 {
+	if len(l.calls[ir.IntrCoroAlloc]) == 0 || !l.elidable && !l.module.coroutines[l.original].elisionSafe && len(l.calls[ir.IntrCoroDead]) == 0 {
 		return
 	}
 	f := l.resume

@@ -19,6 +19,7 @@ type plan struct {
 	*shape
 	module   *moduleFacts
 	elided   []elidedCall
+	elidable bool // an optimiser may make its frame an alloca
 	resumed  *resumedFunction
 	timeline *timeline
 	solver   *rangeSolver
@@ -33,7 +34,7 @@ func makePlan(f *ir.Function, options planOptions, module *moduleFacts) (*plan, 
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{shape: s, module: module}
+	p := &plan{shape: s, module: module, elidable: options.elide}
 	if s.begin == 0 {
 		return p, nil
 	}

@@ -6,22 +6,26 @@ import "github.com/tenon/tenon/core/ir"
 // them until Invalidate. It reuses its storage from function to function, so what it returned
 // is good only until it computes the same analysis again.
 type Cache struct {
-	f              *ir.Function
-	cfg            CFG
-	dom            DomTree
-	hasCFG, hasDom bool
-	loops          *LoopForest
-	frequencies    *Frequencies
+	f                        *ir.Function
+	cfg                      CFG
+	dom                      DomTree
+	loops                    LoopForest
+	hasCFG, hasDom, hasLoops bool
+	frequencies              *Frequencies
+
+	knowsSetjmp, callsSetjmp bool
 }
 
 // Reset turns the cache to a function.
 func (c *Cache) Reset(f *ir.Function) {
-	c.f = f
+	c.f, c.knowsSetjmp = f, false
 	c.Invalidate()
 }
 
-// Invalidate drops every result. Call it after adding or removing a block or an edge.
-func (c *Cache) Invalidate() { c.hasCFG, c.hasDom, c.loops, c.frequencies = false, false, nil, nil }
+// Invalidate drops what depends on control flow. Call it after adding or removing a block or an edge.
+func (c *Cache) Invalidate() {
+	c.hasCFG, c.hasDom, c.hasLoops, c.frequencies = false, false, false, nil
+}
 
 // CFG returns the function's control-flow graph.
 func (c *Cache) CFG() *CFG {
@@ -43,10 +47,11 @@ func (c *Cache) DomTree() *DomTree {
 
 // Loops returns the function's loops.
 func (c *Cache) Loops() *LoopForest {
-	if c.loops == nil {
-		c.loops = NewLoopForest(c.DomTree())
+	if !c.hasLoops {
+		c.loops.Compute(c.DomTree())
+		c.hasLoops = true
 	}
-	return c.loops
+	return &c.loops
 }
 
 // Frequencies returns how often the function's blocks run.
@@ -55,4 +60,16 @@ func (c *Cache) Frequencies() *Frequencies {
 		c.frequencies = NewFrequencies(c.Loops())
 	}
 	return c.frequencies
+}
+
+// CallsSetjmp reports whether the function has a call that [ReturnsTwice]. The answer is kept until Reset,
+// so a pass that adds such a call must reset the cache.
+func (c *Cache) CallsSetjmp() bool {
+	if !c.knowsSetjmp {
+		c.knowsSetjmp, c.callsSetjmp = true, false
+		for i := ir.Inst(1); int(i) < c.f.NumInsts() && !c.callsSetjmp; i++ {
+			c.callsSetjmp = c.f.Op(i).IsCall() && ReturnsTwice(c.f, i)
+		}
+	}
+	return c.callsSetjmp
 }

@@ -74,7 +74,7 @@ func classifyCall(f *ir.Function, use *PointerUse) CallUse {
 		return CallUse{Kind: UseRead}
 	case ir.IntrLaunderInvariantGroup, ir.IntrStripInvariantGroup, ir.IntrSsaCopy:
 		return CallUse{Result: ResultSame}
-	case ir.IntrPtrmask:
+	case ir.IntrPtrmask, ir.IntrCoroPromise:
 		return CallUse{Result: ResultInside}
 	case ir.IntrObjectsize:
 		return CallUse{Kind: UseArgument}

@@ -14,11 +14,14 @@ func ReturnsTwice(f *ir.Function, i ir.Inst) bool {
 	}
 	m := f.Module
 	if callee := m.FunctionOf(f.Callee(i)); callee != nil {
+		if callee.IsIntrinsic() {
+			return callee.IntrinsicID() == ir.IntrEhSjljSetjmp
+		}
 		switch strings.TrimLeft(callee.Name(), "_") {
 		case "setjmp", "sigsetjmp", "vfork", "getcontext", "julia.except_enter":
 			return true
 		}
-		if callee.HasAttr(ir.AttrReturnsTwice) || callee.IntrinsicID() == ir.IntrEhSjljSetjmp {
+		if callee.HasAttr(ir.AttrReturnsTwice) {
 			return true
 		}
 	}

@@ -18,24 +18,27 @@ type useLink struct {
 	prev, next uint32
 }
 
-// head returns where a value's list starts, or nil for a value that has none.
+// head returns where a value's list starts, or nil for a value that has never had one.
 func (u *useIndex) head(v Value) *uint32 {
 	kind := uint(v.Kind()) - uint(ValueInst)
 	if kind >= uint(len(u.heads)) {
 		return nil
 	}
-	heads := &u.heads[kind]
-	if missing := v.Index() + 1 - len(*heads); missing > 0 {
-		*heads = append(grow.Room(*heads, missing), make([]uint32, missing)...)
+	if heads := u.heads[kind]; v.Index() < len(heads) {
+		return &heads[v.Index()]
 	}
-	return &(*heads)[v.index()]
+	return nil
 }
 
 func (u *useIndex) link(slot uint32, user Inst, v Value) {
-	head := u.head(v)
-	if head == nil {
+	kind := uint(v.Kind()) - uint(ValueInst)
+	if kind >= uint(len(u.heads)) {
 		return
 	}
+	if missing := v.Index() + 1 - len(u.heads[kind]); missing > 0 {
+		u.heads[kind] = append(grow.Room(u.heads[kind], missing), make([]uint32, missing)...)
+	}
+	head := &u.heads[kind][v.Index()]
 	u.links[slot] = useLink{user: user, next: *head}
 	u.links[*head].prev = slot
 	*head = slot

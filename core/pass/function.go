@@ -47,12 +47,26 @@ func (u *Unit) MayRead(f *ir.Function) bool {
 type walk struct {
 	*runner
 	contexts []*Context
-	workers  [][]Worker        // by goroutine, then by step
-	spent    [][]time.Duration // likewise
-	caches   []analysis.Cache
-	spaces   []ir.Workspace // nil unless a pass compacts
-	// reports holds, for each step, the units that have something to tell.
+	compacts bool
+	stages   [][]stage // by goroutine, then by step
+	// reports holds, for each step, the units that have a remark or an error.
 	reports [][]*Unit
+}
+
+// A stage is one step of a walk on one goroutine.
+type stage struct {
+	run    Worker
+	unit   Unit
+	spent  time.Duration
+	counts []Statistic
+	// repeats is the last step before this one with the same pass, if that [Pass.Settles], or else -1.
+	repeats int
+}
+
+// A desk is what one goroutine keeps from one walk to the next.
+type desk struct {
+	cache analysis.Cache
+	space ir.Workspace
 }
 
 // runFunctionPasses runs function passes together, bottom-up if one of them needs that.
@@ -82,11 +96,14 @@ func (r *runner) runFunctionPasses(steps Pipeline) error {
 	}
 	var errs diag.List
 	for n, units := range w.reports {
-		if r.options.Clock != nil {
-			timing := Timing{Name: steps[n].String()}
-			for _, spent := range w.spent {
-				timing.Duration += spent[n] / time.Duration(len(w.spent))
+		timing := Timing{Name: steps[n].String()}
+		for _, stages := range w.stages {
+			timing.Duration += stages[n].spent / time.Duration(len(w.stages))
+			for _, s := range stages[n].counts {
+				w.contexts[n].Count(s.Name, s.Value)
 			}
+		}
+		if r.options.Clock != nil {
 			r.result.Timings = append(r.result.Timings, timing)
 		}
 		for _, u := range units {
@@ -99,19 +116,21 @@ func (r *runner) runFunctionPasses(steps Pipeline) error {
 }
 
 func (w *walk) makeWorkers() error {
-	count := w.contexts[0].Workers()
-	w.workers, w.caches = make([][]Worker, count), make([]analysis.Cache, count)
-	if slices.ContainsFunc(w.contexts, func(c *Context) bool { return c.step.Pass.Compacts }) {
-		w.spaces = make([]ir.Workspace, count)
+	w.stages = make([][]stage, w.contexts[0].Workers())
+	for len(w.desks) < len(w.stages) {
+		w.desks = append(w.desks, new(desk))
 	}
-	for range count {
-		w.spent = append(w.spent, make([]time.Duration, len(w.contexts)))
-	}
-	for _, c := range w.contexts {
-		for n := range count {
+	settled := map[string]int{}
+	for step, c := range w.contexts {
+		w.compacts = w.compacts || c.step.Pass.Compacts
+		repeats := settled[c.step.String()] - 1
+		if c.step.Pass.Settles {
+			settled[c.step.String()] = step + 1
+		}
+		for n := range w.stages {
 			err := c.protect(nil, func() error {
 				worker, err := c.step.Pass.NewWorker(c)
-				w.workers[n] = append(w.workers[n], worker)
+				w.stages[n] = append(w.stages[n], stage{run: worker, repeats: repeats})
 				return err
 			})
 			if err != nil {
@@ -144,50 +163,64 @@ func levels(graph *analysis.CallGraph) [][]*ir.Function {
 	return all
 }
 
+// An outcome is what a walk did to one function.
+type outcome struct {
+	changed bool
+	reports []report
+}
+
+type report struct {
+	step int
+	unit Unit
+}
+
 // visit runs the passes on functions in parallel. One goroutine takes span(i) functions in turn, starting from the ith.
 func (w *walk) visit(functions []*ir.Function, span func(i int) int) {
-	type report struct {
-		step int
-		unit *Unit
-	}
-	reports, changed := make([][]report, len(functions)), make([]bool, len(functions))
+	outcomes := make([]outcome, len(functions))
 	w.module.EachFunction(functions, w.options.Jobs, func(worker, first int, _ *ir.Function) {
-		u := new(Unit)
-		for i := first; i < first+span(first); i++ {
-			f := functions[i]
-			w.caches[worker].Reset(f)
-			start, failed := w.now(), false
-			if w.spaces != nil {
-				w.spaces[worker].Open(f)
-			}
-			for step, c := range w.contexts {
-				*u = Unit{Function: f, Index: i, Worker: worker, context: c, analyses: &w.caches[worker]}
-				err := c.protect(f, func() error { return w.workers[worker][step](u) })
-				end := w.now()
-				w.spent[worker][step], start = w.spent[worker][step]+end.Sub(start), end
-				changed[i] = changed[i] || u.changed
-				if u.err = err; err != nil || len(u.remarks)+len(u.counts) > 0 {
-					reports[i], u = append(reports[i], report{step, u}), new(Unit)
-				}
-				if failed = err != nil; failed {
-					break
-				}
-			}
-			switch {
-			case w.spaces == nil:
-			case changed[i] && !failed:
-				w.spaces[worker].CloseRenumbered()
-			default:
-				w.spaces[worker].CloseUnchanged()
-			}
+		for i, end := first, first+span(first); i < end; i++ {
+			outcomes[i] = w.runStages(functions[i], i, worker)
 		}
 	})
-	for i, f := range functions {
-		if changed[i] {
-			w.contexts[0].Changed(f)
+	for i, o := range outcomes {
+		if o.changed {
+			w.contexts[0].Changed(functions[i])
 		}
-		for _, r := range reports[i] {
-			w.reports[r.step] = append(w.reports[r.step], r.unit)
+		for _, r := range o.reports {
+			w.reports[r.step] = append(w.reports[r.step], &r.unit)
 		}
 	}
+}
+
+func (w *walk) runStages(f *ir.Function, index, worker int) (o outcome) {
+	d, start, lastChange := w.desks[worker], w.now(), -1
+	if d.cache.Reset(f); w.compacts {
+		d.space.Open(f)
+	}
+	for step, c := range w.contexts {
+		s := &w.stages[worker][step]
+		if s.repeats >= 0 && lastChange <= s.repeats {
+			continue
+		}
+		u := &s.unit
+		*u = Unit{Function: f, Index: index, Worker: worker, context: c, analyses: &d.cache, counts: s.counts}
+		u.err = c.protect(f, func() error { return s.run(u) })
+		end := w.now()
+		s.spent, start = s.spent+end.Sub(start), end
+		if s.counts, u.counts = u.counts, nil; u.changed {
+			o.changed, lastChange = true, step
+		}
+		if u.err != nil || len(u.remarks) > 0 {
+			o.reports = append(o.reports, report{step, *u})
+		}
+		if u.err != nil {
+			break
+		}
+	}
+	if w.compacts && o.changed {
+		d.space.CloseRenumbered()
+	} else if w.compacts {
+		d.space.CloseUnchanged()
+	}
+	return o
 }

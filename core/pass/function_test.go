@@ -79,8 +79,8 @@ func TestCallersSeeFinishedCallees(t *testing.T) {
 func TestAnalysesLastUntilBlocksChange(t *testing.T) {
 	var last any
 	look := pass.Function("look", "", func(_ *struct{}, u *pass.Unit) {
-		if loops := u.Analyses().Loops(); loops != last {
-			last = loops
+		if frequencies := u.Analyses().Frequencies(); frequencies != last {
+			last = frequencies
 			u.Count("computed", 1)
 		}
 	})

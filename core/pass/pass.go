@@ -38,6 +38,9 @@ type Pass struct {
 	// Compacts has a function pass, and those that run together with it, edit each function in an
 	// [ir.Workspace]. That suits a pass that changes much. Instructions and blocks get new handles afterwards.
 	Compacts bool `json:"-"`
+	// Settles says that a function pass finds little to do in its own output. Where it is repeated among
+	// passes that run together, it skips each function that has not changed in between.
+	Settles bool `json:"-"`
 	// ReportsChanges promises that Run calls Changed for each function that it changes, so that no
 	// other is verified again. Without it, every function counts as changed. A function pass always promises this.
 	ReportsChanges bool `json:"-"`

@@ -108,6 +108,7 @@ type runner struct {
 	// changedIn holds, for each definition, the last step that changed or added it, counting from 1.
 	changedIn map[*ir.Function]int
 	lines     *diag.Lines // made when first needed
+	desks     []*desk     // by goroutine
 }
 
 func (r *runner) context(step Step) *Context {

@@ -22,7 +22,6 @@ type aliases struct {
 	body
 	walker  analysis.PointerWalker
 	private []answer // by local index
-	setjmp  answer
 	types   typeAliases
 }
 
@@ -43,7 +42,7 @@ func answerOf(b bool) answer {
 
 func (a *aliases) open(u *pass.Unit) {
 	a.body.open(u)
-	a.private, a.setjmp = a.private[:0], notAsked
+	a.private = a.private[:0]
 }
 
 func (a *aliases) locationAt(pointer ir.Value, size int64) location {
@@ -92,17 +91,10 @@ func (a *aliases) isPrivate(object ir.Value) bool {
 		a.private = append(grow.Room(a.private, a.f.NumLocals()), make([]answer, a.f.NumLocals()-len(a.private))...)
 	}
 	if a.private[n] == notAsked {
-		a.private[n] = answerOf(a.isFresh(object) && !a.returnsTwice() && !a.escapes(object))
+		// After a setjmp, any call may lead to code that reads or has written a local.
+		a.private[n] = answerOf(a.isFresh(object) && !a.callsSetjmp() && !a.escapes(object))
 	}
 	return a.private[n] == yes
-}
-
-// returnsTwice is callsSetjmp. In such a function any call may lead to code that reads or has written a local.
-func (a *aliases) returnsTwice() bool {
-	if a.setjmp == notAsked {
-		a.setjmp = answerOf(a.callsSetjmp())
-	}
-	return a.setjmp == yes
 }
 
 func (a *aliases) escapes(object ir.Value) bool {

@@ -199,14 +199,7 @@ func (b *body) objectOf(pointer ir.Value) ir.Value {
 func (b *body) isCoroutine() bool { return b.f.HasAttr(ir.AttrPresplitCoroutine) }
 
 // callsSetjmp reports whether control may come back into the function along no edge of its graph.
-func (b *body) callsSetjmp() bool {
-	for i := range b.f.AllInsts() {
-		if b.f.Op(i).IsCall() && analysis.ReturnsTwice(b.f, i) {
-			return true
-		}
-	}
-	return false
-}
+func (b *body) callsSetjmp() bool { return b.u.Analyses().CallsSetjmp() }
 
 // An emitter inserts instructions at a point, and folds those whose operands are constants.
 type emitter struct {

@@ -26,8 +26,8 @@ type elider struct {
 type instance struct {
 	id, begin ir.Inst
 	// cleanup destroys the coroutine without freeing its frame.
-	resume, cleanup *ir.Function
-	size, align     uint64
+	resume, destroy, cleanup *ir.Function
+	size, align              uint64
 }
 
 // The bytes of a frame that may become an alloca, and of one in a function that may recurse.
@@ -95,8 +95,9 @@ func (e *elider) instanceOf(begin ir.Inst) *instance {
 	if table == nil || !table.Constant || table.Init == 0 {
 		return nil
 	}
-	c := &instance{id: id, begin: begin, resume: m.FunctionOf(fold.Member(m, table.Init, 0)), cleanup: m.FunctionOf(fold.Member(m, table.Init, 2))}
-	if c.resume == nil || c.cleanup == nil {
+	part := func(n uint64) *ir.Function { return m.FunctionOf(fold.Member(m, table.Init, n)) }
+	c := &instance{id: id, begin: begin, resume: part(0), destroy: part(1), cleanup: part(2)}
+	if c.resume == nil || c.destroy == nil || c.cleanup == nil {
 		return nil
 	}
 	frame := m.ParamAttrs(c.resume.Attrs, 0)
@@ -141,6 +142,8 @@ func (e *elider) obstacle(c *instance) string {
 	switch {
 	case paths.returns:
 		return "it is not destroyed on every path"
+	case paths.callsOut && e.freesItself(c):
+		return "it may run off its end, and free its frame"
 	case (paths.unwinds || paths.callsOut && !paths.hasDestructor && !e.isCoroutine()) && e.mayEscape(c):
 		return "its handle may escape, and a call may leave the function before it is destroyed"
 	}
@@ -212,16 +215,27 @@ func (e *elider) mayEscape(c *instance) bool {
 	if e.walker.Walk(f, c.begin.Value()).Escape() != nil || !e.u.MayRead(c.resume) {
 		return true
 	}
-	if result, other := e.m.CapturesOf(e.m.ParamAttrs(c.resume.Attrs, 0)); result|other != 0 {
+	result, other := e.m.CapturesOf(e.m.ParamAttrs(c.resume.Attrs, 0))
+	return result|other != 0
+}
+
+// freesItself reports whether a resume function hands its frame to a function that destroy hands it to. That
+// would free the alloca of a caller that never gets to its end. After coro-split<elide>, none does without a test.
+func (e *elider) freesItself(c *instance) bool {
+	if !e.u.MayRead(c.resume) || !e.u.MayRead(c.destroy) {
 		return true
 	}
-	// free captures nothing, but a coroutine that runs off its end would hand it the alloca.
-	for i := range c.resume.AllInsts() {
-		if c.resume.Op(i).IsCall() && c.resume.CalledIntrinsic(i) == ir.NotIntrinsic && slices.Contains(c.resume.Args(i), ir.Arg(0)) {
-			return true
+	takers := func(f *ir.Function) (callees []ir.Value) {
+		for i := range f.AllInsts() {
+			if callee := f.CalledFunction(i); callee != nil && !callee.IsIntrinsic() && slices.Contains(f.Args(i), ir.Arg(0)) {
+				callees = append(callees, callee.Value())
+			}
 		}
+		slices.Sort(callees)
+		return slices.Compact(callees)
 	}
-	return false
+	frees := takers(c.destroy)
+	return slices.ContainsFunc(takers(c.resume), func(callee ir.Value) bool { return slices.Contains(frees, callee) })
 }
 
 // elide makes a frame an alloca, and lists the calls that become direct.

@@ -134,9 +134,10 @@ func (l *liveGlobals) forgetInDebugInfo(c *pass.Context) {
 }
 
 // dropAvailableBodies is elim-avail-extern: once inlining is over, a body that another module also has is of no use.
+// An alwaysinline one stays while it has callers, as a library need not have a copy of it.
 func dropAvailableBodies(c *pass.Context) error {
 	for _, f := range c.Module.Functions() {
-		if f.Linkage != ir.AvailableExternally || f.IsDeclaration() || hasAddressedBlock(f) {
+		if f.Linkage != ir.AvailableExternally || f.IsDeclaration() || hasAddressedBlock(f) || f.HasAttr(ir.AttrAlwaysInline) {
 			continue
 		}
 		f.DropBody()

@@ -188,7 +188,11 @@ func (g *gvn) replace(i, old ir.Inst) {
 	info, oldInfo := g.f.Info(i), g.f.Info(old)
 	oldInfo.Flags &= info.Flags | ir.TailFlags
 	if oldInfo.Attachments != info.Attachments && oldInfo.Attachments != 0 {
-		oldInfo.Attachments = g.m.Detach(oldInfo.Attachments, ir.AttachRange, ir.AttachNonNull, ir.AttachAlign, ir.AttachFPMath)
+		for _, a := range g.m.AttachmentsOf(oldInfo.Attachments) {
+			if g.f.Attached(i, a.Kind) != a.Node {
+				g.f.Attach(old, a.Kind, 0)
+			}
+		}
 	}
 	g.f.Replace(i, old.Value())
 }

@@ -85,6 +85,10 @@ func (g *gvn) isClobbered(old, i ir.Inst) bool {
 	if g.isConstantMemory(&l) {
 		return false
 	}
+	// A load must have the type that was last stored, but a store may follow one of any type.
+	if f.Op(i) == ir.OpStore {
+		l.tbaa = 0
+	}
 	home, stop := f.BlockOf(old), w.before[old]
 	if f.Op(old) == ir.OpStore {
 		stop = old

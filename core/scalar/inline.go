@@ -26,6 +26,7 @@ type inliner struct {
 	// Of the function at hand.
 	size, sizeLimit, stack int64
 	personality            ir.Value
+	suspending             []bool // by instruction: the calls between a coro.save and its suspend
 }
 
 // cleanup is the passes that make use of what inlining exposes.
@@ -50,6 +51,14 @@ func (in *inliner) run(u *pass.Unit) {
 	in.inlineAll(func(ir.Inst, *ir.Function) bool { return true })
 }
 
+// runUnoptimised inlines only what must be, and cleans nothing up.
+func (in *inliner) runUnoptimised(u *pass.Unit) {
+	defer func(was bool) { in.simplifies = was }(in.simplifies)
+	in.simplifies = false
+	in.begin(u)
+	in.inlineAll(func(call ir.Inst, _ *ir.Function) bool { return in.f.CallHasAttr(call, ir.AttrAlwaysInline) })
+}
+
 // begin measures the function at hand, and lists its calls.
 func (in *inliner) begin(u *pass.Unit) {
 	in.open(u)
@@ -65,6 +74,37 @@ func (in *inliner) begin(u *pass.Unit) {
 		}
 	}
 	in.sizeLimit = 2*(in.size+int64(len(in.calls))) + maxGrowth
+	if in.suspending = in.suspending[:0]; in.isCoroutine() {
+		in.findSuspending()
+	}
+}
+
+// findSuspending marks the calls that may hand the coroutine to another thread. Once one has, the
+// frame must not be touched, but code that was inlined there could have its values spilled and reloaded.
+func (in *inliner) findSuspending() {
+	f := in.f
+	in.suspending = grow.Zeroed(in.suspending, f.NumInsts())
+	var work []ir.Inst
+	for _, suspend := range in.calls {
+		if f.CalledIntrinsic(suspend) != ir.IntrCoroSuspend || f.Args(suspend)[0].Inst() == 0 {
+			continue
+		}
+		save := f.Args(suspend)[0].Inst()
+		for work = append(work, suspend); len(work) > 0; {
+			for i := grow.Pop(&work); i != 0 && i != save && !in.suspending[i]; i = f.Prev(i) {
+				if in.suspending[i] = true; f.Prev(i) == 0 {
+					for pred := range f.Predecessors(f.BlockOf(i)) {
+						work = append(work, f.Last(pred))
+					}
+				}
+			}
+		}
+	}
+}
+
+// isSuspending reports whether a call that findSuspending marked can do anything that another thread would see.
+func (in *inliner) isSuspending(call ir.Inst) bool {
+	return int(call) < len(in.suspending) && in.suspending[call] && in.f.CallEffects(call).Any()&ir.Writes != 0
 }
 
 // inlineAll inlines those of the listed calls that wanted accepts and that are worth it. It reports whether there were any.
@@ -77,7 +117,7 @@ func (in *inliner) inlineAll(wanted func(ir.Inst, *ir.Function) bool) (inlined b
 		for _, call := range slices.Backward(in.calls) {
 			if callee := f.CalledFunction(call); callee == nil {
 				in.indirect = append(in.indirect, call)
-			} else if !callee.IsDeclaration() && wanted(call, callee) && in.try(call, callee, count == 0) {
+			} else if !callee.IsDeclaration() && wanted(call, callee) && in.try(call, callee) {
 				count++
 			}
 		}
@@ -115,15 +155,10 @@ func (in *inliner) mayBecomeDirect(call ir.Inst) bool {
 	return false
 }
 
-// try inlines one call, or says why not. first says that no other has been inlined in this round.
-func (in *inliner) try(call ir.Inst, callee *ir.Function, first bool) bool {
+// try inlines one call, or says why not.
+func (in *inliner) try(call ir.Inst, callee *ir.Function) bool {
 	u := in.u
-	reason := in.refusal(call, callee)
-	if reason == "" && first && in.callsSetjmp() {
-		in.sizeLimit = -1
-		reason = in.refusal(call, callee)
-	}
-	if reason != "" {
+	if reason := in.refusal(call, callee); reason != "" {
 		if u.Wants(pass.Missed) {
 			u.Remark(pass.Missed, call, "@%s is not inlined: %s", callee.Name(), reason)
 		}

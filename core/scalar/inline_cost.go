@@ -13,6 +13,7 @@ import (
 // Sizes are in machine instructions, roughly.
 const (
 	tinySize      = 6   // no larger than the call, so always worth it
+	coldSize      = 16  // worth it at a cold call that is given an alloca
 	smallSize     = 40  // worth it at any call that is not cold
 	hintedSize    = 70  // for inlinehint
 	rampSize      = 120 // for the function that starts a coroutine, whose frame may then be elided
@@ -156,8 +157,8 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 		return "it is recursive, or not simplified yet"
 	case f.CallHasAttr(call, ir.AttrNoInline):
 		return "it is noinline"
-	case in.sizeLimit < 0:
-		return "the caller calls setjmp"
+	case in.isSuspending(call):
+		return "the coroutine may be running on another thread by the time that it returns"
 	case info.Flags&ir.MustTail != 0 || info.Bundles != 0 || info.CallConv != callee.CallConv || in.m.HasAttr(in.m.FunctionAttrs(info.Attrs), ir.AttrCoroElideSafe):
 		return "the call is musttail, has a bundle, or has another calling convention"
 	}
@@ -174,6 +175,8 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 		return "the two functions handle exceptions in different ways"
 	case callee.GC != "" && callee.GC != f.GC || !in.areCompatible(callee, s):
 		return "its attributes differ from the caller's"
+	case !f.CallHasAttr(call, ir.AttrAlwaysInline) && in.callsSetjmp():
+		return "the caller calls setjmp"
 	}
 	return ""
 }
@@ -195,8 +198,13 @@ func (in *inliner) tooLarge(call ir.Inst, callee *ir.Function, s *summary) strin
 		return ""
 	case in.size+size > in.sizeLimit:
 		return "the caller has grown enough"
-	case in.isCold(call) && !in.isFramePart(call) || f.HasAttr(ir.AttrOptSize) || f.HasAttr(ir.AttrMinSize):
-		return "the call is cold, or the caller is optimised for size"
+	case f.HasAttr(ir.AttrOptSize) || f.HasAttr(ir.AttrMinSize):
+		return "the caller is optimised for size"
+	case in.isCold(call) && !in.isFramePart(call):
+		// A destructor on the unwind path would keep its object in memory on every path.
+		if size > coldSize || !slices.ContainsFunc(f.Args(call), func(arg ir.Value) bool { return in.op(arg) == ir.OpAlloca }) {
+			return "the call is cold"
+		}
 	case callee.Linkage.IsLocal() && (graph.CallSites(callee) == 1 && !graph.AddressTaken(callee) || graph.AddressTaken(callee) && in.isFramePart(call)):
 		limit = onlyCallSize
 	case s.isRamp:

@@ -106,8 +106,8 @@ func (l *licm) canPromote(store ir.Inst) bool {
 	if !isSimple(f.Info(store)) || l.m.IsAggregate(f.TypeOf(l.valueOf(store))) {
 		return false
 	}
-	// A store that the program would not have made could race with another thread.
-	if !l.forest.Dom.Dominates(f.BlockOf(store), l.facts.sure) && (!l.isPrivate(written.object) || !l.canLoadAnywhere(store, l.pointerOf(store))) {
+	// A store that the program would not have made could race with another thread, or hit a stack slot that is not alive.
+	if !l.forest.Dom.Dominates(f.BlockOf(store), l.facts.sure) {
 		return false
 	}
 	for _, i := range l.accesses {
@@ -115,7 +115,17 @@ func (l *licm) canPromote(store ir.Inst) bool {
 			written.tbaa = 0
 		}
 	}
-	return !slices.ContainsFunc(l.accesses, func(i ir.Inst) bool { return !l.isTwin(i, store, &written) && l.may(i, ir.Reads|ir.Writes, &written) })
+	// The store moves past the writes that follow it, which may reuse its bytes for another type.
+	untyped, follows := written, false
+	untyped.tbaa = 0
+	for _, i := range l.accesses {
+		if l.isTwin(i, store, &written) {
+			follows = i == store || follows && (f.Op(i) != ir.OpStore || !l.forest.Dom.Dominates(f.BlockOf(i), l.facts.sure))
+		} else if l.may(i, ir.Reads|ir.Writes, &written) || follows && l.may(i, ir.Writes, &untyped) {
+			return false
+		}
+	}
+	return true
 }
 
 func (l *licm) promote(store ir.Inst, exits []ir.Use) {

@@ -44,13 +44,15 @@ func fresh[S any, P interface {
 	return P(new(S))
 }
 
-// optimisation makes a function pass that leaves optnone and naked functions alone.
+// optimisation makes a function pass that leaves optnone and naked functions alone, but for their calls of alwaysinline ones.
 func optimisation(name, summary string, newWorker func(*pass.Context) worker) pass.Pass {
-	return pass.Pass{Name: name, Summary: summary, Compacts: true, NewWorker: func(c *pass.Context) (pass.Worker, error) {
+	return pass.Pass{Name: name, Summary: summary, Compacts: true, Settles: true, NewWorker: func(c *pass.Context) (pass.Worker, error) {
 		w := newWorker(c)
 		return func(u *pass.Unit) error {
 			if !u.Function.HasAttr(ir.AttrOptNone) && !u.Function.HasAttr(ir.AttrNaked) {
 				w.run(u)
+			} else if in, ok := w.(*inliner); ok {
+				in.runUnoptimised(u)
 			}
 			return nil
 		}, nil
@@ -58,7 +60,7 @@ func optimisation(name, summary string, newWorker func(*pass.Context) worker) pa
 }
 
 func bottomUp(p pass.Pass) pass.Pass {
-	p.BottomUp = true
+	p.BottomUp, p.Settles = true, false
 	return p
 }
 

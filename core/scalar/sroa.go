@@ -19,6 +19,7 @@ type sroa struct {
 	work, promotable []ir.Inst
 	plan             allocaPlan
 	pointers         []derivedPointer
+	declares         []ir.Inst // the debug records of the alloca at hand
 }
 
 // An allocaPlan says how one alloca is to be split.
@@ -216,8 +217,11 @@ func (s *sroa) partition() bool {
 	for n := 1; n < len(p.cuts); n++ {
 		p.pieces = append(p.pieces, piece{span: span{start: p.cuts[n-1], end: p.cuts[n]}})
 	}
-	// A copy becomes a load and a store for each piece, which must not multiply the code.
+	// A copy or a lifetime marker is repeated for each piece, which must not multiply the code.
 	budget := 4*len(p.spans) + 256
+	if len(p.markers)*len(p.pieces) > 64*budget {
+		return false
+	}
 	for _, bytes := range p.spans {
 		covered := within(p.pieces, bytes.start, bytes.end)
 		if budget -= len(covered); budget < 0 {

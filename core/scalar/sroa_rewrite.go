@@ -16,6 +16,12 @@ func (b *body) floatsAreLossy(t ir.Type) bool { return t.IsFloat() && b.m.Target
 // rewrite replaces the planned alloca with one for each piece.
 func (s *sroa) rewrite() {
 	f, p := s.f, &s.plan
+	s.declares = s.declares[:0]
+	for use := range f.AllUses(p.alloca.Value()) {
+		if f.Op(use.User) == ir.OpDbgDeclare {
+			s.declares = append(s.declares, use.User)
+		}
+	}
 	for n := range p.pieces {
 		s.makePiece(&p.pieces[n])
 	}
@@ -39,10 +45,8 @@ func (s *sroa) rewrite() {
 	for _, step := range slices.Backward(p.steps) {
 		f.Erase(step)
 	}
-	for use := range f.AllUses(p.alloca.Value()) {
-		if f.Op(use.User) == ir.OpDbgDeclare {
-			f.Erase(use.User)
-		}
+	for _, declare := range s.declares {
+		f.Erase(declare)
 	}
 	f.Erase(p.alloca)
 }
@@ -62,7 +66,9 @@ func (s *sroa) makePiece(part *piece) {
 	if name := f.NameOf(whole.Value()); name != "" {
 		f.SetName(alloca.Value(), name+"."+strconv.FormatInt(part.start, 10))
 	}
-	transform.DescribePart(f, whole, alloca, uint64(part.start), uint64(part.end-part.start))
+	for _, declare := range s.declares {
+		transform.DescribePart(f, declare, alloca, uint64(part.start), uint64(part.end-part.start))
+	}
 	if part.alloca = alloca.Value(); part.t != 0 {
 		s.promotable = append(s.promotable, alloca)
 	}

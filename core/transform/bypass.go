@@ -104,6 +104,8 @@ func (s *Simplifier) bypass(empty, to ir.Block) {
 		s.leadsTo[pred] = to
 		if last := f.Last(pred); f.Op(last) == ir.OpBr && JumpTarget(f, pred) == 0 && f.Operand(last, 1) == f.Operand(last, 2) {
 			s.foldBranch(last, 1)
+		} else if f.Op(last) == ir.OpSwitch && f.Operand(last, 1) == to.Value() {
+			s.cutEdges = true // all its cases may now go where its default does
 		}
 	}
 	s.changed = true

@@ -78,27 +78,21 @@ func splitFragment(m *ir.Module, expression ir.MD) (elements, fragment []uint64)
 	return elements, nil
 }
 
-// DescribePart gives a new alloca the variables that debug records declare in some bytes of another, which it takes over.
-func DescribePart(f *ir.Function, whole, part ir.Inst, offset, size uint64) {
-	m := f.Module
-	for use := range f.AllUses(whole.Value()) {
-		if f.Op(use.User) != ir.OpDbgDeclare {
-			continue
-		}
-		variable := f.Operand(use.User, ir.DbgVariable)
-		elements, fragment := splitFragment(m, f.Operand(use.User, ir.DbgExpression).MD())
-		start, bits := uint64(0), variableBits(m, variable.MD())
-		if fragment != nil {
-			start, bits = fragment[1], fragment[2]
-		}
-		if len(elements) > 0 || 8*offset >= bits {
-			continue
-		}
-		if offset > 0 || 8*size < bits {
-			fragment = []uint64{dwarfFragment, start + 8*offset, min(8*size, bits-8*offset)}
-		}
-		f.Insert(f.Before(use.User), *f.Info(use.User), variable, m.Expression(fragment...).Value(), part.Value())
+// DescribePart declares a part of a variable in a new alloca, which takes over some bytes of the one that a record declares.
+func DescribePart(f *ir.Function, declare, part ir.Inst, offset, size uint64) {
+	m, variable := f.Module, f.Operand(declare, ir.DbgVariable)
+	elements, fragment := splitFragment(m, f.Operand(declare, ir.DbgExpression).MD())
+	start, bits := uint64(0), variableBits(m, variable.MD())
+	if fragment != nil {
+		start, bits = fragment[1], fragment[2]
 	}
+	if len(elements) > 0 || 8*offset >= bits {
+		return
+	}
+	if offset > 0 || 8*size < bits {
+		fragment = []uint64{dwarfFragment, start + 8*offset, min(8*size, bits-8*offset)}
+	}
+	f.Insert(f.Before(declare), *f.Info(declare), variable, m.Expression(fragment...).Value(), part.Value())
 }
 
 // variableBits returns the size of a source variable, looking through typedefs and qualifiers, or 0.

@@ -8,8 +8,13 @@ import (
 )
 
 // SimplifyCFG folds operations on constants, and then tidies control flow as [Simplifier.Tidy] does.
-// It reports whether it changed anything.
-func SimplifyCFG(f *ir.Function) bool { return (&Simplifier{foldsAll: true}).Tidy(f) }
+// It goes on until nothing changes, and reports whether anything did.
+func SimplifyCFG(f *ir.Function) (changed bool) {
+	for s := (Simplifier{foldsAll: true}); s.Tidy(f); {
+		changed = true
+	}
+	return changed
+}
 
 // A Simplifier tidies the control flow of one function after another, and keeps its storage in between.
 // The zero value is ready to use.
@@ -31,18 +36,17 @@ type Simplifier struct {
 // whether it changed anything.
 func (s *Simplifier) Tidy(f *ir.Function) bool {
 	s.f = f
-	everChanged := s.RemoveUnreachableBlocks(f)
+	s.changed = s.RemoveUnreachableBlocks(f)
 	for {
-		s.changed, s.cutEdges = false, false
-		if s.foldConstants(); s.cutEdges {
-			s.RemoveUnreachableBlocks(f)
-		}
+		s.cutEdges = false
+		s.foldConstants()
+		s.cutEdges = s.cutEdges && s.RemoveUnreachableBlocks(f)
 		s.mergeBlocks()
 		s.bypassEmptyBlocks()
-		if !s.changed {
-			return everChanged
+		// Only an edge that went since the folding, or may go now, leaves more to do.
+		if !s.cutEdges {
+			return s.changed
 		}
-		everChanged = true
 	}
 }
 

@@ -92,3 +92,13 @@ func TestRandomCoroutines(t *testing.T) {
 		})
 	}
 }
+
+func TestElidedFrameIsNeverFreed(t *testing.T) {
+	t.Parallel()
+	module := unoptimised(t, "testdata/detached.cpp")
+	for _, pipeline := range []string{"default<O1>", "coro-early,presplit-opt,coro-split<leaves>,coro-elide,coro-split,coro-cleanup"} {
+		m := read(t, module)
+		optimise(t, m, pipeline)
+		program{module: m, link: cxxLibraries}.expect(t, "child\ndone\n")
+	}
+}

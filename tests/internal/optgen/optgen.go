@@ -38,7 +38,7 @@ const (
 var Shapes = []Shape{
 	{"deep-calls", "|define internal i64 @f$i(i64 %x) {\n%y = call i64 @f$j(i64 %x)\n%z = mul i64 %y, %x\nret i64 %z\n}\n|" +
 		"define i64 @f$n" + leaf + top + "%r = call i64 @f0(i64 %x)\nret i64 %r\n}\n"},
-	{"doubling-calls", "|define internal i64 @f$i(i64 %x) alwaysinline {\n%y = call i64 @f$j(i64 %x)\n%z = call i64 @f$j(i64 %y)\nret i64 %z\n}\n|" +
+	{"doubling-calls", "|define internal i64 @f$i(i64 %x) inlinehint {\n%y = call i64 @f$j(i64 %x)\n%z = call i64 @f$j(i64 %y)\nret i64 %z\n}\n|" +
 		"define i64 @f$n" + leaf + top + "%r = call i64 @f0(i64 %x)\nret i64 %r\n}\n"},
 	{"wide-calls", "|define internal i64 @f$i" + leaf + "|" + top + "|call i64 @f$i(i64 %x)\n|ret i64 0\n}\n"},
 	{"many-callers", "define i64 @leaf" + leaf + "|define i64 @f$i(i64 %x) {\n%y = call i64 @leaf(i64 %x)\nret i64 %y\n}\n|"},
