@@ -33,9 +33,9 @@ type liveness struct {
 	unbounded []schedule.ID
 }
 
-// workPerPosition bounds the search, which is quadratic if many values are live through many blocks.
+// These bound the search, which is quadratic if many values are live through many blocks.
 // No register could serve most of those values anyway.
-const workPerPosition = 96
+const workPerPosition, workPerFunction = 8, 1 << 20
 
 // compute walks back from the uses of each value to its definition.
 func (l *liveness) compute(p *schedule.Plan) {
@@ -44,8 +44,8 @@ func (l *liveness) compute(p *schedule.Plan) {
 	if len(p.Blocks) == 1 {
 		return
 	}
-	const allowance = 32 // for each use, however little is left of the budget
-	budget := workPerPosition * (len(p.Insts) + 1000)
+	const allowance = 8 // for each use, however little is left of the budget
+	budget := workPerFunction + workPerPosition*len(p.Insts)
 	for id := range p.Values {
 		v := &p.Values[id]
 		phi := v.Def == p.Blocks[v.Block].Entry && v.Block > 0

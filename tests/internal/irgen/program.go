@@ -208,7 +208,8 @@ func (f *function) catch(pad, next string) {
 func (f *function) terminator(block, forward int) {
 	kind := f.random.IntN(12)
 	if kind == 0 && len(f.callees) > 0 {
-		if callee := pick(f.random, f.callees...); callee.result == f.result && callee.convention == f.convention {
+		// LLVM 22 gets some tail calls wrong whose callee pops stack arguments, so it could not judge those.
+		if callee := pick(f.random, f.callees...); callee.result == f.result && callee.convention == f.convention && f.convention != "tailcc" {
 			f.line("ret %s %s", f.result, f.value("tail call %s", f.callOf(callee)))
 			return
 		}
