@@ -13,7 +13,11 @@ type holding struct {
 }
 
 // An inheritance is the run of holdings that a block takes over from its only predecessor.
-type inheritance struct{ start, end int32 }
+type inheritance struct {
+	start, end int32
+	// settled says, of a join, that the places of its values are final.
+	settled bool
+}
 
 // Enter starts a block. It writes the stores of its phis, if they need any.
 func (s *State) Enter(block int32) {
@@ -65,7 +69,7 @@ func (s *State) Bequeath(to int32) {
 	for r := range s.used.All {
 		s.heirlooms = append(s.heirlooms, holding{s.holder[r], r, s.dirty.Has(r)})
 	}
-	s.inherited[to] = inheritance{start, int32(len(s.heirlooms))}
+	s.inherited[to] = inheritance{start: start, end: int32(len(s.heirlooms))}
 }
 
 // Flush stores every value that is dirty.
@@ -75,10 +79,27 @@ func (s *State) Flush() {
 	}
 }
 
+// settle is called for each edge into a join. The first to arrive, which is usually the likeliest, may lack
+// a value that has been evicted from its home. That stays in its slot, unless it is worth a reload on every such edge.
+func (s *State) settle(to int32) {
+	b, from := &s.p.Blocks[to], &s.p.Blocks[s.block]
+	if s.inherited[to].settled || to <= s.block || b.Loop != nil && b.Loop.Header == b.IR {
+		return
+	}
+	s.inherited[to].settled = true
+	for n := s.live.first[to]; n != 0; n = s.live.segments[n].next {
+		seg := &s.live.segments[n]
+		if at := &s.places[seg.value]; at.stored && at.reg == None && s.p.Values[seg.value].Def != b.Entry && (seg.last == 0 || from.Frequency*2 >= b.Frequency) {
+			seg.reg = None
+		}
+	}
+}
+
 // Anticipate makes now those moves of an edge into a join that disturb nothing, so that the edge may need no code of its own.
 // copies is the first of the edge's.
 func (s *State) Anticipate(to, copies int32) {
 	var wanted Set
+	s.settle(to)
 	for n := s.live.first[to]; n != 0; n = s.live.segments[n].next {
 		seg := &s.live.segments[n]
 		if at := &s.places[seg.value]; !seg.in || seg.reg == None || s.p.Values[seg.value].Def == s.p.Blocks[to].Entry {
@@ -110,6 +131,7 @@ func (s *State) Anticipate(to, copies int32) {
 func (s *State) PlanEdge(to, copies int32) bool {
 	p, r := s.p, &s.resolver
 	b := &p.Blocks[to]
+	s.settle(to)
 	r.keep = 0
 	for n := s.live.first[to]; n != 0; n = s.live.segments[n].next {
 		seg := &s.live.segments[n]

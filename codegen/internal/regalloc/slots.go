@@ -33,7 +33,7 @@ type tenancy struct {
 	until, since int32
 }
 
-// assignSlots gives a slot to each value that is stored at its definition. With share, those of a web
+// assignSlots gives a slot to each value that is stored at its definition. With share, the others of its web
 // have the same one as far as their live ranges allow, so that a phi in memory needs no copy.
 func (h *homes) assignSlots(frame *Frame, share bool, tenancies []tenancy) []tenancy {
 	if len(h.spans) == 0 {
@@ -55,7 +55,7 @@ func (h *homes) assignSlots(frame *Frame, share bool, tenancies []tenancy) []ten
 			for t := h.candidates[grow.Pop(&h.queue)].ties; t != 0; t = h.ties[t].next {
 				other := h.spans[h.ties[t].to]
 				at, c := &h.places[other.value], &h.candidates[h.ties[t].to]
-				if !at.stored || at.slot != 0 || c.refused == -slot {
+				if at.slot != 0 || c.refused == -slot {
 					continue
 				}
 				if c.refused = -slot; h.occupy(other, slot, tenancies, false) {
