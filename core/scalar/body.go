@@ -44,11 +44,13 @@ func (b *body) reachableCFG() *analysis.CFG {
 	return b.u.Analyses().CFG()
 }
 
-// count records changes that left control flow alone.
+// count records changes, as a statistic and a remark. A pass that changed control flow must also say that.
 func (b *body) count(what string, n int) {
 	if n > 0 {
 		b.u.Count(what, n)
-		b.u.ChangedInsts()
+		if b.u.ChangedInsts(); b.u.Wants(pass.Passed) {
+			b.u.Remark(pass.Passed, 0, "%s: %d", what, n)
+		}
 	}
 }
 

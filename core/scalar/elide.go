@@ -65,7 +65,9 @@ func (e *elider) run(u *pass.Unit) {
 		e.elide(c)
 		elided++
 	}
-	if e.count("frames elided", elided); elided > 0 {
+	if elided > 0 {
+		u.Count("frames elided", elided)
+		u.ChangedInsts()
 		transform.ClearTailCalls(f)
 		e.cleanup.run(u)
 		e.calls = slices.DeleteFunc(e.calls, func(call ir.Inst) bool { return !f.Op(call).IsCall() })

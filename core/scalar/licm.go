@@ -196,8 +196,12 @@ func (l *licm) canHoist(i ir.Inst, sure bool) bool {
 		return false
 	}
 	read := l.locationOf(i)
-	return l.isConstantMemory(&read) ||
-		!l.facts.tooMany && !slices.ContainsFunc(l.facts.writers, func(writer ir.Inst) bool { return l.may(writer, ir.Writes, &read) })
+	if l.isConstantMemory(&read) ||
+		!l.facts.tooMany && !slices.ContainsFunc(l.facts.writers, func(writer ir.Inst) bool { return l.may(writer, ir.Writes, &read) }) {
+		return true
+	}
+	l.u.Remark(pass.Missed, i, "a load of an invariant address stays in its loop, which may write there")
+	return false
 }
 
 func (l *licm) hoistWithOperands(i ir.Inst) {

@@ -53,7 +53,7 @@ func (l *licm) promoteAll() {
 	}
 	l.u.Changed()
 	l.promoter.PromoteWith(l.u.Analyses().DomTree(), l.allocas)
-	l.u.Count("addresses kept in registers", len(l.slots))
+	l.count("addresses kept in registers", len(l.slots))
 }
 
 // promoteInLoop plans the promotions of an innermost loop in which every instruction passes control on.

@@ -73,7 +73,7 @@ func (r *rotator) run(u *pass.Unit) {
 	r.duplicator.Repair(u.Analyses().DomTree())
 	r.tidier.Tidy(f)
 	u.Changed()
-	u.Count("loops rotated", len(r.headers))
+	r.count("loops rotated", len(r.headers))
 }
 
 // nextHeader returns the block that would head a loop after rotation, or 0 if it should not be rotated.

@@ -11,14 +11,14 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/ircorpus"
+	"github.com/tenon/tenon/tests/internal/irgen"
 )
 
 var (
 	programs  = flag.String("programs", "", "a folder of NAME.raw.bc, NAME.expected and cases.tsv")
 	torture   = flag.String("torture", "", "a folder of NAME.O0.bc, each of which exits with status 0")
-	csmith    = flag.Int("csmith", 4, "how many Csmith programs to run")
+	csmith    = flag.Int("csmith", 30, "how many Csmith programs to run")
 	firstSeed = flag.Int("seed", 1, "the seed of the first random program")
 )
 
@@ -74,24 +74,30 @@ func TestTorture(t *testing.T) {
 }
 
 func TestCsmith(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*csmith; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+	const batch = 50
+	for first := *firstSeed; first < *firstSeed+*csmith; first += batch {
+		t.Run(fmt.Sprint(first), func(t *testing.T) {
 			t.Parallel()
-			dir := t.TempDir()
-			// Csmith leaves a file where it runs.
-			testenv.Run(t, nil, "sh", "-c", `cd "$1" && "$2" --seed "$3" --max-funcs 6 -o random.c`, "sh", dir, testenv.Need(t, "csmith"), fmt.Sprint(seed))
-			flags := []string{"-I/usr/include/csmith"}
-			if seed%4 == 0 {
+			var seeds []uint64
+			p := program{args: []string{"10"}}
+			for seed := first; seed < min(first+batch, *firstSeed+*csmith); seed++ {
+				seeds, p.args = append(seeds, uint64(seed)), append(p.args, fmt.Sprint(seed))
+			}
+			flags := []string{"-O2", "-Xclang", "-disable-llvm-passes"}
+			if first/batch%8 == 0 {
 				flags = append(flags, "-g")
 			}
-			p := program{module: read(t, unoptimised(t, filepath.Join(dir, "random.c"), flags...)), limit: time.Second}
-			want, err := p.run(t, strings.Split(*backEnds, ",")[0])
-			if err != nil {
-				t.Logf("the program does not end: %v", err)
-				return
+			p.module = read(t, irgen.CsmithBatch(t, seeds, flags...))
+			want, err := p.run(t, "tenon")
+			check(t, err)
+			p.args = []string{"5000"}
+			for line := range strings.Lines(want) {
+				p.args = append(p.args, strings.Fields(line)[0])
+			}
+			if t.Logf("%d programs end", len(p.args)-1); len(p.args)-1 < len(seeds)/2 {
+				t.Errorf("too few programs end:\n%s", want)
 			}
 			optimise(t, p.module, "default<O1>")
-			p.limit = 0
 			p.expect(t, want)
 		})
 	}
