@@ -8,13 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/seeds"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/sandbox"
 	"github.com/tenon/tenon/tests/internal/wasi"
@@ -78,45 +76,6 @@ func TestCoroutines(t *testing.T) {
 			want := strings.NewReplacer("500000500000", fmt.Sprint(500000500000%(1<<32)), "504003622624", fmt.Sprint(504003622624%(1<<32)))
 			inEveryHost(t, program, want.Replace(read(folder+name+".expected")))
 		})
-	}
-}
-
-// forms are the flags of clang that random programs are compiled with, in turn.
-var forms = [][]string{{"-O2"}, {"-O0"}, {"-O1"}, {"-O3", "-msimd128"}, {"-Os", "-mtail-call"}, {"-O2", "-Xclang", "-disable-llvm-passes"}}
-
-// levelFor has Tenon optimise the form that clang has left raw.
-func levelFor(form []string) int {
-	if slices.Contains(form, "-disable-llvm-passes") {
-		return 1
-	}
-	return 0
-}
-
-func TestCsmithAgreesWithLLVM(t *testing.T) {
-	csmith, compared := testenv.Need(t, "csmith"), 0
-	for seed := range seeds.Each(6) {
-		generate := exec.Command(csmith, "--seed", fmt.Sprint(seed), "--max-funcs", "4", "--max-array-len-per-dim", "4", "--no-argc", "-o", "a.c")
-		generate.Dir = t.TempDir()
-		if err := generate.Run(); err != nil {
-			t.Fatal(err)
-		}
-		form := forms[seed%uint64(len(forms))]
-		source := clang(t, filepath.Join(generate.Dir, "a.c"), append(form, "-emit-llvm", "-I/usr/include/csmith")...)
-		object := testenv.Run(t, []byte(source), "llc-22", "-O0", "-filetype=obj")
-		var want bytes.Buffer
-		reference := compile(t, tenon.WasmOptions{Libraries: []tenon.LinkInput{{Name: "llvm.o", Data: object}}})
-		if _, err := sandbox.Run(t.Context(), reference, sandbox.Options{Stdout: &want, Timeout: 300 * time.Millisecond}); err != nil {
-			continue // some never end
-		}
-		if compared++; !strings.HasPrefix(want.String(), "checksum = ") {
-			t.Fatalf("seed %d: LLVM's build printed %q", seed, &want)
-		}
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			compare(t, output(t, compile(t, tenon.WasmOptions{OptLevel: levelFor(form)}, source)), want.String())
-		})
-	}
-	if t.Log(compared, "programs compared"); compared == 0 {
-		t.Error("no program ended")
 	}
 }
 

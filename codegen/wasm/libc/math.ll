@@ -189,3 +189,14 @@ define float @__powisf2(float %x, i32 %n) {
   %result = fptrunc double %wide to float
   ret float %result
 }
+
+; wasi-libc lacks this one. A sum with 2^112 has no bits left for a fraction, so adding that rounds.
+define fp128 @roundevenl(fp128 %x) {
+  %size = call fp128 @llvm.fabs.f128(fp128 %x)
+  %sum = fadd fp128 %size, 0xL0000000000000000406F000000000000
+  %whole = fsub fp128 %sum, 0xL0000000000000000406F000000000000
+  %rounded = call fp128 @llvm.copysign.f128(fp128 %whole, fp128 %x)
+  %is.small = fcmp olt fp128 %size, 0xL0000000000000000406F000000000000
+  %y = select i1 %is.small, fp128 %rounded, fp128 %x
+  ret fp128 %y
+}

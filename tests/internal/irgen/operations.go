@@ -195,7 +195,9 @@ func (c *chain) rarer(x ir.Value, t ir.Type) ir.Value {
 	case kind == 0:
 		slot := c.Local(t)
 		c.Store(x, slot, 1)
-		return c.copyOf(x, c.Load(t, slot, 1))
+		loaded := c.Load(t, slot, 1)
+		c.Store(m.Zero(t), slot, 1) // the load must not move past this
+		return c.copyOf(x, loaded)
 	case kind == 1:
 		identity := m.AddFunction("", m.FunctionType(t, []ir.Type{t}, false))
 		identity.Linkage = ir.Internal

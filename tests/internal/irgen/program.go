@@ -23,9 +23,16 @@ const (
 var conventions = []string{"", "", "", "fastcc", "tailcc"}
 
 // NewProgram returns a program of some functions.
-func NewProgram(random *rand.Rand, functions int) (p Program) {
+func NewProgram(random *rand.Rand, functions int) Program { return newProgram(random, functions, true) }
+
+// NewProgramThatNeverThrows is NewProgram for a target with no exceptions. It still has invokes and landing pads.
+func NewProgramThatNeverThrows(random *rand.Rand, functions int) Program {
+	return newProgram(random, functions, false)
+}
+
+func newProgram(random *rand.Rand, functions int, throws bool) (p Program) {
 	for n := range functions {
-		f := &function{name: fmt.Sprint("@f", n), convention: pick(random, conventions...), callees: slices.Clone(p)}
+		f := &function{name: fmt.Sprint("@f", n), convention: pick(random, conventions...), callees: slices.Clone(p), throws: throws}
 		f.random = random
 		for range 1 + random.IntN(4) {
 			f.types = append(f.types, pick(random, valueTypes...))
@@ -89,6 +96,7 @@ type function struct {
 	params                   []string
 	callees                  Program
 	blocks                   int
+	throws                   bool
 	tables                   strings.Builder
 }
 
@@ -148,7 +156,7 @@ func (f *function) statement(block int) {
 		room := f.value("alloca i8, i64 %s, align 32", size)
 		f.line("store volatile %s %s, ptr %s, align 32", t, f.expression(t, 1), room)
 		f.line("store %s %s, ptr %%v%d\ncall void @llvm.stackrestore(ptr %s)", t, f.value("load volatile %s, ptr %s, align 32", t, room), n, saved)
-	case kind == 6 && f.random.IntN(4) == 0:
+	case kind == 6 && f.throws && f.random.IntN(4) == 0:
 		throw, next := f.label(), f.label()
 		f.line("br i1 %s, label %%%s, label %%%s\n%[2]s:", f.value("icmp eq i64 %s, 3", f.value("and i64 %s, 7", f.expression("i64", 1))), throw, next)
 		f.line("call void @__cxa_throw(ptr %s, ptr @_ZTIi, ptr null)\nunreachable\n%s:", f.value("call ptr @__cxa_allocate_exception(i64 4)"), next)
