@@ -136,6 +136,9 @@ type Section struct {
 // Is reports whether data starts like a module.
 func Is(data []byte) bool { return bytes.HasPrefix(data, []byte(Header[:4])) }
 
+// mostSections is far more than any tool writes.
+const mostSections = 100_000
+
 // Sections divides a module into its sections.
 func Sections(module []byte) ([]Section, error) {
 	rest, ok := bytes.CutPrefix(module, []byte(Header))
@@ -144,6 +147,9 @@ func Sections(module []byte) ([]Section, error) {
 	}
 	sections := make([]Section, 0, 24)
 	for r := (Reader{Rest: rest}); len(r.Rest) > 0; {
+		if len(sections) == mostSections {
+			return nil, fmt.Errorf("it has more than %d sections", mostSections)
+		}
 		s := Section{ID: r.Byte(), Content: r.Bytes()}
 		if r.Err == nil && s.ID == SectionCustom {
 			content := Reader{Rest: s.Content}

@@ -23,6 +23,8 @@ type archive struct {
 	longNames string
 	index     map[string]int
 	taken     map[int]bool
+	// takenBytes is the size of those members.
+	takenBytes int64
 }
 
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
@@ -39,9 +41,9 @@ func (a *archive) member(offset int) (name string, content []byte, next int, err
 	}
 	name, content, next = strings.TrimRight(header[:16], " "), rest[:size], offset+memberHeaderSize+size+size&1
 	if n, err := strconv.Atoi(strings.TrimPrefix(name, "#1/")); err == nil && name[0] == '#' && n >= 0 && n <= size {
-		name, content = strings.TrimRight(view(content[:n]), "\x00"), content[n:] // BSD: the name precedes the content
+		name, content = strings.TrimRight(view(content[:min(n, longestMemberName)]), "\x00"), content[n:] // BSD: the name precedes the content
 	} else if n, err := strconv.Atoi(strings.TrimPrefix(name, "/")); err == nil && n >= 0 && n < len(a.longNames) {
-		name, _, _ = strings.Cut(a.longNames[n:], "\n") // GNU: it is in a table
+		name, _, _ = strings.Cut(a.longNames[n:min(n+longestMemberName, len(a.longNames))], "\n") // GNU: it is in a table
 	}
 	return name, content, next, nil
 }
@@ -117,5 +119,9 @@ func (a *archive) take(name string) (*Object, error) {
 		return nil, nil
 	}
 	a.taken[offset] = true
+	_, content, _, _ := a.member(offset) // read reports any error
+	if a.takenBytes += int64(len(content)); a.takenBytes > int64(len(a.data)) {
+		return nil, fmt.Errorf("%s: its members overlap", a.name)
+	}
 	return a.read(offset)
 }

@@ -26,19 +26,27 @@ func (l *linker) layOut() (uint64, error) {
 		number(u.functions, &functions)
 		number(u.globals, &globals)
 	}
+	if functions > mostEntries {
+		return 0, fmt.Errorf("the program has %d functions, and WebAssembly allows %d", functions, mostEntries)
+	}
 	for _, d := range l.pointers {
 		d.pointer.place = globals
 		globals++
 	}
 
 	stackTop := align.Up(uint64(l.StackSize), stackAlign)
-	end := stackTop
+	end, padding := stackTop, uint64(0)
 	l.eachSegment(func(u *unit, i int) {
 		s := &u.Segments[i]
-		end = align.Up(end, 1<<s.AlignLog)
-		u.segments[i].place = uint32(end)
-		end += uint64(s.Size)
+		start := align.Up(end, 1<<s.AlignLog)
+		if gap := start - end; gap < shortestGapOfMany && len(s.Bytes) > 0 {
+			padding += gap
+		}
+		u.segments[i].place, end = uint32(start), start+uint64(s.Size)
 	})
+	if padding > mostPadding {
+		return 0, fmt.Errorf("the data needs %d bytes of padding, to align it, and the limit is %d", padding, mostPadding)
+	}
 	if end > mostMemory {
 		return 0, fmt.Errorf("the stack and the data need %d bytes, and wasm32 has room for %d", end, uint64(mostMemory))
 	}

@@ -188,6 +188,8 @@ func (l *linker) follow() {
 func (l *linker) markTarget(from liveChunk, r Reloc) {
 	s, d := &from.Symbols[r.Index], from.links[r.Index]
 	switch {
+	case d.reported || len(l.errors) == mostErrors:
+		return
 	case s.Kind == KindTag:
 		l.report(from, d, "%s uses WebAssembly exceptions, which Tenon does not link", spell(from.name))
 		return
@@ -272,13 +274,11 @@ func (d *definition) origin() string {
 
 func spell(name string) string { return symname.Demangle(name) }
 
-// report gives at most one error for each name.
+// report gives an error about a name. Other references to it are then passed over.
 func (l *linker) report(from liveChunk, d *definition, format string, args ...any) *SymbolError {
 	err := &SymbolError{Object: from.Name, Symbol: d.symbol.Name, Message: fmt.Sprintf(format, args...)}
-	if !d.reported {
-		d.reported = true
-		l.fail(err)
-	}
+	d.reported = true
+	l.fail(err)
 	return err
 }
 

@@ -143,13 +143,15 @@ func (w *moduleWriter) exportSection() *wasmbin.Vector {
 	return v
 }
 
+// The shortest runs of zeros that are left out of the data.
+const (
+	shortestGap = 16
+	// Engines take 100,000 segments. Past this many, only gaps that few programs can have so many of are left out.
+	manySegments, shortestGapOfMany = 30_000, 1 << 16
+)
+
 // data joins the segments, and leaves out runs of zeros, which memory starts as.
 func (w *moduleWriter) data() *wasmbin.Vector {
-	const (
-		shortestGap = 16
-		// Engines take 100,000 segments. Past this many, only gaps that few programs can have so many of are left out.
-		manySegments, shortestGapOfMany = 30_000, 1 << 16
-	)
 	v := new(wasmbin.Vector)
 	var run, content []byte
 	var start uint32

@@ -32,6 +32,8 @@ type parser struct {
 	exports map[uint32]string // by function index
 	// Where each function and segment starts in its section, which is what relocations count from.
 	functionStarts, segmentStarts []uint32
+	// isRelocated is by section ID.
+	isRelocated [wasmbin.SectionData + 1]bool
 }
 
 func (p *parser) parse(data []byte) error {
@@ -68,7 +70,25 @@ func (p *parser) parse(data []byte) error {
 	if len(p.functionStarts) != len(p.Functions) {
 		return fmt.Errorf("it declares %d functions and has the code of %d", len(p.Functions), len(p.functionStarts))
 	}
+	names := int64(0)
+	for i := range p.Symbols {
+		s := &p.Symbols[i]
+		names += int64(max(len(s.Name), len(s.Module), len(s.Field)))
+	}
+	if names > namesPerByte*int64(len(data)) {
+		return errors.New("its symbols repeat the names of its imports or exports too often")
+	}
 	return nil
+}
+
+// countUpTo returns the length of a vector that adds to a table.
+func (p *parser) countUpTo(limit, present int) int {
+	n := p.Count()
+	if n > limit-present {
+		p.Fail("it has %d entries, and the limit is %d", int64(present)+int64(n), limit)
+		return 0
+	}
+	return n
 }
 
 // at returns an element of a table, or fails.
@@ -82,13 +102,16 @@ func at[T any](p *parser, table []T, index uint32, what string) *T {
 
 func (p *parser) section(s wasmbin.Section) {
 	offset := func(b []byte) uint32 { return uint32(len(s.Content) - len(p.Rest) - len(b)) }
-	for i, n := 0, p.Count(); i < n && p.Err == nil; i++ {
+	for i, n := 0, p.countUpTo(mostEntries, 0); i < n && p.Err == nil; i++ {
 		switch s.ID {
 		case wasmbin.SectionType:
 			if p.Byte() != wasmbin.FuncType {
 				p.Fail("type %d is not a function type", i)
 			}
-			p.Types = append(p.Types, Signature{Params: p.Reader.Name(), Results: p.Reader.Name()})
+			t := Signature{Params: p.Reader.Name(), Results: p.Reader.Name()}
+			if p.Types = append(p.Types, t); max(len(t.Params), len(t.Results)) > mostValues {
+				p.Fail("type %d has more than %d parameters or results", i, mostValues)
+			}
 		case wasmbin.SectionImport:
 			p.addImport(p.Import())
 		case wasmbin.SectionFunction:
@@ -157,9 +180,13 @@ func (p *parser) linking() {
 		id, content := p.Byte(), p.Bytes()
 		rest := p.Rest
 		p.Rest = content
-		n := p.Count()
+		var n int
 		if id == subsectionSymbols {
-			p.Symbols = slices.Grow(p.Symbols, n)
+			const shortestSymbol = 3
+			n = p.countUpTo(mostSymbols, len(p.Symbols))
+			p.Symbols = slices.Grow(p.Symbols, min(n, len(content)/shortestSymbol))
+		} else {
+			n = p.countUpTo(mostEntries, 0)
 		}
 		for i := 0; i < n && p.Err == nil; i++ {
 			switch id {
@@ -170,8 +197,8 @@ func (p *parser) linking() {
 				s.Name, s.AlignLog, s.Retain = p.Reader.Name(), uint8(min(p.Uint(), 31)), p.Uint()&segmentRetain != 0
 			case subsectionInits:
 				init := Init{Priority: p.Uint(), Symbol: p.Uint()}
-				if s := at(p, p.Symbols, init.Symbol, "symbol"); s.Kind != KindFunction {
-					p.Fail("the constructor %s is not a function", s.Name)
+				if s := at(p, p.Symbols, init.Symbol, "symbol"); s.Kind != KindFunction || len(s.Type.Results) > 1 {
+					p.Fail("the constructor %s is not a function with at most one result", s.Name)
 				}
 				p.Inits = append(p.Inits, init)
 			case subsectionComdats:
@@ -258,9 +285,15 @@ func (p *parser) relocations(sections []wasmbin.Section) {
 	if id != wasmbin.SectionCode && id != wasmbin.SectionData {
 		return
 	}
-	relocs := make([]Reloc, p.Count())
-	for i := range relocs {
-		relocs[i] = p.relocation(id)
+	if p.isRelocated[id] {
+		p.Fail("it is a second list of relocations for one section")
+	}
+	p.isRelocated[id] = true
+	const shortestRelocation = 3
+	n := p.Count()
+	relocs := make([]Reloc, 0, min(n, len(p.Rest)/shortestRelocation))
+	for len(relocs) < n && p.Err == nil {
+		relocs = append(relocs, p.relocation(id))
 	}
 	if p.Err != nil {
 		return

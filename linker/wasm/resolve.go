@@ -91,6 +91,9 @@ func (l *linker) resolve(inputs []Input) {
 }
 
 func (l *linker) addInput(input Input) (err error) {
+	if int64(len(input.Data)) > largestInput {
+		return fmt.Errorf("%s: it has %d bytes, and the limit is %d", input.Name, len(input.Data), largestInput)
+	}
 	if isArchive(input.Data) {
 		a, err := openArchive(input.Name, input.Data)
 		l.archives = append(l.archives, a)
