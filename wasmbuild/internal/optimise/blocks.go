@@ -3,6 +3,8 @@ package optimise
 import (
 	"bytes"
 	"slices"
+
+	wasm "github.com/tenon/tenon/internal/wasmbin"
 )
 
 // Go puts every function into this frame, so that it can resume at any block:
@@ -49,10 +51,10 @@ const (
 )
 
 var (
-	push        = []byte{opLocalGet, stackLocal, opI32Const, 8, opI32Sub, opLocalTee, stackLocal, opGlobalSet, 0, opLocalGet, stackLocal}
-	reloadStack = []byte{opGlobalGet, 0, opLocalSet, stackLocal}
+	push        = []byte{wasm.LocalGet, stackLocal, wasm.I32Const, 8, wasm.I32Sub, wasm.LocalTee, stackLocal, wasm.GlobalSet, 0, wasm.LocalGet, stackLocal}
+	reloadStack = []byte{wasm.GlobalGet, 0, wasm.LocalSet, stackLocal}
 	// Go spells this as a branch whose depth differs each time, which compresses badly.
-	unwindIfAsked = instruction{opIf, noResult, opI32Const, 1, opReturn, opEnd}
+	unwindIfAsked = instruction{wasm.If, wasm.NoResult, wasm.I32Const, 1, wasm.Return, wasm.End}
 )
 
 // A splitter cuts a function into blocks. Its depths are those of a branch in the first piece of code.
@@ -65,9 +67,9 @@ type splitter struct {
 
 // split returns nil for code of another shape. deferReturn is the pc to resume at after a recover, or 0.
 func (w *rewriter) split(code []instruction, number, deferReturn int) *function {
-	table := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBrTable })
-	frame := slices.IndexFunc(code, func(i instruction) bool { return i[0] == opBlock || i[0] == opLoop })
-	if table < 1 || !bytes.Equal(code[table-1], []byte{opLocalGet, pcLocal}) {
+	table := slices.IndexFunc(code, func(i instruction) bool { return i[0] == wasm.BrTable })
+	frame := slices.IndexFunc(code, func(i instruction) bool { return i[0] == wasm.Block || i[0] == wasm.Loop })
+	if table < 1 || !bytes.Equal(code[table-1], []byte{wasm.LocalGet, pcLocal}) {
 		return nil
 	}
 	r := reader(code[table][1:])
@@ -79,7 +81,7 @@ func (w *rewriter) split(code []instruction, number, deferReturn int) *function 
 	s := splitter{function{prologue: code[:frame]}, w, -1, -1, number}
 	// What is open around the first piece, less the blocks that end after it.
 	for n, i := range code[frame : table-1-len(pieces)] {
-		if depth := table - 3 - frame - n; i[0] == opLoop {
+		if depth := table - 3 - frame - n; i[0] == wasm.Loop {
 			s.loopDepth = depth
 		} else {
 			s.unwindDepth = depth
@@ -103,7 +105,7 @@ func cutAtEnds(code []instruction, n int) (pieces [][]instruction) {
 			pieces, start, depth = append(pieces, code[start:at:at]), at+1, 0
 		}
 	}
-	pieces[n-1] = append(pieces[n-1], instruction{opUnreachable})
+	pieces[n-1] = append(pieces[n-1], instruction{wasm.Unreachable})
 	return pieces
 }
 
@@ -129,11 +131,11 @@ func (s *splitter) fill(b *block, code []instruction, n int, next *block) bool {
 		outward := n - depth // makes the depth of a branch that of one in the first piece
 		if target := s.jumpAt(code, outward); target != nil {
 			b.steps, length = append(b.steps, step{target: target}), 3
-		} else if target := s.jumpAt(code[1:], outward-1); target != nil && i[0] == opIf && code[4][0] == opEnd {
+		} else if target := s.jumpAt(code[1:], outward-1); target != nil && i[0] == wasm.If && code[4][0] == wasm.End {
 			b.steps, length = append(b.steps, step{target: target, conditional: true}), 5
 		} else if callee, ok := s.finalCallAt(code, outward, depth > 0); ok {
 			b.steps = append(b.steps, step{finalPC: code[pushLength].immediate() - s.number<<pcBits})
-			b.add(withIndex(opCall, s.stubFor(callee)), instruction{opReturn})
+			b.add(withIndex(wasm.Call, s.stubFor(callee)), instruction{wasm.Return})
 			length = callLength + unwindLength
 		} else if s.callsAt(code) {
 			if depth > 0 || code[pushLength].immediate() != s.number<<pcBits+next.pc {
@@ -145,7 +147,7 @@ func (s *splitter) fill(b *block, code []instruction, n int, next *block) bool {
 		} else if s.unwindsAt(code, outward) && depth == 0 && next.resumed {
 			b.add(slices.Concat(reloadStack, unwindIfAsked))
 			length = unwindLength
-		} else if i[0] == opBrTable || (i[0] == opBr || i[0] == opBrIf) && i.immediate() >= depth {
+		} else if i[0] == wasm.BrTable || (i[0] == wasm.Br || i[0] == wasm.BrIf) && i.immediate() >= depth {
 			return false
 		} else {
 			b.add(i)
@@ -167,7 +169,7 @@ func (b *block) add(code ...instruction) {
 
 // jumpAt returns the target of the jump that code starts with, or nil.
 func (s *splitter) jumpAt(code []instruction, outward int) *block {
-	if len(code) < 3 || code[0][0] != opI32Const || !startsWith(code[1:], opLocalSet, pcLocal, opBr) || code[2].immediate()+outward != s.loopDepth {
+	if len(code) < 3 || code[0][0] != wasm.I32Const || !startsWith(code[1:], wasm.LocalSet, pcLocal, wasm.Br) || code[2].immediate()+outward != s.loopDepth {
 		return nil
 	}
 	return s.blockAt[min(code[0].immediate(), len(s.blockAt)-1)]
@@ -175,19 +177,19 @@ func (s *splitter) jumpAt(code []instruction, outward int) *block {
 
 // callsAt reports whether code starts by pushing a return address.
 func (s *splitter) callsAt(code []instruction) bool {
-	return len(code) > callLength && startsWith(code, push...) && code[pushLength][0] == opI64Const &&
+	return len(code) > callLength && startsWith(code, push...) && code[pushLength][0] == wasm.I64Const &&
 		code[pushLength].immediate()>>pcBits == s.number
 }
 
 // unwindsAt reports whether code starts with what follows a call that may be resumed.
 func (s *splitter) unwindsAt(code []instruction, outward int) bool {
-	return len(code) >= unwindLength && startsWith(code, reloadStack...) && code[2][0] == opBrIf && code[2].immediate()+outward == s.unwindDepth
+	return len(code) >= unwindLength && startsWith(code, reloadStack...) && code[2][0] == wasm.BrIf && code[2].immediate()+outward == s.unwindDepth
 }
 
 // finalCallAt returns the callee if code starts with a call that never comes back to the code after it.
 // Only morestack and sigpanic are called inside an if, and both are of that kind.
 func (s *splitter) finalCallAt(code []instruction, outward int, insideIf bool) (callee int, ok bool) {
-	if !s.callsAt(code) || !startsWith(code[callLength-2:], opI32Const, 0, opCall) ||
+	if !s.callsAt(code) || !startsWith(code[callLength-2:], wasm.I32Const, 0, wasm.Call) ||
 		!s.unwindsAt(code[callLength:], outward) {
 		return 0, false
 	}
@@ -200,5 +202,5 @@ func (s step) leaves() bool {
 	if s.target != nil {
 		return !s.conditional
 	}
-	return s.instruction != nil && (s.instruction[0] == opReturn || s.instruction[0] == opUnreachable)
+	return s.instruction != nil && (s.instruction[0] == wasm.Return || s.instruction[0] == wasm.Unreachable)
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"go/version"
 	"slices"
+
+	wasm "github.com/tenon/tenon/internal/wasmbin"
 )
 
 // Toolchain is the Go whose code and tables this package knows the shape of. Its other patch releases have the same.
@@ -15,18 +17,8 @@ const Toolchain = "go1.26.8"
 // Knows reports whether Module can rewrite what a release of Go, such as "go1.26.1", builds.
 func Knows(goVersion string) bool { return version.Lang(goVersion) == version.Lang(Toolchain) }
 
-const (
-	headerSize      = 8
-	customSection   = 0
-	typeSection     = 1
-	importSection   = 2
-	functionSection = 3
-	globalSection   = 6
-	codeSection     = 10
-	dataSection     = 11
-	// A shorter run of zeros compresses better than the start of a new segment.
-	shortestGap = 256
-)
+// A shorter run of zeros compresses better than the start of a new segment.
+const shortestGap = 256
 
 // Module gives functions real loops and direct branches, shortens common sequences, grows the memory
 // in large steps, drops what only a traceback's file names and lines need, and joins the data segments.
@@ -39,16 +31,16 @@ func Module(module []byte, goVersion string) ([]byte, error) {
 	var order []byte
 	sections := map[byte]reader{}
 	var custom []byte
-	for r := reader(module[headerSize:]); len(r) > 0; {
+	for r := reader(module[len(wasm.Header):]); len(r) > 0; {
 		id := r.take(1)[0]
-		if content := r.take(r.unsigned()); id == customSection {
-			custom = appendSized(append(custom, id), content)
+		if content := r.take(r.unsigned()); id == wasm.SectionCustom {
+			custom = wasm.AppendName(append(custom, id), content)
 		} else {
 			order, sections[id] = append(order, id), content
 		}
 	}
 
-	memory := decodeData(sections[dataSection])
+	memory := decodeData(sections[wasm.SectionData])
 	tables, err := readTables(memory)
 	if err != nil {
 		return nil, err
@@ -57,17 +49,13 @@ func Module(module []byte, goVersion string) ([]byte, error) {
 	if err := tables.write(); err != nil {
 		return nil, err
 	}
-	sections[dataSection] = encodeData(memory)
+	sections[wasm.SectionData] = encodeData(memory)
 
-	out := slices.Clone(module[:headerSize])
+	out := slices.Clone(module[:len(wasm.Header)])
 	for _, id := range order {
-		out = appendSized(append(out, id), sections[id])
+		out = wasm.AppendName(append(out, id), sections[id])
 	}
 	return append(out, custom...), nil
-}
-
-func appendSized(out, content []byte) []byte {
-	return append(binary.AppendUvarint(out, uint64(len(content))), content...)
 }
 
 type reader []byte
@@ -113,19 +101,11 @@ func encodeData(memory []byte) []byte {
 	var count uint64
 	gap := make([]byte, shortestGap)
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; rest = bytes.TrimLeft(rest, "\x00") {
-		segments = append(appendSigned(append(segments, 0, opI32Const), len(memory)-len(rest)), opEnd)
+		segments = append(append(append(segments, 0), constant(wasm.I32Const, len(memory)-len(rest))...), wasm.End)
 		var content []byte
 		content, rest, _ = bytes.Cut(rest, gap)
-		segments = appendSized(segments, content)
+		segments = wasm.AppendName(segments, content)
 		count++
 	}
 	return append(binary.AppendUvarint(nil, count), segments...)
-}
-
-// appendSigned appends the signed LEB128 form of a number that is not negative.
-func appendSigned(b []byte, n int) []byte {
-	for ; n >= 0x40; n >>= 7 {
-		b = append(b, byte(n)|0x80)
-	}
-	return append(b, byte(n))
 }

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tenon/tenon/internal/wasmbin"
+	wasm "github.com/tenon/tenon/internal/wasmbin"
 )
 
 // Split moves the functions whose names isLazy accepts out of an optimised module, into a second
@@ -18,7 +18,7 @@ import (
 // That instantiates the second, which puts the real functions in the table. Calls from one module
 // to the other go through the table, where Go has every function already.
 func Split(module []byte, isLazy func(name string) bool) (first, second []byte, err error) {
-	sections, err := wasmbin.Sections(module)
+	sections, err := wasm.Sections(module)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -34,7 +34,7 @@ func Split(module []byte, isLazy func(name string) bool) (first, second []byte, 
 }
 
 type divider struct {
-	sections [wasmbin.SectionTag + 1]reader
+	sections [wasm.SectionTag + 1]reader
 	imports  int
 	// functions is by index, and so starts with the imports.
 	functions []entry
@@ -49,15 +49,15 @@ type entry struct {
 }
 
 func (s *divider) read() {
-	s.imports = s.sections[importSection].count()
+	s.imports = s.sections[wasm.SectionImport].count()
 	s.functions = make([]entry, s.imports)
-	types, code := s.sections[functionSection], s.sections[codeSection]
+	types, code := s.sections[wasm.SectionFunction], s.sections[wasm.SectionCode]
 	code.unsigned()
 	for range types.unsigned() {
 		content := code.take(code.unsigned())
 		s.functions = append(s.functions, entry{body: readBody(content), size: len(content), typ: types.unsigned()})
 	}
-	elements := s.sections[wasmbin.SectionElement]
+	elements := s.sections[wasm.SectionElement]
 	elements.take(2) // one segment, of table 0
 	elements.instruction()
 	elements.take(1)
@@ -68,7 +68,7 @@ func (s *divider) slot(index int) int { return firstFunction + index - s.imports
 
 func (f *entry) callees() (indices []int) {
 	for _, i := range f.code {
-		if i[0] == opCall {
+		if i[0] == wasm.Call {
 			indices = append(indices, i.immediate())
 		}
 	}
@@ -81,7 +81,7 @@ const largestCopied = 400
 var initializer = regexp.MustCompile(`\.init(\.\d+)?$`)
 
 func (s *divider) choose(isLazy func(string) bool) error {
-	names := functionNames(decodeData(s.sections[dataSection]))
+	names := functionNames(decodeData(s.sections[wasm.SectionData]))
 	if names == nil {
 		return errors.New("the runtime's tables are not where Go 1.26 puts them")
 	}
@@ -119,25 +119,25 @@ func (s *divider) choose(isLazy func(string) bool) error {
 
 // encode returns a function's entry of the code section. newIndex gives the index of a callee, or -1 if it is in the other module.
 func (s *divider) encode(f *entry, newIndex func(int) int) []byte {
-	out := append(binary.AppendUvarint(nil, uint64(f.groups)), f.locals...)
+	out := append(wasm.AppendUint(nil, f.groups), f.locals...)
 	for _, i := range f.code {
-		if i[0] != opCall {
+		if i[0] != wasm.Call {
 			out = append(out, i...)
 		} else if index := newIndex(i.immediate()); index >= 0 {
-			out = append(out, withIndex(opCall, index)...)
+			out = append(out, withIndex(wasm.Call, index)...)
 		} else {
 			out = append(out, s.callThroughTable(i.immediate())...)
 		}
 	}
-	return appendSized(nil, out)
+	return wasm.AppendName(nil, out)
 }
 
 func (s *divider) callThroughTable(index int) []byte {
-	return slices.Concat(constant(opI32Const, s.slot(index)), withIndex(opCallIndirect, s.functions[index].typ), []byte{0})
+	return slices.Concat(constant(wasm.I32Const, s.slot(index)), withIndex(wasm.CallIndirect, s.functions[index].typ), []byte{0})
 }
 
 func (s *divider) parameterCount(typ int) int {
-	types := wasmbin.Reader{Rest: s.sections[typeSection]}
+	types := wasm.Reader{Rest: s.sections[wasm.SectionType]}
 	types.Count()
 	for ; ; typ-- {
 		types.Byte()
@@ -149,17 +149,17 @@ func (s *divider) parameterCount(typ int) int {
 
 // shared calls visit with the name, kind, index and type of the table and of each global.
 func (s *divider) shared(visit func(name string, kind byte, index int, typ []byte)) {
-	visit("table", wasmbin.ExternTable, 0, []byte{wasmbin.FuncRef, 0, 0})
-	globals := s.sections[globalSection]
+	visit("table", wasm.ExternTable, 0, []byte{wasm.FuncRef, 0, 0})
+	globals := s.sections[wasm.SectionGlobal]
 	for n := range globals.unsigned() {
-		visit("global"+string(rune('a'+n)), wasmbin.ExternGlobal, n, globals.take(2))
+		visit("global"+string(rune('a'+n)), wasm.ExternGlobal, n, globals.take(2))
 		globals.instruction()
 		globals.take(1)
 	}
 }
 
 func elementSegment(slot int, indices []int) []byte {
-	out := binary.AppendUvarint(append(append([]byte{0}, constant(opI32Const, slot)...), opEnd), uint64(len(indices)))
+	out := binary.AppendUvarint(append(append([]byte{0}, constant(wasm.I32Const, slot)...), wasm.End), uint64(len(indices)))
 	for _, index := range indices {
 		out = binary.AppendUvarint(out, uint64(index))
 	}
@@ -169,21 +169,21 @@ func elementSegment(slot int, indices []int) []byte {
 func (s *divider) first() []byte {
 	sections, load := s.sections, s.imports
 	shifted := func(index int) int { return index + min(1, max(0, index-load+1)) }
-	name := wasmbin.AppendName[string]
-	sections[importSection] = sections[importSection].extended(
-		binary.AppendUvarint(append(name(name(nil, "tenon"), "loadSecond"), wasmbin.ExternFunction), uint64(sections[typeSection].count())))
-	sections[typeSection] = sections[typeSection].extended([]byte{typeFunction, 0, 0})
+	name := wasm.AppendName[string]
+	sections[wasm.SectionImport] = sections[wasm.SectionImport].extended(
+		binary.AppendUvarint(append(name(name(nil, "tenon"), "loadSecond"), wasm.ExternFunction), uint64(sections[wasm.SectionType].count())))
+	sections[wasm.SectionType] = sections[wasm.SectionType].extended([]byte{wasm.FuncType, 0, 0})
 
 	var exports, bodies [][]byte
-	for r, n := (wasmbin.Reader{Rest: sections[wasmbin.SectionExport][1:]}), sections[wasmbin.SectionExport].count(); n > 0; n-- {
+	for r, n := (wasm.Reader{Rest: sections[wasm.SectionExport][1:]}), sections[wasm.SectionExport].count(); n > 0; n-- {
 		field, kind, index := name(nil, r.Name()), r.Byte(), int(r.Uint())
-		if kind == wasmbin.ExternFunction {
+		if kind == wasm.ExternFunction {
 			index = shifted(index)
 		}
-		exports = append(exports, wasmbin.AppendUint(append(field, kind), index))
+		exports = append(exports, wasm.AppendUint(append(field, kind), index))
 	}
 	s.shared(func(field string, kind byte, index int, _ []byte) {
-		exports = append(exports, wasmbin.AppendUint(append(name(nil, field), kind), index))
+		exports = append(exports, wasm.AppendUint(append(name(nil, field), kind), index))
 	})
 	var table []int
 	for index := s.imports; index < len(s.functions); index++ {
@@ -199,29 +199,29 @@ func (s *divider) first() []byte {
 			}))
 			continue
 		}
-		stub := append([]byte{0}, withIndex(opCall, load)...)
+		stub := append([]byte{0}, withIndex(wasm.Call, load)...)
 		for n := range s.parameterCount(s.functions[index].typ) {
-			stub = append(stub, withIndex(opLocalGet, n)...)
+			stub = append(stub, withIndex(wasm.LocalGet, n)...)
 		}
-		bodies = append(bodies, appendSized(nil, append(append(stub, s.callThroughTable(index)...), opEnd)))
+		bodies = append(bodies, wasm.AppendName(nil, append(append(stub, s.callThroughTable(index)...), wasm.End)))
 	}
-	sections[wasmbin.SectionExport], sections[codeSection] = reader{0}.extended(exports...), reader{0}.extended(bodies...)
-	sections[wasmbin.SectionElement] = reader{0}.extended(elementSegment(firstFunction, table))
+	sections[wasm.SectionExport], sections[wasm.SectionCode] = reader{0}.extended(exports...), reader{0}.extended(bodies...)
+	sections[wasm.SectionElement] = reader{0}.extended(elementSegment(firstFunction, table))
 	return assemble(sections)
 }
 
 func (s *divider) second() []byte {
 	var imports, types, bodies, elements [][]byte
 	addImport := func(field string, kind byte, _ int, typ []byte) {
-		imports = append(imports, append(append(wasmbin.AppendName(wasmbin.AppendName(nil, "first"), field), kind), typ...))
+		imports = append(imports, append(append(wasm.AppendName(wasm.AppendName(nil, "first"), field), kind), typ...))
 	}
-	addImport("memory", wasmbin.ExternMemory, 0, []byte{0, 0})
+	addImport("memory", wasm.ExternMemory, 0, []byte{0, 0})
 	s.shared(addImport)
 	indices := slices.Repeat([]int{-1}, len(s.functions))
 	var run []int
 	for index, f := range s.functions {
 		if f.isMoved || f.isCopied {
-			indices[index], types = len(types), append(types, wasmbin.AppendUint(nil, f.typ))
+			indices[index], types = len(types), append(types, wasm.AppendUint(nil, f.typ))
 		}
 		if f.isMoved {
 			run = append(run, indices[index])
@@ -235,17 +235,17 @@ func (s *divider) second() []byte {
 		}
 	}
 	vector := reader{0}.extended
-	return assemble([wasmbin.SectionTag + 1]reader{
-		typeSection: s.sections[typeSection], importSection: vector(imports...), functionSection: vector(types...),
-		wasmbin.SectionElement: vector(elements...), codeSection: vector(bodies...),
+	return assemble([wasm.SectionTag + 1]reader{
+		wasm.SectionType: s.sections[wasm.SectionType], wasm.SectionImport: vector(imports...), wasm.SectionFunction: vector(types...),
+		wasm.SectionElement: vector(elements...), wasm.SectionCode: vector(bodies...),
 	})
 }
 
-func assemble(sections [wasmbin.SectionTag + 1]reader) []byte {
-	out := []byte(wasmbin.Header)
-	for id := typeSection; id <= dataSection; id++ {
+func assemble(sections [wasm.SectionTag + 1]reader) []byte {
+	out := []byte(wasm.Header)
+	for id := wasm.SectionType; id <= wasm.SectionData; id++ {
 		if sections[id] != nil {
-			out = appendSized(append(out, byte(id)), sections[id])
+			out = wasm.AppendName(append(out, byte(id)), sections[id])
 		}
 	}
 	return out

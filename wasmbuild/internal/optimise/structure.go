@@ -3,6 +3,8 @@ package optimise
 import (
 	"encoding/binary"
 	"slices"
+
+	wasm "github.com/tenon/tenon/internal/wasmbin"
 )
 
 // A writer spells a function with wasm's own loops and branches. In Go's frame every jump is
@@ -25,7 +27,7 @@ func appendStructured(out []byte, f *function, tables *funcTables) []byte {
 		w.writeParts(whole, nil)
 	}
 	tables.renumber(w.oldPCs)
-	return append(w.out, opUnreachable, opEnd)
+	return append(w.out, wasm.Unreachable, wasm.End)
 }
 
 func (w *writer) write(code ...byte) { w.out = append(w.out, code...) }
@@ -33,13 +35,13 @@ func (w *writer) write(code ...byte) { w.out = append(w.out, code...) }
 func (w *writer) writeDepth(level int) { w.out = binary.AppendUvarint(w.out, uint64(w.level-level)) }
 
 func (w *writer) open(op byte) (level int) {
-	w.write(op, noResult)
+	w.write(op, wasm.NoResult)
 	w.level++
 	return w.level
 }
 
 func (w *writer) end() {
-	w.write(opEnd)
+	w.write(wasm.End)
 	w.level--
 }
 
@@ -47,7 +49,7 @@ func (w *writer) end() {
 func (w *writer) writeParts(l *loop, after *node) {
 	for _, part := range slices.Backward(l.parts) {
 		if part.level = 0; part.labelled {
-			part.level = w.open(opBlock)
+			part.level = w.open(wasm.Block)
 		}
 	}
 	if l.parent == nil {
@@ -68,7 +70,7 @@ func (w *writer) writeParts(l *loop, after *node) {
 			w.writeBlock(part.block, next)
 			continue
 		}
-		part.loop.repeatLevel = w.open(opLoop)
+		part.loop.repeatLevel = w.open(wasm.Loop)
 		w.writeParts(part.loop, next)
 		w.end()
 	}
@@ -81,14 +83,14 @@ func (w *writer) writeDispatch(l *loop) {
 	for !isEntry(w.blocks[last-1]) {
 		last--
 	}
-	w.write(opLocalGet, pcLocal)
-	w.open(opIf)
-	trap := w.open(opBlock)
-	w.write(opLocalGet, pcLocal)
+	w.write(wasm.LocalGet, pcLocal)
+	w.open(wasm.If)
+	trap := w.open(wasm.Block)
+	w.write(wasm.LocalGet, pcLocal)
 	if first > 0 {
-		w.out = append(appendSigned(append(w.out, opI32Const), first), opI32Sub)
+		w.out = append(append(w.out, constant(wasm.I32Const, first)...), wasm.I32Sub)
 	}
-	w.out = binary.AppendUvarint(append(w.out, opBrTable), uint64(last-first))
+	w.out = binary.AppendUvarint(append(w.out, wasm.BrTable), uint64(last-first))
 	for _, b := range w.blocks[first:last] {
 		if !isEntry(b) {
 			w.writeDepth(trap)
@@ -100,7 +102,7 @@ func (w *writer) writeDispatch(l *loop) {
 	}
 	w.writeDepth(trap)
 	w.end()
-	w.write(opUnreachable)
+	w.write(wasm.Unreachable)
 	w.end()
 }
 
@@ -125,7 +127,7 @@ func (w *writer) writeBlock(b *block, next *node) {
 }
 
 func (w *writer) writeAddress(pc int) {
-	w.out = append(appendSigned(append(w.out, opLocalGet, addressLocal, opI64Const), pc), opI64Add)
+	w.out = append(append(append(w.out, wasm.LocalGet, addressLocal), constant(wasm.I64Const, pc)...), wasm.I64Add)
 }
 
 // writeJumpIn writes a jump to a part of a loop that is open. It needs no branch if that part is next.
@@ -141,13 +143,13 @@ func (w *writer) writeJumpIn(around *loop, part *node, jump step, next *node) {
 		if jump.target == entered.header {
 			pc = 0
 		}
-		w.out = append(appendSigned(append(w.out, opI32Const), pc), opLocalSet, pcLocal)
+		w.out = append(append(w.out, constant(wasm.I32Const, pc)...), wasm.LocalSet, pcLocal)
 	}
 	switch {
 	case jump.conditional:
-		w.write(opBrIf)
+		w.write(wasm.BrIf)
 	case part != next:
-		w.write(opBr)
+		w.write(wasm.Br)
 	default:
 		return
 	}
