@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 const types = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 
 /** Returns the path of Chromium, or nothing. */
-export function findChromium() {
+function findChromium() {
   for (const folder of process.env.PATH.split(delimiter)) {
     try {
       accessSync(join(folder, "chromium"), constants.X_OK);
@@ -20,8 +20,11 @@ export function findChromium() {
   }
 }
 
-/** Opens index.html of a folder, or an empty page if it has none. */
-export async function openPage(folder) {
+/** The option of a test that needs Chromium. */
+export const skip = !findChromium() && !process.env.TENON_REQUIRE_TOOLS && "chromium is not installed";
+
+/** Opens a file of a folder. The default is index.html, or an empty page if there is none. */
+export async function openPage(folder, file = "") {
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url, "http://localhost");
     const path = join(folder, pathname === "/" ? "index.html" : pathname);
@@ -34,6 +37,6 @@ export async function openPage(folder) {
   server.unref();
   const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
   const page = await browser.newPage();
-  await page.goto(`http://127.0.0.1:${server.address().port}/`);
+  await page.goto(`http://127.0.0.1:${server.address().port}/${file}`);
   return { page, close: () => browser.close().then(() => server.close()) };
 }

@@ -11,7 +11,7 @@ import * as esbuild from "esbuild";
 import { Miniflare } from "miniflare";
 import * as vite from "vite";
 
-import { findChromium, openPage } from "./browser.js";
+import { openPage, skip } from "./browser.js";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
 const root = join(here, "../..");
@@ -103,7 +103,6 @@ test("workerd serves the example", async (t) => {
   assert.deepEqual(await post(counter), [200, lowered]);
 });
 
-const skip = !findChromium() && !process.env.TENON_REQUIRE_TOOLS && "chromium is not installed";
 for (const bundled of [false, true]) {
   test(`Chromium runs it ${bundled ? "bundled by Vite" : "with no bundler"}`, { skip }, async (t) => {
     const dist = "./node_modules/tenon/jsglue/dist";
