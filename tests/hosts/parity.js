@@ -11,12 +11,13 @@ const [dist, host, wasmExec] = process.argv.slice(2);
 async function answer(line) {
   const { method, inputs, options } = JSON.parse(line);
   const files = inputs.map(({ name, data }) => ({ name, bytes: Uint8Array.from(atob(data ?? ""), (c) => c.charCodeAt(0)) }));
+  if (method === "compile") options.libraries = files.slice(1);
   const args = method === "link" ? [files, options] : [files[0].bytes, { ...options, name: files[0].name }];
   try {
     const result = await globalThis.tenon[method](...args);
-    const bytes = result.bitcode ?? result.image ?? new TextEncoder().encode(result.text);
+    const bytes = result.bitcode ?? result.image ?? result.bytes ?? new TextEncoder().encode(result.text);
     const output = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-    for (const key of ["bitcode", "image", "text"]) delete result[key];
+    for (const key of ["bitcode", "image", "text", "bytes", "wasm"]) delete result[key];
     return JSON.stringify({ result, output });
   } catch (error) {
     if (error.name !== "TenonError") throw error;

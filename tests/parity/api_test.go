@@ -75,11 +75,11 @@ type call struct {
 func (c *call) flags() *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	for _, name := range []string{"passes", "function", "suffix", "base", "entry", "format"} {
+	for _, name := range []string{"passes", "function", "suffix", "base", "entry", "format", "target", "cpu", "features"} {
 		flags.Func(name, "", func(value string) error { c.Options[name] = value; return nil })
 	}
 	for name, key := range map[string]string{
-		"disable-verify": "disableVerify", "verify-each": "verifyEach",
+		"disable-verify": "disableVerify", "verify-each": "verifyEach", "c": "object", "reactor": "reactor", "strip": "strip",
 		"aggregate-args": "aggregateArgs", "allow-allocas": "allowAllocas", "allow-varargs": "allowVarArgs",
 	} {
 		flags.BoolFunc(name, "", func(string) error { c.Options[key] = true; return nil })
@@ -87,6 +87,15 @@ func (c *call) flags() *flag.FlagSet {
 	for suffix, kind := range map[string]pass.RemarkKind{"": pass.Passed, "-missed": pass.Missed, "-analysis": pass.Analysis} {
 		flags.Func("pass-remarks"+suffix, "", func(pattern string) error {
 			c.Options["remarks"], c.remarks[kind] = true, regexp.MustCompile(pattern)
+			return nil
+		})
+	}
+	flags.BoolFunc("O1", "", func(string) error { c.Options["optLevel"] = 1; return nil })
+	for _, name := range []string{"export", "import"} {
+		var symbols []string
+		flags.Func(name, "", func(symbol string) error {
+			symbols = append(symbols, symbol)
+			c.Options[name+"s"] = symbols
 			return nil
 		})
 	}
@@ -172,7 +181,7 @@ func (c *call) outcome(r reply) outcome {
 		report.Warnings = r.Errors
 	case c.Method == "verify":
 		check(json.Unmarshal(r.Result, &report.Warnings))
-	case c.Method == "opt":
+	case c.Method == "opt", c.Method == "compile":
 		check(json.Unmarshal(r.Result, &report))
 	}
 	got := outcome{}

@@ -90,6 +90,8 @@ func loadCase(path string) ([]*testCase, error) {
 		case len(words) == 0 || strings.HasPrefix(words[0], "#"):
 		case words[0] == "tenon":
 			c.setup = append(c.setup, words[1:])
+		case words[0] == "succeeds" && len(words) == 1:
+			c.mustSucceed, c.path = true, ""
 		case words[0] == "stdin" && len(words) == 2:
 			c.stdin = words[1]
 		case words[0] == "copy" && len(words) == 2:
@@ -139,7 +141,7 @@ func (c *testCase) forEach(paths []string) (cases []*testCase, err error) {
 			}
 			return filled
 		}
-		one := &testCase{name: c.name + "/" + file, args: fill(c.args), inputs: maps.Clone(c.inputs), stdin: c.stdin}
+		one := &testCase{name: c.name + "/" + file, args: fill(c.args), inputs: maps.Clone(c.inputs), stdin: c.stdin, mustSucceed: c.mustSucceed}
 		for _, args := range c.setup {
 			one.setup = append(one.setup, fill(args))
 		}

@@ -39,6 +39,14 @@ func deepCases() (cases []*testCase) {
 		add(input.name+"-to-bitcode", input.source, true, "opt", "in.ll", "-passes=coro,hotcoldsplit,loop-extract,heap-to-stack,mem2reg,dce,simplifycfg")
 		add(input.name+"-from-bitcode", input.source, true, "opt", "-S", "in.bc").setup = [][]string{{"opt", "in.ll", "-o", "in.bc"}}
 	}
+	// Each block has an exit of its own, so WebAssembly's blocks nest as deep as the function is long.
+	const exits = 5000
+	ladder := "define i32 @f(i32 %n, ptr %p) {\n  br label %b0\n" +
+		repeat(exits, "b%[1]d:\n  store volatile i32 %[1]d, ptr %%p\n  %%c%[1]d = icmp eq i32 %%n, %[1]d\n  br i1 %%c%[1]d, label %%e%[1]d, label %%b%[2]d\n") +
+		repeat(exits, "e%[1]d:\n  store volatile i32 %[2]d, ptr %%p\n  br label %%e%[2]d\n") + fmt.Sprintf("b%d:\n  ret i32 0\ne%[1]d:\n  ret i32 1\n}\n", exits)
+	for _, target := range []string{"wasm32-wasi", "x86_64-linux-gnu", "aarch64-linux-gnu"} {
+		add("ladder-for-"+target, ladder, true, "compile", "-c", "--target", target, "-o", "out.o", "in.ll")
+	}
 	add("too-nested", nested(long), false, "opt", "-S", "in.ll")
 	// An unknown name makes the command demangle all the others.
 	var mangled strings.Builder

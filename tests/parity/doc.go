@@ -18,7 +18,8 @@
 //
 // A case with the line "each PATTERN" runs once for each file of the repository that matches, with
 // $FILE for its name. It has no want files: every host must give what one native thread gives. So a
-// package's own test files join the suite with no copy.
+// package's own test files join the suite with no copy. A case with the line "succeeds" has none either,
+// and its status must be 0. That suits compiled code, whose bytes change whenever a back end improves.
 //
 // The hosts are the native command on one thread and on eight, the wasip1 command under wazero and
 // wasmtime, and the npm module's calls in Node, on the GOOS=js build and in a Worker of Chromium.

@@ -37,7 +37,7 @@ func check(err error) {
 func native(path string, jobs int) wasi.Program {
 	return func(p wasi.Process) (int, error) {
 		args := p.Args[1:]
-		if len(args) > 0 && slices.Contains([]string{"opt", "verify", "explain"}, args[0]) {
+		if len(args) > 0 && slices.Contains([]string{"opt", "verify", "explain", "compile"}, args[0]) {
 			args = slices.Insert(slices.Clone(args), 1, "-j", strconv.Itoa(jobs))
 		}
 		cmd := exec.Command(path, args...)
