@@ -7,6 +7,7 @@ import (
 	"github.com/tenon/tenon/codegen"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
+	"github.com/tenon/tenon/core/transform"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 )
@@ -67,6 +68,9 @@ func PrepareForCode(m *ir.Module, options CompileOptions) error {
 	}
 	if _, err := Opt(m, strings.TrimSuffix(pipeline+","+options.Passes, ","), OptOptions{Jobs: options.Jobs, Verified: options.Verified}); err != nil {
 		return err
+	}
+	if options.OptLevel == 0 && len(m.NamedNodes("llvm.dbg.cu")) > 0 {
+		m.EachFunction(m.Definitions(), options.Jobs, func(_, _ int, f *ir.Function) { transform.PinVariables(f) })
 	}
 	// A library need not have a copy of what its headers always inline.
 	for _, f := range m.Functions() {

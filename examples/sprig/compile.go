@@ -32,8 +32,9 @@ type variable struct {
 	slot ir.Value
 }
 
-// build turns a program into a module for a target. Its generators are coroutines that are not lowered yet.
-func build(filename, source, triple string) (m *ir.Module, err error) {
+// build turns a program into a module. It names no target, so it can be compiled for any.
+// Its generators are coroutines that are not lowered yet.
+func build(filename, source string) (m *ir.Module, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			d, ok := failure.(*diag.Diagnostic)
@@ -45,9 +46,6 @@ func build(filename, source, triple string) (m *ir.Module, err error) {
 	}()
 	m = ir.NewModule()
 	m.SourceFilename = filename
-	if err := m.SetTarget(triple); err != nil {
-		return nil, err
-	}
 	c := &compiler{m: m, functions: map[string]*ir.Function{}}
 	c.debug = m.NewDebugBuilder(ir.DebugUnit{File: filepath.Base(filename), Directory: filepath.Dir(filename), Producer: "sprig"})
 	c.intType = c.debug.BasicType("int", ir.I64, ir.EncodingSigned)
@@ -289,7 +287,7 @@ func (c *compiler) checkDivision(dividend, divisor ir.Value) {
 	trap, divide := b.F.NewBlock("trap"), b.F.NewBlock("divide")
 	b.CondBr(b.Binary(ir.OpOr, equals(divisor, 0), overflows), trap, divide)
 	b.MoveToEnd(trap)
-	b.Intrinsic("llvm.trap", ir.Void)
+	b.CallIntrinsic(ir.IntrTrap, ir.Void)
 	b.Unreachable()
 	b.MoveToEnd(divide)
 }

@@ -42,7 +42,7 @@ func TestGuidesCommandsPrintWhatItShows(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("skipped: sprig run needs Linux")
 	}
-	testenv.Need(t, "clang-22")
+	testenv.Need(t, "gdb")
 	testenv.RunGuide(t, filepath.Join(root, "docs/guide-language.md"), root, "TMPDIR="+t.TempDir())
 }
 

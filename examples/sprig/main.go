@@ -2,14 +2,13 @@
 //
 //	sprig emit FILE    print the IR, with generators as coroutines
 //	sprig lower FILE   print the IR once they are ordinary functions
-//	sprig run FILE     compile the program, link it into this process and call it
+//	sprig run FILE     optimise and compile the program, and run it in this process
 package main
 
 import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
@@ -33,17 +32,17 @@ func execute(command, path string, out io.Writer) (status int, err error) {
 	if err != nil {
 		return 0, err
 	}
-	m, err := build(path, string(source), hostTriple())
+	m, err := build(path, string(source))
 	if err != nil {
 		return 0, err
 	}
-	if command != "emit" {
+	switch command {
+	case "run":
+		return run(m)
+	case "lower":
 		if err := lower(m); err != nil {
 			return 0, err
 		}
-	}
-	if command == "run" {
-		return run(m)
 	}
 	return 0, tenon.Write(out, m, tenon.Text, tenon.Options{})
 }
@@ -52,17 +51,4 @@ func execute(command, path string, out io.Writer) (status int, err error) {
 func lower(m *ir.Module) error {
 	_, err := tenon.Opt(m, "mem2reg,simplifycfg,coro,simplifycfg", tenon.OptOptions{})
 	return err
-}
-
-func hostTriple() string {
-	arch := map[string]string{"amd64": "x86_64", "arm64": "aarch64", "arm": "armv7", "386": "i686", "riscv64": "riscv64"}[runtime.GOARCH]
-	switch {
-	case runtime.GOOS == "darwin":
-		return arch + "-apple-macosx"
-	case runtime.GOOS == "windows":
-		return arch + "-pc-windows-msvc"
-	case runtime.GOARCH == "arm":
-		return arch + "-unknown-linux-gnueabihf"
-	}
-	return arch + "-unknown-linux-gnu"
 }

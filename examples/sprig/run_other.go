@@ -1,13 +1,24 @@
-//go:build !(linux && (amd64 || arm64 || arm))
+//go:build !(linux && (amd64 || arm64))
 
 package main
 
 import (
-	"errors"
+	"context"
+	"os"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/sandbox"
 )
 
-func run(*ir.Module) (int, error) {
-	return 0, errors.New("sprig run needs Linux on x86-64, AArch64 or ARM; here, give the output of sprig lower to clang")
+// run makes WebAssembly of a module, which runs on any system.
+func run(m *ir.Module) (status int, err error) {
+	if _, err := tenon.Opt(m, "verify", tenon.OptOptions{}); err != nil {
+		return 0, err
+	}
+	program, err := tenon.CompileWasm([]*ir.Module{m}, tenon.WasmOptions{OptLevel: 1})
+	if err != nil {
+		return 0, err
+	}
+	return sandbox.Run(context.Background(), program, sandbox.Options{Stdout: os.Stdout})
 }

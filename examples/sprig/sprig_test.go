@@ -57,7 +57,7 @@ func TestProgramsPrintAndFreeEveryFrame(t *testing.T) {
 		"gen down(n) { if n { yield n for m in down(n - 1) { yield m } } } fn main() { for n in down(9) { print n if n == 7 { return 0 } } }": "9 8 7",
 		"gen none() {} fn main() { for n in none() { print n } print 5 }":                                                                     "5",
 	} {
-		m, err := build("in.sprig", source, hostTriple())
+		m, err := build("in.sprig", source)
 		if err == nil {
 			err = lower(m)
 		}
@@ -71,7 +71,7 @@ func TestProgramsPrintAndFreeEveryFrame(t *testing.T) {
 }
 
 func TestClangLowersTheSameIR(t *testing.T) {
-	m, err := build("in.sprig", upTo+"fn main() { for n in upTo(2) { print n } return 3 }", hostTriple())
+	m, err := build("in.sprig", upTo+"fn main() { for n in upTo(2) { print n } return 3 }")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ var mistakes = map[string]string{
 
 func TestMistakesAreNamed(t *testing.T) {
 	for source, want := range mistakes {
-		if _, err := build("in.sprig", source, hostTriple()); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := build("in.sprig", source); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.50s: %v, want %s", source, err, want)
 		}
 	}
@@ -108,7 +108,7 @@ func FuzzBuild(f *testing.F) {
 		f.Add(source)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		m, err := build("in.sprig", source, "x86_64-linux-gnu")
+		m, err := build("in.sprig", source)
 		if err != nil {
 			return
 		}

@@ -77,6 +77,7 @@ func TestModulesOfRealCompilers(t *testing.T) {
 			a := machineOf(load(t, source))
 			object := a.compile(t, source, tenon.CompileOptions{Jobs: 1})
 			a.expect(t, string(want), a.link(t, object))
+			verifyDWARF(t, object)
 			if string(a.compile(t, source, tenon.CompileOptions{Jobs: 5})) != string(object) {
 				t.Error("the object depends on the number of threads")
 			}

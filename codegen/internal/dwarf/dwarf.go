@@ -8,6 +8,7 @@ package dwarf
 import (
 	"cmp"
 	"encoding/binary"
+	"slices"
 
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/core/ir"
@@ -136,6 +137,7 @@ func (w *unitWriter) write(m *ir.Module, machine *lower.Machine, c *contents, ad
 	d, ranges := &w.nodes, &out[Ranges]
 	w.lines.begin(m, c.node)
 	d.begin(m, &w.lines.files)
+	d.isC = slices.Contains([]uint64{languageC89, languageC, languageC99, languageC11}, language(m, c.node))
 	ranges.begin(8, 0, 0, 0, 0, 0)
 
 	d.open(root, tagCompileUnit)
@@ -176,9 +178,9 @@ func (w *unitWriter) write(m *ir.Module, machine *lower.Machine, c *contents, ad
 }
 
 func language(m *ir.Module, unit ir.MD) uint64 {
-	const c99, cxx14, nameOfCxx = 0x0c, 0x21, 4
+	const nameOfCxx = 4
 	if m.NumberField(unit, ir.FieldSourceLanguageName) == nameOfCxx {
-		return cxx14
+		return languageCxx14
 	}
-	return cmp.Or(m.NumberField(unit, ir.FieldLanguage), c99)
+	return cmp.Or(m.NumberField(unit, ir.FieldLanguage), languageC99)
 }

@@ -139,7 +139,10 @@ func (w *functionWriter) variable(parts []local, parent entryID) {
 	if w.m.NumberOf(n.Field(ir.FieldArg)) != 0 {
 		tag = tagFormalParameter
 	}
-	w.openChild(parent, tag)
+	// The length of an array may name a variable.
+	if id := w.openChild(parent, tag); w.scopes.scopes[parts[0].scope].inlinedAt == 0 {
+		w.remember(parts[0].Node, id)
+	}
 	w.declared(n)
 	w.link(atType, n.Field(ir.FieldType))
 	if w.locate(w.startExpression(), parts) {

@@ -27,6 +27,14 @@ const (
 	tagGenericSubrange       = 0x45
 )
 
+const (
+	languageC89   = 0x01
+	languageC     = 0x02
+	languageC99   = 0x0c
+	languageC11   = 0x1d
+	languageCxx14 = 0x21
+)
+
 type attribute uint16
 
 const (

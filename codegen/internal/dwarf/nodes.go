@@ -14,6 +14,7 @@ type describer struct {
 	tree
 	m     *ir.Module
 	files *fileTable
+	isC   bool
 
 	entryOf []entryID // by node
 	touched []ir.MD
@@ -49,8 +50,13 @@ func (d *describer) finish(info, abbreviations *Part) {
 
 // claim gives a node a new entry, which the caller describes.
 func (d *describer) claim(node ir.MD) entryID {
-	d.entryOf[node.Index()], d.touched = d.add(), append(grow.Room(d.touched, 1), node)
-	return d.entryOf[node.Index()]
+	id := d.add()
+	d.remember(node, id)
+	return id
+}
+
+func (d *describer) remember(node ir.MD, id entryID) {
+	d.entryOf[node.Index()], d.touched = id, append(grow.Room(d.touched, 1), node)
 }
 
 // entry returns that of a node, or 0 for metadata that has none. A new one goes below parent, unless that is 0.
@@ -158,13 +164,20 @@ func (d *describer) declared(n ir.NodeView) {
 	d.optional(atAccessibility, -flags&flagAccess)
 }
 
+// linkageName adds a mangled name. In C there are none, and gdb would show a symbol's name in place of the source's.
+func (d *describer) linkageName(n ir.NodeView) {
+	if !d.isC {
+		d.text(atLinkageName, d.m.StringOf(n.Field(ir.FieldLinkageName)))
+	}
+}
+
 // subprogram adds what the declaration and the definition of a function have in common.
 func (d *describer) subprogram(n ir.NodeView) {
 	m := d.m
 	flags := m.NumberOf(n.Field(ir.FieldSPFlags))
 	d.declared(n)
 	d.link(atSpecification, n.Field(ir.FieldDeclaration))
-	d.text(atLinkageName, m.StringOf(n.Field(ir.FieldLinkageName)))
+	d.linkageName(n)
 	d.result(n.Field(ir.FieldType))
 	d.flag(atPrototyped, m.NumberOf(n.Field(ir.FieldFlags))&ir.DIFlagPrototyped != 0)
 	d.flag(atExternal, flags&ir.SPFlagLocalToUnit == 0)
@@ -210,7 +223,7 @@ func (d *describer) globalVariable(node ir.MD, g *ir.Global) {
 	d.openChild(d.parentOf(n), tagVariable)
 	d.declared(n)
 	d.link(atSpecification, n.Field(ir.FieldDeclaration))
-	d.text(atLinkageName, m.StringOf(n.Field(ir.FieldLinkageName)))
+	d.linkageName(n)
 	d.link(atType, n.Field(ir.FieldType))
 	d.flag(atExternal, m.NumberOf(n.Field(ir.FieldIsLocal)) == 0)
 	e := d.startExpression()

@@ -130,11 +130,14 @@ func (d *describer) bounds(n ir.NodeView) {
 	d.bound(atByteStride, n.Field(ir.FieldStride))
 }
 
-// bound adds a value that is a number or an expression.
+// bound adds a value that is a number, a variable or an expression.
 func (d *describer) bound(at attribute, md ir.MD) {
-	if d.m.NodeKind(md) != ir.DIExpression {
+	switch kind := d.m.NodeKind(md); {
+	case kind == ir.DILocalVariable:
+		d.link(at, md)
+	case kind != ir.DIExpression:
 		d.constant(at, md, false)
-	} else if appendOperations(d.startExpression(), d.m, md) {
+	case appendOperations(d.startExpression(), d.m, md):
 		d.expression(at, &d.scratch)
 	}
 }

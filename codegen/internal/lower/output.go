@@ -79,10 +79,14 @@ func (r *recorder) mark(c *Context, location ir.MD) {
 	if location == 0 || c.F.Subprogram() == 0 {
 		return
 	}
-	// A debugger can stop at a line such as "break;" only if its jump is not threaded away.
 	if len(r.lines) == 0 {
+		// The prologue ends at the first mark. A debugger that stops there must find the parameters in their variables.
+		if i := c.Insts[c.Regs.Position]; c.F.Op(i) == ir.OpStore && c.F.Operand(i, 0).Kind() == ir.ValueArg {
+			return
+		}
 		r.stepped = c.M.NumberField(c.F.Subprogram(), ir.FieldSPFlags)&ir.SPFlagOptimized == 0
 	}
+	// It can stop at a line such as "break;" only if its jump is not threaded away.
 	if r.stepped {
 		c.Keep()
 	}

@@ -43,8 +43,8 @@ int main(int argc, char **) {
   shapes::Square square; // start
   Word word = {0x616263};
   int grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
-  char sized[argc + 7];
-  sized[0] = 'x';
+  char sized[argc + 2];
+  sized[0] = 'x', sized[1] = 'y', sized[2] = 'z';
   long result = sum(Big{{10, 20, 30, 40}}, square.sides(), sized);
   printf("%ld\n", result + shapes::made + perThread + word.bytes[3] + grid[0][0]); // print
 }
