@@ -48,7 +48,7 @@ type Frame struct {
 const (
 	BuiltByTenon   = "tenon"   // the frame has its Size
 	BuiltByClang   = "clang"   // it has its CompilerSize
-	BuiltByUnknown = "unknown" // another compiler lays it out
+	BuiltByUnknown = "unknown" // another compiler lays it out, or the linker does
 )
 
 // NewFrameReport ranks frames, such as those of several modules.

@@ -40,7 +40,7 @@ func TestExplainASourceFile(t *testing.T) {
 		{"serve.cpp -- -std=c++17", "", 1, "serve.cpp:1:"},
 		{"absent.cpp", "", 1, "absent.cpp: no such file"},
 		{"serve.cpp -- --no-such-flag", "", 1, "--no-such-flag"},
-		{"serve.cpp -- -O2 -flto", "", 0, "tenon cc would pass this compile through"},
+		{"serve.cpp -- -O2 --coverage", "", 0, "tenon cc would pass this compile through"},
 		{"serve.cpp", "CXX=true", 1, "true is not clang"},
 		{"split.ll", "", 1, "-Xclang -disable-llvm-passes"},
 		{"split.ll -- -O2", "", 2, "compiler flags need a C++ file"},

@@ -31,5 +31,14 @@ func (u *unit) builder(launched bool) string {
 	if launched && u.obstacle() == nil {
 		return tenon.BuiltByTenon
 	}
+	if u.splitsWhenLinked() {
+		return tenon.BuiltByUnknown
+	}
 	return tenon.BuiltByClang
+}
+
+// splitsWhenLinked reports whether clang alone leaves the unit's coroutines to the linker, which first inlines from other files.
+func (u *unit) splitsWhenLinked() bool {
+	const firstToWait = 20
+	return u.version >= firstToWait && u.job.isThinLTO() && u.job.level() != "O0"
 }

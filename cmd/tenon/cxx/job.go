@@ -217,6 +217,9 @@ func (j job) writing(action, output string) job {
 	return j.without(codeActions...).without("-o ", "-split-dwarf-output ").with(action, "-o", output)
 }
 
+// isThinLTO reports whether the job runs only the passes that come before ThinLTO.
+func (j job) isThinLTO() bool { return j.has("-flto=thin") || j.has("-funified-lto") }
+
 // withoutLTO keeps a job from writing the summaries of link-time optimisation. It leaves -flto-unit, which the front end reads.
 func (j job) withoutLTO() job {
 	return j.without("-flto", "-flto=*", "-fthin-link-bitcode=*", "-ffat-lto-objects", "-funified-lto")

@@ -88,6 +88,8 @@ func (e *entry) explain(ctx context.Context) (Findings, error) {
 		if e.replaced != "" {
 			builder = tenon.BuiltByUnknown
 			found.warn("%s is not clang, so these are the frames of a build with %s", e.replaced, e.Args[0])
+		} else if builder == tenon.BuiltByUnknown {
+			found.warn("the build does not use tenon cc for some of these frames, and with ThinLTO their sizes are decided only when the program is linked")
 		} else if builder == tenon.BuiltByClang {
 			found.warn("the build does not use tenon cc for some of these frames, which therefore have clang's own sizes")
 		}

@@ -71,7 +71,7 @@ func (u *unit) split(ctx context.Context, inspect func(*ir.Module) error) (r spl
 	}
 	// ThinLTO would elide frames while it links, into callers that coro-split has not seen and that they may
 	// outlive. So the callers in this file get their chance now, and the allocations that are left are final.
-	if err == nil && (u.job.has("-flto=thin") || u.job.has("-funified-lto")) {
+	if err == nil && u.job.isThinLTO() {
 		if r.module, err = optimize(r.module); err == nil {
 			err = u.runPasses(r.module, "coro-cleanup")
 		}

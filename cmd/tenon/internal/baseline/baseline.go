@@ -71,17 +71,24 @@ func Of(frame tenon.Frame, size uint64) Frame {
 		f.File = path.Base(strings.ReplaceAll(frame.Location.File, `\`, "/"))
 	}
 	for _, field := range frame.Fields {
-		f.add(Field{withoutNumbers(field.Name), withoutNumbers(field.Type), field.Size})
+		f.Fields = append(f.Fields, Field{withoutNumbers(field.Name), withoutNumbers(field.Type), field.Size})
 	}
+	f.mergeFields()
 	return f
 }
 
-func (f *Frame) add(field Field) {
-	if at, found := slices.BinarySearchFunc(f.Fields, field, compareFields); found {
-		f.Fields[at].Size += field.Size
-	} else {
-		f.Fields = slices.Insert(f.Fields, at, field)
+// mergeFields sorts the fields, and adds up those that are alike.
+func (f *Frame) mergeFields() {
+	slices.SortFunc(f.Fields, compareFields)
+	merged := f.Fields[:0]
+	for _, field := range f.Fields {
+		if last := len(merged) - 1; last >= 0 && compareFields(merged[last], field) == 0 {
+			merged[last].Size += field.Size
+		} else {
+			merged = append(merged, field)
+		}
 	}
+	f.Fields = merged
 }
 
 // sorted returns frames by name, and those of one name in the order of the source.
@@ -140,14 +147,21 @@ func Parse(name string, data []byte) ([]Frame, error) {
 		switch {
 		case !ok || !isFrame && frames == nil:
 			return nil, source.At(at, `expected a frame, as in: frame 32 "f()" "f.cpp", or one of its fields, as in: 4 "n" "int"`)
+		case isFrame && entry.Size == 0:
+			// It would pass for a new frame, which may have any size.
+			return nil, source.At(at, "a frame cannot have 0 bytes; to forget a frame, delete its lines")
 		case isFrame:
 			frames = append(frames, Frame{Name: entry.Name, File: entry.Type, Size: entry.Size})
 		default:
-			frames[len(frames)-1].add(entry)
+			last := &frames[len(frames)-1]
+			last.Fields = append(last.Fields, entry)
 		}
 	}
 	if !titled {
 		return nil, source.At(-1, fmt.Sprintf("this is not a baseline, which starts with %q; --write-baseline makes one", title))
+	}
+	for n := range frames {
+		frames[n].mergeFields()
 	}
 	return frames, nil
 }

@@ -3,6 +3,7 @@ package baseline_test
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -52,6 +53,7 @@ func TestBadBaselines(t *testing.T) {
 		"tenon frames baseline 2": "b:1:1: error: this Tenon reads baselines of version 1",
 		title + `4 "n" "int"`:     "b:2:1: error: expected a frame",
 		title + "\n<<<<<<< HEAD":  "b:3:1: error: expected a frame",
+		title + `frame 0 "f" ""`:  "b:2:1: error: a frame cannot have 0 bytes",
 		title + `frame 99999999999999999999 "f" ""`: "expected a frame",
 	} {
 		if _, err := baseline.Parse("b", []byte(text)); !strings.Contains(fmt.Sprint(err), want) {
@@ -110,16 +112,45 @@ moved(): 72 -> 8 bytes (-64)
 	}
 }
 
-func FuzzParse(f *testing.F) {
-	f.Add(frozen(f))
-	f.Fuzz(func(t *testing.T, text string) {
-		frames, err := baseline.Parse("", []byte(text))
+func TestThousandsOfOneNameAreAllPaired(t *testing.T) {
+	const count = 5000
+	var old, now []baseline.Frame
+	for n := range count {
+		old, now = append(old, frame("f()", "f.h", fmt.Sprint("x:", 2*n+1))), append(now, frame("f()", "f.h", fmt.Sprint("x:", 2*n+2)))
+	}
+	if changes, _ := baseline.Compare(old, now, true); len(changes) != count || len(baseline.Growth(changes)) != count {
+		t.Errorf("%d changes, of which %d are growth", len(changes), len(baseline.Growth(changes)))
+	}
+}
+
+// FuzzBaselines checks that what is read can be written, and that a comparison accounts for every byte.
+func FuzzBaselines(f *testing.F) {
+	f.Add(frozen(f), strings.ReplaceAll(frozen(f), "2", "3"))
+	f.Add("tenon frames baseline 1\nframe 8 \"f(int)\" \"a\"\n4 \"n\" \"int\"", "tenon frames baseline 1\nframe 9 \"f()\" \"a\"\n5 \"n\" \"\"")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		old, err := baseline.Parse("", []byte(before))
 		if err != nil {
 			return
 		}
-		again, err := baseline.Parse("", []byte(written(t, frames)))
-		if changes, _ := baseline.Compare(frames, again, true); err != nil || len(changes) > 0 {
+		again, err := baseline.Parse("", []byte(written(t, old)))
+		if changes, _ := baseline.Compare(old, again, true); err != nil || len(changes) > 0 || written(t, again) != written(t, old) {
 			t.Errorf("written and read again: %v, %v", changes, err)
+		}
+		now, _ := baseline.Parse("", []byte(after))
+		changes, _ := baseline.Compare(old, now, true)
+		baseline.Describe(io.Discard, changes)
+		var unexplained uint64
+		for _, f := range now {
+			unexplained += f.Size
+		}
+		for _, f := range old {
+			unexplained -= f.Size
+		}
+		for _, c := range changes {
+			unexplained -= c.After - c.Before
+		}
+		if unexplained != 0 {
+			t.Errorf("%d bytes are in no change: %v", int64(unexplained), changes)
 		}
 	})
 }

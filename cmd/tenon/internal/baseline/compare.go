@@ -81,6 +81,7 @@ func withoutParameters(name string) string {
 
 // pair matches frames that have the same key, those with the most fields in common first, and returns the rest.
 func pair(old, now []Frame, key func(*Frame) string, matched func(before, after *Frame)) (oldLeft, nowLeft []Frame) {
+	const mostAlike = 64
 	type candidate struct{ before, after, likeness int }
 	var candidates []candidate
 	byKey := map[string][]int{}
@@ -95,8 +96,9 @@ func pair(old, now []Frame, key func(*Frame) string, matched func(before, after 
 	}
 	for j := range now {
 		k := key(&now[j])
-		// There is no choice to make among copies, of which a template can have thousands.
-		if same := byKey[k]; len(same) > 0 && k == now[j].text() {
+		// There is no choice to make among copies, of which a template can have thousands. Very many
+		// that differ are paired in the order of the source, as it would take too long to compare them all.
+		if same := byKey[k]; len(same) > mostAlike || len(same) > 0 && k == now[j].text() {
 			byKey[k] = same[1:]
 			take(candidate{before: same[0], after: j})
 			continue
