@@ -8,56 +8,93 @@ import (
 	"github.com/tenon/tenon/coro"
 )
 
-// A C++ buffer in a loop is in scope at no suspend. It is in the frame only if something about its address is kept.
-func TestWhatKeepsABufferInALoopFromMoving(t *testing.T) {
+// A buffer in a loop is live at no suspend. It leaves the frame only if no optimiser can have relied on its address.
+func TestWhenABufferInALoopMayMove(t *testing.T) {
 	const source = `
-@table = constant [64 x i64] zeroinitializer
-define i1 @below(ptr readnone %a, ptr %b) memory(none) {
-  %is = icmp ult ptr %a, %b
-  ret i1 %is
-}
-define ptr @f(ptr %other) presplitcoroutine "tenon-c++" {
+define ptr @_Z1fv() presplitcoroutine {
 entry:
   %buffer = alloca [1000 x i8]
   BEGIN
-  BEFORE
   br label %loop
 loop:
-  SUSPEND next
-  START %buffer
-  call void @keep(ptr %buffer)
-  INSIDE
-  STOP %buffer
+  BODY
   br label %loop
 EXITS
 }`
 	const (
-		skew    = "%bits = ptrtoint ptr %buffer to i64\n %skew = and i64 %bits, 31\n"
-		aligned = skew + "%is = icmp eq i64 %skew, 0\n"
-		branch  = "br i1 %is, label %yes, label %cleanup\nyes:"
-		show    = "%wide = zext i1 %is to i64\n call void @print(i64 %wide)"
+		prepare = "coro-early<c++>"
+		use     = "call void @keep(ptr %buffer)\n"
+		scope   = "START %buffer\n" + use + "STOP %buffer\n"
+		wait    = "SUSPEND next\n"
 	)
 	for _, test := range []struct {
-		name, before, inside string
-		inFrame              bool
+		name, passes, body string
+		inFrame            bool
 	}{
-		{"nothing", "", "", false},
-		{"a test in its lifetime", "", aligned + show, false},
-		{"a branch in its lifetime", "", aligned + strings.Replace(branch, "%cleanup", "%yes", 1), false},
-		{"a hoisted test", aligned, show, true},
-		{"a hoisted branch", aligned + branch, "", true},
-		{"a hoisted switch", skew + "switch i64 %skew, label %cleanup [i64 0, label %yes]\nyes:", "", true},
-		{"a hoisted look-up", skew + "%at = getelementptr i64, ptr @table, i64 %skew\n %v = load i64, ptr %at", "call void @print(i64 %v)", true},
-		{"a hoisted order", "%is = icmp ult ptr %buffer, %other", show, true},
-		{"a hoisted order in a callee", "%is = call i1 @below(ptr %buffer, ptr %other)", show, true},
-		{"a hoisted test for the same object", "%is = icmp eq ptr %buffer, %other", show, false},
+		{"prepared", prepare, wait + scope, false},
+		{"prepared twice", prepare + "," + prepare, wait + scope, false},
+		{"not prepared", "coro-early", wait + scope, true},
+		{"first used after the suspend", prepare, "START %buffer\n" + wait + use + "STOP %buffer", false},
+		{"used before the suspend", prepare, "START %buffer\n" + use + wait + "STOP %buffer", true},
+		{"its address taken outside its lifetime", prepare, "%bits = ptrtoint ptr %buffer to i64\n" + wait + scope + "call void @print(i64 %bits)", true},
+		{"a pointer kept from the last lifetime", prepare, "%last = phi ptr [null, %begin], [%buffer, %next]\n" + wait + scope + "call void @keep(ptr %last)", true},
 	} {
-		program := strings.NewReplacer("BEFORE", test.before, "INSIDE", test.inside).Replace(source)
-		frames, err := coro.Explain(parse(t, program), coro.ExplainOptions{})
+		body := strings.NewReplacer("BODY", test.body, "br label %loop\nloop", "br label %begin\nbegin:\nbr label %loop\nloop").Replace(source)
+		frames, err := coro.Explain(lower(t, body, test.passes), coro.ExplainOptions{})
 		if err != nil || frames[0].Size > 1000 != test.inFrame {
 			t.Errorf("%s: want the buffer in the frame: %t; got %+v, %v", test.name, test.inFrame, frames, err)
 		}
 	}
+}
+
+// The first use is in an inner loop, where a lifetime.start would forget what the last round wrote.
+func TestALifetimeStartsOnceForEachScope(t *testing.T) {
+	expectOutput(t, lower(t, `
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca i64
+  BEGIN
+  START %a
+  br label %before
+before:
+  br label %loop
+loop:
+  %again = phi i1 [false, %before], [true, %next]
+  %p = getelementptr i8, ptr %a, i64 0
+  br i1 %again, label %done, label %write
+write:
+  store i64 7, ptr %p
+  SUSPEND next
+  br label %loop
+done:
+  SHOW %p
+  STOP %a
+  FINAL
+EXITS
+}
+DRAIN @f()`, "coro<c++>"), "7")
+}
+
+// An optimiser may sink a ptrtoint past the end of the lifetime, and past a suspend.
+func TestAnAddressIsTheSameAfterItsLifetime(t *testing.T) {
+	expectOutput(t, lower(t, `
+define ptr @f() presplitcoroutine {
+entry:
+  %a = alloca i64
+  BEGIN
+  START %a
+  call void @keep(ptr %a)
+  STOP %a
+  SUSPEND one
+  %kept = load ptr, ptr @kept
+  %then = ptrtoint ptr %kept to i64
+  %now = ptrtoint ptr %a to i64
+  %moved = sub i64 %now, %then
+  call void @print(i64 %moved)
+  FINAL
+EXITS
+}
+DRAIN @f()`, "coro"), "0")
 }
 
 // The call only writes, so an optimiser may have hoisted it out of the lifetime in which the address is used.
@@ -83,18 +120,30 @@ EXITS
 DRAIN @f()`, "coro"), "7")
 }
 
-// The inliner lets a callee read its byval argument in place, with the callee's own alias tags.
-func TestAnObjectPassedByValueGetsABarrier(t *testing.T) {
-	lowered := text.String(lower(t, `
+// An optimiser can have a callee access a field in place, with the callee's own alias tags.
+func TestACopyForACalleeGetsABarrier(t *testing.T) {
+	const fill = "store [4 x i64] zeroinitializer, ptr %a\n"
+	for name, test := range map[string]struct{ before, after, last string }{
+		"byval": {fill, "call void @take(ptr byval([4 x i64]) %a)", "call void @take("},
+		"memcpy": {fill, "call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %a, i64 32, i1 false)\n call void @take(ptr byval([4 x i64]) %copy)",
+			"call void @llvm.memcpy"},
+		"a result in an object": {"call void @make(ptr %copy)\n %v = load [4 x i64], ptr %copy\n store [4 x i64] %v, ptr %a", "%w = load i64, ptr %a\n call void @print(i64 %w)",
+			"%w = load"},
+		"a spilled result": {"call void @make(ptr %copy)\n %v = load [4 x i64], ptr %copy", "call void @show([4 x i64] %v)", "call void @show("},
+	} {
+		lowered := text.String(lower(t, `
 declare void @take(ptr byval([4 x i64]))
+declare void @make(ptr nocapture writeonly)
+declare void @show([4 x i64])
 define ptr @f() presplitcoroutine {
 entry:
   %a = alloca [4 x i64]
+  %copy = alloca [4 x i64]
   %b = alloca [4 x double]
   BEGIN
-  store [4 x i64] zeroinitializer, ptr %a
+  `+test.before+`
   SUSPEND one
-  call void @take(ptr byval([4 x i64]) %a)
+  `+test.after+`
   START %b
   call void @keep(ptr %b)
   SUSPEND two
@@ -102,7 +151,9 @@ entry:
   FINAL
 EXITS
 }`, "coro"))
-	if _, after, _ := strings.Cut(lowered, "call void @take("); !strings.HasPrefix(strings.TrimSpace(after[strings.IndexByte(after, '\n'):]), barrier) {
-		t.Errorf("want a barrier after the call:\n%s", lowered)
+		_, after, _ := strings.Cut(lowered, test.last)
+		if between, _, _ := strings.Cut(after, "call void @keep("); !strings.Contains(between, barrier) {
+			t.Errorf("%s: want a barrier before the bytes are used again:\n%s", name, lowered)
+		}
 	}
 }

@@ -44,6 +44,7 @@ func prepareCXX(ctx *pass.Context, users []user) error {
 		return nil
 	}
 	callLocal, empty, threadQueries := m.AttachKind(callLocalKind), m.Node(ir.Tuple), pinThreadQueries(m)
+	fresh := declareFresh(m)
 	err := ctx.EachFunction(m.Definitions(), func(u *pass.Unit) error {
 		f := u.Function
 		calls, isCoroutine := coroutines[f]
@@ -59,6 +60,9 @@ func prepareCXX(ctx *pass.Context, users []user) error {
 		if isCoroutine && !isPreparedCXX(f) {
 			prepareCoroutine(f, calls)
 		}
+		if renewLocals(f, fresh, isCoroutine) {
+			u.Changed()
+		}
 		return nil
 	})
 	for _, u := range users {
@@ -67,6 +71,26 @@ func prepareCXX(ctx *pass.Context, users []user) error {
 		}
 	}
 	return err
+}
+
+// finishCXX removes what prepareCXX has put in an optimiser's way, unless a coroutine has yet to be split.
+func finishCXX(ctx *pass.Context) error {
+	m := ctx.Module
+	if slices.ContainsFunc(m.Functions(), func(f *ir.Function) bool { return f.HasAttr(ir.AttrPresplitCoroutine) && !f.IsDeclaration() }) {
+		return nil
+	}
+	if fresh := m.LookupFunction(freshName); fresh != nil {
+		if err := ctx.EachFunction(m.Definitions(), func(u *pass.Unit) error {
+			if len(revealAddresses(u.Function)) > 0 {
+				u.Changed()
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+		m.RemoveGlobals(func(g *ir.Global) bool { return g == &fresh.Global })
+	}
+	return unpinIntrinsics(ctx)
 }
 
 func prepareCoroutine(f *ir.Function, calls []call) {

@@ -69,30 +69,23 @@ func markArgumentTemporary(dom *analysis.DomTree, alloca ir.Inst) {
 	}
 	class := className(m.TypeName(f.Info(alloca).Elem))
 	var users, destructors []ir.Inst
-	var home ir.Block
 	for use := range f.Uses(alloca.Value()) {
-		b := f.BlockOf(use.User)
-		if f.Op(use.User) == ir.OpPhi || !dom.CFG.Reachable(b) {
+		if f.Op(use.User) == ir.OpPhi {
 			return
 		}
-		if users = append(users, use.User); home == 0 {
-			home = b
-		}
-		if home = dom.Common(home, b); class != "" && f.Op(use.User) == ir.OpCall && destroyedClass(f, use.User) == class {
+		if users = append(users, use.User); class != "" && f.Op(use.User) == ir.OpCall && destroyedClass(f, use.User) == class {
 			destructors = append(destructors, use.User)
 		}
 	}
 	if len(destructors) == 0 {
 		return
 	}
-	start := f.Last(home)
-	for _, i := range users {
-		if f.BlockOf(i) == home && f.Precedes(i, start) {
-			start = i
-		}
+	start := commonDominator(dom, users)
+	if start == 0 {
+		return
 	}
-	liveIn, liveOut := regionOf(dom.CFG, users, home)
-	if f.Op(start).IsPad() || slices.ContainsFunc(destructors, func(d ir.Inst) bool {
+	liveIn, liveOut := regionOf(dom.CFG, users, f.BlockOf(start))
+	if slices.ContainsFunc(destructors, func(d ir.Inst) bool {
 		b := f.BlockOf(d)
 		return slices.Contains(liveOut, b) || slices.ContainsFunc(users, func(i ir.Inst) bool { return f.BlockOf(i) == b && f.Precedes(d, i) })
 	}) {
@@ -112,6 +105,32 @@ func markArgumentTemporary(dom *analysis.DomTree, alloca ir.Inst) {
 	for _, i := range destructors {
 		f.BuildBefore(f.Next(i)).LifetimeEnd(alloca.Value())
 	}
+}
+
+// commonDominator returns the last instruction that is or dominates each of some that are not phis. It
+// returns 0 if one is unreachable, or if nothing can be put before that instruction.
+func commonDominator(dom *analysis.DomTree, insts []ir.Inst) ir.Inst {
+	f := dom.CFG.F
+	if len(insts) == 0 {
+		return 0
+	}
+	home := f.BlockOf(insts[0])
+	for _, i := range insts {
+		if !dom.CFG.Reachable(f.BlockOf(i)) {
+			return 0
+		}
+		home = dom.Common(home, f.BlockOf(i))
+	}
+	first := f.Last(home)
+	for _, i := range insts {
+		if f.BlockOf(i) == home && f.Precedes(i, first) {
+			first = i
+		}
+	}
+	if f.Op(first).IsPad() {
+		return 0
+	}
+	return first
 }
 
 // regionOf returns the blocks from whose start, and from whose end, a path leads to one of the users without entering home.

@@ -48,14 +48,11 @@ func withoutConst(m *ir.Module, list ir.AttrList) ir.AttrList {
 	return m.WithFunctionAttrs(list, m.WithEffects(attrs, ir.MemoryEffects(0).With(ir.InaccessibleMem, ir.Reads)))
 }
 
-// unpinIntrinsics makes their calls call the intrinsics again, unless a coroutine has yet to be split.
+// unpinIntrinsics makes their calls call the intrinsics again.
 func unpinIntrinsics(ctx *pass.Context) error {
 	m := ctx.Module
 	var pinned []*ir.Function
 	for _, f := range m.Functions() {
-		if f.HasAttr(ir.AttrPresplitCoroutine) && !f.IsDeclaration() {
-			return nil
-		}
 		if strings.HasPrefix(f.Name(), pinnedPrefix) && f.IsDeclaration() {
 			pinned = append(pinned, f)
 		}

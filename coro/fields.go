@@ -20,6 +20,8 @@ type field struct {
 	realignTo uint64
 	// anyAlign says that every access can be told of a lower alignment.
 	anyAlign bool
+	// holdsResult says that a callee may come to write the spill itself. See sharing.go.
+	holdsResult bool
 	// shared says that another field has some of the same bytes.
 	shared bool
 }
@@ -53,7 +55,7 @@ func (k fieldMaker) layOut(objects *objectSet, choices []spillChoice) (best fram
 		}
 	}
 	for n, choice := range choices {
-		fields := slices.Concat(fixed, k.spillFields(choice.spills))
+		fields := slices.Concat(fixed, k.spillFields(choice.spills, objects.results))
 		if size, align := k.rules.pack(fields); n == 0 || size < best.size {
 			best = frameLayout{fields: fields, recomputed: choice.recomputed, size: size, align: align}
 		}
@@ -148,7 +150,7 @@ func (k fieldMaker) isWrittenOutOfTurn(events []event) bool {
 }
 
 // spillFields gives each value a slot, which is live from the store after its definition to the reloads before its readers.
-func (k fieldMaker) spillFields(spills []spill) []field {
+func (k fieldMaker) spillFields(spills []spill, results map[ir.Value]bool) []field {
 	t, dl := k.solver.t, k.m.Layout()
 	fields, histories := make([]field, len(spills)), make([]history, len(spills))
 	for n, s := range spills {
@@ -169,7 +171,7 @@ func (k fieldMaker) spillFields(spills []spill) []field {
 		if !dl.IsCertain(typ) {
 			item.Size = dl.MaxSize(typ)
 		}
-		fields[n] = field{Item: item, history: histories[n], kind: kind, value: s.value, readers: s.readers, anyAlign: true}
+		fields[n] = field{Item: item, history: histories[n], kind: kind, value: s.value, readers: s.readers, anyAlign: true, holdsResult: results[s.value]}
 	}
 	for n, solved := range k.solver.solve(histories) {
 		if !k.isWrittenOutOfTurn(histories[n].events) {

@@ -27,6 +27,7 @@ func (s normalizer) normalize() error {
 			f.Erase(save)
 		}
 	}
+	s.revealed = revealAddresses(f)
 	s.dropUnreliableMarkers()
 	s.lowerAwaits()
 	if s.abi != Switch {

@@ -52,9 +52,7 @@ func (a *objectAnalysis) recordEvents(o *object) {
 		case use.Overwrites(int64(o.size)) && !use.Pointer.Merged && o.layoutIsCertain && o.size > 0:
 			does |= writes | kills
 		default:
-			// The inliner lets a callee read its byval argument in place.
-			o.accessedElsewhere = o.accessedElsewhere || use.Kind == analysis.UseArgument ||
-				f.Op(use.User).IsCall() && !f.CalledIntrinsic(use.User).IsMemIntrinsic()
+			o.accessedElsewhere = o.accessedElsewhere || f.Op(use.User).IsCall()
 			if use.Access&ir.Reads != 0 {
 				does |= reads
 			}

@@ -37,7 +37,7 @@ const (
 	becauseContent                 // it is written before a suspend and read after it
 	becauseEscaped                 // its address has escaped, and its lifetime includes a suspend
 	becauseScope                   // unoptimised code keeps a variable for its whole scope, for the debugger
-	becauseSameAddress             // its address escapes, and its lifetime starts again after a suspend
+	becauseSameAddress             // its address escapes, and after a suspend is used again or its lifetime starts again
 	becausePointer                 // a pointer into it is kept across a suspend
 )
 
@@ -51,6 +51,8 @@ type objectSet struct {
 	onStack map[ir.Value]bool // pointers into objects that are not in the frame
 	// elements are addresses inside those, which are always rematerialised.
 	elements map[ir.Value]bool
+	// results are loads of a whole object that a callee may have written.
+	results map[ir.Value]bool
 }
 
 // An objectAnalysis decides, for each alloca and byval argument, when it is live and whether it is in the frame.
@@ -85,10 +87,9 @@ func analyzeObjects(s *shape, module *moduleFacts, resumed *resumedFunction, sol
 		})
 		a.recordEvents(o)
 	}
-	a.deferDeadEscapes(solver)
-	a.assumeAddressesStayLocal(solver)
+	a.results = a.findResults()
+	a.keepAddresses(solver)
 	solveObjects(solver, a.all)
-	solveObjects(solver, a.testAddresses())
 	for _, o := range a.all {
 		a.findReason(o)
 	}

@@ -77,7 +77,7 @@ func split(ctx *pass.Context) error {
 		}
 		ctx.Changed(r.coroutine)
 	}
-	if err := unpinIntrinsics(ctx); err != nil || !options.elide {
+	if err := finishCXX(ctx); err != nil || !options.elide {
 		return err
 	}
 	return lowerInlinedAllocations(ctx)

@@ -24,6 +24,8 @@ type shape struct {
 	async     asyncID
 	ends      []ir.Inst
 	sites     []site
+	// revealed holds what the calls of tenon.fresh have become.
+	revealed map[ir.Inst]bool
 	// hasTailCalls says that the target can honour musttail on an indirect call.
 	hasTailCalls bool
 }

@@ -17,11 +17,14 @@ import (
 // the scopes that come from noalias arguments. Both accesses need such a tag. Spills have none, and
 // the accesses that the coroutine itself makes to a shared object lose theirs.
 //
-// 3. That leaves two objects that other code accesses, such as callees that are inlined later, even
-// one that takes the object byval. A path from an access to A to a write of B must leave A's range, by 1,
-// and there is a barrier wherever control does that. It may read and write the frame and has no tag,
-// so neither access passes it.
-// A barrier before coro.free does the same for the next frame in the same memory.
+// 3. That leaves two fields that other code accesses, such as callees that are inlined later. A path from
+// an access to A to a write of B must leave A's range, by 1, and there is a barrier wherever control
+// does that. It may read and write the frame and has no tag, so neither access passes it.
+// A barrier after coro.free does the same for the next frame in the same memory.
+//
+// A callee may come to access a field whose address it was never given, as an optimiser removes copies:
+// it hands the callee the source of a memcpy, or the place where a result is stored. So every call
+// counts as other code, memcpy and byval included, and so does a copy of a callee's result.
 //
 // 4. A barrier does not stop an assumption that memory never changes: !invariant.group, and
 // llvm.invariant.start. The coroutine's own are removed. If the module has any that could reach a
@@ -29,7 +32,30 @@ import (
 //
 // The checker in package corotest tests 1 to 3 on running code.
 
-func (f *field) isAccessedElsewhere() bool { return f.object != nil && f.object.accessedElsewhere }
+func (f *field) isAccessedElsewhere() bool {
+	return f.holdsResult || f.object != nil && f.object.accessedElsewhere
+}
+
+// findResults returns the loads of whole objects that a callee may have written, and marks the objects that they are stored to.
+func (a *objectAnalysis) findResults() map[ir.Value]bool {
+	f, results := a.f, map[ir.Value]bool{}
+	for _, o := range a.all {
+		if !slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool { return f.Op(use.User).IsCall() && use.Access&ir.Writes != 0 }) {
+			continue
+		}
+		for _, use := range o.uses {
+			if f.Op(use.User) == ir.OpLoad && use.Size == int64(o.size) {
+				results[use.User.Value()] = true
+			}
+		}
+	}
+	for _, o := range a.all {
+		o.accessedElsewhere = o.accessedElsewhere || slices.ContainsFunc(o.uses, func(use analysis.PointerUse) bool {
+			return f.Op(use.User) == ir.OpStore && results[f.Operand(use.User, 0)]
+		})
+	}
+	return results
+}
 
 // dropAliasTags is for an access to an object that shares bytes.
 func dropAliasTags(f *ir.Function, access ir.Inst) {

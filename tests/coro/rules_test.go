@@ -41,6 +41,7 @@ func TestRulesOfCXX(t *testing.T) {
 		{name: "scoped_dynamic_alloca", prints: "[*]\n[**]\n", anyRoute: true},
 		{name: "hoisted_address", prints: "1 1\n2 1\n3 1\n", anyRoute: true},
 		{name: "address_tested_once", prints: "1111\n1.1.1.1.\n1111\n", anyRoute: true},
+		{name: "address_remembered", prints: "111\n111\n111\n111\n", anyRoute: true, older: 19},
 		{name: "elided_frame_runs_off", prints: "child\nlive 0\n", anyRoute: true},
 		{name: "frame_outlives_caller", prints: "first 41\nsecond 41\n"},
 		{name: "thread_id", prints: "another thread\n"},
@@ -81,11 +82,12 @@ func TestLayoutsThatTheCompilerDecides(t *testing.T) {
 
 func TestABufferInALoopStaysOnTheStack(t *testing.T) {
 	t.Parallel()
-	for _, module := range [][]byte{prepared(t, 22, rule("scope_in_loop.cpp")), compile(t, 22, "raw", rule("scope_in_loop.cpp"))} {
+	source := rule("scope_in_loop.cpp")
+	for _, module := range [][]byte{prepared(t, 22, source), lower(t, 22, compile(t, 22, "raw", source), "coro-early<c++>,presplit-opt"), compile(t, 22, "O0", source)} {
 		report, err := tenon.ExplainFrames(load(t, module), tenon.FramesOptions{})
 		check(t, err)
-		if len(report.Frames) != 5 || report.Frames[0].Size > 64 {
-			t.Errorf("want five frames of at most 64 bytes, got %+v", report.Frames)
+		if len(report.Frames) != 6 || report.Frames[0].Size > 64 {
+			t.Errorf("want six frames of at most 64 bytes, got %+v", report.Frames)
 		}
 	}
 }

@@ -9,3 +9,5 @@ T looped() { for (;;) { co_await std::suspend_always{}; { char buf[4096]; fill(b
 T counted(int n) { while (n--) { co_await std::suspend_always{}; { char buf[4096]; fill(buf); } } }
 T object(int n) { while (n--) { co_await std::suspend_always{}; { Log l; l.flush(); } } }
 T call_first(int n) { while (n--) { { char buf[4096]; fill(buf); } co_await std::suspend_always{}; } }
+static void helper() { char buf[4096]; fill(buf); }
+T inlined(int n) { while (n--) { co_await std::suspend_always{}; helper(); } }
