@@ -79,7 +79,7 @@ func TestCsmithAgreesWithLLVM(t *testing.T) {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				module := irgen.Csmith(t, seed, "--target="+a.triple(), []string{"-O2", "-O0", "-O1", "-O3", "-Os"}[seed%5])
 				// Nearly all that end do so at once.
-				if want, err := a.try(t, 300*time.Millisecond, "", a.link(t, a.llc(t, module, "-O0"))); err == nil {
+				if want, err := a.try(t, time.Second, "", a.link(t, a.llc(t, module, "-O0"))); err == nil {
 					compared++
 					a.expect(t, want, a.link(t, a.compile(t, module, tenon.CompileOptions{Features: a.features(seed)})))
 				}
