@@ -19,6 +19,7 @@ import (
 	"github.com/tenon/tenon/codegen/internal/dwarf"
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/codegen/internal/refuse"
+	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/codegen/x86"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
@@ -58,7 +59,7 @@ func machineFor(t target.Triple) *lower.Machine {
 }
 
 // Compile returns the code and data of a module that is valid, has a target, and has no coroutine left to lower.
-// It adds declarations of the library functions that the code calls, and changes the module in no other way.
+// It adds declarations of what the code uses from libraries, and changes the module in no other way.
 func Compile(m *ir.Module, options Options) (g *graph.Graph, err error) {
 	machine, shared, err := prepare(m, options)
 	if err != nil {
@@ -97,6 +98,9 @@ func prepare(m *ir.Module, options Options) (machine *lower.Machine, shared lowe
 	}
 	if layout := m.Layout(); layout.BigEndian || layout.BitSize(ir.Ptr) != 64 {
 		return nil, shared, fmt.Errorf("the data layout %q is not that of %s", layout, t)
+	}
+	if machine.GuardVariable {
+		legalize.DeclareGuard(m)
 	}
 	library := m.ModuleFlag("PIC Level") != 0 && m.ModuleFlag("PIE Level") == 0
 	return machine, lower.Options{Features: t.Baseline() | options.Features, SharedLibrary: library, Loaded: options.Loaded}, nil

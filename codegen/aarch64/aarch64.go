@@ -5,6 +5,8 @@
 package aarch64
 
 import (
+	"strings"
+
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/codegen/internal/regalloc"
 	"github.com/tenon/tenon/codegen/internal/unwind"
@@ -78,8 +80,15 @@ var Machine = &lower.Machine{
 		{Attr: ir.AttrSwiftSelf, Reg: 20}, {Attr: ir.AttrSwiftError, Reg: 21}, {Attr: ir.AttrSwiftAsync, Reg: 22},
 	},
 	VectorCount: none, EvenPairs: true, IncomingNeedsPointer: true,
+	GuardVariable: true, Refuses: refuses,
 	FunctionAlign: 2, Reach: 1 << 20,
 	Absolute32: absolute32, Relative32: relative32, Relative64: relative64,
+}
+
+// refuses reports whether a target feature forbids something that the code does.
+func refuses(feature string) bool {
+	return feature == "-fp-armv8" || feature == "+strict-align" || feature == "+execute-only" ||
+		strings.HasPrefix(feature, "+reserve-") && feature != "+reserve-x18"
 }
 
 // backEnd is the lower.Target. Each part has the instructions of one unit.
@@ -144,7 +153,7 @@ func (b *backEnd) Emit(i ir.Inst) {
 func rules(m *ir.Module, _ target.Features) legalize.Rules {
 	return legalize.Rules{
 		Vectors: true, Exceptions: true, StackProtector: true, SoftFloatsInRegisters: true, Homogeneous: true,
-		IntResults: 8, FloatResults: 8, LongDouble: ir.FP128, VAList: legalize.AAPCSList,
+		IntResults: 8, FloatResults: 8, LongDouble: ir.FP128, VAList: legalize.AAPCSList, SwapPair: &swapPair,
 		Has: func(o legalize.Operation) bool {
 			switch {
 			case o.Op == ir.OpAtomicRMW:

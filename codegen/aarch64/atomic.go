@@ -8,12 +8,26 @@ import (
 const (
 	ldar, stlr opcode = 0x08dffc00, 0x089ffc00
 	ldxr, stxr opcode = 0x085f7c00, 0x08007c00
+	ldxp, stxp opcode = 0x087f0000, 0x08200000
 	// ordering makes an exclusive load acquire, and an exclusive store release.
 	ordering opcode = 1 << 15
 
 	// The options of a barrier.
 	innerLoads, innerAll opcode = 9 << 8, 11 << 8
 )
+
+// swapPair is legalize.Rules.SwapPair. Only a store that succeeds shows that the two words were read
+// at once, so a comparison that fails stores them back.
+var swapPair = ir.Asm{SideEffect: true, Constraints: "=&r,=&r,r,r,r,r,r,~{x16},~{memory}", Text: `
+1:	ldaxp $0, $1, [$2]
+	cmp $0, $3
+	b.ne 2f
+	cmp $1, $4
+	b.ne 2f
+	stlxp w16, $5, $6, [$2]
+	b 3f
+2:	stlxp w16, $0, $1, [$2]
+3:	cbnz w16, 1b`}
 
 // ordered writes one of those accesses, for a type. An exclusive store sets status to 0 if it succeeds.
 func (e *emitter) ordered(code opcode, t ir.Type, r, address, status reg) {

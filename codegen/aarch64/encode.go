@@ -67,7 +67,7 @@ const (
 	nonzero        opcode = 1 << 24 // makes cbnz and tbnz
 	svc, brk, hint opcode = 0xd4000001, 0xd4200000, 0xd503201f
 	dsb, dmb, isb  opcode = 0xd503309f, 0xd50330bf, 0xd50330df
-	mrs, msr       opcode = 0xd5300000, 0xd5100000
+	mrs, msr       opcode = 0xd5200000, 0xd5000000
 )
 
 func isInteger(t ir.Type) bool { return t >= ir.I1 && t <= ir.I64 }
@@ -165,9 +165,13 @@ func bitmask(n uint64, size opcode) (operand, bool) {
 	return operand{logicalImmediate | opcode(fields)<<10, none}, bits.RotateLeft64(n, period) == n
 }
 
-// bitfield writes sbfm or ubfm.
+// field returns sbfm or ubfm with its two numbers.
+func (code opcode) field(rotation, top int) opcode {
+	return code | code&wide>>9 | opcode(rotation&(code.bits()-1))<<16 | opcode(top)<<10
+}
+
 func (e *emitter) bitfield(code opcode, d, n reg, rotation, top int) {
-	e.op(code|code&wide>>9|opcode(rotation&(code.bits()-1))<<16|opcode(top)<<10, d, n, none)
+	e.op(code.field(rotation, top), d, n, none)
 }
 
 // extractField moves some bits from a position of a register to the bottom of another, and extends them.
@@ -341,8 +345,10 @@ func (e *emitter) PutBranch(code []byte, c asm.Condition, distance int32) {
 	}
 }
 
+// Pad first fills up a word, which assembly may have left short.
 func (*emitter) Pad(code []byte) {
-	for ; len(code) > 0; code = code[4:] {
+	clear(code)
+	for code = code[len(code)%4:]; len(code) > 0; code = code[4:] {
 		binary.LittleEndian.PutUint32(code, uint32(hint))
 	}
 }

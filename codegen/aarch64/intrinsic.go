@@ -14,7 +14,10 @@ var floatIntrinsics = map[ir.IntrinsicID]floatRow{
 	ir.IntrTrunc: {0x1e25c000, 0x4ea19800}, ir.IntrRound: {0x1e264000, 0x6e218800},
 	ir.IntrRint: {0x1e274000, 0x6e219800}, ir.IntrNearbyint: {0x1e27c000, 0x6ea19800},
 	ir.IntrMaximum: {0x1e204800, 0x4e20f400}, ir.IntrMinimum: {0x1e205800, 0x4ea0f400},
-	ir.IntrMaxnum: {0x1e206800, 0x4e20c400}, ir.IntrMinnum: {0x1e207800, 0x4ea0c400},
+	ir.IntrAarch64NeonFrecpe: {0x5ea1d800, 0x4ea1d800}, ir.IntrAarch64NeonFrsqrte: {0x7ea1d800, 0x6ea1d800},
+	ir.IntrAarch64NeonFrecps: {0x5e20fc00, 0x4e20fc00}, ir.IntrAarch64NeonFrsqrts: {0x5ea0fc00, 0x4ea0fc00},
+	ir.IntrAarch64NeonFabd: {0x7ea0d400, 0x6ea0d400},
+	ir.IntrMaxnum:          {0x1e206800, 0x4e20c400}, ir.IntrMinnum: {0x1e207800, 0x4ea0c400},
 }
 
 // A laneRow is an instruction on vectors of integers.
@@ -35,9 +38,21 @@ var laneIntrinsics = map[ir.IntrinsicID]laneRow{
 	ir.IntrVectorReduceUmax: {0x6e30a800, 2, 1}, ir.IntrVectorReduceUmin: {0x6e31a800, 2, 1},
 
 	ir.IntrAarch64NeonUabd: {0x6e207400, 2, 2}, ir.IntrAarch64NeonSabd: {0x4e207400, 2, 2},
-	ir.IntrAarch64NeonUhadd: {0x6e200400, 2, 2}, ir.IntrAarch64NeonUrhadd: {0x6e201400, 2, 2},
+	ir.IntrAarch64NeonUhadd: {0x6e200400, 2, 2}, ir.IntrAarch64NeonUrhadd: {0x6e201400, 2, 2}, ir.IntrAarch64NeonUhsub: {0x6e202400, 2, 2},
+	ir.IntrAarch64NeonShadd: {0x4e200400, 2, 2}, ir.IntrAarch64NeonSrhadd: {0x4e201400, 2, 2}, ir.IntrAarch64NeonShsub: {0x4e202400, 2, 2},
+	ir.IntrAarch64NeonUshl: {ushl, 3, 2}, ir.IntrAarch64NeonUrshl: {0x6e205400, 3, 2}, ir.IntrAarch64NeonUqshl: {0x6e204c00, 3, 2},
+	ir.IntrAarch64NeonSshl: {sshl, 3, 2}, ir.IntrAarch64NeonSrshl: {0x4e205400, 3, 2}, ir.IntrAarch64NeonSqshl: {0x4e204c00, 3, 2},
+	ir.IntrAarch64NeonUqrshl: {0x6e205c00, 3, 2}, ir.IntrAarch64NeonSqrshl: {0x4e205c00, 3, 2},
+	ir.IntrAarch64NeonSqdmulh: {0x4e20b400, 2, 2}, ir.IntrAarch64NeonSqrdmulh: {0x6e20b400, 2, 2},
+	ir.IntrAarch64NeonAbs: {0x4e20b800, 3, 1}, ir.IntrAarch64NeonSqabs: {0x4e207800, 3, 1}, ir.IntrAarch64NeonSqneg: {0x6e207800, 3, 1},
+	ir.IntrAarch64NeonCls: {0x4e204800, 2, 1}, ir.IntrAarch64NeonTbl1: {tbl, 0, 2},
 	ir.IntrAarch64NeonAddp: {addp, 3, 2}, ir.IntrAarch64NeonUmaxp: {0x6e20a400, 2, 2}, ir.IntrAarch64NeonUminp: {0x6e20ac00, 2, 2},
-	ir.IntrAarch64NeonUaddlv: {0x6e303800, 2, 1},
+	ir.IntrAarch64NeonUaddlp: {0x6e202800, 2, 1}, ir.IntrAarch64NeonSaddlp: {0x4e202800, 2, 1}, ir.IntrAarch64NeonUaddlv: {0x6e303800, 2, 1},
+}
+
+var checksums = map[ir.IntrinsicID]opcode{
+	ir.IntrAarch64Crc32b: 0x1ac04000, ir.IntrAarch64Crc32h: 0x1ac04400, ir.IntrAarch64Crc32w: 0x1ac04800, ir.IntrAarch64Crc32x: 0x9ac04c00,
+	ir.IntrAarch64Crc32cb: 0x1ac05000, ir.IntrAarch64Crc32ch: 0x1ac05400, ir.IntrAarch64Crc32cw: 0x1ac05800, ir.IntrAarch64Crc32cx: 0x9ac05c00,
 }
 
 // systemIntrinsics are those whose only argument is a field of an instruction.
@@ -67,7 +82,7 @@ func hasIntrinsic(m *ir.Module, o legalize.Operation) bool {
 		return true
 	}
 	_, ok := floatIntrinsics[o.Intrinsic]
-	return ok || systemIntrinsics[o.Intrinsic] != ""
+	return ok || systemIntrinsics[o.Intrinsic] != "" || checksums[o.Intrinsic] != 0
 }
 
 func (b *backEnd) intrinsic(i ir.Inst, in *ir.Info, args []ir.Value) {
@@ -108,7 +123,9 @@ func (b *backEnd) intrinsic(i ir.Inst, in *ir.Info, args []ir.Value) {
 	case ir.IntrReturnaddress:
 		r := b.Result(i)
 		b.frameAt(r, args[0])
-		b.access(loadOf(schedule.General, 8), r, at(r, 8))
+		b.access(loadOf(schedule.General, 8), b.link(), at(r, 8))
+		b.Word(uint32(xpaclri))
+		b.Move(r, lr)
 	case ir.IntrAddressofreturnaddress:
 		b.arithmetic(add|wide, b.Result(i), fp, number(8))
 	case ir.IntrVaStart:
@@ -126,6 +143,10 @@ func (b *backEnd) intrinsic(i ir.Inst, in *ir.Info, args []ir.Value) {
 	case ir.IntrDebugtrap:
 		b.Word(uint32(brk | 0xf000<<5))
 	default:
+		if code := checksums[id]; code != 0 {
+			b.vectors.apply(i, code, args[0], args[1])
+			return
+		}
 		n, _ := b.Uint(args[0])
 		if id == ir.IntrUbsantrap {
 			n |= 'U' << 8
@@ -186,7 +207,7 @@ func (g vectors) intrinsic(i ir.Inst, id ir.IntrinsicID, t ir.Type, args []ir.Va
 		g.apply(i, float.pick(g.M, t), sources[0], sources[1])
 	case g.IsVector(t):
 		copy(sources[:], args[:row.sources])
-		g.apply(i, row.code|laneSize(laneLog(g.M, t)), sources[0], sources[1])
+		g.apply(i, row.code|laneSize(laneLog(g.M, from)), sources[0], sources[1])
 	default:
 		// The rest of the register becomes zero.
 		g.op(row.code|laneSize(laneLog(g.M, from)), v31, g.Use(args[0]), none)

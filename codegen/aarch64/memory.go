@@ -24,6 +24,9 @@ const (
 	postIndexed, preIndexed opcode = 1 << 10, 3 << 10
 )
 
+// pairIndexing has what changes in ldp or stp for no indexing, and for those two shifted down by 10.
+var pairIndexing = [...]opcode{postIndexed >> 10: 3 << 23, preIndexed >> 10: 1 << 23}
+
 // storeOf returns the store of some bytes of a class of register.
 func storeOf(class schedule.Class, bytes int) access {
 	log := access(bits.TrailingZeros(uint(bytes)))

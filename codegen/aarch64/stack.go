@@ -137,9 +137,9 @@ func (g stack) transfer(s save, direction access, offset, move int32) {
 	switch {
 	case s.second != none:
 		if word = code.pair(s.first, s.second, sp, int64(offset+move)); move < 0 {
-			word |= 1 << 23
+			word ^= pairIndexing[preIndexed>>10]
 		} else if move > 0 {
-			word ^= 3 << 23
+			word ^= pairIndexing[postIndexed>>10]
 		}
 	case move < 0:
 		word = code.unscaled(sp, int64(move)) | preIndexed
@@ -149,9 +149,18 @@ func (g stack) transfer(s save, direction access, offset, move int32) {
 	g.Word(uint32(word.with(s.first, none, none)))
 }
 
+// signs reports whether the return address is signed while the function runs.
+func (g stack) signs(f *lower.Frame) bool {
+	return f.SignReturn == "all" || f.SignReturn == "non-leaf" && (f.Calls || f.Pointer)
+}
+
 func (g stack) Prologue(f *lower.Frame, p *unwind.Program) {
 	l := layOut(f)
 	below, depth := l.first-l.saved, f.Lead+l.first
+	if g.signs(f) {
+		g.Word(uint32(paciasp))
+		p.At(len(g.Code)).Signed()
+	}
 	if f.Lead != 0 {
 		g.MoveStack(-f.Lead)
 		p.At(len(g.Code)).Offset(f.Lead)
@@ -236,6 +245,10 @@ func (g stack) Epilogue(f *lower.Frame, p *unwind.Program) {
 	if f.Lead != 0 {
 		g.MoveStack(f.Lead)
 		p.At(len(g.Code)).Offset(0)
+	}
+	if g.signs(f) {
+		g.Word(uint32(autiasp))
+		p.At(len(g.Code)).Signed()
 	}
 }
 

@@ -20,6 +20,9 @@ func expandAtomic(b *builder, o operation) ir.Value {
 		t = b.typeOf(o.args[1])
 	}
 	integer := m.IntType(int(m.Layout().BitSize(t)))
+	if b.rules.SwapPair != nil && b.width(integer) == 128 && (o.Align == 0 || o.Align.Bytes() >= 16) {
+		return swapPair(b, o, t, integer)
+	}
 	if !b.isAtomic(&o.Info, integer) {
 		return callLibatomic(b, o, t)
 	}
@@ -31,6 +34,27 @@ func expandAtomic(b *builder, o operation) ir.Value {
 		return b.insert(o.Info, toInteger(b, o.args[0]), o.args[1])
 	}
 	return insertTuple(b, o.Info, o.args)
+}
+
+// swapPair does an atomic operation on 16 bytes. As in LLVM's code, even a load writes.
+func swapPair(b *builder, o operation, t, integer ir.Type) ir.Value {
+	m := b.m
+	swap := func(pointer, expected, desired ir.Value) ir.Value {
+		inline, pair := *b.rules.SwapPair, m.StructType(false, ir.I64, ir.I64)
+		inline.Type = m.FunctionType(pair, []ir.Type{b.typeOf(pointer), ir.I64, ir.I64, ir.I64, ir.I64}, false)
+		operands := b.flatten(b.flatten([]ir.Value{m.InlineAsm(inline), pointer}, expected), desired)
+		return b.join(integer, b.members(insertTuple(b, ir.Info{Op: ir.OpCall, Type: pair, Elem: inline.Type}, operands))...)
+	}
+	switch o.Op {
+	case ir.OpLoad:
+		return fromInteger(b, swap(o.args[0], m.Zero(integer), m.Zero(integer)), t)
+	case ir.OpStore:
+		exchange := ir.Info{Op: ir.OpAtomicRMW, RMW: ir.RMWXchg, Type: t, Align: o.Align, Ordering: o.Ordering}
+		compareAndSwapLoop(b, operation{exchange, []ir.Value{o.args[1], o.args[0]}})
+		return 0
+	}
+	found := swap(o.args[0], o.args[1], o.args[2])
+	return b.join(o.Type, found, b.compare(ir.EQ, found, o.args[1]))
 }
 
 func callLibatomic(b *builder, o operation, t ir.Type) ir.Value {

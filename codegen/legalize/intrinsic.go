@@ -128,6 +128,10 @@ func expandSpecial(b *builder, c intrinsicCall) (ir.Value, bool) {
 		return m.Bool(true), true
 	case ir.IntrGetDynamicAreaOffset, ir.IntrReadcyclecounter, ir.IntrReadsteadycounter:
 		return m.Zero(c.result), true
+	case ir.IntrStackguard:
+		if guard := m.Lookup(GuardVariable); guard != nil {
+			return b.insert(ir.Info{Op: ir.OpLoad, Type: ir.Ptr, Flags: ir.Volatile}, guard.Value()), true
+		}
 	case ir.IntrPrefetch:
 		return 0, true
 	case ir.IntrUbsantrap, ir.IntrDebugtrap:
@@ -222,14 +226,18 @@ var reductions = map[ir.IntrinsicID]struct {
 	ir.IntrVectorReduceFmaximum: {id: ir.IntrMaximum}, ir.IntrVectorReduceFminimum: {id: ir.IntrMinimum},
 }
 
+// combineLanes does the operation of a reduction.
+func combineLanes(b *builder, reduction ir.IntrinsicID, x, y ir.Value) ir.Value {
+	row := reductions[reduction]
+	if row.op != 0 {
+		return b.binary(row.op, x, y)
+	}
+	return b.intrinsic(row.id, b.typeOf(x), x, y)
+}
+
 func reduce(b *builder, c intrinsicCall) ir.Value {
 	row, v := reductions[c.id], c.args[len(c.args)-1]
-	combine := func(x, y ir.Value) ir.Value {
-		if row.op != 0 {
-			return b.binary(row.op, x, y)
-		}
-		return b.intrinsic(row.id, b.typeOf(x), x, y)
-	}
+	combine := func(x, y ir.Value) ir.Value { return combineLanes(b, c.id, x, y) }
 	switch {
 	case c.result == ir.I1 && row.op == ir.OpOr:
 		return b.is(toInteger(b, v), ir.NE, 0)

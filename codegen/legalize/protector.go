@@ -6,6 +6,19 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
+// GuardVariable holds the stack protector's value on a target that has no llvm.stackguard.
+const GuardVariable = "__stack_chk_guard"
+
+// DeclareGuard declares that variable if a function may need it. Unlike a function, it cannot be declared while functions are being rewritten.
+func DeclareGuard(m *ir.Module) {
+	asks := func(f *ir.Function) bool {
+		return f.HasAttr(ir.AttrSSP) || f.HasAttr(ir.AttrSSPStrong) || f.HasAttr(ir.AttrSSPReq) || f.IntrinsicID() == ir.IntrStackguard
+	}
+	if m.Lookup(GuardVariable) == nil && slices.ContainsFunc(m.Functions(), asks) {
+		m.AddGlobal(ir.GlobalVariable, GuardVariable, ir.Ptr, 0)
+	}
+}
+
 // needsProtector reports whether a function's attributes ask for a stack protector, given what it allocates.
 // For sspstrong that is anything but scalars that are only loaded and stored.
 func needsProtector(f *ir.Function) bool {

@@ -27,6 +27,9 @@ type Rules struct {
 	LongDouble ir.Type
 	// VAList is the layout of a va_list.
 	VAList VAList
+	// SwapPair, unless it is nil, is assembly for a sequentially consistent cmpxchg of 16 bytes. It takes a pointer, the
+	// two words that are expected and the two new ones, and gives the two that it found. Its Type is not used.
+	SwapPair *ir.Asm
 	// Has reports whether the back end selects instructions for an operation. It is asked about every
 	// intrinsic and atomicrmw, every operation on vectors that computes, unsigned conversions between
 	// integers and floating point, and divisions by a constant.

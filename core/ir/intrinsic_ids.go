@@ -600,16 +600,91 @@ const (
 	IntrAarch64NeonAddp
 	IntrAarch64NeonUmaxp
 	IntrAarch64NeonUminp
+	IntrAarch64NeonShadd
+	IntrAarch64NeonSrhadd
+	IntrAarch64NeonShsub
+	IntrAarch64NeonUhsub
+	IntrAarch64NeonSmaxp
+	IntrAarch64NeonSminp
+	IntrAarch64NeonSqdmulh
+	IntrAarch64NeonSqrdmulh
+	IntrAarch64NeonSshl
+	IntrAarch64NeonUshl
+	IntrAarch64NeonSrshl
+	IntrAarch64NeonUrshl
+	IntrAarch64NeonSqshl
+	IntrAarch64NeonUqshl
+	IntrAarch64NeonSqrshl
+	IntrAarch64NeonUqrshl
+	IntrAarch64NeonAbs
+	IntrAarch64NeonSqabs
+	IntrAarch64NeonSqneg
+	IntrAarch64NeonCls
+	IntrAarch64NeonFmax
+	IntrAarch64NeonFmin
+	IntrAarch64NeonFmaxnm
+	IntrAarch64NeonFminnm
+	IntrAarch64NeonFabd
+	IntrAarch64NeonFrecps
+	IntrAarch64NeonFrsqrts
+	IntrAarch64NeonFaddp
+	IntrAarch64NeonFmaxp
+	IntrAarch64NeonFminp
+	IntrAarch64NeonFrecpe
+	IntrAarch64NeonFrsqrte
+	IntrAarch64NeonFcvtzs
+	IntrAarch64NeonFcvtzu
+	IntrAarch64NeonFcvtns
+	IntrAarch64NeonFcvtas
 	IntrAarch64NeonUaddv
 	IntrAarch64NeonUmaxv
 	IntrAarch64NeonUminv
 	IntrAarch64NeonUaddlv
+	IntrAarch64NeonSaddv
+	IntrAarch64NeonSmaxv
+	IntrAarch64NeonSminv
+	IntrAarch64NeonSaddlv
+	IntrAarch64NeonUaddlp
+	IntrAarch64NeonSaddlp
+	IntrAarch64NeonFaddv
+	IntrAarch64NeonFmaxv
+	IntrAarch64NeonFminv
+	IntrAarch64NeonUmull
+	IntrAarch64NeonSmull
+	IntrAarch64NeonSqxtn
+	IntrAarch64NeonUqxtn
+	IntrAarch64NeonSqxtun
+	IntrAarch64NeonRshrn
+	IntrAarch64NeonSqshrn
+	IntrAarch64NeonUqshrn
+	IntrAarch64NeonSqshrun
+	IntrAarch64NeonSqrshrn
+	IntrAarch64NeonUqrshrn
+	IntrAarch64NeonSqrshrun
+	IntrAarch64NeonTbl1
+	IntrAarch64NeonTbl2
+	IntrAarch64NeonTbl3
+	IntrAarch64NeonTbl4
+	IntrAarch64Crc32b
+	IntrAarch64Crc32h
+	IntrAarch64Crc32w
+	IntrAarch64Crc32cb
+	IntrAarch64Crc32ch
+	IntrAarch64Crc32cw
+	IntrAarch64Crc32x
+	IntrAarch64Crc32cx
 	IntrAarch64NeonLd2
+	IntrAarch64NeonLd1x2
 	IntrAarch64NeonLd3
+	IntrAarch64NeonLd1x3
 	IntrAarch64NeonLd4
+	IntrAarch64NeonLd1x4
 	IntrAarch64NeonSt2
+	IntrAarch64NeonSt1x2
 	IntrAarch64NeonSt3
+	IntrAarch64NeonSt1x3
 	IntrAarch64NeonSt4
+	IntrAarch64NeonSt1x4
 	IntrAarch64Hint
 	IntrAarch64Isb
 	IntrAarch64Dmb

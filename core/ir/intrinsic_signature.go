@@ -92,6 +92,12 @@ func (m *Module) fitsWord(word string, t Type, overloads []Type) bool {
 		return m.Scalar(t) == I1 && m.SameShape(t, overloads[digit])
 	case 'G':
 		return m.IsPointer(m.Scalar(t)) && m.SameShape(t, overloads[digit])
+	case 'H', 'W':
+		narrow, wide := m.Scalar(t), m.Scalar(overloads[digit])
+		if word[0] == 'W' {
+			narrow, wide = wide, narrow
+		}
+		return m.SameShape(t, overloads[digit]) && m.IsInt(narrow) && m.IsInt(wide) && 2*m.Bits(narrow) == m.Bits(wide)
 	case 'N':
 		whole := overloads[0]
 		return isVector(t) && isVector(whole) && m.Elem(t) == m.Elem(whole) && m.IsScalable(t) == m.IsScalable(whole) &&

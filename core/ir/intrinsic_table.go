@@ -5,6 +5,7 @@ package ir
 //	I F V P A   any integers, floating point, vector, pointer, or anything; numbered from 0 as they come
 //	0 1         the same type as that one
 //	E0 M0 G0    its element; an i1 for each element; a pointer for each element
+//	H0 W0       its shape, with integers half and twice as wide
 //	N2          one of that many equal parts of vector 0
 //	i32 v4f32   that very type: a keyword, or a vector as it is mangled
 //	md ...      metadata; more arguments

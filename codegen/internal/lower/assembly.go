@@ -26,6 +26,8 @@ type AsmOperand struct {
 	Address Reg
 	// Label is where a branch to it goes, or 0.
 	Label asm.Label
+	// Bracketed has what is in its square brackets, if it starts with one.
+	Bracketed []AsmOperand
 }
 
 // An assembly is text whose statements the target knows. There is no general assembler.
@@ -92,7 +94,7 @@ func (a *assembly) label(word string) asm.Label {
 	return a.ahead[name]
 }
 
-var dataBytes = map[string]int{".byte": 1, ".short": 2, ".2byte": 2, ".long": 4, ".4byte": 4, ".quad": 8, ".8byte": 8}
+var dataBytes = map[string]int{".byte": 1, ".short": 2, ".2byte": 2, ".long": 4, ".inst": 4, ".4byte": 4, ".quad": 8, ".8byte": 8}
 
 func (a *assembly) directive(name, rest string) bool {
 	c := a.c
@@ -118,8 +120,18 @@ func (a *assembly) directive(name, rest string) bool {
 }
 
 func (a *assembly) operands(text string) (operands []AsmOperand) {
-	for word := range strings.SplitSeq(text, ",") {
-		if word = strings.TrimSpace(word); word == "" {
+	for text != "" {
+		var word string
+		if inner, after, ok := strings.Cut(strings.TrimSpace(text), "]"); ok && strings.HasPrefix(inner, "[") {
+			word, text, _ = strings.Cut(after, ",")
+			if word = strings.TrimSpace(word); word != "" && word != "!" {
+				refuse.Construct("the assembly operand %q", inner+"]"+word)
+			}
+			operands = append(operands, AsmOperand{Reg: None, Address: None, Text: inner + "]" + word, Bracketed: a.operands(inner[1:])})
+			continue
+		}
+		word, text, _ = strings.Cut(text, ",")
+		if word = strings.TrimPrefix(strings.TrimSpace(word), "#"); word == "" {
 			continue
 		}
 		o := AsmOperand{Bits: 64, Text: strings.ToLower(word), Address: None, Label: a.label(word)}
@@ -157,7 +169,8 @@ func splitStatements(text string) (statements []string) {
 		for statement := range strings.SplitSeq(line, ";") {
 			// On AArch64 a # also starts a number.
 			at := strings.Index(statement, "#")
-			comment := at >= 0 && (strings.TrimSpace(statement[:at]) == "" || strings.IndexAny(statement[at+1:], "0123456789") != 0)
+			before := strings.TrimSpace(statement[:max(0, at)])
+			comment := at >= 0 && (before == "" || strings.IndexAny(statement[at+1:], "0123456789$") != 0 && !strings.HasSuffix(before, ","))
 			if comment {
 				statement = statement[:at]
 			}

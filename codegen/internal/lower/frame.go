@@ -127,6 +127,7 @@ func (b *frameBuilder) survey() (guard ir.Inst) {
 	}
 	attrs := c.M.FunctionAttrs(f.Attrs)
 	b.layout.Align = max(b.layout.Align, int32(c.M.Attr(attrs, ir.AttrAlignStack).Int))
+	b.layout.SignReturn, _ = c.M.StringAttr(attrs, "sign-return-address")
 	kind, _ := c.M.StringAttr(attrs, "frame-pointer")
 	b.layout.Pointer = b.layout.Pointer || b.layout.Dynamic || b.layout.Align > 16 || kind == "all" || kind != "none" && kind != "" && len(c.Calls) > 0
 	return guard

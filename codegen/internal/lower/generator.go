@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"strings"
+
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/internal/schedule"
 	"github.com/tenon/tenon/codegen/legalize"
@@ -86,6 +88,12 @@ func (g *Generator) chooseFeatures(f *ir.Function) {
 	set := f.Module.FunctionAttrs(f.Attrs)
 	features, ok := g.features[set]
 	if !ok {
+		list, _ := f.Module.StringAttr(set, "target-features")
+		for feature := range strings.SplitSeq(list, ",") {
+			if g.frame.Refuses != nil && g.frame.Refuses(feature) {
+				refuse.Construct("the target feature %s", feature)
+			}
+		}
 		features = f.Features(g.c.options.Features)
 		g.features[set] = features
 	}

@@ -34,6 +34,7 @@ func writeAsm(c *Context, i ir.Inst) {
 	if exit != 0 {
 		taken = c.Temp(schedule.General)
 	}
+	c.Bind(c.NewLabel()) // no instruction merges with one on the other side, as even empty text may be a barrier
 	a := newAssembly(c)
 	a.intel, a.bound = inline.Intel, func(n int, o *AsmOperand) bool { return n < len(bindings) && bindings[n].describe(c, o) }
 	for _, statement := range statements {

@@ -30,6 +30,10 @@ type Machine struct {
 	Unwind    unwind.Machine
 	// Rules returns what the legaliser may leave in a function that has some features.
 	Rules func(*ir.Module, target.Features) legalize.Rules
+	// Refuses, if it is set, reports whether a function cannot be compiled with an item of its "target-features".
+	Refuses func(feature string) bool
+	// GuardVariable says that the stack protector's value is in [legalize.GuardVariable].
+	GuardVariable bool
 	// New returns a Target that writes to a Context.
 	New func(*Context) Target
 
@@ -78,6 +82,8 @@ type Frame struct {
 	Pointer, Dynamic bool
 	// Lead is room to leave below the caller's arguments, for a tail call that has more.
 	Lead int32
+	// SignReturn is the function's "sign-return-address".
+	SignReturn string
 }
 
 // A Target writes the instructions of one architecture.

@@ -29,6 +29,7 @@ const (
 	restoreState   = 0x0b
 	defineCFA      = 0x0c
 	defineOffset   = 0x0e
+	negateSigned   = 0x2d
 	advanceSmall   = 0x40
 	offsetSmall    = 0x80
 )
@@ -82,6 +83,9 @@ func (p *Program) Restored(register uint8) *Program {
 	p.bytes = append(p.bytes, restoreWide, register)
 	return p
 }
+
+// Signed says that AArch64's return address has gained its signature, or lost it again.
+func (p *Program) Signed() { p.bytes = append(p.bytes, negateSigned) }
 
 // A Change is a stretch of code in which the frame is not as the prologue left it: an epilogue with
 // what follows it, or else code that undoes a callee's popping of some bytes.
