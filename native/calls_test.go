@@ -47,7 +47,7 @@ func function(t testing.TB, h *native.Host, name string) *native.Function {
 //
 //   - runtime.cgocall, runtime.asmcgocall, runtime.load_g, _cgo_topofstack and crosscall2 exist, with
 //     the same arguments; asmcgocall expects its callee to keep no register.
-//   - A g starts with its stack's bounds and its two guards.
+//   - A g starts with its stack's bounds and its two guards. On x86-64, g.m, g.sched and m.g0 are where the assembly says.
 //   - Arguments are assigned to registers and the stack as goConvention does, in the registers that
 //     the assembly saves; a function value points to a closure, which is passed in DX, R26 or R7.
 //   - A function's map of its locals has the form of heldMap in the assembly.
@@ -63,6 +63,9 @@ const callsSource = `#include <string.h>
 	struct pair { double x; long long n; }; struct large { long a[6]; };
 	int add(int a, int b) { return a + b; }
 	long six(long a, long b, long c, long d, long e, long f) { return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f; }
+	double eight(double w, long a, long b, double x, double y, long c, long d, double z) {
+		return w + 10 * x + 100 * y + 1000 * z + 10000 * (a + 10 * b + 100 * c + 1000 * d);
+	}
 	double mix(float a, const char *p, int n) { return a + p[n]; }
 	struct pair pair(struct pair p) { return (struct pair){p.n, p.x}; }
 	struct large large(struct large l) { l.a[0] = l.a[5]; return l; }
@@ -80,7 +83,7 @@ func TestCallsAllocateNothing(t *testing.T) {
 	h := newHost(t)
 	load(t, h, compile(t, "a.c", callsSource))
 	add, six, data := bind[func(a, b int32) (int32, error)](t, h, "add"), function(t, h, "six"), []byte{1, 2}
-	narrow := function(t, h, "add")
+	narrow, eight := function(t, h, "add"), function(t, h, "eight")
 	short, err := native.BindShort[func(float32, []byte, int32) float64](h, "mix")
 	must(t, err)
 	step, err := h.Callback(func(s float64, n int32) float64 { return s + float64(n) })
@@ -89,7 +92,12 @@ func TestCallsAllocateNothing(t *testing.T) {
 	calls := map[string]func() bool{
 		"add": func() bool { n, err := add(2, -3); return n == -1 && err == nil },
 		"Call": func() bool {
-			return six.Call(1, 1, 1, 1, 1, 2) == 27 && narrow.CallInt32(4, 6, 0) == 10 && narrow.CallShort(9, 9, 0)&0xffff == 18
+			return six.Call(1, 1, 1, 1, 1, 2) == 27 && narrow.CallInt32(4, 6, 0) == 10 && six.CallShort(1, 1, 1, 1, 2, 3) == 38
+		},
+		"CallFloats": func() bool {
+			_, x := eight.CallFloats(1, 2, 3, 4, 0.5, 6, 7, 8)
+			_, y := eight.CallShortFloats(1, 2, 3, 4, 0.5, 6, 7, 8)
+			return x == 43218760.5 && y == x
 		},
 		"short":    func() bool { return short(0.5, data, 1) == 2.5 },
 		"callback": func() bool { return sum(step, 5) == 10 },
@@ -149,11 +157,15 @@ func TestCallsUnderPressure(t *testing.T) {
 					func() bool { return bound(twice, new(n)) == 3*n },
 					func() bool { return int(fast.Call(twice, uintptr(unsafe.Pointer(new(n))), 0, 0, 0, 0)) == 3*n },
 					func() bool { return int(fast.CallInt32(twice, uintptr(unsafe.Pointer(new(n))), 0)) == 3*n },
+					func() bool {
+						result, _ := fast.CallFloats(twice, uintptr(unsafe.Pointer(new(n))), 0, 0, 0, 0, 0, 0)
+						return int(result) == 3*n
+					},
 					func() bool { return later(twice, "x"+strconv.Itoa(n), new(1)) == strconv.Itoa(n) },
 					func() bool {
 						total := uintptr(0)
 						for range 5000 {
-							total += add.CallShort(1, 0, 0) & 0xffff
+							total += add.CallShort(1, 0, 0, 0, 0, 0) & 0xffff
 						}
 						return total == 5000
 					},
@@ -219,7 +231,7 @@ func TestUnloadWaitsForEveryKindOfCall(t *testing.T) {
 			defer func() { wantError(t, recover().(error), "unloaded") }()
 			for running <- true; ; runtime.Gosched() {
 				for range 100 {
-					fast.CallShort(0, 0, 0)
+					fast.CallShort(0, 0, 0, 0, 0, 0)
 					fast.Call(0, 0, 0, 0, 0, 0)
 				}
 			}
@@ -312,6 +324,7 @@ func TestFatalErrorsNameTheirCause(t *testing.T) {
 	cases := map[string]string{
 		"fault": "native code crashed in innermost (crash.c)", "library": "probably called from library (crash.c)",
 		"jump": "return native.Raise", "freed": "callback that has been freed", "inGo": "nil pointer dereference",
+		"short": "native code crashed in innermost (crash.c)",
 	}
 	if name := os.Getenv(marker); name != "" {
 		h := newHost(t)
@@ -324,6 +337,9 @@ func TestFatalErrorsNameTheirCause(t *testing.T) {
 			void leave(void) { longjmp(target, 1); }
 			void jump(void (*f)(void)) { if (!setjmp(target)) f(); }
 			void freed(void (*f)(void)) { f(); } void inGo(void (*f)(void)) { f(); }`))
+		if name == "short" {
+			function(t, h, "fault").CallShort(0, 0, 0, 0, 0, 0)
+		}
 		leave := bind[func()](t, h, "leave")
 		callback, err := h.Callback(map[bool]func(){false: leave, true: func() { *sink.Load() = 0 }}[name == "inGo"])
 		if must(t, err); name == "freed" {
@@ -343,7 +359,8 @@ func TestFatalErrorsNameTheirCause(t *testing.T) {
 		cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
 		cmd.Env, cmd.Dir = append(os.Environ(), marker+"="+name), t.TempDir()
 		out, err := cmd.CombinedOutput()
-		if err == nil || !strings.Contains(string(out), want) || name == "inGo" && strings.Contains(string(out), "native code crashed") {
+		if err == nil || !strings.Contains(string(out), want) || name == "inGo" && strings.Contains(string(out), "native code crashed") ||
+			name == "short" && !strings.Contains(string(out), "(*Function).CallShort(") {
 			t.Errorf("%s ended with %v, and printed:\n%.1000s", name, err, out)
 		}
 	}

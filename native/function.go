@@ -4,6 +4,7 @@ package native
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"unsafe"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // A Function is a C function of a host. Its Call methods are the fastest way to call one whose
-// parameters and result are integers or pointers, and are what "tenon bind" generates. They check
+// parameters and result are integers, pointers or doubles, and are what "tenon bind" generates. They check
 // nothing, and panic with [ErrUnloaded] once the function's module is unloaded.
 type Function struct {
 	gate    *gate
@@ -100,23 +101,44 @@ func (f *Function) CallInt32(a0, a1, a2 uintptr) int32 {
 	return result
 }
 
-// CallShort is Call for a function of up to three arguments that neither blocks, nor calls back, nor runs for long; see [BindShort].
+// CallFloats is Call for a function of up to four integers or pointers and up to four doubles, in any order: each
+// kind has its own registers. Of the two results, the one of the function's kind counts.
+//
+//go:uintptrescapes
+func (f *Function) CallFloats(a0, a1, a2, a3 uintptr, x0, x1, x2, x3 float64) (uintptr, float64) {
+	var w frame
+	w.function, w.kind, w.integers[0], w.integers[1], w.integers[2], w.integers[3] = f, general, a0, a1, a2, a3
+	w.floats[0], w.floats[1], w.floats[2], w.floats[3] = math.Float64bits(x0), math.Float64bits(x1), math.Float64bits(x2), math.Float64bits(x3)
+	if cgocall(callCAddress, unsafe.Pointer(&w)); isRefused(w.function) {
+		mustCallCounted(callCAddress, &w.function)
+	}
+	return w.integers[0], math.Float64frombits(w.floats[0])
+}
+
+// CallShort is Call for a function that neither blocks, nor calls back, nor runs for long; see [BindShort].
 //
 //go:uintptrescapes
 //go:nosplit
 //go:norace
-func (f *Function) CallShort(a0, a1, a2 uintptr) uintptr {
+func (f *Function) CallShort(a0, a1, a2, a3, a4, a5 uintptr) uintptr {
 	// The goroutine cannot be stopped from this check to the end of the call, so it needs no slot: see gate.short.
 	if *(*uintptr)(unsafe.Pointer(&f.gate.current)) == 0 {
 		panic(f.unloaded())
 	}
-	w := shortFrame{f.address, a0, a1, a2}
-	asmcgocall(callShortAddress, unsafe.Pointer(&w))
-	return w.a0
+	return callShort(f.address, a0, a1, a2, a3, a4, a5)
 }
 
-// A shortFrame is the arguments of a short call, whose result takes the place of the first.
-type shortFrame struct{ function, a0, a1, a2 uintptr }
+// CallShortFloats is CallFloats for a function as in CallShort.
+//
+//go:uintptrescapes
+//go:nosplit
+//go:norace
+func (f *Function) CallShortFloats(a0, a1, a2, a3 uintptr, x0, x1, x2, x3 float64) (uintptr, float64) {
+	if *(*uintptr)(unsafe.Pointer(&f.gate.current)) == 0 {
+		panic(f.unloaded())
+	}
+	return callShortFloats(f.address, a0, a1, a2, a3, x0, x1, x2, x3)
+}
 
 func isRefused(function *Function) bool { return uintptr(unsafe.Pointer(function))&1 != 0 }
 

@@ -36,7 +36,6 @@ func callGo(function unsafe.Pointer, r *goRegisters, stack unsafe.Pointer, size 
 var (
 	callCAddress         unsafe.Pointer // void (frame *), in C's convention
 	callInt32Address     unsafe.Pointer // int32_t (int32Frame *)
-	callShortAddress     unsafe.Pointer // void (shortFrame *)
 	enterBoundAddress    uintptr        // the code of every function that Bind returns
 	enterCallbackAddress uintptr        // what every thunk jumps to
 	onSignalAddress      uintptr        // a signal handler

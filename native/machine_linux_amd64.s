@@ -6,8 +6,6 @@ GLOBL ·callCAddress(SB), NOPTR|RODATA, $8
 DATA ·callCAddress(SB)/8, $callC<>(SB)
 GLOBL ·callInt32Address(SB), NOPTR|RODATA, $8
 DATA ·callInt32Address(SB)/8, $callInt32<>(SB)
-GLOBL ·callShortAddress(SB), NOPTR|RODATA, $8
-DATA ·callShortAddress(SB)/8, $callShort<>(SB)
 GLOBL ·enterBoundAddress(SB), NOPTR|RODATA, $8
 DATA ·enterBoundAddress(SB)/8, $enterBound<>(SB)
 GLOBL ·enterCallbackAddress(SB), NOPTR|RODATA, $8
@@ -194,17 +192,57 @@ load:
 	JMP  leave
 	SELDOM
 
-// void callShort(shortFrame *)
-TEXT callShort<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
-	SUBQ $8, SP
-	MOVQ DI, BX
-	MOVQ shortFrame_a0(BX), DI
-	MOVQ shortFrame_a1(BX), SI
-	MOVQ shortFrame_a2(BX), DX
-	XORL AX, AX
-	CALL shortFrame_function(BX)
-	MOVQ AX, shortFrame_a0(BX)
-	ADDQ $8, SP
+// Offsets in the runtime's g and m.
+#define G_M 48
+#define G_SCHED_SP 56
+#define G_SCHED_PC 64
+#define M_G0 0
+
+// CALL_SHORT calls R11 on the stack of g0. It is runtime.asmcgocall for a goroutine whose stack cannot move, less
+// the three nested calls that are half of that one's time. g.sched is set for the traceback of a crash.
+#define CALL_SHORT \
+	MOVQ TLS, R12;             \
+	MOVQ 0(R12)(TLS*1), R14;   \
+	MOVQ 0(SP), AX;            \
+	MOVQ AX, G_SCHED_PC(R14);  \
+	LEAQ 8(SP), BX;            \
+	MOVQ BX, G_SCHED_SP(R14);  \
+	MOVQ G_M(R14), AX;         \
+	MOVQ M_G0(AX), AX;         \
+	MOVQ AX, 0(R12)(TLS*1);    \
+	MOVQ G_SCHED_SP(AX), AX;   \
+	ANDQ $~15, AX;             \
+	MOVQ AX, SP;               \
+	MOVL $4, AX;               \
+	CALL R11;                  \
+	MOVQ R14, 0(R12)(TLS*1);   \
+	LEAQ -8(BX), SP
+
+TEXT ·callShort(SB), NOSPLIT|NOFRAME, $0-64
+	MOVQ function+0(FP), R11
+	MOVQ a0+8(FP), DI
+	MOVQ a1+16(FP), SI
+	MOVQ a2+24(FP), DX
+	MOVQ a3+32(FP), CX
+	MOVQ a4+40(FP), R8
+	MOVQ a5+48(FP), R9
+	CALL_SHORT
+	MOVQ AX, ret+56(FP)
+	RET
+
+TEXT ·callShortFloats(SB), NOSPLIT|NOFRAME, $0-88
+	MOVQ  function+0(FP), R11
+	MOVQ  a0+8(FP), DI
+	MOVQ  a1+16(FP), SI
+	MOVQ  a2+24(FP), DX
+	MOVQ  a3+32(FP), CX
+	MOVSD x0+40(FP), X0
+	MOVSD x1+48(FP), X1
+	MOVSD x2+56(FP), X2
+	MOVSD x3+64(FP), X3
+	CALL_SHORT
+	MOVQ  AX, word+72(FP)
+	MOVSD X0, float+80(FP)
 	RET
 
 // The stack map of enterBound: one bitmap, which says that the top 34 words of the frame are pointers.

@@ -167,14 +167,22 @@ escaped:
 	WORD $0xe12fff1c        // bx ip
 
 TEXT callShort<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
-	MOVW      R0, R4
-	MOVW      R14, R8
-	ADD       $shortFrame_a0, R4, R0
-	MOVM.IA   (R0), [R0-R2]
-	MOVW      shortFrame_function(R4), R12
-	BL        (R12)
-	MOVW      R0, shortFrame_a0(R4)
-	MOVW      R8, R14
+	MOVW    R0, R4
+	MOVW    R14, R8
+	MOVD    shortFrame_x0(R4), F0
+	MOVD    shortFrame_x1(R4), F1
+	MOVD    shortFrame_x2(R4), F2
+	MOVD    shortFrame_x3(R4), F3
+	ADD     $shortFrame_a0, R4, R0
+	MOVM.IA (R0), [R0-R3, R5, R6]
+	SUB     $8, R13
+	MOVM.IA [R5, R6], (R13)
+	MOVW    shortFrame_function(R4), R12
+	BL      (R12)
+	ADD     $8, R13
+	MOVW    R0, shortFrame_a0(R4)
+	MOVD    F0, shortFrame_x0(R4)
+	MOVW    R8, R14
 	RET
 
 // The stack map of enterBound: one bitmap, which says that the top 34 words of the frame are pointers.

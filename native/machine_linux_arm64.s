@@ -176,14 +176,18 @@ escaped:
 	JMP  (R16)
 
 TEXT callShort<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
-	MOVD R0, R19
-	MOVD R30, R20
-	LDP  shortFrame_a0(R19), (R0, R1)
-	MOVD shortFrame_a2(R19), R2
-	MOVD shortFrame_function(R19), R16
-	CALL (R16)
-	MOVD R0, shortFrame_a0(R19)
-	MOVD R20, R30
+	MOVD  R0, R19
+	MOVD  R30, R20
+	FLDPD shortFrame_x0(R19), (F0, F1)
+	FLDPD shortFrame_x2(R19), (F2, F3)
+	LDP   shortFrame_a0(R19), (R0, R1)
+	LDP   shortFrame_a2(R19), (R2, R3)
+	LDP   shortFrame_a4(R19), (R4, R5)
+	MOVD  shortFrame_function(R19), R16
+	CALL  (R16)
+	MOVD  R0, shortFrame_a0(R19)
+	FMOVD F0, shortFrame_x0(R19)
+	MOVD  R20, R30
 	RET
 
 // The stack map of enterBound: one bitmap, which says that the top 34 words of the frame are pointers.

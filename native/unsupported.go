@@ -75,7 +75,15 @@ func (*Module) Unload(context.Context) error                 { return errUnsuppo
 func (*Replaceable) DropOldVersions(context.Context) error   { return errUnsupported }
 func (*Replaceable) Replace(context.Context, ...Input) error { return errUnsupported }
 
-func (*Function) Address() uintptr                      { return 0 }
-func (*Function) Call(_, _, _, _, _, _ uintptr) uintptr { panic(errUnsupported) }
-func (*Function) CallInt32(_, _, _ uintptr) int32       { panic(errUnsupported) }
-func (*Function) CallShort(_, _, _ uintptr) uintptr     { panic(errUnsupported) }
+func (*Function) Address() uintptr                           { return 0 }
+func (*Function) Call(_, _, _, _, _, _ uintptr) uintptr      { panic(errUnsupported) }
+func (*Function) CallInt32(_, _, _ uintptr) int32            { panic(errUnsupported) }
+func (*Function) CallShort(_, _, _, _, _, _ uintptr) uintptr { panic(errUnsupported) }
+
+func (*Function) CallFloats(_, _, _, _ uintptr, _, _, _, _ float64) (uintptr, float64) {
+	panic(errUnsupported)
+}
+
+func (*Function) CallShortFloats(_, _, _, _ uintptr, _, _, _, _ float64) (uintptr, float64) {
+	panic(errUnsupported)
+}

@@ -125,7 +125,7 @@ func (l *library) preamble(embeds bool, notes []string, others []*library) strin
 	for _, note := range notes {
 		fmt.Fprintf(&out, "// %s.\n", note)
 	}
-	fmt.Fprintf(&out, "\npackage %s\n\nimport (\n\"context\"\n\"errors\"\n\"runtime\"\n\"unsafe\"\n", l.options.Package)
+	fmt.Fprintf(&out, "\npackage %s\n\nimport (\n\"context\"\n\"errors\"\n\"math\"\n\"runtime\"\n\"unsafe\"\n", l.options.Package)
 	if embeds {
 		out.WriteString("_ \"embed\"\n")
 	}
@@ -210,6 +210,10 @@ func tenonBool(b bool) uintptr {
 	}
 	return 0
 }
+
+func tenonInLowHalf(x float32) float64 { return math.Float64frombits(uint64(math.Float32bits(x))) }
+
+func tenonLowHalf(x float64) float32 { return math.Float32frombits(uint32(math.Float64bits(x))) }
 
 func tenonBits(p unsafe.Pointer, offset, width int) (v uint64) {
 	for i := 0; i < width; i++ {

@@ -103,7 +103,7 @@ func (w *methodWriter) function(d cdecl.Declaration) (why string) {
 	if w.symbols = append(w.symbols, d.Symbol); matches(w.options.Errno, d.Name) {
 		errno = "syscall.Errno"
 	}
-	body := w.wordCall(index, t, s, short)
+	body := w.registerCall(index, t, s, short)
 	if body == "" || errno != "" {
 		as, arguments := "As", slices.Clone(s.names)
 		if short {
@@ -126,44 +126,86 @@ func (w *methodWriter) function(d cdecl.Declaration) (why string) {
 	return ""
 }
 
-// wordCall returns a call through a method of native.Function, or "" if the signature has more than words in it.
-func (w *methodWriter) wordCall(index int, t *cdecl.Type, s signature, short bool) string {
-	isWord := func(t *cdecl.Type) bool {
-		return t.Underlying().Kind != cdecl.Float && !isRecord(t.Underlying()) && t.Size <= int64(w.arch.PointerSize)
+// registerCall returns a call through a method of native.Function, or "" if none of those suits the signature.
+func (w *methodWriter) registerCall(index int, t *cdecl.Type, s signature, short bool) string {
+	// A float is the low half of its register, which 32-bit ARM would share with the next one.
+	fits := func(t *cdecl.Type) bool {
+		if isFloat(t) {
+			return t.Size == 8 || w.arch.PointerSize == 8
+		}
+		return !isRecord(t.Underlying()) && t.Size <= int64(w.arch.PointerSize)
 	}
-	method, count := "Call", 6
-	if short {
-		method, count = "CallShort", 3
-	} else if len(t.Fields) <= 3 && t.Elem.Size <= 4 && !isDataPointer(t.Elem) {
-		method, count = "CallInt32", 3
-	}
-	if t.Variadic || len(t.Fields) > count || !isWord(t.Elem) {
+	if t.Variadic || !fits(t.Elem) {
 		return ""
 	}
-	arguments := slices.Repeat([]string{"0"}, count)
+	var words, floats []string
 	for i, p := range t.Fields {
 		switch {
-		case !isWord(p.Type):
+		case !fits(p.Type):
 			return ""
-		case p.Type.Underlying().Kind == cdecl.Bool:
-			arguments[i] = "tenonBool(" + s.names[i] + ")"
-		case isDataPointer(p.Type):
-			arguments[i] = "uintptr(unsafe.Pointer(" + s.names[i] + "))"
+		case isFloat(p.Type):
+			floats = append(floats, toRegister(p.Type, s.names[i]))
 		default:
-			arguments[i] = "uintptr(" + s.names[i] + ")"
+			words = append(words, toRegister(p.Type, s.names[i]))
 		}
 	}
+	method, wordCount, floatCount := "Call", 6, 0
+	if short {
+		method = "CallShort"
+	}
+	if floats != nil || isFloat(t.Elem) {
+		method, wordCount, floatCount = method+"Floats", 4, 4
+	} else if !short && len(words) <= 3 && t.Elem.Size <= 4 && !isDataPointer(t.Elem) {
+		method, wordCount = "CallInt32", 3
+	}
+	if len(words) > wordCount || len(floats) > floatCount {
+		return ""
+	}
+	zeros := func(n int) []string { return slices.Repeat([]string{"0"}, n) }
+	arguments := slices.Concat(words, zeros(wordCount-len(words)), floats, zeros(floatCount-len(floats)))
 	call := fmt.Sprintf("lib.functions[%d].%s(%s)", index, method, strings.Join(arguments, ", "))
 	switch {
 	case s.result == "":
 		return call
-	case t.Elem.Underlying().Kind == cdecl.Bool:
-		return "return uint8(" + call + ") != 0"
-	case isDataPointer(t.Elem):
-		return "return (" + s.result + ")(unsafe.Pointer(native.Pointer[byte](" + call + ")))"
+	case floatCount == 0:
+		return "return " + fromRegister(t.Elem, s.result, call)
+	case isFloat(t.Elem):
+		return "_, tenonResult := " + call + "\nreturn " + fromRegister(t.Elem, s.result, "tenonResult")
 	}
-	return "return " + s.result + "(" + call + ")"
+	return "tenonResult, _ := " + call + "\nreturn " + fromRegister(t.Elem, s.result, "tenonResult")
 }
+
+// toRegister converts an argument to a uintptr or a float64.
+func toRegister(t *cdecl.Type, value string) string {
+	switch {
+	case isFloat(t) && t.Size == 4:
+		return "tenonInLowHalf(" + value + ")"
+	case isFloat(t):
+		return value
+	case t.Underlying().Kind == cdecl.Bool:
+		return "tenonBool(" + value + ")"
+	case isDataPointer(t):
+		return "uintptr(unsafe.Pointer(" + value + "))"
+	}
+	return "uintptr(" + value + ")"
+}
+
+// fromRegister converts a result to its Go type.
+func fromRegister(t *cdecl.Type, goType, value string) string {
+	switch {
+	case isFloat(t) && t.Size == 4:
+		return "tenonLowHalf(" + value + ")"
+	case isFloat(t):
+		return value
+	case t.Underlying().Kind == cdecl.Bool:
+		return "uint8(" + value + ") != 0"
+	case isDataPointer(t):
+		return "(" + goType + ")(unsafe.Pointer(native.Pointer[byte](" + value + ")))"
+	}
+	return goType + "(" + value + ")"
+}
+
+func isFloat(t *cdecl.Type) bool { return t.Underlying().Kind == cdecl.Float }
 
 func isDataPointer(t *cdecl.Type) bool {
 	u := t.Underlying()

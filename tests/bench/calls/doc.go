@@ -7,5 +7,5 @@ package calls
 //go:generate mkdir -p generated
 //go:generate cc -g -O2 -fPIC -c c/add.c -o generated/add.o
 //go:generate go tool tenon bind --embed --short add_short -o generated/add/add.go generated/add.o
-//go:generate go tool tenon bind --embed --short sqlite3_column_*,sqlite3_bind_*,sqlite3_reset -o generated/sqlite/sqlite.go sqlite3.h -l :libsqlite3.a
+//go:generate go tool tenon bind --embed --short sqlite3_column_*,sqlite3_bind_* -o generated/sqlite/sqlite.go sqlite3.h -l :libsqlite3.a
 //go:generate go tool tenon bind --embed -o generated/plain/plain.go sqlite3.h -l :libsqlite3.a

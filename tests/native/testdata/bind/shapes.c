@@ -13,6 +13,9 @@ int shapes_add(int a, int b) { return a + b + shapes_counter - 3; }
 int shapes_short_add(int a, int b) { return a + b; }
 long shapes_seven(long a, long b, long c, long d, long e, long f, long g) { return a + b + c + d + e + 10 * f + 100 * g; }
 int64_t shapes_narrow(signed char type, unsigned short range, bool func) { return type + range + func; }
+float shapes_scale(float x, int n, double y, float z) { return x * n + y - z; }
+double shapes_short_scale(int n, double x) { return n * x; }
+long shapes_round(double x) { return x + 0.5; }
 bool shapes_is_null(const void *p) { return !p; }
 point shapes_swap(point p) { return (point){p.y, p.x}; }
 union number shapes_double(union number n) { return (union number){.d = 2 * n.d}; }
