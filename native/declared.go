@@ -77,7 +77,7 @@ func (b *binding) checkAgainst(c *cdecl.Type) error {
 		return errors.New("it is variadic in C, so its parameters must end with ...any")
 	case !c.Variadic && b.variadic != nil:
 		return errors.New("it is not variadic in C")
-	case given < declared || given > declared && !c.Variadic:
+	case given < declared || given > declared && !c.Variadic && b.name != "main": // main may ignore argc and argv
 		return fmt.Errorf("it has %d parameters in C, and %d in Go", declared, given)
 	}
 	for i, p := range c.Fields {

@@ -14,7 +14,7 @@ import (
 const declaredSource = `struct point { float x, y; }; struct large { long a[4]; }; enum mode { OFF, ON };
 	int add(int a, int b) { return a + b; }
 	double scale(float x, const char *text, enum mode m) { return x * *text * m; }
-	void nothing(void) {}
+	void nothing(void) {} int main(void) { return 0; }
 	int count(const char *format, ...) { return *format; }
 	float length(struct point p) { return p.x + p.y; }
 	struct large make(void) { return (struct large){{1}}; }`
@@ -38,6 +38,7 @@ func TestBindChecksAgainstDebugInfo(t *testing.T) {
 		bind[func(float32, []byte, uint32) float64](t, h, "scale")
 		bind[func(float32, uintptr, int32) float64](t, h, "scale")
 		bind[func(unsafe.Pointer, int32, ...any) int32](t, h, "count")
+		bind[func(int32, []*byte) int32](t, h, "main")
 		bind[func() error](t, h, "nothing")
 		if runtime.GOARCH != "arm" {
 			wantError(t, second(native.Bind[func(struct{ X, Y int32 }) float32](h, "length")), "struct point", "other registers")

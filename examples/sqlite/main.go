@@ -1,5 +1,3 @@
-//go:build linux && (amd64 || arm64 || arm)
-
 // Sqlite is an SQL shell that carries SQLite's static library and links it when it starts. It is
 // built without cgo, and runs where there is neither a compiler nor SQLite.
 //
@@ -16,23 +14,19 @@ import (
 	"log"
 	"os"
 	"strings"
-	"unsafe"
 
 	"github.com/tenon/tenon/native"
 )
 
+//go:generate go run github.com/tenon/tenon/cmd/tenon bind -o bindings.go sqlite3.h -l :libsqlite3.a --only sqlite3_open,sqlite3_prepare_v2,sqlite3_step,sqlite3_finalize,sqlite3_errmsg,sqlite3_column_count,sqlite3_column_text,SQLITE_OK,SQLITE_ROW --short sqlite3_column_*
 //go:generate sh -c "cp $(cc -print-file-name=libsqlite3.a) lib/"
 //go:embed all:lib
 var embedded embed.FS
 
 type shell struct {
-	host   *native.Host
-	plugin *native.Replaceable
-	db     uintptr
-
-	exec     func(db uintptr, sql string, callback, argument, message uintptr) (int32, error)
-	errmsg   func(db uintptr) string
-	printRow uintptr
+	*Library // from bindings.go
+	db       *Sqlite3
+	plugin   *native.Replaceable
 }
 
 func main() {
@@ -53,7 +47,7 @@ func main() {
 			fmt.Println("error:", err)
 		}
 	}
-	if err := errors.Join(lines.Err(), s.host.Close()); err != nil {
+	if err := errors.Join(lines.Err(), s.Close()); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -64,46 +58,34 @@ func start(ctx context.Context) (s *shell, err error) {
 		return nil, errors.New("this program was built without SQLite; run go generate first")
 	}
 	s = &shell{}
-	if s.host, err = native.NewHost(native.Options{}); err != nil {
+	if s.Library, err = Load(ctx, native.Bytes("libsqlite3.a", archive)); err != nil {
 		return nil, err
 	}
-	if _, err := s.host.Load(ctx, native.Bytes("libsqlite3.a", archive)); err != nil {
-		return nil, err
-	}
-	open, errOpen := native.Bind[func(name string, db *uintptr) int32](s.host, "sqlite3_open")
-	if err := errors.Join(errOpen, bind(s.host, "sqlite3_exec", &s.exec), bind(s.host, "sqlite3_errmsg", &s.errmsg)); err != nil {
-		return nil, err
-	}
-	if s.printRow, err = s.host.Callback(printRow); err != nil {
-		return nil, err
-	}
-	var db uintptr
-	if open(":memory:", &db) != 0 {
-		return nil, errors.New(s.errmsg(db))
-	}
-	s.db = db
-	return s, nil
+	return s, s.check(s.Sqlite3_open(native.CString(":memory:"), &s.db))
 }
 
-func bind[F any](host *native.Host, name string, function *F) (err error) {
-	*function, err = native.Bind[F](host, name)
-	return err
-}
-
-// printRow is called by SQLite.
-func printRow(_ uintptr, count int32, values, _ *unsafe.Pointer) int32 {
-	var row []string
-	for _, value := range unsafe.Slice(values, count) {
-		row = append(row, native.String(value))
+func (s *shell) check(status int32) error {
+	if status != SQLITE_OK {
+		return errors.New(native.GoString(s.Sqlite3_errmsg(s.db)))
 	}
-	fmt.Println(strings.Join(row, "|"))
-	return 0
+	return nil
 }
 
-func (s *shell) query(sql string) error {
-	status, err := s.exec(s.db, sql, s.printRow, 0, 0)
-	if status != 0 {
-		return errors.New(s.errmsg(s.db))
+// query runs each statement of a line, and prints its rows.
+func (s *shell) query(sql string) (err error) {
+	for rest := native.CString(sql); err == nil && *rest != 0; {
+		var statement *Sqlite3_stmt
+		if err = s.check(s.Sqlite3_prepare_v2(s.db, rest, -1, &statement, &rest)); statement == nil {
+			continue // an error, or only a comment
+		}
+		for s.Sqlite3_step(statement) == SQLITE_ROW {
+			row := make([]string, s.Sqlite3_column_count(statement))
+			for i := range row {
+				row[i] = native.GoString(s.Sqlite3_column_text(statement, int32(i)))
+			}
+			fmt.Println(strings.Join(row, "|"))
+		}
+		err = s.check(s.Sqlite3_finalize(statement))
 	}
 	return err
 }
@@ -112,12 +94,12 @@ func (s *shell) load(ctx context.Context, path string) (err error) {
 	if s.plugin != nil {
 		return s.plugin.Replace(ctx, native.File(path))
 	}
-	if s.plugin, err = s.host.LoadReplaceable(ctx, native.File(path)); err != nil {
+	if s.plugin, err = s.Host.LoadReplaceable(ctx, native.File(path)); err != nil {
 		return err
 	}
-	add, err := native.Bind[func(db uintptr) int32](s.host, "add_functions")
-	if err == nil && add(s.db) != 0 {
-		return errors.New(s.errmsg(s.db))
+	add, err := native.Bind[func(db *Sqlite3) int32](s.Host, "add_functions")
+	if err != nil {
+		return err
 	}
-	return err
+	return s.check(add(s.db))
 }

@@ -1,9 +1,14 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/tenon/tenon/tests/internal/linkcorpus"
 )
@@ -56,3 +61,38 @@ var runSuite = suite{"run", "link and run, whole process, against llvm-jitlink-2
 	}
 	return rows, err
 }}
+
+// executableSuite times writing each x86-64 program of the corpus. The peer gets the arguments that gcc would give it.
+func executableSuite(name string, peer ...string) suite {
+	return suite{name, "write a dynamic executable, against " + strings.Join(peer, " "), func(b *bench) (rows []row, err error) {
+		cases, err := linkcorpus.Build()
+		for _, c := range cases {
+			if c.Arch != "x86_64" {
+				continue
+			}
+			r := row{name: strings.Replace(c.Name, ".x86_64", "", 1), tenon: []string{b.tenon, "compile", "-o", b.output("tenon-program")}}
+			operands := slices.Clone(c.Inputs)
+			for _, library := range c.Libraries {
+				operands = append(operands, "-l:"+library)
+			}
+			arguments, err := linkerArguments(append([]string{"-no-pie", "-Wl,--gc-sections", "-o", b.output("peer-program")}, operands...))
+			if err != nil {
+				return nil, err
+			}
+			r.tenon, r.peer = append(r.tenon, operands...), slices.Concat(peer, arguments)
+			rows = append(rows, r)
+		}
+		return rows, err
+	}}
+}
+
+// linkerArguments asks gcc for the command line of a link, and leaves out what Tenon does not do: LTO's plugin and the build ID.
+func linkerArguments(driverArguments []string) ([]string, error) {
+	out, err := exec.Command("gcc", append([]string{"-###", "-fno-use-linker-plugin"}, driverArguments...)...).CombinedOutput()
+	for line := range strings.Lines(string(out)) {
+		if words, _ := shellquote.Split(line); len(words) > 0 && filepath.Base(words[0]) == "collect2" {
+			return slices.DeleteFunc(words[1:], func(word string) bool { return word == "--build-id" }), nil
+		}
+	}
+	return nil, errors.Join(err, fmt.Errorf("gcc names no linker:\n%s", out))
+}

@@ -36,6 +36,8 @@ var suites = []suite{
 	allocSuite,
 	linkSuite,
 	runSuite,
+	executableSuite("link-lld", "ld.lld-22"),
+	executableSuite("link-mold", "mold"),
 	loopSuite,
 	coldSuite,
 }

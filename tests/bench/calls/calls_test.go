@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/native"
+	"github.com/tenon/tenon/sandbox"
 	"github.com/tenon/tenon/tests/bench/calls/generated/add"
 )
 
@@ -17,11 +20,19 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func startSandbox(b *testing.B) *sandbox.Instance {
+	const source = "define i32 @add(i32 %a, i32 %b) { %sum = add i32 %a, %b ret i32 %sum }"
+	m, _, err := tenon.Load("add.ll", []byte(source), tenon.Options{})
+	wasm := must(tenon.CompileWasm([]*ir.Module{must(m, err)}, tenon.WasmOptions{Exports: []string{"add"}}))
+	return must(must(sandbox.Compile(b.Context(), wasm)).Start(b.Context(), sandbox.Options{}))
+}
+
 func BenchmarkAdd(b *testing.B) {
 	lib := must(add.Load(b.Context()))
 	bound := must(native.Bind[func(a, b int32) int32](lib.Host, "add"))
 	boundShort := must(native.BindShort[func(a, b int32) int32](lib.Host, "add"))
 	callback := must(add.NewAdder(lib, func(a, b int32) int32 { return a + b }))
+	ctx, instance := b.Context(), startSandbox(b)
 	time.Sleep(100 * time.Millisecond) // in its first moments a process fences each call
 	takeTurns(b, 2000,
 		contender{"cgo", func(n int) {
@@ -47,6 +58,11 @@ func BenchmarkAdd(b *testing.B) {
 		contender{"BindShort", func(n int) {
 			for range n {
 				boundShort(1, 2)
+			}
+		}},
+		contender{"sandbox", func(n int) {
+			for range n {
+				must(instance.Call(ctx, "add", 1, 2))
 			}
 		}},
 		contender{"cgo-callback", func(n int) { cgoRepeat(n) }},

@@ -9,7 +9,7 @@ import (
 	"github.com/tenon/tenon/tests/bench/calls/generated/sqlite"
 )
 
-// Package sqlite has the short calls that the guide declares, and package plain none. The code is
+// Package sqlite declares the accessors short, as the guide does, and package plain none. The code is
 // written out for each, since an interface between them would add to every call.
 
 var nativeName = native.CString(name)
