@@ -254,10 +254,23 @@ func (l *Library) generate(ctx context.Context, match func() ([]Reference, []Gen
 		if unknown == nil {
 			break
 		}
-		if err := generator(ctx, l, unknown); err != nil {
+		if err := generator(ctx, l, distinct(unknown)); err != nil {
 			return err
 		}
 		unknown, _ = match()
 	}
 	return nil
+}
+
+// distinct leaves one reference for each name, which is weak only if all were.
+func distinct(references []Reference) []Reference {
+	index, kept := make(map[string]int, len(references)), references[:0]
+	for _, r := range references {
+		if i, seen := index[r.Name]; seen {
+			kept[i].Weak = kept[i].Weak && r.Weak
+		} else {
+			index[r.Name], kept = len(kept), append(kept, r)
+		}
+	}
+	return kept
 }

@@ -168,6 +168,9 @@ func TestSharedLibrariesAndHelpers(t *testing.T) {
 		volatile double x = 1; volatile long long wide = 1LL << 40; int atom;
 		int sum(void) { return old_length("four") + (int)(10 * sin(x)) + wide / (wide >> 1) + __builtin_popcountll(wide) + __sync_add_and_fetch(&atom, 100); }`))
 	equal(t, callInt(t, h, "sum"), 4+8+2+1+100)
+	twice, err := h.Functions("cbrt", "cbrt")
+	must(t, err)
+	equal(t, twice[0].Address(), twice[1].Address())
 	wantError(t, second(h.Load(t.Context(), compile(t, "b.c", "void __aarch64_unheard_of(void); void f(void) { __aarch64_unheard_of(); }"))), "add libgcc.a")
 }
 

@@ -61,6 +61,9 @@ func (l *library) write(embedded []File, others []*library) (source []byte, note
 			return nil, nil, fmt.Errorf("the pattern %q matches nothing that is bound for %s", pattern, l.arch.Name)
 		}
 	}
+	if len(chosen.only) == 0 && !slices.ContainsFunc(declarations, func(d cdecl.Declaration) bool { return chosen.includes(d.Name) }) {
+		return nil, nil, fmt.Errorf("every name starts with two underscores, as %s does; choose those to bind with --only", plain(declarations[0].Name))
+	}
 	w.finish()
 
 	var body strings.Builder
@@ -102,7 +105,7 @@ func (l *library) addTypesAndMacros(w *typeWriter, u *cdecl.Unit, chosen *select
 			w.spell(t, "")
 		}
 	}
-	macros := cpp.NewScope(u, int64(l.arch.PointerSize), l.goarch == "amd64")
+	macros := l.macros(u)
 	for _, m := range u.Macros {
 		if name := cpp.NameOf(m); l.options.isOwn(m.File) && !strings.HasPrefix(name, "_") {
 			if v, ok := macros.Evaluate(name); ok && chosen.includes(name) {

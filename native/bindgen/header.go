@@ -260,7 +260,14 @@ func (options *Options) isOwn(file string) bool {
 	if strings.Contains(first, "-linux-") {
 		first, _, _ = strings.Cut(rest, "/")
 	}
-	return !strings.Contains(systemHeaders, " "+strings.TrimSuffix(first, ".h")+" ")
+	// glibc's own headers, such as math.h and fcntl.h, have most of their text in these folders.
+	isPart := first == "bits" || strings.HasPrefix(first, "asm")
+	return !isSystemHeader(first) || isPart && slices.ContainsFunc(options.Headers, isSystemHeader)
+}
+
+func isSystemHeader(name string) bool {
+	first, _, _ := strings.Cut(name, "/")
+	return strings.Contains(systemHeaders, " "+strings.TrimSuffix(first, ".h")+" ")
 }
 
 // systemHeaders are the headers and folders of ISO C, POSIX, glibc and Linux.

@@ -14,6 +14,7 @@ import (
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 	"github.com/tenon/tenon/linker/libpath"
+	"github.com/tenon/tenon/native/bindgen/internal/cpp"
 	"github.com/tenon/tenon/native/cdecl"
 	"github.com/tenon/tenon/native/driver"
 )
@@ -173,8 +174,36 @@ func (l *library) declarations() []cdecl.Declaration {
 			}
 		}
 	}
+	all = append(all, l.aliases(all)...)
 	slices.SortStableFunc(all, func(a, b cdecl.Declaration) int { return strings.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(all, func(a, b cdecl.Declaration) bool { return a.Name == b.Name })
+}
+
+// aliases returns declarations under the names that the library's macros give them, which are
+// often the only ones in its manual:
+//
+//	#define mpz_add __gmpz_add
+func (l *library) aliases(declarations []cdecl.Declaration) (aliases []cdecl.Declaration) {
+	byName := map[string]cdecl.Declaration{}
+	for _, d := range slices.Backward(declarations) {
+		byName[d.Name] = d
+	}
+	for _, u := range l.units {
+		macros := l.macros(u)
+		for _, m := range u.Macros {
+			if name := cpp.NameOf(m); l.options.isOwn(m.File) {
+				if d, ok := byName[macros.Alias(name)]; ok {
+					d.Name = name
+					aliases = append(aliases, d)
+				}
+			}
+		}
+	}
+	return aliases
+}
+
+func (l *library) macros(u *cdecl.Unit) *cpp.Scope {
+	return cpp.NewScope(u, int64(l.arch.PointerSize), l.goarch == "amd64")
 }
 
 // embed returns the code as files in a folder.

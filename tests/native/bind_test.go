@@ -94,6 +94,7 @@ func TestBindRealLibraries(t *testing.T) {
 		{"sqlite", "libsqlite3-dev", "sqlite3.h -l:libsqlite3.a --embed"},
 		{"zstd", "libzstd-dev", "zstd.h -l zstd"},
 		{"lua", "liblua5.4-dev", "lua5.4/lua.h lua5.4/lauxlib.h lua5.4/lualib.h -l:liblua5.4.a --embed"},
+		{"libc", "libc6-dev", "math.h fcntl.h -l m -l c --only frexp,O_WRONLY"},
 		{"yaml", "libyaml-dev", "yaml.h -l:libyaml.a --embed"},
 	} {
 		arguments := strings.Fields(library.arguments)
@@ -115,6 +116,7 @@ func TestBindSaysWhatIsWrong(t *testing.T) {
 	}
 	bind(here.compile(t, "a.c", source)).want(t, 1, "", "compile it with -g, or name its header")
 	bind(here.compile(t, "a.c", source, "-g1")).want(t, 1, "", "compile it with -g")
+	bind(here.compile(t, "a.c", "void __f(void) {}", "-g")).want(t, 1, "", "two underscores, as __f does")
 	bind(described, "--short", "sub").want(t, 1, "", `"sub" matches nothing`)
 	bind(described, "no-such.h").want(t, 1, "", "no-such.h")
 	bind(bindFile("shapes.h")).want(t, 1, "", "-l")

@@ -17,6 +17,15 @@ func (s *Scope) Evaluate(name string) (Value, bool) {
 	return v, ok && !p.failed && len(p.tokens) == 0 && v.kind != cdecl.Void
 }
 
+// Alias returns the one token that a macro expands to, or "".
+func (s *Scope) Alias(name string) string {
+	s.budget = maxTokens
+	if tokens, _ := s.expand(nil, []string{name}, 0); len(tokens) == 1 {
+		return tokens[0]
+	}
+	return ""
+}
+
 type parser struct {
 	*Scope
 	tokens []string

@@ -32,6 +32,7 @@ int shapes_each(int (*visit)(int n, void *context), void *context) { return visi
 const struct table *shapes_table(void) { static const struct table t = {negate}; return &t; }
 int shapes_fail(int code) { errno = code; return -1; }
 long double shapes_extended(long double x) { return x; }
+int shapes_aliased(void) { return 3; }
 int shapes_renamed(void) { return 2; }
 
 int shapes_sum(int count, ...) {

@@ -68,5 +68,8 @@ int shapes_sum(int count, ...);
 int shapes_fail(int code);
 long double shapes_extended(long double x);
 int shapes_renamed(void) __asm__("shapes_renamed_v2");
+#define VERSIONED(name) __##name##_3
+#define shapes_aliased VERSIONED(shapes_aliased)
+int shapes_aliased(void);
 int shapes_missing(void);
 static inline int shapes_inline(void) { return 1; }

@@ -54,6 +54,7 @@ func TestCalls(t *testing.T) {
 	equal(t, lib.Shapes_read(lib.Shapes_open()), 11)
 	equal(t, lib.Shapes_sum(3, 1.0, float32(2), 3.0), 6)
 	equal(t, lib.Shapes_renamed(), 2)
+	equal(t, lib.Shapes_aliased(), 3)
 	result, errno := lib.Shapes_fail(int32(syscall.EBUSY))
 	equal(t, result, -1)
 	equal(t, errno, syscall.EBUSY)

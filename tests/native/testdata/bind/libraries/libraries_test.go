@@ -1,4 +1,4 @@
-// Package libraries uses the bindings of four real libraries, which are generated into the folders beside this one.
+// Package libraries uses the bindings of five real libraries, which are generated into the folders beside this one.
 package libraries
 
 import (
@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"example/libc"
 	"example/lua"
 	"example/sqlite"
 	"example/yaml"
@@ -43,6 +44,14 @@ func TestSQLite(t *testing.T) {
 	}
 	if got := native.GoString(lib.Sqlite3_column_text(statement, 0)); got != "2.5 left" || native.GoString(lib.Sqlite3_libversion()) != sqlite.SQLITE_VERSION {
 		t.Error("got", got)
+	}
+}
+
+func TestTheCLibrary(t *testing.T) {
+	lib, exponent := must(libc.Load(t.Context())), int32(0)
+	defer lib.Close()
+	if fraction := lib.Frexp(24, &exponent); fraction != 0.75 || exponent != 5 || libc.O_WRONLY != 1 {
+		t.Error("got", fraction, exponent)
 	}
 }
 
