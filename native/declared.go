@@ -88,12 +88,12 @@ func (b *binding) checkAgainst(c *cdecl.Type) error {
 	switch result := c.Elem.Underlying(); {
 	case b.cResult != nil && result.Kind == cdecl.Void:
 		return errors.New("it returns nothing in C")
+	case isReturnedInMemory(result) && (b.cResult == nil || runtime.GOARCH == "arm"):
+		return fmt.Errorf("it returns %s through memory that the caller provides, so the result cannot be left out or be a number", cName(c.Elem))
 	case b.cResult != nil:
 		if why := mismatch(b.cResult, c.Elem); why != "" {
 			return errors.New("the result " + why)
 		}
-	case result.Size > 0 && cRegisters(result) == nil:
-		return fmt.Errorf("it returns %s through memory that the caller provides, so the result cannot be left out", cName(c.Elem))
 	}
 	return nil
 }
@@ -124,6 +124,14 @@ func cRegisters(c *cdecl.Type) []cdecl.Scalar {
 		return cdecl.Registers(runtime.GOARCH, c.Size, c.Scalars())
 	}
 	return c.Scalars()
+}
+
+func isReturnedInMemory(c *cdecl.Type) bool {
+	registers := cRegisters(c)
+	if runtime.GOARCH == "arm" && registers != nil && (c.Kind == cdecl.Struct || c.Kind == cdecl.Union) {
+		return c.Size > 4 && !registers[0].Float
+	}
+	return c.Size > 0 && registers == nil
 }
 
 func cName(c *cdecl.Type) string {
