@@ -389,6 +389,7 @@ func TestEscapesInOptimisedJulia(t *testing.T) {
 	for body, want := range map[string]string{
 		"call void @j_other_2()": "nothing lets it escape",
 		"store ptr %a, ptr %roots, !noalias !0; call void @j_keep_1(ptr %roots)":    "passed to `keep`",
+		"%again = load ptr, ptr %slot; call void @j_keep_1(ptr %again)":             "passed to `keep`",
 		"%field = getelementptr i8, ptr %a, i64 8; call void @j_keep_1(ptr %field)": "passed to `keep`",
 	} {
 		if got := verdictOn(t, strings.Replace(module, "BODY", body, 1)); !strings.HasPrefix(got, "heap: "+want) {

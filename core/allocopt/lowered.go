@@ -15,6 +15,13 @@ type loweredDescriber struct {
 	*describer
 	*function
 	sites map[ir.Inst]*site
+	loads map[stackSlot][]ir.Inst // filled on first use
+}
+
+// A stackSlot is an offset in an alloca.
+type stackSlot struct {
+	alloca ir.Value
+	offset int64
 }
 
 // appendCalls adds the calls that are not sites of a pass, but allocate or may.
@@ -67,7 +74,6 @@ func unknownCallText(f *ir.Function, call ir.Inst) string {
 }
 
 // describe gives a site its reason, and returns the address of its type if it comes across that.
-
 func (d *loweredDescriber) describe(s *site) (address uint64) {
 	f := d.f
 	s.path, s.reason = []Step{{s.call, "allocated"}}, "allocated by "+calleeText(f, s.call)
@@ -76,17 +82,18 @@ func (d *loweredDescriber) describe(s *site) (address uint64) {
 	}
 	flow := d.describer.walker.Walk(f, s.call.Value())
 	address = typeAddress(f, s.call, flow)
-	d.work -= len(flow.Pointers) + len(flow.Uses)
-	var best *analysis.PointerUse
-	bestScore, escaping := 0, map[ir.Block]bool{}
-	for n := range flow.Uses {
-		score := d.score(&flow.Uses[n])
-		if score > 0 {
-			escaping[f.BlockOf(flow.Uses[n].User)] = true
+	best, escaping := d.bestEscape(flow)
+	direct := best != nil
+	var loads []ir.Inst
+	if !direct {
+		loads = d.reloads(flow)
+	}
+	for best == nil && len(loads) > 0 {
+		if d.work < 0 {
+			return address
 		}
-		if score > bestScore || score == bestScore && score > 0 && flow.Uses[n].User < best.User {
-			best, bestScore = &flow.Uses[n], score
-		}
+		flow = d.describer.walker.Walk(f, grow.Pop(&loads).Value())
+		best, _ = d.bestEscape(flow)
 	}
 	if best == nil {
 		s.reason = "nothing lets it escape, but Julia does not remove this kind of allocation"
@@ -100,10 +107,26 @@ func (d *loweredDescriber) describe(s *site) (address uint64) {
 		}
 	}
 	d.trace(f, s, flow, best.Use, escapes, holder)
-	if d.returnsWithout(f.BlockOf(s.call), escaping) {
+	if direct && d.returnsWithout(f.BlockOf(s.call), escaping) {
 		s.reason += "; some paths return without that, and need not allocate"
 	}
 	return address
+}
+
+// bestEscape returns the use that explains an allocation best, or nil, and the blocks of all its escapes.
+func (d *loweredDescriber) bestEscape(flow *analysis.PointerFlow) (best *analysis.PointerUse, escaping map[ir.Block]bool) {
+	d.work -= len(flow.Pointers) + len(flow.Uses)
+	bestScore, escaping := 0, map[ir.Block]bool{}
+	for n := range flow.Uses {
+		score := d.score(&flow.Uses[n])
+		if score > 0 {
+			escaping[d.f.BlockOf(flow.Uses[n].User)] = true
+		}
+		if score > bestScore || score == bestScore && score > 0 && flow.Uses[n].User < best.User {
+			best, bestScore = &flow.Uses[n], score
+		}
+	}
+	return best, escaping
 }
 
 // returnsWithout reports whether a path leads from a block to a return past none of some blocks, to which it adds.
@@ -136,6 +159,37 @@ func (d *loweredDescriber) score(use *analysis.PointerUse) int {
 		return 2
 	}
 	return 3
+}
+
+// reloads returns the loads of the stack slots that an object is stored in. A variable that lives in the
+// GC frame is written as a root is, but unlike a root it is read again:
+//
+//	store ptr %tuple, ptr %xs
+//	%again = load ptr, ptr %xs
+func (d *loweredDescriber) reloads(flow *analysis.PointerFlow) (loads []ir.Inst) {
+	f := d.f
+	slotOf := func(pointer ir.Value) stackSlot {
+		base, offset, _ := analysis.StripOffsets(f, pointer)
+		return stackSlot{base, offset}
+	}
+	if d.loads == nil {
+		d.loads = map[stackSlot][]ir.Inst{}
+		for i := range f.AllInsts() {
+			if f.Op(i) != ir.OpLoad {
+				continue
+			}
+			if slot := slotOf(f.Operand(i, 0)); f.Op(slot.alloca.Inst()) == ir.OpAlloca {
+				d.loads[slot] = append(d.loads[slot], i)
+			}
+		}
+	}
+	for _, use := range flow.Uses {
+		if f.Op(use.User) == ir.OpStore && use.Operand == 0 && d.work >= 0 {
+			found := d.loads[slotOf(f.Operand(use.User, 1))]
+			loads, d.work = append(loads, found...), d.work-len(found)
+		}
+	}
+	return loads
 }
 
 // isRootingStore reports whether a store only shows the collector that an object is live. It goes to

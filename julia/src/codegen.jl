@@ -23,6 +23,18 @@ function instance_of(@nospecialize(signature), world::UInt)::MethodInstance
     CC.specialize_method(found)
 end
 
+"""
+What Julia compiles for a call that is not inlined. It does not specialise a method on a function, a type
+or variable arguments that the method only passes on, so `f(g) = h(g)` becomes `f(::Function)`.
+"""
+function as_compiled(instance::MethodInstance)::MethodInstance
+    method = instance.def::Method
+    widened = CC.get_compileable_sig(method, instance.specTypes, instance.sparam_vals)
+    widened === nothing && return instance
+    _, parameters = ccall(:jl_type_intersection_with_env, Any, (Any, Any), widened, method.sig)
+    CC.specialize_method(method, widened, parameters)
+end
+
 instance_of(target::MethodInstance) = target
 instance_of(target::CodeInstance) = target.def isa MethodInstance ? target.def : target.def.def
 

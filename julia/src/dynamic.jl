@@ -38,7 +38,11 @@ end
 "A value of the typed IR in the user's terms."
 function describe_value(body::Body, @nospecialize(value), depth::Int=0)::String
     value isa GlobalRef && return "the global `$(value.name)`"
-    value isa Core.Argument && return "the argument `$(Base.method_argnames(body.instance.def)[value.n])`"
+    if value isa Core.Argument
+        # The other types of a specialised method are concrete.
+        note = type_of(body, value) in (Function, Type) ? ", on which Julia does not specialise the method," : ""
+        return "the argument `$(Base.method_argnames(body.instance.def)[value.n])`$note"
+    end
     value isa Core.SSAValue && depth < 8 || return "a value"
     definition = body.source.code[value.id]
     definition isa GlobalRef && return describe_value(body, definition)

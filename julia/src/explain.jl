@@ -5,7 +5,7 @@ function report(@nospecialize(f), @nospecialize(types))::Report
     check_version()
     signature, world = Base.signature_type(f, types), current_world()
     allocations, throwing = Allocation[], Allocation[]
-    calls = Call[Call(instance_of(signature, world), Frame[])]
+    calls = Call[Call(as_compiled(instance_of(signature, world)), Frame[])]
     # A method is listed once for each of the user's lines that calls it, not once for each path.
     seen, methods = Set{Tuple{MethodInstance,Frame}}(), Set{MethodInstance}()
     for call in calls # which grows

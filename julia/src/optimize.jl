@@ -14,7 +14,8 @@ const COMPILER_LOCK = ReentrantLock()
 function compile(@nospecialize(signature), world::UInt)::Compiled
     check_version()
     check_platform()
-    Base.isdispatchtuple(signature) || fail("the types of ", call_text(signature), " are not all concrete")
+    Base.isdispatchtuple(signature) || fail("the types of ", call_text(signature), " are not all concrete",
+        DataType in signature.parameters ? "; for an argument that is a type `T`, give `Type{T}`" : "")
     instance_of(signature, world) # fails if there is no such method
     arguments = Tuple{Int,signature.parameters...}
     body = body_of(instance_of(Tuple{Entry,arguments.parameters...}, world), world)

@@ -37,7 +37,13 @@ make(::Val{N}) where {N} = Blob{N}()
 checked(n) = n < 0 ? throw(DomainError(Job(n))) : n
 var"odd \"näme\"\\"(n) = Job(n)
 
+# Julia does not specialise these on their first arguments.
+passes_function(f, v) = sum(f, v)
+passes_type(T, n) = length(Vector{T}(undef, n))
+passes_rest(xs...) = sum(xs)
+
 const CALLS = [
+    passes_function => (abs, [1.5]), passes_type => (Int, 3), passes_rest => (1, 2, 3.0),
     pick => (true, 1.0), walk => (9,), slices => (rand(3, 3),), bcast => (rand(3), rand(3)), boxed => (1000,),
     unstable => (Any[1, 2.5],), unstable => ([1.0, 2.0],), label => (3,), outer => (3,), kw => (3,), count_words => (["a", "b"],),
     clean => ([1.0],), small => (1,), grow => (50,), bigs => (3,), glob => (2.0,), leak => (7,), twins => (false, 2), var"odd \"näme\"\\" => (1,),

@@ -2,7 +2,7 @@ include("calls.jl")
 const CALLS_FILE = joinpath(@__DIR__, "calls.jl")
 
 @testset "agrees with Profile.Allocs: $f" for (f, arguments) in CALLS
-    report = Tenon.allocations(f, map(typeof, arguments))
+    report = Tenon.allocations(f, map(Core.Typeof, arguments))
     seen = profiled_lines(CALLS_FILE, f, arguments...)
     @test isempty(seen) == (allocated(f, arguments...) == 0) == isempty(report)
     @test seen ⊆ reported_lines(CALLS_FILE, report)
@@ -12,6 +12,8 @@ end
     reasons(f, types...) = join((a.reason for a in Tenon.allocations(f, types)), '\n')
     @test occursin("passed to `keep`", reasons(leak, Int))
     @test !occursin("nothing lets it escape", reasons(boxed, Int))
+    @test occursin("`f`, on which Julia does not specialise", reasons(passes_function, typeof(abs), Vector{Float64}))
+    @test occursin("passed to a dynamic call", reasons(passes_rest, Int, Int, Float64))
     @test occursin("the global `G`", reasons(glob, Float64))
     @test occursin(r"the variable `s`.*an element of", reasons(unstable, Vector{Any}))
 end

@@ -1,7 +1,8 @@
 @testset "same result, no more bytes: $f" for (f, arguments) in CALLS[1:end-1]
-    g = Tenon.optimize(f, map(typeof, arguments))
+    g = Tenon.optimize(f, map(Core.Typeof, arguments))
     @test g(arguments...) == f(arguments...)
-    f === leak || @test allocated(g, arguments...) <= allocated(f, arguments...)
+    # `leak` grows a global, and `allocated` passes a type as a `DataType`, which makes the call of `g` dynamic.
+    f in (leak, passes_type) || @test allocated(g, arguments...) <= allocated(f, arguments...)
 end
 
 function rarely_kept(kept, n)
@@ -79,6 +80,7 @@ from_old_code(n) = fast_scaled(n)
 
 @testset "refusals" begin
     @test_throws "not all concrete" Tenon.optimize(walk, (Integer,))
+    @test_throws "give `Type{T}`" Tenon.optimize(passes_type, (DataType, Int))
     @test_throws "no one method matches" Tenon.optimize(walk, ())
     @test_throws "@cfunction" Tenon.optimize(() -> @cfunction(callback, Int, (Ptr{Cvoid},)), ())
     @test_throws "takes a call" @macroexpand @tenon x + 1 > 2 && y
