@@ -14,7 +14,7 @@ import (
 
 // A job is one feature on one input, spelled for each kind of interface.
 type job struct {
-	inputs  []string // the last is the one that counts
+	inputs  []string
 	args    []string // for the command line, less the inputs
 	method  string   // for a library: one of the npm module, or "run"
 	options map[string]any
@@ -45,6 +45,10 @@ var features = []feature{
 	{"explain frames", (*bench).coroutines, reportJob("explain frames --json", "explainFrames", peerCoro)},
 	{"explain regions", (*bench).modules, reportJob("explain regions --json", "explainRegions", "loop-extract,hotcoldsplit")},
 	{"explain allocs", (*bench).modules, reportJob("explain allocs --json", "explainAllocs", "")},
+	{"default<O1>", (*bench).unoptimisedModules, optJob("default<O1>", "default<O1>", "bitcode")},
+	{"compile", (*bench).bitcodeModules, (*bench).compileJob},
+	{"join", (*bench).bitcodeModules, (*bench).joinJob},
+	{"executable", (*bench).archives, (*bench).executableJob},
 	{"link", (*bench).archives, (*bench).linkJob},
 	{"run", (*bench).archives, (*bench).runJob},
 }
@@ -75,6 +79,23 @@ func reportJob(command, method, peerPasses string) func(*bench, string) (job, er
 			peer: peerOptOn(input, peerPasses, "-disable-output"),
 		}, nil
 	}
+}
+
+func (b *bench) compileJob(input string) (job, error) {
+	return job{
+		inputs: []string{input}, args: []string{"compile", "-c", "-o", b.output("ours")},
+		method: "compile", options: map[string]any{"object": true}, peer: llc("-O0", input, b.output("peer")),
+	}, nil
+}
+
+// joinJob joins a module with one of the C++ programs.
+func (b *bench) joinJob(input string) (job, error) {
+	other, err := b.compile([]recipe{{"tokens-library.ll", "tokens.cpp", "-std=c++20 -Dmain=tokens" + unoptimised}})
+	inputs := append(other, input)
+	return job{
+		inputs: inputs, args: []string{"opt", "-o", b.output("ours")}, method: "merge", options: map[string]any{"output": "bitcode"},
+		peer: append([]string{"llvm-link-22", "-o", b.output("peer")}, inputs...),
+	}, err
 }
 
 // extractJob extracts the first loop that can move.
@@ -128,12 +149,31 @@ func libraryAt(archive string) library {
 	return libraries[slices.IndexFunc(libraries, func(l library) bool { return l.archive == archive })]
 }
 
+func (b *bench) mainFor(l library) (string, error) {
+	return b.input("main-"+strings.ToLower(l.macro)+".o", func(path string) error {
+		return build.Command(nil, "clang-22", "-O2", "-fPIC", "-c", "-D"+l.macro, "tests/bench/testdata/libraries.c", "-o", path)
+	})
+}
+
+// executableJob writes the same program to a file. Every library is an input, as not every interface can search for one.
+func (b *bench) executableJob(archive string) (job, error) {
+	l := libraryAt(archive)
+	main, err := b.mainFor(l)
+	inputs := []string{main, archive}
+	for _, soname := range append(l.needs, "libm.so.6", "libc.so.6") {
+		inputs = append(inputs, libraryFolder+soname)
+	}
+	peer, err2 := linkerArguments(append([]string{"-no-pie", "-Wl,--gc-sections", "-o", b.output("peer")}, inputs...))
+	return job{
+		inputs: inputs, args: []string{"compile", "-o", b.output("ours")}, method: "linkExecutable", options: map[string]any{},
+		peer: append([]string{"ld.lld-22"}, peer...),
+	}, cmp.Or(err, err2)
+}
+
 // runJob links a main function with a library in memory, and runs it.
 func (b *bench) runJob(archive string) (job, error) {
 	l := libraryAt(archive)
-	main, err := b.input("main-"+strings.ToLower(l.macro)+".o", func(path string) error {
-		return build.Command(nil, "clang-22", "-O2", "-fPIC", "-c", "-D"+l.macro, "tests/bench/testdata/libraries.c", "-o", path)
-	})
+	main, err := b.mainFor(l)
 	j := job{
 		inputs: []string{main, archive}, args: []string{"run"}, method: "run", options: map[string]any{"libraries": l.needs},
 		peer: []string{peerJITLink, main, archive},

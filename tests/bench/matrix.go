@@ -15,7 +15,7 @@ import (
 
 const (
 	matrixName  = "matrix"
-	matrixTitle = "every feature through every interface, against opt-22, ld.lld-22 and llvm-jitlink-22 as processes"
+	matrixTitle = "every feature through every interface, against LLVM 22's tools as processes"
 	// matrixPatience keeps the matrix's hundreds of cells to minutes: a slow one is timed fewer times.
 	matrixPatience = 800 * time.Millisecond
 )
@@ -39,7 +39,7 @@ var columns = []column{
 	{"npm", true, []string{"run"}, nodeScript("bench/npm.js", "npm")},
 	{"wasmtime", false, []string{"run"}, wasiHost("-wasmtime")},
 	{"wazero", false, []string{"run"}, wasiHost()},
-	{"Page", true, []string{"run", "verify"}, nodeScript("browser/matrix.js", "site-build", "tests/browser/node_modules")},
+	{"Page", true, []string{"run", "verify", "compile", "merge", "linkExecutable"}, nodeScript("browser/matrix.js", "site-build", "tests/browser/node_modules")},
 }
 
 func nodeScript(script string, makeTargets ...string) func(*bench) ([]string, error) {

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,12 +16,11 @@ type rawProgram struct {
 	args      []string
 }
 
-// rawPrograms reads the folder of -inputs, which has NAME.raw.bc, NAME.O2.bc and cases.tsv. Without those there are none.
-func (b *bench) rawPrograms() (programs []rawProgram) {
+// programs reads the folder of -inputs, which has NAME.FORM.bc and cases.tsv, and returns the programs that have a form.
+func (b *bench) programs(form string) (programs []rawProgram) {
 	rows, _ := tsv.Read(filepath.Join(b.given, "cases.tsv"))
 	for _, row := range rows {
-		if raw := filepath.Join(b.given, row["name"]+".raw.bc"); exists(raw) {
-			p := rawProgram{name: row["name"], raw: raw, link: strings.Fields(row["libraries"])}
+		if p := (rawProgram{name: row["name"], raw: filepath.Join(b.given, row["name"]+".raw.bc"), link: strings.Fields(row["libraries"])}); exists(p.form(form)) {
 			for _, file := range strings.Fields(row["arguments"]) {
 				p.args = append(p.args, filepath.Join(b.given, file))
 			}
@@ -34,7 +31,7 @@ func (b *bench) rawPrograms() (programs []rawProgram) {
 }
 
 var optimiseSuite = suite{"O1-opt", "default<O1> on the raw programs in -inputs, against opt-22 -O1", func(b *bench) (rows []row, err error) {
-	for _, p := range b.rawPrograms() {
+	for _, p := range b.programs("raw") {
 		rows = append(rows, b.optRow(p.name, p.raw, "default<O1>", ".bc"))
 	}
 	return rows, nil
@@ -42,14 +39,14 @@ var optimiseSuite = suite{"O1-opt", "default<O1> on the raw programs in -inputs,
 
 var optimisedObjectSuite = suite{"O1-object", "tenon compile -O1 -c on the same, against opt-22 -O1 and then llc-22 -O1", func(b *bench) (rows []row, err error) {
 	const peer = `opt-22 -O1 "$0" -o "$1.bc" && llc-22 -O1 -relocation-model=pic -filetype=obj "$1.bc" -o "$1"`
-	for _, p := range b.rawPrograms() {
+	for _, p := range b.programs("raw") {
 		rows = append(rows, row{p.name, []string{b.tenon, "compile", "-O1", "-c", "-o", b.output("tenon.o"), p.raw}, []string{"sh", "-c", peer, p.raw, b.output("peer.o")}})
 	}
 	return rows, nil
 }}
 
 var optimisedRunSuite = suite{"O1-run", "run what tenon compile -O1 makes of the same, against clang-22 -O2's build", func(b *bench) (rows []row, err error) {
-	for _, p := range b.rawPrograms() {
+	for _, p := range b.programs("raw") {
 		ours := b.output(p.name)
 		if err := build.Command(nil, b.tenon, append([]string{"compile", "-O1", "-o", ours, p.raw}, p.link...)...); err != nil {
 			return nil, err
@@ -67,16 +64,5 @@ var optimisedRunSuite = suite{"O1-run", "run what tenon compile -O1 makes of the
 }}
 
 var optimiseScalingSuite = suite{"O1-scaling", "default<O1> on 5,000 of a shape; the peer is Tenon itself on 50,000, so 10x is linear", func(b *bench) (rows []row, err error) {
-	for _, shape := range optgen.Shapes {
-		var sides [2][]string
-		for n, size := range []int{5000, 50000} {
-			input := b.output(fmt.Sprintf("%s-%d.ll", shape.Name, size))
-			if err := os.WriteFile(input, []byte(shape.Module(size)), 0o666); err != nil {
-				return nil, err
-			}
-			sides[n] = []string{b.tenon, "opt", "-passes=default<O1>", "-disable-output", input}
-		}
-		rows = append(rows, row{shape.Name, sides[0], sides[1]})
-	}
-	return rows, nil
+	return b.scalingRows(optgen.Shapes, 5000, "opt", "-passes=default<O1>", "-disable-output")
 }}

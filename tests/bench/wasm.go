@@ -36,7 +36,7 @@ func llvmWasm(p rawProgram, form, level, output string) []string {
 // wasmRows has a row for each program in each of two forms, against llc -O0 and wasm-ld.
 func (b *bench) wasmRows(ours func(p rawProgram, form string) row) (rows []row) {
 	for _, form := range []string{"O2", "O0"} {
-		for _, p := range b.rawPrograms() {
+		for _, p := range b.programs("O2") {
 			r := ours(p, form)
 			r.name, r.peer = p.name+"."+form, llvmWasm(p, form, "-O0", b.output("peer.wasm"))
 			rows = append(rows, r)
@@ -61,7 +61,7 @@ var wasmInNodeSuite = suite{"wasm-npm", "the same by a warm call of the npm modu
 }}
 
 var wasmRunSuite = suite{"wasm-run", "run form O2 in Node, against the build of llc-22 -O2; the log has the sizes", func(b *bench) (rows []row, err error) {
-	for _, p := range b.rawPrograms() {
+	for _, p := range b.programs("O2") {
 		ours := b.output(p.name + ".wasm")
 		command := b.tenonWasm(p, "O2", ours)
 		if err := build.Command(nil, command[0], command[1:]...); err != nil {

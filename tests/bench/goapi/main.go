@@ -33,7 +33,16 @@ func call(method string, o options) (err error) {
 	case "link":
 		_, err = tenon.Link(o.LinkRequest)
 		return err
-	case "opt": // which verifies by itself
+	case "linkExecutable":
+		_, err = tenon.LinkExecutable(tenon.ExecutableRequest{Inputs: o.Inputs})
+		return err
+	case "merge":
+		sources := make([]tenon.Source, len(o.Inputs))
+		for n, input := range o.Inputs {
+			sources[n] = tenon.Source{Name: input.Name, Data: input.Data}
+		}
+		m, _, err = tenon.LoadAll(sources, tenon.Options{})
+	case "opt", "compile": // which verify by themselves
 		m, err = tenon.Read("input", data, tenon.Options{})
 	default:
 		m, _, err = tenon.Load("input", data, tenon.Options{})
@@ -42,7 +51,9 @@ func call(method string, o options) (err error) {
 		return err
 	}
 	switch method {
-	case "verify":
+	case "verify", "merge":
+	case "compile":
+		_, err = tenon.CompileObject(m, tenon.CompileOptions{})
 	case "opt":
 		_, err = tenon.Opt(m, o.Passes, tenon.OptOptions{})
 	case "extract":
