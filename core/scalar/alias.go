@@ -208,17 +208,3 @@ func (a *aliases) callMay(call ir.Inst, ways ir.Access, l *location) bool {
 	}
 	return false
 }
-
-// argAccess returns what a call with some effects may do through one of its pointer arguments.
-func (b *body) argAccess(call ir.Inst, n int, effects ir.MemoryEffects) ir.Access {
-	has := func(kind ir.AttrKind) bool { return b.f.ArgAttr(call, n, kind).Kind != ir.AttrNone }
-	switch id := b.f.CalledIntrinsic(call); {
-	case id.IsLifetimeMarker() || id.IsMemIntrinsic() && n == 0:
-		return ir.Writes
-	case id.IsMemIntrinsic() || has(ir.AttrByVal):
-		return ir.Reads
-	case has(ir.AttrReadOnly) || has(ir.AttrReadNone):
-		return effects.On(ir.ArgMem) & ir.Reads
-	}
-	return effects.On(ir.ArgMem)
-}

@@ -5,6 +5,7 @@ import (
 	"github.com/tenon/tenon/core/fold"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
+	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/core/transform"
 	"github.com/tenon/tenon/internal/grow"
 )
@@ -282,4 +283,37 @@ func alignAt(align ir.Align, offset int64) ir.Align {
 // argAlign returns the alignment that a call promises of a pointer argument.
 func (b *body) argAlign(call ir.Inst, n int) ir.Align {
 	return ir.AlignOf(max(b.f.ArgAttr(call, n, ir.AttrAlign).Int, 1))
+}
+
+// floatsAreLossy reports whether a value of a type may change on its way through a register, as a signalling NaN does in x87.
+func (b *body) floatsAreLossy(t ir.Type) bool { return t.IsFloat() && b.m.Target().Arch == target.X86 }
+
+// firstReal returns the first instruction from i on that is no debug record and no lifetime marker.
+func (b *body) firstReal(i ir.Inst) ir.Inst {
+	for b.f.Op(i).IsDebug() || b.f.Op(i) == ir.OpCall && b.f.CalledIntrinsic(i).IsLifetimeMarker() {
+		i = b.f.Next(i)
+	}
+	return i
+}
+
+// isSmall reports whether a block can be copied, and has no more than some instructions that cost anything.
+func (b *body) isSmall(block ir.Block, most int) bool {
+	f, phis := b.f, 0
+	for i := range f.Insts(block) {
+		switch op := f.Op(i); {
+		case op.IsDebug():
+		case op == ir.OpPhi:
+			phis++
+		case op == ir.OpCall && f.CalledIntrinsic(i).IsLifetimeMarker():
+			phis++
+		case most < 0 || !transform.CanDuplicate(f, i):
+			return false
+		default:
+			most--
+		}
+		if phis > maxThreadedPhis {
+			return false
+		}
+	}
+	return !f.HasAddress(block)
 }

@@ -248,16 +248,6 @@ func (c *combiner) simplifyCompare(i ir.Inst) ir.Value {
 	return c.foldIntoSelect(i)
 }
 
-// negated returns the condition that v is the negation of, or 0.
-func (b *body) negated(v ir.Value) ir.Value {
-	if b.op(v) == ir.OpXor && b.f.TypeOf(v) == ir.I1 {
-		if n, _ := b.m.IntValue(b.operand(v, 1)); n == -1 {
-			return b.operand(v, 0)
-		}
-	}
-	return 0
-}
-
 // invert makes a branch or a select use the opposite condition.
 func (c *combiner) invert(i ir.Inst, condition ir.Value) ir.Value {
 	if weights := slices.Clone(c.m.NodeOperands(c.f.Attached(i, ir.AttachProf))); len(weights) >= 3 {

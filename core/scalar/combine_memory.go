@@ -143,14 +143,6 @@ func (c *combiner) simplifyCall(i ir.Inst) ir.Value {
 	return 0
 }
 
-// isLibraryCall reports whether a direct call may be taken for one of the C library's function of that name.
-func (b *body) isLibraryCall(call ir.Inst) bool {
-	callee, attrs := b.f.CalledFunction(call), b.m.FunctionAttrs(b.f.Attrs)
-	_, none := b.m.StringAttr(attrs, "no-builtins")
-	_, notThis := b.m.StringAttr(attrs, "no-builtin-"+callee.Name())
-	return callee.IsDeclaration() && !none && !notThis && !b.f.CallHasAttr(call, ir.AttrNoBuiltin)
-}
-
 func (c *combiner) stringLength(pointer ir.Value, t ir.Type) ir.Value {
 	base, offset := fold.Address(c.m, pointer)
 	if c.width(t) == 0 || fold.LoadConstant(c.m, ir.I8, pointer) == 0 || c.m.ConstKind(c.m.GlobalOf(base).Init) != ir.ConstBytes {

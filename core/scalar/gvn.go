@@ -77,16 +77,6 @@ func (g *gvn) isConstCall(i ir.Inst) bool {
 		!g.m.HasAttr(g.m.ResultAttrs(info.Attrs), ir.AttrNoAlias) && !g.passesByValue(i)
 }
 
-// passesByValue reports whether a call copies an argument from memory, which the callee's own effects leave out.
-func (b *body) passesByValue(call ir.Inst) bool {
-	for n := range b.f.Args(call) {
-		if b.f.ArgAttr(call, n, ir.AttrByVal).Kind != ir.AttrNone {
-			return true
-		}
-	}
-	return false
-}
-
 // learnFromEdge records what the only edge into the block at hand shows.
 func (g *gvn) learnFromEdge() {
 	f, preds := g.f, g.dom.CFG.Preds(g.block)

@@ -216,18 +216,6 @@ func (c *cloner) note(i ir.Inst) {
 	}
 }
 
-// mayThrow reports whether a call may unwind.
-func (b *body) mayThrow(call ir.Inst) bool {
-	if callee := b.f.Callee(call); b.m.ConstKind(callee) == ir.ConstAsm {
-		return b.m.AsmOf(callee).Throw
-	}
-	// A front end need not declare a target's intrinsic as nounwind, and an invoke cannot call one.
-	if id := b.f.CalledIntrinsic(call); id != ir.NotIntrinsic && !id.IsKnown() {
-		return false
-	}
-	return !b.f.CallHasAttr(call, ir.AttrNoUnwind)
-}
-
 func (c *cloner) fillPhis() {
 	callee := c.callee
 	for _, phi := range c.phis {

@@ -1,9 +1,6 @@
 package scalar
 
 import (
-	"slices"
-
-	"github.com/tenon/tenon/core/fold"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/core/transform"
@@ -76,37 +73,6 @@ func (s *cfgSimplifier) foldCondition(b ir.Block) bool {
 		transform.EraseIfDead(s.f, condition)
 	}
 	return v != 0
-}
-
-// evaluate returns the constant that a value computes to in a few steps, or 0. For each value on the way,
-// ask returns the constant if it knows one, and otherwise whether to look at the operands.
-func (b *body) evaluate(v ir.Value, steps int, ask func(ir.Value) (known ir.Value, goOn bool)) ir.Value {
-	if v.IsConst() {
-		return v
-	}
-	if known, goOn := ask(v); known != 0 || !goOn {
-		return known
-	}
-	op := b.op(v)
-	if steps == 0 || !op.IsBinary() && !op.IsCast() && op != ir.OpICmp && op != ir.OpFCmp {
-		return 0
-	}
-	var storage [2]ir.Value
-	operands := append(storage[:0], b.f.Operands(v.Inst())...)
-	for n, operand := range operands {
-		if operands[n] = b.evaluate(operand, steps/2, ask); operands[n] == 0 {
-			return 0
-		}
-	}
-	return fold.InstWith(b.f, v.Inst(), slices.Clone(operands))
-}
-
-// firstReal returns the first instruction from i on that is no debug record and no lifetime marker.
-func (b *body) firstReal(i ir.Inst) ir.Inst {
-	for b.f.Op(i).IsDebug() || b.f.Op(i) == ir.OpCall && b.f.CalledIntrinsic(i).IsLifetimeMarker() {
-		i = b.f.Next(i)
-	}
-	return i
 }
 
 // isDeadEnd reports whether a block does nothing before its unreachable.

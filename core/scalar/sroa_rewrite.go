@@ -6,12 +6,8 @@ import (
 
 	"github.com/tenon/tenon/core/fold"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/core/transform"
 )
-
-// floatsAreLossy reports whether a value of a type may change on its way through a register, as a signalling NaN does in x87.
-func (b *body) floatsAreLossy(t ir.Type) bool { return t.IsFloat() && b.m.Target().Arch == target.X86 }
 
 // rewrite replaces the planned alloca with one for each piece.
 func (s *sroa) rewrite() {

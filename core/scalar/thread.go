@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/analysis"
-	"github.com/tenon/tenon/core/fold"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/core/transform"
@@ -48,28 +47,6 @@ func (t *threader) run(u *pass.Unit) (threaded int) {
 		t.duplicator.Repair(u.Analyses().DomTree())
 	}
 	return threaded
-}
-
-// isSmall reports whether a block can be copied, and has no more than some instructions that cost anything.
-func (b *body) isSmall(block ir.Block, most int) bool {
-	f, phis := b.f, 0
-	for i := range f.Insts(block) {
-		switch op := f.Op(i); {
-		case op.IsDebug():
-		case op == ir.OpPhi:
-			phis++
-		case op == ir.OpCall && f.CalledIntrinsic(i).IsLifetimeMarker():
-			phis++
-		case most < 0 || !transform.CanDuplicate(f, i):
-			return false
-		default:
-			most--
-		}
-		if phis > maxThreadedPhis {
-			return false
-		}
-	}
-	return !f.HasAddress(block)
 }
 
 // decideEdges finds the edges into a block that decide its branch.
@@ -152,17 +129,6 @@ func (t *threader) onEdge(v ir.Value, pred, b ir.Block, n int) ir.Value {
 		return 0
 	}
 	return t.implied(f.Info(condition.Inst()).Pred, holds, asked)
-}
-
-// implied returns the answer of a comparison, given that of another of the same operands, or 0.
-func (b *body) implied(known ir.Predicate, holds bool, asked ir.Predicate) ir.Value {
-	if !holds {
-		known = fold.Inverse(known)
-	}
-	if result := fold.Implies(known, asked); result || fold.Implies(known, fold.Inverse(asked)) {
-		return b.m.Bool(result)
-	}
-	return 0
 }
 
 // deciderOf returns the block whose branch leads to an edge from pred: pred itself, or the one before it if pred only jumps.
