@@ -158,6 +158,11 @@ func (c *combiner) simplifyInteger(i ir.Inst) ir.Value {
 	if isCommutative(op) && operands[0].IsConst() && !operands[1].IsConst() {
 		return c.swap(i, 0, 1)
 	}
+	if op == ir.OpSub && c.op(operands[0]) == ir.OpPtrToInt && c.op(operands[1]) == ir.OpPtrToInt {
+		if v := c.subtractPointers(i, c.operand(operands[0], 0), c.operand(operands[1], 0)); v != 0 {
+			return v
+		}
+	}
 	if v := c.applyRules(c.rules[op], i); v != 0 {
 		return v
 	}

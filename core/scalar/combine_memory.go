@@ -106,6 +106,34 @@ func (c *combiner) comparePointers(pred ir.Predicate, left, right ir.Value) ir.V
 	return 0
 }
 
+// subtractPointers finds the distance between two addresses with one base, as in the size of a std::vector.
+// The object's address is then no longer turned into an integer, which would count as an escape.
+func (c *combiner) subtractPointers(sub ir.Inst, left, right ir.Value) ir.Value {
+	f, t := c.f, c.f.Info(sub).Type
+	if f.TypeOf(left) != ir.Ptr || t != c.m.Layout().IndexType(ir.Ptr) {
+		return 0
+	}
+	x, xOffset := c.splitOffset(left)
+	y, yOffset := c.splitOffset(right)
+	bytes := c.m.Int(t, xOffset-yOffset)
+	if x == y {
+		return bytes
+	}
+	if c.op(x) != ir.OpGetElementPtr || len(f.Operands(x.Inst())) != 2 || c.operand(x, 0) != y || f.TypeOf(c.operand(x, 1)) != t {
+		return 0
+	}
+	stride := c.sizeOf(f.Info(x.Inst()).Elem).stride
+	if stride < 0 {
+		return 0
+	}
+	e := c.before(sub)
+	scale := ir.Info{Op: ir.OpMul, Type: t}
+	if f.Info(x.Inst()).Flags&ir.InBounds != 0 {
+		scale.Flags = ir.NSW
+	}
+	return e.binary(ir.OpAdd, e.emit(scale, c.operand(x, 1), c.m.Int(t, stride)), bytes)
+}
+
 // simplifyLoad loads both sides of a select between allocas, as std::min makes, so that they can be promoted.
 func (c *combiner) simplifyLoad(i ir.Inst) ir.Value {
 	pointer, info := c.f.Operand(i, 0), c.f.Info(i)

@@ -11,7 +11,7 @@ import (
 
 // An inliner visits each function after its callees, and inlines the calls that are worth it.
 // The calls that come with an inlined body were turned down there, and are not looked at again,
-// unless they have only now become direct. So a cycle of calls is unrolled at most once.
+// unless they have only now become direct, or been given an alloca. So a cycle of calls is unrolled at most once.
 type inliner struct {
 	body
 	// simplifies says that a function is cleaned up after inlining, so that its callers see its true size.
@@ -21,7 +21,7 @@ type inliner struct {
 	summaries  []summary // by the index of a function's address
 	compatible map[[2]ir.AttrSet]bool
 	calls      []ir.Inst
-	indirect   []ir.Inst
+	retries    []ir.Inst // for the next round
 
 	// Of the function at hand.
 	size, sizeLimit, stack int64
@@ -112,11 +112,11 @@ func (in *inliner) inlineAll(wanted func(ir.Inst, *ir.Function) bool) (inlined b
 	f := in.f
 	for round := 0; round < maxInlineRounds && len(in.calls) > 0; round++ {
 		count := 0
-		in.indirect = in.indirect[:0]
+		in.retries = in.retries[:0]
 		// Going backwards, each split of a block moves only what no earlier split has moved.
 		for _, call := range slices.Backward(in.calls) {
 			if callee := f.CalledFunction(call); callee == nil {
-				in.indirect = append(in.indirect, call)
+				in.retries = append(in.retries, call)
 			} else if !callee.IsDeclaration() && wanted(call, callee) && in.try(call, callee) {
 				count++
 			}
@@ -132,10 +132,10 @@ func (in *inliner) inlineAll(wanted func(ir.Inst, *ir.Function) bool) (inlined b
 			break
 		}
 		in.cleanup.run(in.u)
-		if slices.ContainsFunc(in.indirect, in.mayBecomeDirect) {
+		if slices.ContainsFunc(in.retries, in.mayBecomeDirect) {
 			in.cleanup.gvn.run(in.u)
 		}
-		in.calls = append(in.calls[:0], in.indirect...)
+		in.calls = append(in.calls[:0], in.retries...)
 		in.calls = slices.DeleteFunc(in.calls, func(call ir.Inst) bool { return f.CalledFunction(call) == nil })
 	}
 	return inlined
@@ -170,7 +170,7 @@ func (in *inliner) try(call ir.Inst, callee *ir.Function) bool {
 	s := in.summaryOf(callee)
 	in.size, in.stack = in.size+s.size, in.stack+s.stack
 	in.adoptHeader(callee, s)
-	in.indirect = in.cloner.inline(u, call, callee, in.indirect)
+	in.retries = in.cloner.inline(u, call, callee, in.retries)
 	return true
 }
 

@@ -30,16 +30,16 @@ type cloner struct {
 	throwers, pads  []ir.Inst
 	allocas, marked []ir.Inst
 	copies          []ir.Value // of arguments that are passed by value
-	indirect        []ir.Inst
+	retries         []ir.Inst
 	debug           inlinedDebugInfo
 	unwinder        unwinder
 }
 
-// inline replaces a call, and appends the indirect calls of the copy to a list. Blocks may be left unreachable.
-func (c *cloner) inline(u *pass.Unit, call ir.Inst, callee *ir.Function, indirect []ir.Inst) []ir.Inst {
+// inline replaces a call, and appends to a list those calls of the copy that deserve another look. Blocks may be left unreachable.
+func (c *cloner) inline(u *pass.Unit, call ir.Inst, callee *ir.Function, retries []ir.Inst) []ir.Inst {
 	c.open(u)
 	f := c.f
-	c.callee, c.call, c.indirect = callee, call, indirect
+	c.callee, c.call, c.retries = callee, call, retries
 	c.values, c.blocks = grow.Zeroed(c.values, callee.NumInsts()), grow.Zeroed(c.blocks, callee.NumBlocks())
 	c.onlyTo = grow.Zeroed(c.onlyTo, callee.NumBlocks())
 	c.phis, c.records, c.returns, c.throwers, c.pads = c.phis[:0], c.records[:0], c.returns[:0], c.throwers[:0], c.pads[:0]
@@ -51,7 +51,7 @@ func (c *cloner) inline(u *pass.Unit, call ir.Inst, callee *ir.Function, indirec
 	} else {
 		c.inlineBlocks()
 	}
-	return c.indirect
+	return c.retries
 }
 
 // passArguments copies what is passed by value.
@@ -189,10 +189,22 @@ func (c *cloner) copyInst(i ir.Inst, at ir.Point) {
 	if c.values[i] = made.Value(); callee.HasNames() {
 		f.SetName(made.Value(), callee.NameOf(i.Value()))
 	}
-	if info.Op.IsCall() && !operands[0].IsConst() {
-		c.indirect = append(c.indirect, made)
+	if info.Op.IsCall() && (!operands[0].IsConst() || c.gainsAlloca(i)) {
+		c.retries = append(c.retries, made)
 	}
 	c.note(made)
+}
+
+// gainsAlloca reports whether one of the callee's calls passes on an argument that turns out to be an alloca.
+func (c *cloner) gainsAlloca(call ir.Inst) bool {
+	target := c.callee.CalledFunction(call)
+	if target == nil || target.IsDeclaration() || !slices.ContainsFunc(c.callee.Args(call), func(v ir.Value) bool {
+		return v.Kind() == ir.ValueArg && c.op(c.mapped(v)) == ir.OpAlloca
+	}) {
+		return false
+	}
+	component := c.u.CallGraph().SCCOf(target)
+	return component != nil && !component.Recursive
 }
 
 // note lists a copy that needs more work once all are made.

@@ -121,3 +121,12 @@ func BenchmarkDefault(b *testing.B) {
 		})
 	}
 }
+
+func TestLocalContainersLeaveTheHeap(t *testing.T) {
+	t.Parallel()
+	m := read(t, unoptimised(t, "testdata/containers.cpp"))
+	if optimise(t, m, "default<O1>"); m.Lookup("_Znwm") != nil || m.Lookup("_Znam") != nil {
+		t.Errorf("an allocation is left:\n%s", write(t, m, tenon.Text))
+	}
+	program{module: m, link: cxxLibraries}.expect(t, "85344\n6\n5\n")
+}
