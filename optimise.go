@@ -14,8 +14,9 @@ const (
 	// split, so that their frames hold only what is left.
 	simplifyEarly = inlineEarly + ",elim-avail-extern,globaldce"
 	inlineEarly   = "coro-wrapper-attrs,globalopt,function(sroa,instcombine,simplifycfg),cgscc(inline<simplify>,function-attrs)"
-	// beforeSplit and afterSplit come around each round of coro-split.
-	beforeSplit, afterSplit = "function(gvn,dse,dce)", "cgscc(coro-elide,function-attrs)"
+	// beforeSplit and afterSplit come around each round of coro-split. sroa removes the slot in which a
+	// split coroutine keeps its frame's address for a debugger, where that would seem to escape.
+	beforeSplit, afterSplit = "function(gvn,dse,dce)", "cgscc(function(sroa),coro-elide,function-attrs)"
 	// simplifyLate works on loops and memory, in functions that have their final shape.
 	simplifyLate = "function(lower-constant-intrinsics,sroa,sccp,gvn,loop-rotate,licm,gvn,instcombine,dse,simplifycfg,dce)"
 )

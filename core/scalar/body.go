@@ -17,6 +17,8 @@ type body struct {
 	m *ir.Module
 
 	sizes []typeSize // by type
+	// helps says that the pass runs as a part of another, and leaves the remarks to that.
+	helps bool
 }
 
 // A typeSize caches the data layout's answers. Both are unknownSize unless the size is fixed and certain.
@@ -49,7 +51,7 @@ func (b *body) reachableCFG() *analysis.CFG {
 func (b *body) count(what string, n int) {
 	if n > 0 {
 		b.u.Count(what, n)
-		if b.u.ChangedInsts(); b.u.Wants(pass.Passed) {
+		if b.u.ChangedInsts(); !b.helps && b.u.Wants(pass.Passed) {
 			b.u.Remark(pass.Passed, 0, "%s: %d", what, n)
 		}
 	}

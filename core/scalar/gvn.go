@@ -23,9 +23,12 @@ type gvn struct {
 	// stack in which the older dominate the newer, so those that no longer dominate are at its top.
 	buckets, next []ir.Inst
 	facts         []fact // by instruction
-	memory        memoryWalk
-	removed       int
-	loads         int
+	// hashes are those that instructions had when they were seen. A phi's operands may change later, and
+	// whether it is found then must not depend on which hashes share a bucket.
+	hashes  []uint32
+	memory  memoryWalk
+	removed int
+	loads   int
 }
 
 // A fact says that an instruction has a constant value in the blocks that one dominates.
@@ -41,6 +44,7 @@ func (g *gvn) run(u *pass.Unit) {
 	g.dom, g.removed, g.loads = u.Analyses().DomTree(), 0, 0
 	g.buckets = grow.Zeroed(g.buckets, 1<<bits.Len(uint(g.memory.index(f))))
 	g.next, g.facts = grow.Zeroed(g.next, f.NumInsts()), grow.Zeroed(g.facts, f.NumInsts())
+	g.hashes = grow.Zeroed(g.hashes, f.NumInsts())
 	coroutine := g.isCoroutine()
 	for _, g.block = range g.dom.Preorder() {
 		g.learnFromEdge()
@@ -143,8 +147,12 @@ func (g *gvn) hash(i ir.Inst) uint32 {
 
 func (g *gvn) number(i ir.Inst) {
 	f, info, operands := g.f, g.f.Info(i), g.f.Operands(i)
-	head := g.bucket(g.hash(i))
+	g.hashes[i] = g.hash(i)
+	head := g.bucket(g.hashes[i])
 	for old := *head; old != 0; old = g.next[old] {
+		if g.hashes[old] != g.hashes[i] {
+			continue
+		}
 		oldInfo, oldOperands := f.Info(old), f.Operands(old)
 		if oldInfo.Op != info.Op || oldInfo.Type != info.Type || oldInfo.Elem != info.Elem || oldInfo.Attrs != info.Attrs {
 			continue

@@ -62,7 +62,8 @@ func (in *inliner) runUnoptimised(u *pass.Unit) {
 // begin measures the function at hand, and lists its calls.
 func (in *inliner) begin(u *pass.Unit) {
 	in.open(u)
-	f := in.f
+	f, c := in.f, &in.cleanup
+	c.sroa.helps, c.combiner.helps, c.cfg.helps, c.gvn.helps = true, true, true, true
 	in.summaries = grow.Cover(in.summaries, f.Value().Index())
 	in.summaries[f.Value().Index()] = summary{}
 	in.size, in.stack, in.personality, in.calls = 0, 0, f.Personality, in.calls[:0]

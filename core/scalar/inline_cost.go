@@ -29,7 +29,8 @@ const (
 	maxStack, maxRecursiveStack = 16 << 10, 256
 )
 
-// A summary is what the inliner needs to know of a callee's body.
+// A summary is what the inliner needs to know of a callee's body. Each goroutine has its own,
+// so it must hold nothing that can change while the body does not.
 type summary struct {
 	known       bool
 	obstacle    string // why it cannot be inlined anywhere
@@ -90,10 +91,7 @@ func (in *inliner) measure(s *summary, callee *ir.Function, i ir.Inst) {
 	case ir.OpCallBr, ir.OpIndirectBr, ir.OpCatchSwitch, ir.OpCatchPad, ir.OpCleanupPad:
 		s.obstacle = "it has a " + info.Op.String()
 	case ir.OpLandingPad:
-		// A function gets the personality of an inlined callee only once its level of the call graph is done.
-		if s.hasPads = true; callee.Personality == 0 {
-			s.obstacle = "it is in a cycle of calls with its caller"
-		}
+		s.hasPads = true
 	case ir.OpSwitch:
 		s.size += int64(len(operands) / 2)
 	case ir.OpBr:
@@ -170,6 +168,9 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 		return reason
 	}
 	switch {
+	case s.hasPads && callee.Personality == 0:
+		// A function gets the personality of an inlined callee only once its level of the call graph is done.
+		return "it is in a cycle of calls with its caller"
 	case info.Op == ir.OpInvoke && f.Op(f.Pad(f.UnwindDest(call))) != ir.OpLandingPad,
 		s.hasPads && in.personality != 0 && in.personality != callee.Personality:
 		return "the two functions handle exceptions in different ways"

@@ -132,7 +132,7 @@ func (s *sroa) collect(alloca ir.Inst) bool {
 		pointer := grow.Pop(&s.pointers)
 		for use := range s.f.Uses(pointer.value) {
 			if !s.collectUse(use, pointer.offset) {
-				if s.u.Wants(pass.Missed) {
+				if !s.helps && s.u.Wants(pass.Missed) {
 					s.u.Remark(pass.Missed, use.User, "an alloca of %d bytes stays in memory: this %s is no plain access at a constant offset", p.size, s.f.Op(use.User))
 				}
 				return false

@@ -31,10 +31,18 @@ func canBypass(f *ir.Function, b ir.Block) bool {
 			return false
 		}
 	}
-	// A loop's metadata moves to the new latch, so there must be only one, with no metadata of its own.
-	pred := f.SinglePredecessor(b)
-	return f.Attached(f.Last(b), ir.AttachLoop) == 0 ||
-		pred != 0 && f.Op(f.Last(pred)) == ir.OpBr && f.Attached(f.Last(pred), ir.AttachLoop) == 0
+	return !hasLoopProperties(f, b) || canTakeLoop(f, f.SinglePredecessor(b))
+}
+
+// hasLoopProperties reports whether a block's branch has !llvm.loop with more than the locations that debug info adds.
+func hasLoopProperties(f *ir.Function, b ir.Block) bool {
+	loop := f.Attached(f.Last(b), ir.AttachLoop)
+	return slices.ContainsFunc(f.Module.NodeOperands(loop), func(md ir.MD) bool { return md != loop && f.Module.NodeKind(md) != ir.DILocation })
+}
+
+// canTakeLoop reports whether a block, which may be 0, can have the metadata of a latch that it replaces.
+func canTakeLoop(f *ir.Function, b ir.Block) bool {
+	return b != 0 && f.Op(f.Last(b)) == ir.OpBr && !hasLoopProperties(f, b)
 }
 
 func (s *Simplifier) bypassEmptyBlocks() {
@@ -89,7 +97,7 @@ func (s *Simplifier) bypass(empty, to ir.Block) {
 			f.AddIncoming(entry.User, v, pred)
 		}
 	}
-	if loop := f.Attached(f.Last(empty), ir.AttachLoop); loop != 0 {
+	if loop := f.Attached(f.Last(empty), ir.AttachLoop); loop != 0 && canTakeLoop(f, f.SinglePredecessor(empty)) {
 		f.Attach(f.Last(preds[0]), ir.AttachLoop, loop)
 	}
 	f.ReplaceAllUses(empty.Value(), to.Value())

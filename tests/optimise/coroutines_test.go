@@ -40,7 +40,7 @@ func TestCoroutinePrograms(t *testing.T) {
 				module, pipeline = unoptimised(t, path+".cpp", "-g"), "default<O1;c++>"
 			}
 			m := read(t, module)
-			optimise(t, m, pipeline)
+			optimiseDescribed(t, m, pipeline)
 			program{module: m, link: cxxLibraries}.expect(t, string(readFile(t, expected)))
 		})
 	}
@@ -63,10 +63,10 @@ func TestRulesOfCoroutines(t *testing.T) {
 
 func TestNestedGeneratorsCostNothing(t *testing.T) {
 	t.Parallel()
-	m := read(t, unoptimised(t, "testdata/chain.cpp"))
+	m := read(t, unoptimised(t, "testdata/chain.cpp", "-g"))
 	report, err := tenon.Opt(m, "default<O1>", tenon.OptOptions{Remarks: func(kind pass.RemarkKind, name string) bool { return kind == pass.Missed && name == "coro-elide" }})
 	check(t, err)
-	if len(m.Definitions()) != 1 || strings.Contains(string(write(t, m, tenon.Text)), "alloca") || m.Lookup("_Znwm") != nil {
+	if len(m.Definitions()) != 1 || strings.Contains(string(write(t, m, tenon.Text)), "= alloca") || m.Lookup("_Znwm") != nil {
 		t.Errorf("%v\n%s", report.Remarks, write(t, m, tenon.Text))
 	}
 	program{module: m, link: cxxLibraries}.expect(t, "59431\n")

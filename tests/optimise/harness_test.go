@@ -110,3 +110,47 @@ func compile(t testing.TB, m *ir.Module) []byte {
 	check(t, err)
 	return object
 }
+
+// optimiseDescribed optimises a module that has debug info, and checks that it would get the same code without, on one core.
+func optimiseDescribed(t testing.TB, m *ir.Module, pipeline string) {
+	t.Helper()
+	plain := m.Clone()
+	plain.StripDebugInfo()
+	_, err := tenon.Opt(plain, pipeline, tenon.OptOptions{Jobs: 1})
+	check(t, err)
+	optimise(t, m, pipeline)
+	stripped := m.Clone()
+	stripped.StripDebugInfo()
+	with, without := definitions(t, stripped), definitions(t, plain)
+	if len(with) != len(without) {
+		t.Fatalf("%d functions with debug info, and %d without", len(with), len(without))
+	}
+	for n := range with {
+		if with[n] != without[n] {
+			t.Fatalf("with debug info:\n%s\nand without:\n%s", with[n], without[n])
+		}
+	}
+}
+
+// definitions returns the text of a module's functions, without local names, comments and the numbers of metadata and attributes.
+func definitions(t testing.TB, m *ir.Module) []string {
+	t.Helper()
+	for _, f := range m.Definitions() {
+		for b := range f.Blocks() {
+			f.SetName(b.Value(), "")
+			for i := range f.Insts(b) {
+				f.SetName(i.Value(), "")
+			}
+		}
+	}
+	var code strings.Builder
+	for line := range strings.SplitSeq(string(write(t, m, tenon.Text)), "\n") {
+		if strings.HasPrefix(line, " ") || strings.HasPrefix(line, "define ") || strings.Contains(line, "; preds") {
+			if end := strings.IndexAny(line, ";!#"); end >= 0 {
+				line = strings.TrimRight(line[:end], ", ")
+			}
+			code.WriteString(line + "\n")
+		}
+	}
+	return strings.Split(code.String(), "define ")
+}

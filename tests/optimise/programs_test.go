@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,6 +40,21 @@ func TestPrograms(t *testing.T) {
 			optimise(t, m, "default<O1>")
 			p := program{module: m, link: strings.Fields(row["libraries"]), args: strings.Fields(row["arguments"]), dir: *programs}
 			p.expect(t, string(readFile(t, filepath.Join(*programs, row["name"]+".expected"))))
+		})
+	}
+}
+
+func TestDebugInfoChangesNoProgram(t *testing.T) {
+	if *programs == "" {
+		t.Skip("give -programs")
+	}
+	paths, err := filepath.Glob(filepath.Join(*programs, "*.O0.bc"))
+	check(t, err)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			m := read(t, readFile(t, path))
+			allowOptimising(m)
+			optimiseDescribed(t, m, "default<O1>")
 		})
 	}
 }
@@ -97,7 +113,11 @@ func TestCsmith(t *testing.T) {
 			if t.Logf("%d programs end", len(p.args)-1); len(p.args)-1 < len(seeds)/2 {
 				t.Errorf("too few programs end:\n%s", want)
 			}
-			optimise(t, p.module, "default<O1>")
+			if slices.Contains(flags, "-g") {
+				optimiseDescribed(t, p.module, "default<O1>")
+			} else {
+				optimise(t, p.module, "default<O1>")
+			}
 			p.expect(t, want)
 		})
 	}
