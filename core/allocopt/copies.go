@@ -56,7 +56,7 @@ func isPlainSource(f *ir.Function, base ir.Value) bool {
 	return base.IsConst() && !isManaged(m, f.TypeOf(base)) || op != ir.OpNone && !isManaged(m, f.TypeOf(base))
 }
 
-// accessesPlainData reports whether the alias tag of an instruction rules out a reference in disguise.
+// accessesPlainData reports whether the alias tag of an instruction rules out a reference held as an integer.
 // Julia copies references as bytes only between immutable values.
 func accessesPlainData(f *ir.Function, i ir.Inst) bool {
 	m := f.Module

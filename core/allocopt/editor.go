@@ -90,7 +90,6 @@ func (o *editor) editRoots() {
 }
 
 // erasePreserve erases a preserve region, unless its token has other uses than its ends.
-
 func (o *editor) erasePreserve(begin ir.Inst) {
 	for use := range o.f.Uses(begin.Value()) {
 		if o.runtime.roleOf(o.f, use.User) != rolePreserveEnd {
@@ -118,7 +117,7 @@ func (o *editor) dropCall(call ir.Inst) {
 	o.dead = append(o.dead, call)
 }
 
-// clearTails takes from every call the promise that it leaves the function's stack alone.
+// clearTails removes `tail` from every call, as that says that the callee uses no alloca of its caller.
 func (o *editor) clearTails() {
 	if o.tailsCleared {
 		return
@@ -128,7 +127,6 @@ func (o *editor) clearTails() {
 }
 
 // finish makes the edits, and erases what has become dead. Instructions from firstNew on are the round's own.
-
 func (o *editor) finish(firstNew ir.Inst) {
 	f := o.f
 	o.editRoots()

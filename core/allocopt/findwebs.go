@@ -40,7 +40,7 @@ func (o *webFinder) findWebs(sites []*site) []web {
 	o.findOrigins(flow, sites)
 	variableOrigins := o.uniteVariables(accesses)
 
-	// The sites are the first origins, and the least origin of a set is its root.
+	// Sites are numbered before all other origins, and the union-find keeps the lowest number as the root of a set.
 	webs := make([]web, 0, len(sites))
 	for n := range o.origins {
 		from := &o.origins[n]
@@ -111,7 +111,7 @@ func (o *webFinder) findOrigins(flow *analysis.PointerFlow, sites []*site) {
 	}
 }
 
-// reserve cuts the lists of all the webs from three allocations, with room for what most will hold.
+// reserve gives each web its slices as parts of three shared arrays, sized so that few need to grow.
 func (o *webFinder) reserve(flow *analysis.PointerFlow, webs []web) {
 	const spare = 3 // events for each alias: its definition, and its inputs or a materialise
 	for _, p := range flow.Pointers {
@@ -180,7 +180,6 @@ func (o *webFinder) gatherEvents(flow *analysis.PointerFlow, webs []web) {
 }
 
 // kindOf returns the event that a use of a pointer is, and the reason if that is an escape.
-
 func (o *webSet) kindOf(x *function, use *analysis.PointerUse) (eventKind, obstacle) {
 	f := x.f
 	call := f.Op(use.User).IsCall()

@@ -193,7 +193,7 @@ func (o *juliaPlanner) choose(p *plan, excluded aliasSet) refusal {
 	switch {
 	case split.why == noObstacle:
 	case stack.why != noObstacle:
-		// Nothing escapes, so this says more than why sinking gains nothing.
+		// Nothing escapes, so the reason against a stack slot is the one to report.
 		for n, al := range w.aliases {
 			if al.site != nil && !excluded.has(n) {
 				o.decide(w, n, Heap, stack)

@@ -87,7 +87,7 @@ func (o *juliaStackPlanner) lifetimeEnds(w *web) []lifetimeEnd {
 			continue
 		}
 		last := b.events[len(b.events)-1].User
-		// Even unpreserved, a raw address is good until the collector has had a chance to run.
+		// Even outside a preserve region, code may use a raw address until the next safepoint.
 		for steps := 0; raw && last != 0 && (steps == 0 || !o.runtime.isSafepoint(f, last)); {
 			if last = f.Next(last); !f.Op(last).IsDebug() {
 				steps++

@@ -78,7 +78,7 @@ type layoutFinder struct {
 type span struct {
 	field
 	reads, writes bool
-	// opaque says that the bytes written may be a reference in disguise.
+	// opaque says that the bytes written may be a reference held as an integer.
 	opaque bool
 	// proves says that the bytes are known to have the span's type.
 	proves bool
@@ -185,7 +185,8 @@ func (o *layoutFinder) usageOf(w *web, piece field, spans []*span) usage {
 	if reference != nil {
 		u.conflict = cmp.Or(u.conflict, data, copiedIn)
 	}
-	// A type proves something only of the objects that have it, and less than a word cannot be a reference.
+	// Bytes hold no reference if an access proves them plain data, or if no aligned word fits in them.
+	// That needs a web of one alias, as objects that meet in a phi may have different types.
 	word := int64(o.f.Module.Layout().Size(o.reference))
 	if provenData && len(w.aliases) == 1 || ir.AlignUp(uint64(piece.offset), uint64(word))+uint64(word) > uint64(piece.end()) && len(w.aliases) == 1 {
 		u.opaque = nil

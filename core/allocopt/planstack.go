@@ -58,7 +58,6 @@ const maxInevitable = 256
 
 // checkFrame makes sure that the frame has room for a web's objects, and outlives their uses.
 // It raises each site's alignment to what its accesses claim.
-
 func (o *stackPlanner) checkFrame(w *web) refusal {
 	f := o.f
 	for n := range w.events {
