@@ -64,6 +64,7 @@ var Machine = &lower.Machine{
 		Scratch:     [2]reg{x16, v31},
 		Arguments:   arguments,
 		Callee:      x17,
+		Constants:   regalloc.Range(4, 15) | x17.Set() | regalloc.Range(x19, fp) | regalloc.Range(v0+16, v31-1),
 	},
 	// At the entry the CFA is sp.
 	Unwind: unwind.Machine{CodeAlign: 4, ReturnAddress: uint8(lr), Initial: []byte{0x0c, byte(sp), 0}, Numbers: []uint8{

@@ -26,6 +26,18 @@ func (e *emitter) Materialize(to reg, v ir.Value) {
 	}
 }
 
+// useBytes returns a register that has 16 constant bytes, which may be v31.
+func (e *emitter) useBytes(content [16]byte) reg {
+	if e.InLoop() {
+		word := func(at int) ir.Value { return e.M.Int(ir.I64, int64(binary.LittleEndian.Uint64(content[at:]))) }
+		if r := e.Invariant(e.M.Aggregate(e.M.VectorType(2, ir.I64, false), word(0), word(8))); r != none {
+			return r
+		}
+	}
+	e.loadBytes(v31, content, 16)
+	return v31
+}
+
 // loadBytes sets the low 4, 8 or 16 bytes of a vector register.
 func (e *emitter) loadBytes(to reg, content [16]byte, size uint8) {
 	low, high := binary.LittleEndian.Uint64(content[:]), binary.LittleEndian.Uint64(content[8:])

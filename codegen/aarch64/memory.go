@@ -198,11 +198,13 @@ func (e *emitter) start(a *lower.Address) (base reg, offset int64) {
 	case a.Base != 0:
 		return e.Use(a.Base), a.Bytes
 	}
-	base = e.Temp(schedule.General)
 	if a.Symbol == 0 {
-		e.Integer(base, a.Bytes)
-		return base, 0
+		return e.useNumber(a.Bytes), 0
 	}
+	if base = e.Invariant(a.Symbol); base != none {
+		return base, a.Bytes
+	}
+	base = e.Temp(schedule.General)
 	return base, e.loadSymbol(base, a.Symbol, a.Bytes)
 }
 
@@ -218,6 +220,8 @@ func (e *emitter) indexOf(a *lower.Address) index {
 	v, x := a.Index, index{extension: uxtx, scale: a.Scale}
 	if inner, n, ok := e.byConstant(v, ir.OpShl); ok && n < 16 && a.Scale < 1<<32 {
 		v, x.scale = inner, a.Scale<<n
+	} else if inner, n, ok := e.byConstant(v, ir.OpMul); ok && n != 0 && n < 1<<16 && a.Scale < 1<<32 {
+		v, x.scale = inner, a.Scale*int64(n)
 	}
 	if inner, how, ok := e.extensionIn(v); ok && how&3 == uxtw && x.scale < 1<<31 {
 		v, x.extension = inner, how
@@ -226,22 +230,29 @@ func (e *emitter) indexOf(a *lower.Address) index {
 	return x
 }
 
-// addIndex prepares the addition of an index to a register, which may be sp, and returns the instruction without its destination.
-func (e *emitter) addIndex(base reg, x index) func(to reg) {
+// A sum is an instruction without its destination.
+type sum struct {
+	code        opcode
+	left, right reg
+	addend      reg // or none
+}
+
+func (e *emitter) writeSum(to reg, s sum) { e.op4(s.code, to, s.left, s.right, s.addend) }
+
+// addIndex prepares the addition of an index to a register, which may be sp.
+func (e *emitter) addIndex(base reg, x index) sum {
 	log, power := bits.TrailingZeros64(uint64(x.scale)), x.scale&(x.scale-1) == 0
 	if power && log <= 4 && (base == sp || x.extension != uxtx) {
-		return func(to reg) { e.arithmetic(add|wide, to, base, x.extension.of(x.reg, log)) }
+		return sum{add | wide ^ x.extension.of(x.reg, log).form, base, x.reg, none}
 	}
 	if base == sp {
 		base = e.Temp(schedule.General)
 		e.Move(base, sp)
 	}
 	if power && x.extension == uxtx {
-		return func(to reg) { e.arithmetic(add|wide, to, base, shifted(x.reg, lsl, log)) }
+		return sum{add | wide ^ shifted(x.reg, lsl, log).form, base, x.reg, none}
 	}
-	factor := e.Temp(schedule.General)
-	e.Integer(factor, x.scale)
-	return func(to reg) { e.op4(multiplication(x.extension), to, x.reg, factor, base) }
+	return sum{multiplication(x.extension), x.reg, e.useNumber(x.scale), base}
 }
 
 // offsetBy returns a register with the sum of another and a number.
@@ -257,7 +268,7 @@ func (e *emitter) offsetBy(base reg, n int64) reg {
 // placeOf returns the place that a pointer names, in a form that fits an access.
 func (e *emitter) placeOf(pointer ir.Value, code access) place {
 	a, size := e.AddressOf(pointer), int64(1)<<code.log()
-	if a.Symbol != 0 && a.Index == 0 && e.isNear(a.Symbol, a.Bytes) && e.isAligned(a.Symbol, a.Bytes, size) {
+	if a.Symbol != 0 && a.Index == 0 && e.Invariant(a.Symbol) == none && e.isNear(a.Symbol, a.Bytes) && e.isAligned(a.Symbol, a.Bytes, size) {
 		p := at(e.Temp(schedule.General), a.Bytes)
 		p.symbol = a.Symbol
 		e.relocated(adrp.with(p.base, none, none), linker.Page21, asm.Target{Value: a.Symbol}, a.Bytes)
@@ -271,7 +282,7 @@ func (e *emitter) placeOf(pointer ir.Value, code access) place {
 		}
 		sum := e.addIndex(p.base, x)
 		p.base = e.Temp(schedule.General)
-		sum(p.base)
+		e.writeSum(p.base, sum)
 	}
 	if _, fits := code.at(p.base, p.offset); !fits {
 		return e.within(code, p, e.Temp(schedule.General))
@@ -291,7 +302,7 @@ func (e *emitter) computeAddress(i ir.Inst) {
 	}
 	sum := e.addIndex(base, e.indexOf(&a))
 	r := e.Result(i)
-	if sum(r); offset != 0 {
+	if e.writeSum(r, sum); offset != 0 {
 		e.addNumber(wide, r, r, offset, none)
 	}
 }

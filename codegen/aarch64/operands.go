@@ -32,7 +32,7 @@ func (e *emitter) Folds(user, i ir.Inst) bool {
 	case ir.OpZExt, ir.OpSExt:
 		return flexible && !logical || use.Op == ir.OpGetElementPtr || use.Op == ir.OpMul || use.Op == ir.OpShl
 	case ir.OpMul:
-		return flexible && adds
+		return flexible && adds || use.Op == ir.OpGetElementPtr && f.Operand(i, 1).IsConst()
 	case ir.OpSelect:
 		return in.Type == ir.I1 && e.isCondition(user, i)
 	}
@@ -121,6 +121,16 @@ func (e *emitter) useOrZero(v ir.Value) reg {
 		return zr
 	}
 	return e.Use(v)
+}
+
+// useNumber is Use for a number that is not an operand.
+func (e *emitter) useNumber(n int64) reg {
+	if e.InLoop() {
+		return e.Use(e.M.Int(ir.I64, n))
+	}
+	r := e.Temp(schedule.General)
+	e.Integer(r, n)
+	return r
 }
 
 var shiftKinds = [...]opcode{lsl, lsr, asr}

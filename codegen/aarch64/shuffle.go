@@ -141,8 +141,7 @@ func (s *shuffler) byTable() {
 			indices[n] = byte(from) - byte(16*k)
 		}
 		if k == 0 || s.Uses(1) {
-			s.loadBytes(v31, indices, 16)
-			s.op(code, r, sources[k], v31)
+			s.op(code, r, sources[k], s.useBytes(indices))
 		}
 	}
 }

@@ -165,9 +165,7 @@ func (g vectors) signBits(i ir.Inst, log int, x ir.Value) {
 	for lane := range 16 >> log {
 		weights[lane<<log] = 1 << (lane % 8)
 	}
-	from := g.Use(x)
-	g.loadBytes(v31, weights, 16)
-	g.op(vand, v31, v31, from)
+	g.op(vand, v31, g.Use(x), g.useBytes(weights))
 	if log == 0 {
 		for range 3 {
 			g.op(addp, v31, v31, v31)

@@ -91,7 +91,7 @@ func unsignedReciprocal(b *builder, x ir.Value, d uint64, width int) ir.Value {
 	log := bits.Len64(d) - 1
 	factor, rest := powerOver(width+log, d)
 	if d-rest < 1<<log {
-		return b.lshr(multiplyHigh(b, x, b.like(x, int64(factor+1)), false), log)
+		return shiftedHigh(b, x, b.like(x, int64(factor+1)), false, log)
 	}
 	// The factor needs one bit more than the type has. That bit adds x itself, in a way that cannot overflow.
 	factor *= 2
@@ -107,7 +107,7 @@ func signedReciprocal(b *builder, x ir.Value, d uint64, width int) ir.Value {
 	factor, rest := powerOver(width-1+log, d)
 	var high ir.Value
 	if d-rest < 1<<log {
-		high = b.ashr(multiplyHigh(b, x, b.like(x, int64(factor+1)), true), log-1)
+		high = shiftedHigh(b, x, b.like(x, int64(factor+1)), true, log-1)
 	} else {
 		// The factor has its sign bit set, and so reads as 2^width too small.
 		factor, _ = powerOver(width+log, d)

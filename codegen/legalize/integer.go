@@ -123,11 +123,18 @@ func multiplyWords(b *builder, x, y []ir.Value) []ir.Value {
 // multiplyHigh returns the upper half of the full product of two i32s or i64s.
 func multiplyHigh(b *builder, x, y ir.Value, signed bool) ir.Value {
 	t := b.typeOf(x)
+	// A fixed-point product with 64 bits of fraction is the upper half.
+	fixed, args := ir.IntrUmulFix, []ir.Value{x, y, b.index(64)}
+	if signed {
+		fixed = ir.IntrSmulFix
+	}
 	switch {
 	case b.m.IsZero(x) || b.m.IsZero(y):
 		return b.m.Zero(t)
 	case t == ir.I32:
-		return b.zext(b.lshr(b.mul(b.resize(x, ir.I64, signed), b.resize(y, ir.I64, signed)), 32), t)
+		return shiftedHigh(b, x, y, signed, 0)
+	case b.has(fixed, t, args):
+		return b.intrinsic(fixed, t, args...)
 	case signed:
 		// A negative factor is 2^64 too large when it is read as unsigned.
 		high := b.sub(multiplyHigh(b, x, y, false), b.and(b.sign(x), y))
@@ -138,14 +145,22 @@ func multiplyHigh(b *builder, x, y ir.Value, signed bool) ir.Value {
 		}
 		return b.sub(high, b.and(b.sign(y), x))
 	}
-	// A fixed-point product with 64 bits of fraction is the upper half.
-	if args := []ir.Value{x, y, b.index(64)}; b.has(ir.IntrUmulFix, t, args) {
-		return b.intrinsic(ir.IntrUmulFix, t, args...)
-	}
 	low := b.ones(t, 0, 32)
 	x0, x1, y0, y1 := b.and(x, low), b.lshr(x, 32), b.and(y, low), b.lshr(y, 32)
 	middle := b.add(b.mul(x1, y0), b.lshr(b.mul(x0, y0), 32))
 	return b.add(b.add(b.mul(x1, y1), b.lshr(middle, 32)), b.lshr(b.add(b.and(middle, low), b.mul(x0, y1)), 32))
+}
+
+// shiftedHigh is multiplyHigh and then a shift right. On 32 bits one shift does both.
+func shiftedHigh(b *builder, x, y ir.Value, signed bool, count int) ir.Value {
+	shift := ir.OpLShr
+	if signed {
+		shift = ir.OpAShr
+	}
+	if b.typeOf(x) != ir.I32 {
+		return b.shift(shift, multiplyHigh(b, x, y, signed), count)
+	}
+	return b.zext(b.shift(shift, b.mul(b.resize(x, ir.I64, signed), b.resize(y, ir.I64, signed)), 32+count), ir.I32)
 }
 
 func compareWords(b *builder, pred ir.Predicate, left, right ir.Value) ir.Value {

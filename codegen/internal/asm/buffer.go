@@ -98,6 +98,12 @@ func (b *Buffer) Bind(l Label) {
 	b.current, b.order = l, append(b.order, l)
 }
 
+// Rewrite starts the fragment of a label anew, in the place that it has. No other may be open.
+func (b *Buffer) Rewrite(l Label) {
+	f := &b.fragments[l]
+	f.start, f.firstReloc, b.current = int32(len(b.Code)), int32(len(b.relocs)), l
+}
+
 // BindFirst is Bind for the fragment that the function starts with.
 func (b *Buffer) BindFirst(l Label) {
 	b.Bind(l)

@@ -39,13 +39,20 @@ type Context struct {
 	offsets []int32 // in the frame, for each alloca
 	into    Reg     // the register that a deferred instruction is being evaluated into, or None
 	pool    pool
+
+	invariants invariants
 }
 
 // Use returns a register that holds a value, and must not be changed.
 func (c *Context) Use(v ir.Value) Reg {
 	v, id := c.Resolve(v)
-	if c.Values[id].Kind == schedule.Computed {
+	switch kind := c.Values[id].Kind; {
+	case kind == schedule.Computed:
 		return c.Regs.Load(id)
+	case kind != schedule.Deferred:
+		if r := c.Invariant(v); r != None {
+			return r
+		}
 	}
 	r := c.Regs.Temp(c.ClassOf(c.F.TypeOf(v)))
 	c.LoadInto(r, v)

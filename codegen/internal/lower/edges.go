@@ -28,6 +28,7 @@ type edgeTarget struct {
 
 func (e *edgeWriter) begin() {
 	e.first, e.targets = e.c.NewLabels(len(e.c.Blocks)), grow.Zeroed(e.targets, len(e.c.Blocks))
+	e.c.invariants.begin(len(e.c.Blocks))
 }
 
 func (e *edgeWriter) enter(n int32, loopAlign uint8) {
@@ -35,9 +36,10 @@ func (e *edgeWriter) enter(n int32, loopAlign uint8) {
 	b := &c.Blocks[n]
 	e.current = n
 	c.Bind(e.first + asm.Label(n))
+	c.invariants.enter(c, n, e.first+asm.Label(n))
 	// Only an innermost loop that is expected to run is worth the padding.
 	if b.Loop != nil && b.Loop.Header == b.IR && len(b.Loop.Children) == 0 && b.Frequency >= 8 && !c.F.HasAttr(ir.AttrOptNone) && !c.F.HasAttr(ir.AttrOptSize) {
-		c.Align(e.first+asm.Label(n), loopAlign)
+		c.Align(e.start(n), loopAlign)
 	}
 	c.Regs.Enter(n)
 	for k := b.Copies; k != 0; k = c.Copies[k].Next {
@@ -45,6 +47,14 @@ func (e *edgeWriter) enter(n int32, loopAlign uint8) {
 			t.copies = k
 		}
 	}
+}
+
+// start returns where the current block's edge enters a block.
+func (e *edgeWriter) start(to int32) asm.Label {
+	if again := e.c.invariants.again(to); again != 0 && e.c.Blocks[e.current].Loop == e.c.Blocks[to].Loop {
+		return again
+	}
+	return e.first + asm.Label(to)
 }
 
 func (e *edgeWriter) target(to int32) *edgeTarget {
@@ -97,7 +107,7 @@ func (e *edgeWriter) jump(block ir.Block) {
 	} else if c.Regs.PlanEdge(to, e.target(to).copies) {
 		c.Regs.WriteEdge(0)
 	}
-	c.Jump(e.first + asm.Label(to))
+	c.Jump(e.start(to))
 }
 
 // flush writes the edges that have labels. That to the next block comes last, so that it can fall through.
@@ -118,7 +128,7 @@ func (e *edgeWriter) flush() {
 }
 
 func (e *edgeWriter) write(to int32, aside bool, keep Set) {
-	c, t, block := e.c, e.target(to), e.first+asm.Label(to)
+	c, t, block := e.c, e.target(to), e.start(to)
 	switch {
 	case !c.Blocks[to].Join:
 		c.Regs.Bequeath(to)

@@ -78,6 +78,7 @@ func (g *Generator) write(out *Function) {
 	for n := range c.Blocks {
 		g.block(int32(n))
 	}
+	c.invariants.write(c)
 	g.frame.end()
 	g.switches.writeTables()
 	c.pool.write(&c.Buffer)

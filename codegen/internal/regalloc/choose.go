@@ -7,7 +7,7 @@ import (
 )
 
 func (s *State) free(class schedule.Class) Set {
-	return s.regs.Allocatable & classes[class] &^ s.used &^ s.locked
+	return s.regs.Allocatable & classes[class] &^ (s.used | s.locked | s.hidden)
 }
 
 // Preferred returns the register that saves a move later if a value is put there, or None.
@@ -31,7 +31,7 @@ func (s *State) crossesCall(id schedule.ID) bool {
 
 // IsAvailable reports whether a register is free, or holds only a copy that nothing here needs.
 func (s *State) IsAvailable(r Reg) bool {
-	if r == None || s.locked.Has(r) {
+	if r == None || (s.locked | s.hidden).Has(r) {
 		return false
 	}
 	id := s.holder[r]

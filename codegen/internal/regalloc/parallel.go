@@ -64,7 +64,7 @@ func (r *resolver) run(s *State, keep Set) {
 	if len(r.moves) == 1 {
 		r.write(s, &r.moves[0])
 	} else if len(r.moves) > 1 {
-		r.order(s, keep|r.keep)
+		r.order(s, keep|r.keep|s.hidden)
 	}
 	for _, c := range r.constants {
 		if c.to.reg != None {

@@ -85,6 +85,8 @@ type Registers struct {
 	Arguments [2][]Reg
 	// Callee is where an indirect call wants its address.
 	Callee Reg
+	// Constants are those that may hold a constant throughout a loop. No instruction claims them, but for inline assembly.
+	Constants Set
 }
 
 // preserves returns the registers in which a value outlives a call.

@@ -25,6 +25,7 @@ type State struct {
 	dirty  Set
 	locked Set // in use by the current instruction
 	seen   Set // locked at some time during it
+	hidden Set // for the constants of a loop
 	block  int32
 
 	live      liveness

@@ -122,6 +122,9 @@ func (s *sweep) absorbAddress(i ir.Inst, v *Value, o Offset, base ir.Value) bool
 		near := !v.Spans && (v.Block == s.block || s.Blocks[v.Block].Loop == s.Blocks[s.block].Loop) || v.count == 2 && s.inOneLoop(v)
 		deferred = near && roles&asIndexed == 0 && s.selector.Indexes(o.Scale, int(v.access%mixedAccess), roles&asDisplaced != 0 || s.isSlot(base))
 		roles |= asIndexed
+	} else if deferred && roles&asIndexed != 0 && !s.selector.Indexes(1, 1, true) {
+		// Each access would need an addition of its own, perhaps in a loop that this one is outside.
+		deferred = s.inOneLoop(v)
 	}
 	if deferred {
 		v.Kind = Deferred

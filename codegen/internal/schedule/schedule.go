@@ -87,6 +87,8 @@ type Block struct {
 	// Join says that it is entered from several blocks, or in a way that an earlier block cannot hand its registers on to.
 	Join bool
 	Pad  bool
+	// Assembly says that it has inline assembly.
+	Assembly bool
 	// Addressed says that it is a destination of an indirectbr, in a function with several.
 	Addressed bool
 }

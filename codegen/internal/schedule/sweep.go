@@ -291,6 +291,8 @@ func (s *sweep) visitCall(i ir.Inst, in *ir.Info) {
 	} else if id != ir.NotIntrinsic {
 		s.Intrinsics = append(s.Intrinsics, i)
 		s.Blocks[s.block].Clobbered |= s.selector.Clobbers(i)
+	} else {
+		s.Blocks[s.block].Assembly = true
 	}
 	if v := s.use(callee, asOperand, i); v != nil {
 		v.Argument = Callee
