@@ -44,7 +44,16 @@ const (
 )
 
 // inSecond matches the names of the second file's functions. That of a generic function's instance has its types' packages.
-var inSecond = regexp.MustCompile(`/tenon/(codegen|linker|internal/(wasmbin|elfwrite)|core/(scalar|merge|upgrade|bitcode|allocopt))[./]|^(debug/|compress/|internal/zstd)`)
+var inSecond = regexp.MustCompile(strings.Join([]string{
+	`/tenon/(codegen|linker|native|internal/(wasmbin|elfwrite)|core/(scalar|merge|upgrade|bitcode|allocopt|extract))[./]`,
+	`/tenon\.(\(\*)?([lL]ink|Compile|Executable)`,
+	`^(debug/|compress/|internal/zstd)`,
+	`/demangle\..*([gG]oString|[rR]ust)`,
+	`^time\..*([fF]ormat|[pP]arse|[lL]oad|tzset)`,
+}, "|"))
+
+// inFirst matches the function that lists the passes. Every pipeline calls it, whichever passes it then runs.
+var inFirst = regexp.MustCompile(`/tenon\.Passes$`)
 
 var targets = []target{
 	{"tenon.wasm", "wasip1", "c-shared", entry, true},
@@ -153,7 +162,7 @@ func (t target) build(path, version, toolchain string) error {
 	if err = os.WriteFile(path, module, 0o666); err != nil || !t.isSplit {
 		return err
 	}
-	first, second, err := optimise.Split(module, inSecond.MatchString)
+	first, second, err := optimise.Split(module, inSecond.MatchString, inFirst.MatchString)
 	if err != nil {
 		return err
 	}

@@ -96,7 +96,8 @@ test("a queued call has its bytes as they were when it was made", async () => {
 test("the first file lowers coroutines alone, and a worker fetches the second for the rest", async () => {
   const url = new URL(import.meta.resolve("tenon/tenon-first.wasm"));
   const first = await load({ url });
-  const lower = (t) => [t.opt(counter, { passes: "coro" }).text, t.explainFrames(counter), t.survey(counter), t.passes()];
+  const server = read("examples/page/generated/server.ll");
+  const lower = (t) => [t.opt(server, { passes: "coro" }).text, t.explainFrames(server), t.functions(server), t.passes()];
   assert.throws(() => first.compile(counter), /needs more than tenon-first\.wasm/);
   assert.deepEqual(lower(first), lower(tenon));
   assert.deepEqual((await (await loadWorker({ url })).compile(faults)).wasm, faulty);

@@ -13,7 +13,7 @@ import "./styles/regions.css";
 await start();
 render(<Page />, document.getElementById("page") as HTMLElement);
 
-// The linker, the bitcode reader and the back ends are in a second file, which loads behind the first view.
+// The linker, the bitcode reader, the back ends and most passes are in a second file, which loads behind the first view.
 // Once both are in the browser's cache, the service worker need not download them again.
 tenonReady()
   .then(async (tenon) => {

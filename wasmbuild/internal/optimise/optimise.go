@@ -101,11 +101,16 @@ func encodeData(memory []byte) []byte {
 	var count uint64
 	gap := make([]byte, shortestGap)
 	for rest := bytes.TrimLeft(memory, "\x00"); len(rest) > 0; rest = bytes.TrimLeft(rest, "\x00") {
-		segments = append(append(append(segments, 0), constant(wasm.I32Const, len(memory)-len(rest))...), wasm.End)
+		address := len(memory) - len(rest)
 		var content []byte
 		content, rest, _ = bytes.Cut(rest, gap)
-		segments = wasm.AppendName(segments, content)
+		segments = appendSegment(segments, address, content)
 		count++
 	}
 	return append(binary.AppendUvarint(nil, count), segments...)
+}
+
+func appendSegment(out []byte, address int, content []byte) []byte {
+	out = append(append(out, 0), constant(wasm.I32Const, address)...)
+	return wasm.AppendName(append(out, wasm.End), content)
 }

@@ -1,7 +1,6 @@
 package optimise
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"regexp"
@@ -11,13 +10,15 @@ import (
 )
 
 // Split moves the functions whose names isLazy accepts out of an optimised module, into a second
-// module that a host loads only when one of them is first called.
+// module that a host loads only when one of them is first called. Packages' initialisation and the
+// functions that isEager accepts stay, with all that they call directly.
 //
-// The first keeps all the data, and exports its memory, table and globals, which the second imports
-// from "first". In the first, each moved function is a stub that calls the import tenon.loadSecond.
+// The first keeps the data, but for the runtime's records of the moved functions. It exports its memory,
+// table and globals, which the second imports from "first".
+// In the first, each moved function is a stub that calls the import tenon.loadSecond.
 // That instantiates the second, which puts the real functions in the table. Calls from one module
 // to the other go through the table, where Go has every function already.
-func Split(module []byte, isLazy func(name string) bool) (first, second []byte, err error) {
+func Split(module []byte, isLazy, isEager func(name string) bool) (first, second []byte, err error) {
 	sections, err := wasm.Sections(module)
 	if err != nil {
 		return nil, nil, err
@@ -27,9 +28,10 @@ func Split(module []byte, isLazy func(name string) bool) (first, second []byte, 
 		s.sections[section.ID] = section.Content
 	}
 	s.read()
-	if err := s.choose(isLazy); err != nil {
+	if err := s.choose(isLazy, isEager); err != nil {
 		return nil, nil, err
 	}
+	s.divideData()
 	return s.first(), s.second(), nil
 }
 
@@ -39,6 +41,9 @@ type divider struct {
 	// functions is by index, and so starts with the imports.
 	functions []entry
 	slots     int // the functions that the table has, from firstFunction
+	memory    []byte
+	// secondData is the second module's data section.
+	secondData []byte
 }
 
 type entry struct {
@@ -61,7 +66,7 @@ func (s *divider) read() {
 	elements.take(2) // one segment, of table 0
 	elements.instruction()
 	elements.take(1)
-	s.slots = elements.count()
+	s.slots, s.memory = elements.count(), decodeData(s.sections[wasm.SectionData])
 }
 
 func (s *divider) slot(index int) int { return firstFunction + index - s.imports }
@@ -80,22 +85,21 @@ const largestCopied = 400
 
 var initializer = regexp.MustCompile(`\.init(\.\d+)?$`)
 
-func (s *divider) choose(isLazy func(string) bool) error {
-	names := functionNames(decodeData(s.sections[wasm.SectionData]))
-	if names == nil {
+func (s *divider) choose(isLazy, isEager func(string) bool) error {
+	records := recordsOf(s.memory)
+	if records == nil {
 		return errors.New("the runtime's tables are not where Go 1.26 puts them")
 	}
-	var starting []int
+	var staying []int
 	for index := s.imports; index < s.imports+s.slots; index++ {
-		name := names[s.slot(index)]
-		if s.functions[index].isMoved = isLazy(name); s.functions[index].isMoved && initializer.MatchString(name) {
-			starting = append(starting, index)
+		name := string(records[s.slot(index)].name.in(s.memory))
+		if s.functions[index].isMoved = isLazy(name); isEager(name) || initializer.MatchString(name) {
+			staying = append(staying, index)
 		}
 	}
-	// A package's initialisation runs at the start, so it stays, with what it calls.
-	for ; len(starting) > 0; starting = starting[1:] {
-		if f := &s.functions[starting[0]]; f.isMoved {
-			f.isMoved, starting = false, append(starting, f.callees()...)
+	for seen := map[int]bool{}; len(staying) > 0; staying = staying[1:] {
+		if f := &s.functions[staying[0]]; !seen[staying[0]] {
+			seen[staying[0]], f.isMoved, staying = true, false, append(staying, f.callees()...)
 		}
 	}
 	for index := range s.functions {
@@ -237,7 +241,7 @@ func (s *divider) second() []byte {
 	vector := reader{0}.extended
 	return assemble([wasm.SectionTag + 1]reader{
 		wasm.SectionType: s.sections[wasm.SectionType], wasm.SectionImport: vector(imports...), wasm.SectionFunction: vector(types...),
-		wasm.SectionElement: vector(elements...), wasm.SectionCode: vector(bodies...),
+		wasm.SectionElement: vector(elements...), wasm.SectionCode: vector(bodies...), wasm.SectionData: s.secondData,
 	})
 }
 
@@ -249,20 +253,4 @@ func assemble(sections [wasm.SectionTag + 1]reader) []byte {
 		}
 	}
 	return out
-}
-
-// functionNames returns the names in the runtime's tables, by the functions' slots.
-func functionNames(memory []byte) map[int]string {
-	module := findModuleData(memory)
-	if module == nil {
-		return nil
-	}
-	word := func(n int) uint64 { return le.Uint64(module[8*n:]) }
-	names := map[int]string{}
-	for i := range word(moduleIndex+1) - 1 {
-		record := memory[word(moduleFuncs)+uint64(le.Uint32(memory[word(moduleIndex)+8*i+4:])):]
-		name, _, _ := bytes.Cut(memory[word(moduleNames)+uint64(le.Uint32(record[funcName:])):], []byte{0})
-		names[int(le.Uint32(record[funcEntry:]))] = string(name)
-	}
-	return names
 }
