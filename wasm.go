@@ -129,10 +129,25 @@ func placeSymbolError(e *link.SymbolError, modules []*ir.Module) *diag.Diagnosti
 		if m.Source.Name == e.Object {
 			offset := -1
 			if g := m.Lookup(e.Symbol); g != nil {
+				if f, call := mismatchedCall(m, g); f != nil && !e.IsUndefined {
+					return f.ErrorAt(call, message)
+				}
 				offset = g.Offset()
 			}
 			return m.Source.At(offset, message)
 		}
 	}
 	return &diag.Diagnostic{Position: diag.Position{File: e.Object}, Message: message}
+}
+
+// mismatchedCall returns a call that does not have the type of its callee's declaration, or nil. It is more to blame than that is.
+func mismatchedCall(m *ir.Module, callee *ir.Global) (*ir.Function, ir.Inst) {
+	for _, f := range m.Definitions() {
+		for i := range f.AllInsts() {
+			if f.Op(i).IsCall() && f.Callee(i) == callee.Value() && f.Info(i).Elem != callee.ValueType {
+				return f, i
+			}
+		}
+	}
+	return nil, 0
 }

@@ -45,7 +45,7 @@ test("npx takes relative paths and pipes, and gives exit statuses", () => {
   assert.equal(shell(`${tenon} opt -S long.ll | (sleep 1; grep -c global)`), "50000\n");
   assert.equal(shell(`(${tenon} opt -S long.ll 2>&3; echo $? >&3) 3>status | true; cat status`), "141\n");
   assert.deepEqual([["verify", "worker.js"], ["nonsense"]].map((args) => spawnSync(tenon, args, { cwd: project }).status), [1, 2]);
-  for (const args of [["run", "a.o"], ["cc", "clang++"]]) assert.match(String(spawnSync(tenon, args).stderr), /native build/);
+  for (const args of [["run", "counter.ll"], ["cc", "clang++"]]) assert.match(String(spawnSync(tenon, args, { cwd: project }).stderr), /cannot run programs|native build/);
 });
 
 test("the package is well formed", () => {

@@ -119,6 +119,7 @@ func TestErrorsNameTheCauseAndTheLine(t *testing.T) {
 		{`target datalayout = "e-p:64:64"`, "pointers of 64 bits"},
 		{inMain("call double @sin(double 1.0)") + "declare double @sin(double)", "a.ll:5:16: error: undefined symbol sin, used by main"},
 		{inMain("call i32 @puts(double 1.0)") + "declare i32 @puts(double)", "a.ll:5:13: error: main calls puts as (f64) -> i32, but it is (i32) -> i32 in the built-in C library"},
+		{inMain("call i32 @puts(double 1.0)") + "declare i32 @puts(ptr)", "a.ll:2:3: error: in function @main: main calls puts as (f64) -> i32"},
 		{inMain("call void @f(double 1.0)") + "define void @f(i32 %n) {\n  ret void\n}", "a.ll:2:3: error: in function @main: @f is called as void (double), but it is void (i32)"},
 		{inMain(`call void asm "nop", ""()`), "a.ll:2:3: error: in function @main:"},
 		{inMain("%a = alloca [2000000000 x i8]\n  store volatile i8 0, ptr %a"), "bytes that a stack can have"},
