@@ -33,31 +33,39 @@ var compileSuite = suite{"compile", "bitcode of 100 KB and more in -inputs, in f
 
 var compiledRunSuite = suite{"compile-run", "run form O2 of the programs in -inputs, against llc-22 -O2's code; the log has the sizes", func(b *bench) (rows []row, err error) {
 	for _, p := range b.programs("O2") {
-		ours := b.output(p.name + ".o")
-		if err := build.Command(nil, b.tenon, "compile", "-c", p.form("O2"), "-o", ours); err != nil {
-			return nil, err
-		}
-		theirs, err := b.input(p.name+".llc-O2.o", func(path string) error { return build.Command(nil, "llc-22", llc("-O2", p.form("O2"), path)[1:]...) })
+		sides, sizes, err := b.buildBoth(p, "llc-O2")
 		if err != nil {
 			return nil, err
-		}
-		var sides [2][]string
-		var sizes [2]float64
-		for n, object := range []string{ours, theirs} {
-			program := b.output(fmt.Sprint(p.name, n))
-			if err := build.Command(nil, b.tenon, append([]string{"compile", "-o", program, object}, p.link...)...); err != nil {
-				return nil, err
-			}
-			if sizes[n], err = codeBytes(object); err != nil {
-				return nil, err
-			}
-			sides[n] = append([]string{program}, p.args...)
 		}
 		log.Printf("%s has %.0f bytes of code, %.2f times the peer's", p.name, sizes[0], sizes[0]/sizes[1])
 		rows = append(rows, row{p.name, sides[0], sides[1]})
 	}
 	return rows, nil
 }}
+
+// buildBoth returns the commands that run Tenon's and llc's code for form O2 of a program, and the bytes of that code.
+// llc's object is kept under a label.
+func (b *bench) buildBoth(p rawProgram, label string) (sides [2][]string, sizes [2]float64, err error) {
+	ours := b.output(p.name + ".o")
+	if err := build.Command(nil, b.tenon, "compile", "-c", p.form("O2"), "-o", ours); err != nil {
+		return sides, sizes, err
+	}
+	theirs, err := b.input(p.name+"."+label+".o", func(path string) error { return build.Command(nil, "llc-22", llc("-O2", p.form("O2"), path)[1:]...) })
+	if err != nil {
+		return sides, sizes, err
+	}
+	for n, object := range []string{ours, theirs} {
+		program := b.output(fmt.Sprint(p.name, n))
+		if err := build.Command(nil, b.tenon, append([]string{"compile", "-o", program, object}, p.link...)...); err != nil {
+			return sides, sizes, err
+		}
+		if sizes[n], err = codeBytes(object); err != nil {
+			return sides, sizes, err
+		}
+		sides[n] = append([]string{program}, p.args...)
+	}
+	return sides, sizes, nil
+}
 
 func codeBytes(object string) (size float64, err error) {
 	file, err := elf.Open(object)

@@ -28,6 +28,7 @@ var suites = []suite{
 	supportSuite,
 	compileSuite,
 	compiledRunSuite,
+	instructionsSuite,
 	runIRSuite,
 	compileScalingSuite,
 	optimiseSuite,
