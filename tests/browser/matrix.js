@@ -48,6 +48,7 @@ try {
   const page = await newPage(browser);
   await page.goto(host.url + linkOf(JSON.stringify({ settings, module, objects: [] })));
   await idle(page);
+  await page.waitForLoadState("networkidle"); // the second WebAssembly file loads behind the first view
   const ms = await time(page);
   const failures = await page.getByRole("alert").allInnerTexts();
   if (failures.join("") !== "") throw new Error(failures.join("\n"));
