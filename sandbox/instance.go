@@ -22,6 +22,9 @@ type Instance struct {
 	runtime wazero.Runtime
 	module  api.Module
 	timeout time.Duration
+	// idle keeps the exports that have been called, as wazero gives each a new stack. One that is running is
+	// not there, so an import that calls it again gets another.
+	idle map[string]api.Function
 	// done is that of the context of the call in progress.
 	done <-chan struct{}
 	// ended is the trap or the exit after which nothing can be called.
@@ -34,7 +37,7 @@ func (p *Program) Start(ctx context.Context, options Options) (_ *Instance, err 
 	if p.memory > limit {
 		return nil, &Trap{Cause: ErrMemory, Detail: fmt.Sprintf("the program starts with %d bytes, and may have %d", p.memory, limit)}
 	}
-	in := &Instance{runtime: wazero.NewRuntimeWithConfig(ctx, p.config), timeout: options.Timeout}
+	in := &Instance{runtime: wazero.NewRuntimeWithConfig(ctx, p.config), timeout: options.Timeout, idle: map[string]api.Function{}}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, in.Close())
@@ -99,10 +102,13 @@ func (in *Instance) Call(ctx context.Context, name string, args ...any) (any, er
 	if in.ended != nil {
 		return nil, fmt.Errorf("cannot call %s, as the program has ended: %w", name, in.ended)
 	}
-	f := in.module.ExportedFunction(name)
-	if f == nil {
+	f := in.idle[name]
+	if f != nil {
+		in.idle[name] = nil
+	} else if f = in.module.ExportedFunction(name); f == nil {
 		return nil, fmt.Errorf("the program exports no function %s", name)
 	}
+	defer func() { in.idle[name] = f }()
 	stack, err := encodeArguments(f.Definition(), args)
 	if err != nil {
 		return nil, fmt.Errorf("cannot call %s: %w", name, err)
@@ -129,8 +135,11 @@ func (in *Instance) Call(ctx context.Context, name string, args ...any) (any, er
 
 // watch makes the code stop when the context is done, until the function that it returns is called.
 func (in *Instance) watch(ctx context.Context) func() {
+	if ctx.Done() == nil {
+		return func() {}
+	}
 	flag, ok := in.module.ExportedGlobal(stopExport).(api.MutableGlobal)
-	if !ok || ctx.Done() == nil {
+	if !ok {
 		return func() {}
 	}
 	outer, raised := in.done, make(chan struct{})

@@ -142,6 +142,38 @@ func TestImports(t *testing.T) {
 	}
 }
 
+func TestAnImportCallsItsOwnCaller(t *testing.T) {
+	program, err := sandbox.Compile(t.Context(), compile(`
+		declare i32 @below(i32)
+		define i32 @sum(i32 %n) {
+			%rest = call i32 @below(i32 %n)
+			%sum = add i32 %rest, %n
+			ret i32 %sum
+		}`, tenon.WasmOptions{Imports: []string{"below"}}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer program.Close()
+	below := func(ctx context.Context, in *sandbox.Instance, n int32) (int32, error) {
+		if n == 0 {
+			return 0, nil
+		}
+		result, err := in.Call(ctx, "sum", n-1)
+		sum, _ := result.(int32)
+		return sum, err
+	}
+	instance, err := program.Start(t.Context(), sandbox.Options{Imports: map[string]any{"below": below}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer instance.Close()
+	for range 2 {
+		if got, err := instance.Call(t.Context(), "sum", 10); got != int32(55) {
+			t.Errorf("got %v, %v", got, err)
+		}
+	}
+}
+
 func TestInstancesRunAtOnce(t *testing.T) {
 	program := must(sandbox.Compile(t.Context(), faulty()))
 	t.Cleanup(func() { _ = program.Close() })
