@@ -42,7 +42,7 @@ func answerOf(b bool) answer {
 
 func (a *aliases) open(u *pass.Unit) {
 	a.body.open(u)
-	a.private = a.private[:0]
+	a.private, a.walker.StopAtMerges = a.private[:0], true
 }
 
 func (a *aliases) locationAt(pointer ir.Value, size int64) location {

@@ -46,7 +46,7 @@ func (d *dse) removeIfUnread(alloca ir.Inst) {
 	for _, use := range d.walker.Walk(d.f, alloca.Value()).Uses {
 		switch {
 		case use.Kind == analysis.UseLifetimeStart || use.Kind == analysis.UseLifetimeEnd:
-		case use.Kind != analysis.UseWrite || use.Volatile || use.Pointer.Mixed || use.Pointer.Merged ||
+		case use.Kind != analysis.UseWrite || use.Volatile || use.Pointer.Mixed ||
 			d.f.Info(use.User).Ordering != ir.NotAtomic || d.f.Op(use.User) == ir.OpInvoke:
 			return
 		default:

@@ -20,6 +20,10 @@ type elider struct {
 	begins  []ir.Inst
 	visited []ir.Inst // by block: the coro.begin whose walk last reached it
 	work    []ir.Inst
+
+	// What the function at hand has left: bytes for frames, and instructions to walk over.
+	room  uint64
+	steps int
 }
 
 // An instance is a coroutine whose ramp was inlined.
@@ -30,8 +34,12 @@ type instance struct {
 	size, align              uint64
 }
 
-// The bytes of a frame that may become an alloca, and of one in a function that may recurse.
-const maxElidedFrame, maxRecursiveFrame = 64 << 10, 1 << 10
+const (
+	// The bytes of all the frames that become allocas of one function, and of one that may recurse.
+	maxElidedBytes, maxRecursiveBytes = 64 << 10, 1 << 10
+	// maxLiveInstances is how many coroutines can be followed from one end of a function to the other.
+	maxLiveInstances = 64
+)
 
 func (e *elider) run(u *pass.Unit) {
 	e.begin(u)
@@ -40,7 +48,11 @@ func (e *elider) run(u *pass.Unit) {
 		return f.CallHasAttr(call, ir.AttrAlwaysInline) || u.MayRead(callee) && callee != f && e.summaryOf(callee).isRamp
 	})
 	e.begins = e.begins[:0]
+	size := 0
 	for i := range f.AllInsts() {
+		if !f.Op(i).IsDebug() {
+			size++
+		}
 		if f.Op(i) == ir.OpCall && f.CalledIntrinsic(i) == ir.IntrCoroBegin && e.instanceOf(i) != nil {
 			e.begins = append(e.begins, i)
 		}
@@ -51,6 +63,9 @@ func (e *elider) run(u *pass.Unit) {
 	e.cleanup.gvn.run(u)
 	e.cleanup.run(u)
 	e.visited, e.calls = grow.Zeroed(e.visited, f.NumBlocks()), e.calls[:0]
+	if e.room, e.steps = maxElidedBytes, maxLiveInstances*size; u.CallGraph().SCCOf(f).Recursive {
+		e.room = maxRecursiveBytes
+	}
 	elided := 0
 	for _, begin := range e.begins {
 		c := e.instanceOf(begin)
@@ -63,6 +78,7 @@ func (e *elider) run(u *pass.Unit) {
 		}
 		u.Remark(pass.Passed, begin, "the frame of @%s, of %d bytes, is kept in its caller's", e.nameOf(c), c.size)
 		e.elide(c)
+		e.room -= c.size
 		elided++
 	}
 	if elided > 0 {
@@ -137,8 +153,10 @@ func (e *elider) obstacle(c *instance) string {
 	switch {
 	case !allocates || begins != 1 || c.size == 0 || c.align == 0 || e.m.Layout().AllocaAddrSpace != 0 || c.resume.HasAttr(ir.AttrNoIPA):
 		return "its ramp cannot do without the allocation"
-	case c.size > maxElidedFrame || c.size > maxRecursiveFrame && e.u.CallGraph().SCCOf(f).Recursive:
-		return "it is too large for the stack"
+	case c.size > e.room:
+		return "it would add too much to the caller's stack"
+	case e.steps < 0:
+		return "the caller has too many coroutines alive at once"
 	}
 	paths := e.followPaths(c)
 	switch {
@@ -165,6 +183,10 @@ func (e *elider) followPaths(c *instance) (paths livePaths) {
 	f := e.f
 	for e.work = append(e.work[:0], f.Next(c.begin)); len(e.work) > 0; {
 		for i := grow.Pop(&e.work); i != 0 && !e.endsLife(c, i); i = f.Next(i) {
+			if f.Op(i).IsDebug() {
+				continue
+			}
+			e.steps--
 			switch info := f.Info(i); {
 			case i == c.begin || info.Op == ir.OpRet || info.Flags&ir.MustTail != 0:
 				return livePaths{returns: true}

@@ -78,7 +78,7 @@ func (g *gvn) isConstCall(i ir.Inst) bool {
 	callee := f.CalledFunction(i)
 	return callee != nil && info.Type != ir.Void && info.Type != ir.Token && info.Bundles == 0 && info.Flags&ir.MustTail == 0 &&
 		!callee.IsIntrinsic() && f.CallEffects(i) == 0 && !f.CallHasAttr(i, ir.AttrConvergent) && !f.CallHasAttr(i, ir.AttrNoMerge) &&
-		!g.m.HasAttr(g.m.ResultAttrs(info.Attrs), ir.AttrNoAlias) && !g.passesByValue(i)
+		!f.CallHasAttr(i, ir.AttrStrictFP) && !g.m.HasAttr(g.m.ResultAttrs(info.Attrs), ir.AttrNoAlias) && !g.passesByValue(i)
 }
 
 // learnFromEdge records what the only edge into the block at hand shows.

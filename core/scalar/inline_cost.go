@@ -90,7 +90,7 @@ func (in *inliner) measure(s *summary, callee *ir.Function, i ir.Inst) {
 		in.measureCall(s, callee, i)
 	case ir.OpCallBr, ir.OpIndirectBr, ir.OpCatchSwitch, ir.OpCatchPad, ir.OpCleanupPad:
 		s.obstacle = "it has a " + info.Op.String()
-	case ir.OpLandingPad:
+	case ir.OpLandingPad, ir.OpResume:
 		s.hasPads = true
 	case ir.OpSwitch:
 		s.size += int64(len(operands) / 2)

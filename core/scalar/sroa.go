@@ -57,8 +57,10 @@ type span struct {
 type piece struct {
 	span
 	// raw says that its bytes are also copied, set, or accessed as part of something larger.
-	raw    bool
-	alloca ir.Value
+	raw bool
+	// inScalar says that it is loaded or stored as part of a wider integer, and so must become a value.
+	inScalar bool
+	alloca   ir.Value
 }
 
 // Limits on what is split.
@@ -107,14 +109,9 @@ func (s *sroa) run(u *pass.Unit) {
 	s.count("allocas promoted", promoted)
 }
 
-// isPlainAlloca reports whether an instruction is a static alloca with no mark that another pass relies on.
+// isPlainAlloca reports whether an instruction is a static alloca that is neither inalloca nor swifterror.
 func (b *body) isPlainAlloca(i ir.Inst) bool {
 	info := b.f.Info(i)
-	for _, attachment := range b.m.AttachmentsOf(info.Attachments) {
-		if attachment.Kind >= ir.NumFixedAttachKinds {
-			return false
-		}
-	}
 	return info.Op == ir.OpAlloca && info.Flags == 0 && b.f.BlockOf(i) == b.f.Entry()
 }
 
@@ -240,7 +237,7 @@ func (s *sroa) partition() bool {
 			return false
 		}
 		for n := range covered {
-			covered[n].raw = true
+			covered[n].raw, covered[n].inScalar = true, covered[n].inScalar || bytes.t != 0
 		}
 	}
 	return s.typeRawPieces()
@@ -296,7 +293,7 @@ func (s *sroa) typeRawPieces() bool {
 				old.t = s.bitsType(old.end - old.start)
 			}
 			p.pieces, useful = append(p.pieces, old), true
-		case old.raw && old.end-old.start > maxCopiedSize && !s.isInsideScalar(old.span):
+		case old.raw && old.end-old.start > maxCopiedSize && !old.inScalar:
 			p.pieces = append(p.pieces, old)
 		case old.raw:
 			for start, size := old.start, int64(0); start < old.end; start += size {
@@ -309,13 +306,6 @@ func (s *sroa) typeRawPieces() bool {
 	}
 	p.pieces = append(p.pieces[:0], p.pieces[count:]...)
 	return useful || len(p.pieces) == 0
-}
-
-// isInsideScalar reports whether some bytes are loaded or stored as part of a very wide integer.
-func (s *sroa) isInsideScalar(bytes span) bool {
-	return slices.ContainsFunc(s.plan.spans, func(other span) bool {
-		return other.t != 0 && other.start <= bytes.start && bytes.end <= other.end
-	})
 }
 
 // declaredType returns the type that the alloca's own has in some bytes, if that is a register's worth, or else one to copy them in.

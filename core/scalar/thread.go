@@ -18,6 +18,7 @@ type threader struct {
 	duplicator transform.Duplicator
 	edges      []decidedEdge
 	preds      []ir.Block
+	cases      map[ir.Value]ir.Block // of the switch at hand, if it is large
 	// touched marks the blocks that were copied in this round. Their values, and those of the copies,
 	// have several definitions until SSA form is repaired.
 	touched []bool
@@ -26,9 +27,10 @@ type threader struct {
 type decidedEdge struct{ from, to ir.Block }
 
 const (
-	maxThreadedSize = 6   // instructions that a copy may have
-	maxThreadedPhis = 32  //
-	maxSearchedPhi  = 128 // operands
+	maxThreadedSize   = 6   // instructions that a copy may have
+	maxThreadedPhis   = 32  //
+	maxSearchedPhi    = 128 // operands
+	maxSearchedSwitch = 64  //
 )
 
 // run does one round, and returns how many edges it threaded. Blocks may be left unreachable.
@@ -55,7 +57,7 @@ func (t *threader) decideEdges(cfg *analysis.CFG, b ir.Block) bool {
 	if op := f.Op(branch); op != ir.OpBr && op != ir.OpSwitch || !t.isSmall(b, maxThreadedSize) {
 		return false
 	}
-	t.edges, t.preds = t.edges[:0], t.preds[:0]
+	t.edges, t.preds, t.cases = t.edges[:0], t.preds[:0], nil
 	if phi := f.First(b); f.Op(phi) == ir.OpPhi {
 		for _, pred := range f.Incoming(phi) {
 			t.preds = append(t.preds, pred)
@@ -68,7 +70,7 @@ func (t *threader) decideEdges(cfg *analysis.CFG, b ir.Block) bool {
 			continue
 		}
 		condition := t.evaluate(f.Operand(branch, 0), 4, func(v ir.Value) (ir.Value, bool) { return t.onEdge(v, pred, b, n), f.BlockOf(v.Inst()) == b })
-		if to := targetOn(f, branch, condition); to != 0 && to != b {
+		if to := t.targetOn(branch, condition); to != 0 && to != b {
 			t.edges = append(t.edges, decidedEdge{pred, to})
 		}
 	}
@@ -76,6 +78,21 @@ func (t *threader) decideEdges(cfg *analysis.CFG, b ir.Block) bool {
 	// all turns a state machine, such as an inlined generator, into plain control flow.
 	isHeader := slices.ContainsFunc(cfg.Preds(b), func(pred ir.Block) bool { return cfg.Rank(pred) >= cfg.Rank(b) })
 	return len(t.edges) > 0 && (!isHeader || len(t.edges) == len(t.preds))
+}
+
+// targetOn is the function of that name, without a search of a large switch for each of its predecessors.
+func (t *threader) targetOn(branch ir.Inst, v ir.Value) ir.Block {
+	operands := t.f.Operands(branch)
+	if len(operands) <= maxSearchedSwitch || t.m.ConstKind(v) != ir.ConstInt {
+		return targetOn(t.f, branch, v)
+	}
+	if t.cases == nil {
+		t.cases = make(map[ir.Value]ir.Block, len(operands)/2)
+		for n := 2; n < len(operands); n += 2 {
+			t.cases[operands[n]] = operands[n+1].Block()
+		}
+	}
+	return cmp.Or(t.cases[v], operands[1].Block())
 }
 
 // incoming returns what a value is called at the end of the nth predecessor of a block, or 0 if the block computes it.

@@ -18,7 +18,7 @@ import (
 
 var (
 	programs  = flag.String("programs", "", "a folder of NAME.raw.bc, NAME.expected and cases.tsv")
-	torture   = flag.String("torture", "", "a folder of NAME.O0.bc, each of which exits with status 0")
+	torture   = flag.String("torture", "", "a folder of NAME.bc, each of which exits with status 0")
 	csmith    = flag.Int("csmith", 30, "how many Csmith programs to run")
 	firstSeed = flag.Int("seed", 1, "the seed of the first random program")
 )
@@ -72,7 +72,7 @@ func TestTorture(t *testing.T) {
 	if *torture == "" {
 		t.Skip("give -torture")
 	}
-	paths, err := filepath.Glob(filepath.Join(*torture, "*.O0.bc"))
+	paths, err := filepath.Glob(filepath.Join(*torture, "*.bc"))
 	check(t, err)
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {

@@ -34,6 +34,37 @@ const (
 	leaf  = "(i64 %x) {\n%c = icmp eq i64 %x, 7\nbr i1 %c, label %a, label %b\na:\ncall void @use(i64 %x)\nbr label %b\nb:\nret i64 %x\n}\n"
 )
 
+const generator = `declare ptr @malloc(i64) nounwind
+declare void @free(ptr) nounwind
+define internal ptr @generator(i64 %x) presplitcoroutine {
+entry:
+%id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+%needed = call i1 @llvm.coro.alloc(token %id)
+br i1 %needed, label %allocate, label %begin
+allocate:
+%size = call i64 @llvm.coro.size.i64()
+%block = call ptr @malloc(i64 %size)
+br label %begin
+begin:
+%memory = phi ptr [null, %entry], [%block, %allocate]
+%handle = call ptr @llvm.coro.begin(token %id, ptr %memory)
+br label %wait
+wait:
+%state = call i8 @llvm.coro.suspend(token none, i1 false)
+switch i8 %state, label %leave [i8 0, label %step i8 1, label %release]
+step:
+call void @use(i64 %x) nounwind
+br label %wait
+release:
+%freed = call ptr @llvm.coro.free(token %id, ptr %handle)
+call void @free(ptr %freed)
+br label %leave
+leave:
+call void @llvm.coro.end(ptr %handle, i1 false, token none)
+ret ptr %handle
+}
+`
+
 // Shapes are call graphs, and then single functions.
 var Shapes = []Shape{
 	{"deep-calls", "|define internal i64 @f$i(i64 %x) {\n%y = call i64 @f$j(i64 %x)\n%z = mul i64 %y, %x\nret i64 %z\n}\n|" +
@@ -64,5 +95,13 @@ var Shapes = []Shape{
 		"%h$i = load i64, ptr @g\n%m$i = add i64 %h$i, %s$i\nstore i64 %m$i, ptr @g\nbr label %b$i\n|" + end},
 	{"nested-loops", start + "|b$i:\n" + bump + "%c$i = icmp ult i64 %s$i, $i\nbr i1 %c$i, label %b$j, label %t$i\nt$j:\nbr label %b$i\n|" +
 		"b$n:\nstore i64 %x, ptr @g\nbr label %t$n\nt0:\n%r = load i64, ptr %v\nret i64 %r\n}\n"},
+	{"nested-invariants", start + "|b$i:\n%s$i = mul i64 %x, $j\n%k$i = load volatile i64, ptr %p\n%c$i = icmp ult i64 %k$i, %s$i\n" +
+		"br i1 %c$i, label %b$j, label %t$i\nt$j:\ncall void @use(i64 $i)\nbr label %b$i\n|b$n:\nbr label %t$n\nt0:\nret i64 0\n}\n"},
+	{"merged-allocas", top + "|%l$i = alloca i64\n|%q0 = freeze ptr %p\n|%c$i = icmp eq i64 %x, $i\n%q$j = select i1 %c$i, ptr %l$i, ptr %q$i\n" +
+		"store i64 %x, ptr %l$i\ncall void @use(i64 0)\n%a$i = load i64, ptr %l$i\ncall void @use(i64 %a$i)\n|call void @keep(ptr %q$n)\nret i64 0\n}\n"},
+	{"buffers", "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\n" + top + "%l = alloca [$n x [64 x i8]]\n" +
+		"|%q$i = getelementptr [64 x i8], ptr %l, i64 $i\ncall void @llvm.memset.p0.i64(ptr %q$i, i8 0, i64 64, i1 false)\nstore i64 %x, ptr %q$i\n|ret i64 0\n}\n"},
+	{"generators", generator + top + "|%h$i = call ptr @generator(i64 %x)\ncall void @llvm.coro.resume(ptr %h$i)\ncall void @llvm.coro.destroy(ptr %h$i)\n|ret i64 0\n}\n"},
+	{"live-generators", generator + top + "|%h$i = call ptr @generator(i64 %x)\n||call void @llvm.coro.resume(ptr %h$i)\ncall void @llvm.coro.destroy(ptr %h$i)\n|ret i64 0\n}\n"},
 	{"sum", top + "%s0 = add i64 %x, 1\n|%t$i = xor i64 %s$i, %x\n%s$j = and i64 %t$i, -2\n|ret i64 %s$n\n}\n"},
 }
