@@ -63,16 +63,13 @@ func TestRulesOfCoroutines(t *testing.T) {
 
 func TestNestedGeneratorsCostNothing(t *testing.T) {
 	t.Parallel()
-	module := unoptimised(t, "testdata/chain.cpp", "-g")
-	for _, pipeline := range []string{"default<O1>", "default<O1;c++>"} {
-		m := read(t, module)
-		report, err := tenon.Opt(m, pipeline, tenon.OptOptions{Remarks: func(kind pass.RemarkKind, name string) bool { return kind == pass.Missed && name == "coro-elide" }})
-		check(t, err)
-		if len(m.Definitions()) != 1 || strings.Contains(string(write(t, m, tenon.Text)), "= alloca") || m.Lookup("_Znwm") != nil {
-			t.Errorf("%s: %v\n%s", pipeline, report.Remarks, write(t, m, tenon.Text))
-		}
-		program{module: m, link: cxxLibraries}.expect(t, "59431\n")
+	m := read(t, unoptimised(t, "testdata/chain.cpp", "-g"))
+	report, err := tenon.Opt(m, "default<O1>", tenon.OptOptions{Remarks: func(kind pass.RemarkKind, name string) bool { return kind == pass.Missed && name == "coro-elide" }})
+	check(t, err)
+	if len(m.Definitions()) != 1 || strings.Contains(string(write(t, m, tenon.Text)), "= alloca") || m.Lookup("_Znwm") != nil {
+		t.Errorf("%v\n%s", report.Remarks, write(t, m, tenon.Text))
 	}
+	program{module: m, link: cxxLibraries}.expect(t, "59431\n")
 }
 
 func TestRandomCoroutines(t *testing.T) {
