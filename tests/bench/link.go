@@ -75,7 +75,7 @@ func executableSuite(name string, peer ...string) suite {
 			for _, library := range c.Libraries {
 				operands = append(operands, "-l:"+library)
 			}
-			arguments, err := linkerArguments(append([]string{"-no-pie", "-Wl,--gc-sections", "-o", b.output("peer-program")}, operands...))
+			arguments, err := linkerArguments(append([]string{"-no-pie", "-Wl,--gc-sections,-z,nostart-stop-gc", "-o", b.output("peer-program")}, operands...))
 			if err != nil {
 				return nil, err
 			}
