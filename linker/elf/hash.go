@@ -50,6 +50,15 @@ func (h *gnuHash) open(table []byte, word uint32) (count uint64, ok bool) {
 	return uint64(h.first) + length/4, true
 }
 
+func (h *gnuHash) longestChain() (longest int) {
+	for at, start := 0, 0; at < len(h.chains); at += 4 {
+		if longest = max(longest, (at-start)/4+1); h.chains[at]&1 != 0 {
+			start = at + 4
+		}
+	}
+	return longest
+}
+
 // candidates calls try with the index of each symbol that has a hash, until it returns true.
 func (h *gnuHash) candidates(hash uint32, try func(int) bool) {
 	i := le.Uint32(h.buckets[4*(hash%uint32(len(h.buckets)/4)):])

@@ -22,8 +22,8 @@ type Shared struct {
 	file     object // decodes its symbols
 	segments []abi.Prog64
 	versions []byte // a halfword for each symbol
-	// versionNames is indexed by those, and has "" for a symbol with no version.
-	versionNames []string
+	// versionNames is indexed by those. It has offsets in the string table, and 0 for a symbol with no version.
+	versionNames []uint32
 
 	hash  gnuHash
 	table map[string][]int // in place of a GNU hash table
@@ -38,6 +38,8 @@ type SharedSymbol struct {
 
 // hiddenVersion marks a version that only a reference to "name@VERSION" gets.
 const hiddenVersion = 0x8000
+
+const maxNeeds = 4096
 
 // IsShared reports whether the input is a shared library.
 func (in *Input) IsShared() bool {
@@ -75,6 +77,9 @@ func (s *Shared) open() (err error) {
 	s.file.symbolNames = text[:tags[abi.DT_STRSZ]]
 	if offset, ok := tags[abi.DT_SONAME]; ok {
 		s.Soname = stringAt(text[:len(s.file.symbolNames)], uint32(offset))
+	}
+	if len(needs) > maxNeeds {
+		return fmt.Errorf("it needs %d other libraries, and the limit is %d", len(needs), maxNeeds)
 	}
 	for _, offset := range needs {
 		s.Needs = append(s.Needs, stringAt(s.file.symbolNames, uint32(offset)))
@@ -160,11 +165,33 @@ func (s *Shared) readSymbols(tags map[abi.DynTag]uint64) error {
 	if count*uint64(8+2*s.Arch.PointerSize) > uint64(len(s.file.symbolTable)) {
 		return corrupt("its %d dynamic symbols do not fit in their segment", count)
 	}
-	if s.file.symbolCount = int(count); !hashed {
+	s.file.symbolCount = int(count)
+	if err := s.checkCost(); err != nil {
+		return err
+	}
+	if !hashed {
 		s.table = make(map[string][]int, count)
 		for i := 1; i < s.file.symbolCount; i++ {
 			name := stringAt(s.file.symbolNames, s.file.symbol(i).name)
 			s.table[name] = append(s.table[name], i)
+		}
+	}
+	return nil
+}
+
+// checkCost refuses tables that would make a link quadratic. Those of most libraries are too small to, and are not read.
+func (s *Shared) checkCost() error {
+	const longestChain, mostOverlap = 1 << 14, 64
+	count, names := s.file.symbolCount, s.file.symbolNames
+	if count > longestChain && s.hash.longestChain() > longestChain {
+		return fmt.Errorf("a bucket of its hash table has more than the limit of %d symbols", longestChain)
+	}
+	if uint64(count)*uint64(len(names)) < 1<<31 {
+		return nil
+	}
+	for i, left := 1, mostOverlap*int64(len(names)); i < count; i++ {
+		if left -= int64(len(stringAt(names, s.file.symbol(i).name))); left < 0 {
+			return fmt.Errorf("its symbols' names are together more than %d times as long as their table", mostOverlap)
 		}
 	}
 	return nil
@@ -176,8 +203,8 @@ func (s *Shared) readVersions(tags map[abi.DynTag]uint64) {
 	for b := s.at(tags[abi.DT_VERDEF]); len(b) >= definitionSize; {
 		index, aux, next := int(le.Uint16(b[4:])&^hiddenVersion), uint64(le.Uint32(b[12:])), uint64(le.Uint32(b[16:]))
 		if le.Uint16(b[2:])&baseFlag == 0 && aux+4 <= uint64(len(b)) {
-			s.versionNames = append(s.versionNames, make([]string, max(index+1-len(s.versionNames), 0))...)
-			s.versionNames[index] = stringAt(s.file.symbolNames, le.Uint32(b[aux:]))
+			s.versionNames = append(s.versionNames, make([]uint32, max(index+1-len(s.versionNames), 0))...)
+			s.versionNames[index] = le.Uint32(b[aux:])
 		}
 		if next == 0 || next > uint64(len(b)) {
 			return
@@ -197,8 +224,8 @@ func (s *Shared) definition(i int) (d SharedSymbol, isDefault, ok bool) {
 	if 2*i+2 <= len(s.versions) {
 		version = int(le.Uint16(s.versions[2*i:]))
 	}
-	if index := version &^ hiddenVersion; index < len(s.versionNames) {
-		d.Version = s.versionNames[index]
+	if index := version &^ hiddenVersion; index < len(s.versionNames) && s.versionNames[index] != 0 {
+		d.Version = stringAt(s.file.symbolNames, s.versionNames[index])
 	}
 	return d, version&hiddenVersion == 0, true
 }
@@ -218,7 +245,7 @@ func (s *Shared) find(name, version string, hash uint32) (found SharedSymbol, ok
 		return ok
 	}
 	if s.table != nil {
-		slices.ContainsFunc(s.table[name], try)
+		ok = slices.ContainsFunc(s.table[name], try)
 	} else {
 		s.hash.candidates(hash, try)
 	}

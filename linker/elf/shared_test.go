@@ -1,6 +1,10 @@
 package elf_test
 
 import (
+	abi "debug/elf"
+	"encoding/binary"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,5 +50,48 @@ func TestNoDamagedLibraryCrashes(t *testing.T) {
 			_ = linkAgainst(t, data)
 		}
 		data[i] = old
+	}
+}
+
+// handMadeLibrary has some symbols that all have one long name and lie in one bucket, and needs some libraries of that name.
+func handMadeLibrary(symbols, nameLength, needs int) []byte {
+	const headers, word = 64 + 2*56, 8
+	data := make([]byte, headers)
+	put := func(words ...uint64) uint64 {
+		start := len(data)
+		for _, w := range words {
+			data = binary.LittleEndian.AppendUint64(data, w)
+		}
+		return uint64(start)
+	}
+	names := put(slices.Repeat([]uint64{0x6161616161616161}, nameLength/word)...)
+	table := put(make([]uint64, 3*(1+symbols))...)
+	hash := put(1|1<<32, 0, 1) // a bucket, whose chain starts at symbol 1
+	data = append(data, make([]byte, 4*symbols)...)
+	data[hash+20+4*uint64(symbols-1)] = 1
+	dynamic := put(uint64(abi.DT_STRTAB), names, uint64(abi.DT_STRSZ), uint64(nameLength+1), uint64(abi.DT_SYMTAB), table, uint64(abi.DT_GNU_HASH), hash)
+	put(slices.Repeat([]uint64{uint64(abi.DT_NEEDED), 0}, needs)...)
+	size := uint64(len(data))
+	_, _ = binary.Encode(data, binary.LittleEndian, struct {
+		abi.Header64
+		Load, Dynamic abi.Prog64
+	}{
+		abi.Header64{Ident: [16]byte{0x7f, 'E', 'L', 'F', 2, 1, 1}, Type: uint16(abi.ET_DYN), Machine: uint16(abi.EM_X86_64), Phoff: 64, Phnum: 2},
+		abi.Prog64{Type: uint32(abi.PT_LOAD), Filesz: size, Memsz: size},
+		abi.Prog64{Type: uint32(abi.PT_DYNAMIC), Off: dynamic, Filesz: size - dynamic},
+	})
+	return data
+}
+
+func TestLimitsOfALibrary(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"<nil>":                      handMadeLibrary(100, 800, 100),
+		"limit of 16384 symbols":     handMadeLibrary(20_000, 8, 0),
+		"64 times as long":           handMadeLibrary(10_000, 1<<20, 0),
+		"needs 5000 other libraries": handMadeLibrary(1, 8, 5000),
+	} {
+		if _, err := elf.OpenShared(&elf.Input{Name: "lib.so", Data: data}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }

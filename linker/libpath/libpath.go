@@ -35,8 +35,8 @@ type Search struct {
 	// Sysroot is the root of the system's folders.
 	Sysroot string
 
-	rest   []string // the folders that cost some reading to find
-	listed int      // the scripts read so far
+	rest    []string                            // the folders that cost some reading to find
+	scripts struct{ size, inputs, folders int } // so far
 }
 
 // folders yields the folders to search, in order.

@@ -51,6 +51,23 @@ func ExampleSearch_Find() {
 	// <nil>
 }
 
+func TestLimitsOfScripts(t *testing.T) {
+	for want, script := range map[string]string{
+		"<nil>":         "INPUT(" + strings.Repeat("/**/", 250_000) + strings.Repeat(" a.o", 10_000) + ")",
+		"1 MiB":         "INPUT(a.o)" + strings.Repeat(" ", 1<<20),
+		"10000 files":   "INPUT(" + strings.Repeat("-lten ", 1000) + ")",
+		"100 folders":   strings.Repeat("SEARCH_DIR(x)", 101),
+		"nested more":   strings.Repeat("INPUT(", 100),
+		"in a cycle":    "INPUT(-ls)",
+		"may only list": "INPUT(a.o) SECTIONS { }",
+	} {
+		search := libpath.Search{Arch: x86.Arch, Files: files{"/lib/libs.so": script, "/lib/libten.so": "INPUT(" + strings.Repeat("a.o ", 10) + ")", "/lib/a.o": ""}}
+		if _, err := search.Find("s"); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
 func FuzzScript(f *testing.F) {
 	f.Add(`OUTPUT_FORMAT(elf64-x86-64) /* c */ GROUP ( "/lib/a.o" AS_NEEDED ( -ls -ls ) ) SEARCH_DIR(=/x)`)
 	f.Fuzz(func(t *testing.T, script string) {

@@ -13,45 +13,48 @@ import (
 	"github.com/tenon/tenon/linker/graph"
 )
 
-// Limits on the scripts that stand for libraries, which have a few lines and name a few files.
-const maxScriptSize, maxScriptDepth, maxScriptInputs = 1 << 20, 8, 10_000
+// Limits on the scripts that stand for libraries, which have a few lines and name a few files. All but the depth are for a whole link.
+const maxScriptSize, maxScriptDepth, maxScriptInputs, maxScriptFolders = 1 << 20, 8, 10_000, 100
 
-// tokens splits a linker script into names and parentheses.
-func tokens(script string) (list []string) {
-	for script = strings.TrimPrefix(script, "\ufeff"); script != ""; {
-		switch end := strings.IndexAny(script, " \t\r\n,;()\""); {
-		case strings.HasPrefix(script, "/*"):
-			_, script, _ = strings.Cut(script[2:], "*/")
-		case script[0] == '"':
-			var name string
-			name, script, _ = strings.Cut(script[1:], `"`)
-			list = append(list, name)
-		case end == 0:
-			if script[0] == '(' || script[0] == ')' {
-				list = append(list, script[:1])
-			}
-			script = script[1:]
-		case end < 0:
-			return append(list, script)
-		default:
-			list, script = append(list, script[:end]), script[end:]
+// tokens splits a linker script into names and parentheses, up to some number of them.
+func tokens(script []byte, most int) (list []string) {
+	for script = bytes.TrimPrefix(script, []byte("\ufeff")); len(script) > 0 && len(list) < most; {
+		var token []byte
+		if bytes.HasPrefix(script, []byte("/*")) {
+			_, script, _ = bytes.Cut(script[2:], []byte("*/"))
+			continue
 		}
+		switch end := bytes.IndexAny(script, " \t\r\n,;()\""); {
+		case end != 0:
+			if end < 0 {
+				end = len(script)
+			}
+			token, script = script[:end], script[end:]
+		case script[0] == '"':
+			token, script, _ = bytes.Cut(script[1:], []byte(`"`))
+		case script[0] == '(' || script[0] == ')':
+			token, script = script[:1], script[1:]
+		default:
+			script = script[1:]
+			continue
+		}
+		list = append(list, string(token))
 	}
 	return list
 }
 
 // isScript reports whether a file is text that lists inputs, as libc.so is.
 func isScript(data []byte) bool {
-	if len(data) > maxScriptSize || bytes.HasPrefix(data, []byte("!<")) || bytes.IndexByte(data, 0) >= 0 {
+	if bytes.IndexByte(data[:min(len(data), 64)], 0) >= 0 {
 		return false
 	}
-	list := tokens(string(data))
+	list := tokens(data[:min(len(data), maxScriptSize)], 2)
 	return len(list) > 1 && list[1] == "(" && slices.Contains([]string{"INPUT", "GROUP", "OUTPUT_FORMAT", "OUTPUT_ARCH", "SEARCH_DIR"}, list[0])
 }
 
 // scriptSuits reports whether a script states no format, or that of an architecture.
 func scriptSuits(script []byte, arch *graph.Arch) bool {
-	list := tokens(string(script))
+	list := tokens(script, 64)
 	i := slices.Index(list, "OUTPUT_FORMAT")
 	return i < 0 || i+2 >= len(list) || strings.HasPrefix(list[i+2], "elf"+strconv.Itoa(8*int(arch.PointerSize))) && strings.HasSuffix(list[i+2], arch.Name)
 }
@@ -59,21 +62,32 @@ func scriptSuits(script []byte, arch *graph.Arch) bool {
 // expandScript returns the files in a script's INPUT and GROUP commands. Every archive is searched
 // again anyway, so the two mean the same.
 func (s *Search) expandScript(script *elf.Input, depth int) (inputs []*elf.Input, err error) {
-	if s.listed++; depth >= maxScriptDepth || s.listed > maxScriptInputs {
-		return nil, errors.New("its linker scripts refer to each other in a cycle, or too often")
+	if depth >= maxScriptDepth {
+		return nil, fmt.Errorf("its linker scripts refer to each other in a cycle, or more than %d deep", maxScriptDepth)
+	}
+	if s.scripts.size += len(script.Data); s.scripts.size > maxScriptSize {
+		return nil, errors.New("the linker scripts have more than the limit of 1 MiB")
 	}
 	var open []string // the commands that enclose the next token
-	for list := tokens(string(script.Data)); len(list) > 0; list = list[1:] {
+	for list := tokens(script.Data, maxScriptSize); len(list) > 0; list = list[1:] {
 		switch name := list[0]; {
 		case name == ")" && len(open) > 0:
 			open = open[:len(open)-1]
+		case len(open) > maxScriptDepth:
+			return nil, fmt.Errorf("the linker script's commands are nested more than %d deep", maxScriptDepth)
 		case len(list) > 1 && list[1] == "(" && slices.Contains([]string{"INPUT", "GROUP", "AS_NEEDED", "OUTPUT_FORMAT", "OUTPUT_ARCH", "SEARCH_DIR"}, name):
 			open, list = append(open, name), list[1:]
 		case len(open) == 0 || name == "(":
 			return nil, fmt.Errorf("the linker script has %q, and may only list files with INPUT, GROUP and AS_NEEDED", name)
 		case open[0] == "SEARCH_DIR":
+			if s.scripts.folders++; s.scripts.folders > maxScriptFolders {
+				return nil, fmt.Errorf("the linker scripts name more than the limit of %d folders", maxScriptFolders)
+			}
 			s.Folders = append(slices.Clip(s.Folders), name)
 		case open[0] == "INPUT" || open[0] == "GROUP":
+			if s.scripts.inputs++; s.scripts.inputs > maxScriptInputs {
+				return nil, fmt.Errorf("the linker scripts name more than the limit of %d files", maxScriptInputs)
+			}
 			named, err := s.findListed(script, name, depth+1)
 			if err != nil {
 				return nil, err

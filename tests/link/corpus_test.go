@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/linker"
+	"github.com/tenon/tenon/linker/crt"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 	"github.com/tenon/tenon/tests/internal/build"
@@ -113,5 +115,30 @@ func TestWASIWritesTheSameImages(t *testing.T) {
 		if !bytes.Equal(read(t, filepath.Join(root, "out")), want.Image) || !bytes.Equal(read(t, filepath.Join(root, "map")), wantMap.Bytes()) {
 			t.Errorf("%s: the wasip1 build writes another image or map", c.Name)
 		}
+		checkWASIExecutable(t, program, root, c, request.Inputs)
+	}
+}
+
+// checkWASIExecutable links inputs that are in root against the libraries that it copies there.
+func checkWASIExecutable(t *testing.T, program wasi.Program, root string, c linkcorpus.Case, inputs []tenon.LinkInput) {
+	arch := (&elf.Input{Data: inputs[0].Data}).Arch()
+	for _, name := range append([]string{"libc.so.6", filepath.Base(crt.Loader(arch))}, c.Libraries...) {
+		data := read(t, strings.TrimSpace(string(testenv.Run(t, nil, crt.Triple(arch)+"-gcc", "-print-file-name="+name))))
+		inputs = append(inputs, tenon.LinkInput{Name: name, Data: data})
+		if err := os.WriteFile(filepath.Join(root, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	args := []string{"tenon", "compile", "-o", "out"}
+	for _, in := range inputs {
+		args = append(args, in.Name)
+	}
+	want, err := tenon.LinkExecutable(tenon.ExecutableRequest{Inputs: inputs})
+	if err != nil {
+		t.Fatalf("%s: %v", c.Name, err)
+	}
+	status, err := program(wasi.Process{Args: args, Root: root, Dir: "/", Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	if status != 0 || err != nil || !bytes.Equal(read(t, filepath.Join(root, "out")), want) {
+		t.Errorf("%s: the wasip1 build writes another executable: status %d, error %v", c.Name, status, err)
 	}
 }
