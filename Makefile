@@ -19,9 +19,8 @@ VERSION = $(shell node -p 'require("./package.json").version')
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/tenon
 
-# Go asks for the soft-float loader, which a hard-float system lacks.
 build-arm:
-	CGO_ENABLED=0 GOOS=linux GOARCH=arm GOARM=7 go build -ldflags='-I /lib/ld-linux-armhf.so.3' -o bin/linux-arm/ ./cmd/tenon
+	CGO_ENABLED=0 GOOS=linux GOARCH=arm GOARM=7 go build -o bin/linux-arm/ ./cmd/tenon
 
 test: test-go test-js test-page
 
