@@ -102,6 +102,9 @@ func TestPassesAndBitcode(t *testing.T) {
 
 	cmd := here.run(t, bitcode, other)
 	cmd.Env = []string{"PATH=" + t.TempDir()}
+	finish(t, cmd).want(t, 0, "9 3\n")
+	cmd = here.run(t, "--llvm", bitcode, other)
+	cmd.Env = []string{"PATH=" + t.TempDir()}
 	finish(t, cmd).want(t, 1, "", "llc", "clang", "install")
 	finish(t, here.run(t, write(t, "bad.ll", []byte("define i32 @main() {\n  ret i64 0\n}\n")))).want(t, 1, "", "bad.ll:2:")
 }
