@@ -221,7 +221,7 @@ func (w *objectWriter) relocate(s *objectSection) error {
 				}
 			}
 			// A GOT slot or a TLS offset belongs to a symbol. A plain local address needs only its section.
-			bySection := to.in != nil && r.Value == graph.Address && (target.Scope == graph.Local && !target.Indirect || b.Describes(target))
+			bySection := to.in != nil && r.Value == graph.Address && !target.ThreadLocal && (target.Scope == graph.Local && !target.Indirect || b.Describes(target))
 			addend := e.Addend
 			if bySection {
 				addend += int64(to.offset + target.Value)

@@ -3,9 +3,11 @@ package codegen
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -53,6 +55,35 @@ func TestAArch64SystemCode(t *testing.T) {
 			t.Error("no return address is signed, or libatomic is called")
 		}
 		a.expect(t, want, a.link(t, object))
+		program := write(t, "program", nil)
+		if said, err := exec.Command(testenv.Need(t, a.triple()+"-g++"), write(t, "system.o", object), "-o", program).CombinedOutput(); err != nil || len(said) > 0 {
+			t.Fatalf("GNU ld: %v\n%s", err, said)
+		}
+		a.expect(t, want, program)
+	}
+}
+
+func textOf(object []byte) []byte {
+	return must(must(elf.NewFile(bytes.NewReader(object))).Section(".text").Data())
+}
+
+func TestAArch64KeepsConstantsOutOfLoops(t *testing.T) {
+	code := textOf(aarch64.compile(t, []byte(`
+		@table = global [256 x i64] zeroinitializer
+		define i64 @f() {
+		entry: br label %loop
+		loop:
+			%x = phi i64 [1, %entry], [%next, %loop]
+			%y = mul i64 %x, 6364136223846793005
+			%p = getelementptr i64, ptr @table, i64 %y
+			%next = load i64, ptr %p
+			%again = icmp ne i64 %next, 81985529216486895
+			br i1 %again, label %loop, label %exit
+		exit: ret i64 %y
+		}`), tenon.CompileOptions{}))
+	const branchBackOverThree = 0x54ffffa1 // mul, ldr, cmp, b.ne
+	if !bytes.Contains(code, binary.LittleEndian.AppendUint32(nil, branchBackOverThree)) {
+		t.Errorf("the loop is longer than four instructions: % x", code)
 	}
 }
 
@@ -63,10 +94,7 @@ func moduleAssembly(text string) []byte {
 func TestAArch64AssemblyAgreesWithLLVM(t *testing.T) {
 	t.Parallel()
 	source := moduleAssembly(string(must(os.ReadFile("testdata/aarch64/statements.s"))))
-	code := func(object []byte) []byte {
-		return must(must(elf.NewFile(bytes.NewReader(object))).Section(".text").Data())
-	}
-	got, want := code(aarch64.compile(t, source, tenon.CompileOptions{})), code(aarch64.llc(t, source, "-O0"))
+	got, want := textOf(aarch64.compile(t, source, tenon.CompileOptions{})), textOf(aarch64.llc(t, source, "-O0"))
 	if len(got) != len(want) {
 		t.Fatalf("%d bytes, and %d from LLVM", len(got), len(want))
 	}
