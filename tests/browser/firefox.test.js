@@ -38,7 +38,7 @@ test("each view does its job in Firefox, and the work outlasts a reload", async 
           for (const [name, bytes] of entries) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
           dispatchEvent(new DragEvent("drop", { dataTransfer }));
         },
-        Object.entries(files).map(([name, bytes]) => [name, [...bytes]]),
+        Object.entries(files).map(([name, bytes]) => [name, [...Buffer.from(bytes)]]),
       );
     const copied = async (label) => {
       await click(`[aria-label="${label}"]`);

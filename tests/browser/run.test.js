@@ -34,7 +34,10 @@ test("the examples print what the command prints, at both levels and after an ed
   });
 });
 
-for (const [title, arch] of [["x86-64", "x86_64"]]) {
+for (const [title, arch] of [
+  ["x86-64", "x86_64"],
+  ["AArch64", "aarch64"],
+]) {
   test(`the object for ${title} links, and prints what the page does`, async ({ site, home }) => {
     await site.show("Run");
     await site.button("Download a Linux object (.o)").click();
