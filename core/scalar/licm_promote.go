@@ -135,8 +135,11 @@ func (l *licm) promote(store ir.Inst, exits []ir.Use) {
 	if l.isInside(slot.pointer) {
 		l.hoistWithOperands(slot.pointer.Inst())
 	}
-	e := l.before(f.Last(l.facts.preheader))
-	e.store(e.load(t, slot.pointer, slot.store.Align), slot.alloca, 1)
+	// A loop that only stores there may be in a function that promises not to read.
+	if slices.ContainsFunc(l.accesses, func(i ir.Inst) bool { return f.Op(i) == ir.OpLoad && l.isTwin(i, store, &written) }) {
+		e := l.before(f.Last(l.facts.preheader))
+		e.store(e.load(t, slot.pointer, slot.store.Align), slot.alloca, 1)
+	}
 	l.accesses = slices.DeleteFunc(l.accesses, func(i ir.Inst) bool {
 		twin := l.isTwin(i, store, &written)
 		if twin {
