@@ -105,7 +105,8 @@ func newTarget(c *lower.Context) lower.Target {
 	return &backEnd{e, integers{e}, stack{e}, vectors{e}}
 }
 
-func (b *backEnd) Begin() { b.history = history{merges: !b.F.HasAttr(ir.AttrOptNone)} }
+// Begin may be for trampolines, which come from no function.
+func (b *backEnd) Begin() { b.history = history{merges: b.F == nil || !b.F.HasAttr(ir.AttrOptNone)} }
 
 func (b *backEnd) Emit(i ir.Inst) {
 	in, operands := b.F.Info(i), b.F.Operands(i)

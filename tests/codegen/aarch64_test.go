@@ -79,7 +79,7 @@ func TestAArch64KeepsConstantsOutOfLoops(t *testing.T) {
 			%next = load i64, ptr %p
 			%again = icmp ne i64 %next, 81985529216486895
 			br i1 %again, label %loop, label %exit
-		exit: ret i64 %y
+		exit: ret i64 %next
 		}`), tenon.CompileOptions{}))
 	const branchBackOverThree = 0x54ffffa1 // mul, ldr, cmp, b.ne
 	if !bytes.Contains(code, binary.LittleEndian.AppendUint32(nil, branchBackOverThree)) {
