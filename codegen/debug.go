@@ -40,8 +40,9 @@ func (a *assembler) addDebugInfo(units []dwarf.Unit) {
 				if f.Global != 0 {
 					if kind, to = a.machine.Arch.Pointer, a.of(f.Global); to.ThreadLocal {
 						kind = a.machine.ThreadOffset64
-					} else {
+					} else if to.Linkage != graph.Common {
 						// This names the code that is described, even if another object's takes over its symbol.
+						// A common variable has no place until it is linked.
 						to = a.at(to.Block, 0)
 					}
 				}

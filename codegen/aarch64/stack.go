@@ -3,6 +3,7 @@ package aarch64
 import (
 	"github.com/tenon/tenon/codegen/internal/asm"
 	"github.com/tenon/tenon/codegen/internal/lower"
+	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/internal/schedule"
 	"github.com/tenon/tenon/codegen/internal/unwind"
 	"github.com/tenon/tenon/core/ir"
@@ -158,6 +159,9 @@ func (g stack) Prologue(f *lower.Frame, p *unwind.Program) {
 	l := layOut(f)
 	below, depth := l.first-l.saved, f.Lead+l.first
 	if g.signs(f) {
+		if f.Lead != 0 { // the signature is checked against the stack pointer of the entry, which the epilogue then never has
+			refuse.Construct("a signed return address in a function whose tail call has more arguments on the stack")
+		}
 		g.Word(uint32(paciasp))
 		p.At(len(g.Code)).Signed()
 	}
@@ -241,10 +245,6 @@ func (g stack) Epilogue(f *lower.Frame, p *unwind.Program) {
 		if p.Restored(dwarfNumber(s.first)); s.second != none {
 			p.Restored(dwarfNumber(s.second))
 		}
-	}
-	if f.Lead != 0 {
-		g.MoveStack(f.Lead)
-		p.At(len(g.Code)).Offset(0)
 	}
 	if g.signs(f) {
 		g.Word(uint32(autiasp))

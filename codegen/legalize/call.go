@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/tenon/tenon/codegen/internal/refuse"
@@ -132,13 +133,24 @@ func (s *signature) add(b *builder, t ir.Type, attrs ir.AttrSet) {
 	switch {
 	case (b.formOf(t) == words || t == ir.FP128) && count == 2:
 		attrs, rest = m.AttrSet(ir.Attr{Kind: ir.AttrAlignStack, Int: 16}), partAttrs(m, 8)
-	case m.Kind(t) == ir.KindArray && b.rules.Homogeneous:
+	case m.Kind(t) == ir.KindArray && b.rules.Homogeneous && isHomogeneous(m, s.params[first:]):
 		rest = partAttrs(m, m.Layout().Size(t)/uint64(count))
 	}
 	s.attrs = append(s.attrs, attrs)
 	for range count - 1 {
 		s.attrs = append(s.attrs, rest)
 	}
+}
+
+// isHomogeneous reports whether the parts of an array stay together: they are alike, and not integers narrower than a word.
+func isHomogeneous(m *ir.Module, parts []ir.Type) bool {
+	like := func(t ir.Type) ir.Type {
+		if m.IsPointer(t) {
+			return ir.I64
+		}
+		return t
+	}
+	return (parts[0] < ir.I1 || parts[0] >= ir.I64) && !slices.ContainsFunc(parts, func(t ir.Type) bool { return like(t) != like(parts[0]) })
 }
 
 func partAttrs(m *ir.Module, stride uint64) ir.AttrSet {
@@ -264,6 +276,10 @@ func expandCall(b *builder, o operation) ir.Value {
 	fixed := len(s.params)
 	for n, arg := range args {
 		attrs := m.ParamAttrs(o.Attrs, n)
+		if declared := m.FunctionOf(callee); declared != nil && declared.ValueType == o.Elem {
+			// The flattened call no longer has its callee's type, and so cannot leave any attribute to that.
+			attrs = m.AddAttrs(m.ParamAttrs(declared.Attrs, n), slices.Collect(m.Attrs(attrs))...)
+		}
 		requireNarrow(b, b.typeOf(arg))
 		s.add(b, b.typeOf(arg), attrs)
 		if operands = pass(b, operands, arg, attrs); n < len(m.Params(o.Elem)) {

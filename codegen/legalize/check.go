@@ -1,7 +1,9 @@
 package legalize
 
 import (
+	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/internal/grow"
 )
 
@@ -37,6 +39,9 @@ func (c *checker) isPlain(v ir.Value) bool {
 
 func (c *checker) isPlainConstant(v ir.Value) bool {
 	m := c.m
+	if m.IsPointer(m.ConstType(v)) {
+		c.shapeOf(m.ConstType(v)) // refuses a segment, whose null is not address 0
+	}
 	switch m.ConstKind(v) {
 	case ir.ConstInt, ir.ConstFloat, ir.ConstZero, ir.ConstUndef, ir.ConstPoison, ir.ConstBytes, ir.ConstAsm:
 		return true
@@ -79,6 +84,7 @@ func (c *checker) accepts(in *ir.Info, operands []ir.Value) bool {
 	case ir.OpBr, ir.OpUnreachable, ir.OpFence, ir.OpPhi, ir.OpFreeze, ir.OpIndirectBr:
 		return true
 	case ir.OpGetElementPtr:
+		c.requireFixedSize(in.Elem)
 		return c.acceptsIndices(operands[1:])
 	case ir.OpCall, ir.OpInvoke:
 		return c.acceptsCall(in, operands)
@@ -87,8 +93,9 @@ func (c *checker) accepts(in *ir.Info, operands []ir.Value) bool {
 	case ir.OpSelect:
 		return c.f.TypeOf(operands[0]) == ir.I1
 	case ir.OpAlloca:
+		c.requireFixedSize(in.Elem)
 		_, constant := c.m.UintValue(operands[0])
-		return constant || c.f.TypeOf(operands[0]) == c.intPtr
+		return constant && c.isLegal(c.f.TypeOf(operands[0])) || c.f.TypeOf(operands[0]) == c.intPtr
 	case ir.OpAtomicRMW:
 		return c.isAtomic(in, in.Type) && c.rules.Has(Operation{Op: in.Op, Type: in.Type, RMW: in.RMW})
 	case ir.OpExtractElement, ir.OpInsertElement:
@@ -102,6 +109,12 @@ func (c *checker) accepts(in *ir.Info, operands []ir.Value) bool {
 		return c.acceptsCast(in, c.f.TypeOf(operands[0]))
 	}
 	return (in.Op.IsBinary() || in.Op == ir.OpFNeg) && c.acceptsArithmetic(in, operands)
+}
+
+func (c *checker) requireFixedSize(t ir.Type) {
+	if t > ir.Ptr && c.m.Layout().HasScalableSize(t) {
+		refuse.Construct("the type %s", text.TypeString(c.m, t))
+	}
 }
 
 // isAtomic reports whether one instruction can access a value of a type atomically.

@@ -17,8 +17,10 @@ func expand(b *builder, o operation) ir.Value {
 	case ir.OpLoad, ir.OpStore, ir.OpCmpXchg, ir.OpAtomicRMW:
 		return expandAccess(b, o)
 	case ir.OpLandingPad:
+		requireException(b, o.Op, o.Type)
 		return insertTuple(b, o.Info, o.args)
 	case ir.OpResume:
+		requireException(b, o.Op, b.typeOf(o.args[0]))
 		if b.rules.Exceptions {
 			b.library("_Unwind_Resume", ir.Void, b.members(o.args[0])[0])
 		}
@@ -48,6 +50,10 @@ func expand(b *builder, o operation) ir.Value {
 		return expandBitCast(b, o.args[0], o.Type)
 	case ir.OpFreeze:
 		members := b.membersAs(o.args[0])
+		if b.formOf(o.Type) == mask {
+			// A lane that is poison may hold any bits, and must now be 0 or -1 like the rest.
+			return b.is(members[0], ir.NE, 0)
+		}
 		return b.build(o.Type, func(n int, t ir.Type) ir.Value { return b.emit(ir.Info{Op: o.Op, Type: t}, members[n]) })
 	case ir.OpSelect:
 		if b.typeOf(o.args[0]) == ir.I1 {
@@ -66,6 +72,14 @@ func expand(b *builder, o operation) ir.Value {
 		return expandFloat(b, o)
 	}
 	return expandInteger(b, o)
+}
+
+// requireException refuses any type but that of a pointer and a selector, which is what the unwinder gives.
+func requireException(b *builder, op ir.Opcode, t ir.Type) {
+	isWord := func(t ir.Type) bool { return b.m.IsPointer(t) || t >= ir.I1 && t <= ir.I64 }
+	if fields := b.m.Fields(t); b.rules.Exceptions && (b.m.Kind(t) != ir.KindStruct || len(fields) != 2 || !isWord(fields[0]) || !isWord(fields[1])) {
+		b.refuseOperation(op.String(), t)
+	}
 }
 
 func withMember(b *builder, aggregate, v ir.Value, path []ir.Value) ir.Value {

@@ -119,9 +119,12 @@ func (b *backEnd) intrinsic(i ir.Inst, in *ir.Info, args []ir.Value) {
 	case ir.IntrFrameaddress:
 		b.frameAt(b.Result(i), args[0])
 	case ir.IntrReturnaddress:
-		r := b.Result(i)
-		b.frameAt(r, args[0])
-		b.loadBytes(r, at(r, 8), 8)
+		if r := b.Result(i); b.M.IsZero(args[0]) {
+			b.Load(r, lower.StackPlace{Area: lower.Incoming, Offset: -8}, 8)
+		} else {
+			b.frameAt(r, args[0])
+			b.loadBytes(r, at(r, 8), 8)
+		}
 	case ir.IntrAddressofreturnaddress:
 		b.Address(b.Result(i), lower.StackPlace{Area: lower.Incoming, Offset: -8})
 	case ir.IntrVaStart:

@@ -136,8 +136,8 @@ func (g stack) Prologue(f *lower.Frame, p *unwind.Program) {
 		}
 	}
 	_, rest := pushed(f)
-	if rest > pageSize {
-		g.probe(rest + max(0, f.Align-16))
+	if most := rest + f.Align - 16; most >= pageSize {
+		g.probe(most)
 	}
 	if rest != 0 {
 		if g.MoveStack(-rest); !f.Pointer {
@@ -191,10 +191,6 @@ func (g stack) Epilogue(f *lower.Frame, p *unwind.Program) {
 		g.withRegister(0x58, 4, rbp)
 		p.At(len(g.Code)).From(dwarfNumbers[rsp], 8+f.Lead)
 	}
-	if f.Lead != 0 {
-		g.MoveStack(f.Lead)
-		p.At(len(g.Code)).Offset(8)
-	}
 }
 
 // allocate writes an alloca that moves the stack pointer. The room for arguments stays at the bottom.
@@ -215,6 +211,8 @@ func (g stack) allocate(i ir.Inst, in *ir.Info) {
 	g.Jump(loop)
 	g.Bind(done)
 	g.Move(rsp, bottom)
+	// The next alloca may go a whole page further before it touches any. This only reads, as the byte may be in use.
+	g.arithmeticImm(cmp, 1, at(rsp, 0), 0)
 }
 
 // The psABI's register save area has six integers and then eight vectors.

@@ -3,6 +3,7 @@ package cabi_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/cabi"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/text"
@@ -203,16 +205,28 @@ func TestValuesPassBothWays(t *testing.T) {
 				}
 			}
 			fmt.Fprintf(source, "int main(void) { %s printf(\"%%d checks\", checks); }\n", calls)
-			object, program := filepath.Join(t.TempDir(), "ir.o"), filepath.Join(t.TempDir(), "program")
+			inC, object, program := filepath.Join(t.TempDir(), "c.o"), filepath.Join(t.TempDir(), "ir.o"), filepath.Join(t.TempDir(), "program")
+			testenv.Run(t, source.Bytes(), target.compile[0], append([]string{"-w", "-c", "-o", inC, "-xc", "-"}, target.compile[1:]...)...)
+			check := func(generator string) {
+				testenv.Run(t, nil, target.compile[0], append([]string{object, inC, "-o", program}, target.compile[1:]...)...)
+				if got, want := string(target.run(t, program)), fmt.Sprint(6*len(shapes)*len(crowds), " checks"); got != want {
+					t.Errorf("with %s's code, got\n%s\nwant %s", generator, got, want)
+				}
+			}
 			llc := []string{"-O0", "-filetype=obj", "-o", object}
 			if m.Target().Arch.IsWasm() {
 				llc = append(llc, "-mattr=+simd128")
 			}
 			testenv.Run(t, []byte(text.String(m)), "llc-22", llc...)
-			testenv.Run(t, source.Bytes(), target.compile[0], append([]string{"-w", object, "-o", program, "-xc", "-"}, target.compile[1:]...)...)
-			if got, want := string(target.run(t, program)), fmt.Sprint(6*len(shapes)*len(crowds), " checks"); got != want {
-				t.Errorf("got\n%s\nwant %s", got, want)
+			check("LLVM")
+			if m.Target().Arch.IsWasm() {
+				return
 			}
+			code, err := tenon.CompileObject(m, tenon.CompileOptions{})
+			if err = errors.Join(err, os.WriteFile(object, code, 0o666)); err != nil {
+				t.Fatal(err)
+			}
+			check("Tenon")
 		})
 	}
 }

@@ -1,5 +1,7 @@
 // Package codegen tests the native code generator by running what it makes, for AArch64 under qemu.
 //
+// To test a rule, add a program that checks itself to testdata/checks, in IR or in C.
+//
 // Flags make the tests longer:
 //
 //	-seeds N       more random programs

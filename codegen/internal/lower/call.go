@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/codegen/internal/asm"
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/internal/schedule"
@@ -30,11 +32,11 @@ func (k *caller) assignCall(i ir.Inst, in *ir.Info) (args []ir.Value, alignment 
 	for _, arg := range args {
 		k.argTypes = append(k.argTypes, k.c.F.TypeOf(arg))
 	}
-	attrs := in.Attrs
-	if callee := k.c.F.CalledFunction(i); attrs == 0 && callee != nil {
-		attrs = callee.Attrs // a call that a builder made may leave them to the declaration
+	var declared ir.AttrList
+	if callee := k.c.F.CalledFunction(i); callee != nil {
+		declared = callee.Attrs
 	}
-	return args, k.assign(&k.assignment, k.argTypes, attrs)
+	return args, k.assign(&k.assignment, k.argTypes, in.Attrs, declared)
 }
 
 // measure finds the room that the function's calls need for arguments.
@@ -179,6 +181,9 @@ func (k *caller) tailCall(i ir.Inst, in *ir.Info) bool {
 		return false
 	}
 	args, _ := k.assignCall(i, in)
+	if !must && k.frame.resultSlot != 0 && !k.handsOnResult(args) {
+		return false
+	}
 	popped, ours := k.popped(in.CallConv, &k.assignment), k.frame.pop
 	var obstacle string
 	switch guaranteed := in.CallConv == ir.CallTail || in.CallConv == ir.CallSwiftTail; {
@@ -219,8 +224,7 @@ func (k *caller) tailCall(i ir.Inst, in *ir.Info) bool {
 // isInTailPosition reports whether the function returns just what a call does, with nothing left to do to it.
 func (k *caller) isInTailPosition(i ir.Inst, in *ir.Info) bool {
 	c, f, m := k.c, k.c.F, k.c.M
-	if value, _ := m.StringAttr(m.FunctionAttrs(f.Attrs), "disable-tail-calls"); value == "true" || k.returnsTwice || k.frame.resultSlot != 0 ||
-		in.Type == ir.X86FP80 || c.IsTuple(in.Type) {
+	if value, _ := m.StringAttr(m.FunctionAttrs(f.Attrs), "disable-tail-calls"); value == "true" || k.returnsTwice {
 		return false
 	}
 	next := c.Insts[c.Regs.Position+1]
@@ -239,12 +243,38 @@ func (k *caller) isInTailPosition(i ir.Inst, in *ir.Info) bool {
 			}
 		}
 	}
-	if f.Op(next) != ir.OpRet || len(f.Operands(next)) == 0 {
-		return f.Op(next) == ir.OpRet
+	switch {
+	case f.Op(next) != ir.OpRet:
+		return false
+	case len(f.Operands(next)) == 0:
+		// A result on the x87 stack must be popped even if nothing needs it.
+		k.regs = k.resultRegisters(k.regs[:0], in.Type)
+		return !slices.Contains(k.regs, None)
+	case c.IsTuple(in.Type):
+		return in.Type == f.ResultType() && k.isRebuilt(f.Operand(next, 0), i)
 	}
 	if result == 0 {
 		result = f.Operand(next, 0)
 	}
 	ours, theirs := k.passingOf(m.ResultAttrs(f.Attrs)), k.passingOf(m.ResultAttrs(in.Attrs))
 	return result == i.Value() && (!ours.signed || theirs.signed) && (!ours.unsigned || theirs.unsigned)
+}
+
+// isRebuilt reports whether the struct that a ret returns has each result of a call in its own field.
+func (k *caller) isRebuilt(tuple ir.Value, call ir.Inst) bool {
+	f := k.c.F
+	for i := tuple.Inst(); i != 0; i = f.Operand(i, 0).Inst() {
+		part := f.Operand(i, 1).Inst()
+		if f.Op(part) != ir.OpExtractValue || f.Operand(part, 0) != call.Value() || f.Operand(part, 1) != f.Operand(i, 2) {
+			return false
+		}
+	}
+	return true
+}
+
+// handsOnResult reports whether the call under way gets the function's own sret parameter as its sret, and so returns the same address.
+func (k *caller) handsOnResult(args []ir.Value) bool {
+	isResult := func(at Location) bool { return at.result }
+	theirs := slices.IndexFunc(k.assignment.Locations, isResult)
+	return theirs >= 0 && k.c.F.ResultType() == ir.Void && args[theirs] == ir.Arg(slices.IndexFunc(k.c.Parameters.Locations, isResult))
 }

@@ -34,6 +34,8 @@ type Context struct {
 	// Far says that the function is longer than the machine's Reach.
 	Far bool
 
+	allocatable Set // without the registers that hold the frame
+
 	options Options
 	target  Target
 	offsets []int32 // in the frame, for each alloca

@@ -28,6 +28,9 @@ type passing struct {
 	byValue            int64 // 1 more than the bytes that are copied
 }
 
+// plain is the passing of every parameter whose attributes have no bearing on it.
+var plain = &passing{special: None}
+
 // An Assignment is where the arguments of a call go.
 type Assignment struct {
 	Locations []Location
@@ -115,21 +118,27 @@ func (v *convention) passingOf(set ir.AttrSet) *passing {
 		stride, _ := strconv.Atoi(text)
 		p.stride = int32(stride)
 	}
+	if *p == *plain {
+		p = plain
+	}
 	v.passings = grow.Cover(v.passings, int(set))
 	v.passings[set] = p
 	return p
 }
 
 // assign finds the places of arguments, and returns the greatest alignment of any on the stack.
-func (v *convention) assign(a *Assignment, types []ir.Type, attrs ir.AttrList) (alignment int32) {
+// One of which attrs say nothing that matters is passed as the callee has declared it.
+func (v *convention) assign(a *Assignment, types []ir.Type, attrs, declared ir.AttrList) (alignment int32) {
 	*a = Assignment{Locations: a.Locations[:0]}
-	sets := v.types.M.AllParamAttrs(attrs)
+	lists := [...][]ir.AttrSet{v.types.M.AllParamAttrs(attrs), v.types.M.AllParamAttrs(declared)}
 	for n := range types {
-		var set ir.AttrSet
-		if n < len(sets) {
-			set = sets[n]
+		p := plain
+		for _, sets := range lists {
+			if p == plain && n < len(sets) {
+				p = v.passingOf(sets[n])
+			}
 		}
-		a.Locations = append(a.Locations, Location{Reg: None, passing: v.passingOf(set)})
+		a.Locations = append(a.Locations, Location{Reg: None, passing: p})
 	}
 	for n := 0; n < len(types); {
 		first, t, count := &a.Locations[n], types[n], 1
@@ -146,9 +155,6 @@ func (v *convention) assign(a *Assignment, types []ir.Type, attrs ir.AttrList) (
 			first.Reg, a.Special = first.special, a.Special|first.special.Set()
 		case first.byValue == 0 && t != ir.X86FP80 && *used+count <= len(regs):
 			for k := range parts {
-				if v.types.ClassOf(types[n+k]) != class {
-					refuse.Construct("an array argument that mixes integers and floating point")
-				}
 				parts[k].Reg = regs[*used+k]
 			}
 			*used += count

@@ -60,15 +60,11 @@ const smallAlloca = 32
 func (b *frameBuilder) begin(calls *caller) {
 	c, f := b.c, b.c.F
 	checkConvention(f.CallConv)
-	for _, attr := range [...]ir.AttrKind{ir.AttrNaked, ir.AttrSafeStack, ir.AttrShadowCallStack} {
-		if f.HasAttr(attr) {
-			refuse.Construct("the attribute %s", attr)
-		}
-	}
+	checkAttributes(f)
 	if f.Prefix != 0 || f.Prologue != 0 {
 		refuse.Construct("prefix or prologue data")
 	}
-	b.assign(&c.Parameters, f.ParamTypes(), f.Attrs)
+	b.assign(&c.Parameters, f.ParamTypes(), f.Attrs, 0)
 	b.incoming, b.exits, b.pops, b.kept, b.resultSlot, b.errorSlot = b.incoming[:0], b.exits[:0], b.pops[:0], b.kept[:0], 0, 0
 	for _, at := range c.Parameters.Locations {
 		if b.incoming = append(b.incoming, at.Reg); at.swiftError {
@@ -91,6 +87,7 @@ func (b *frameBuilder) begin(calls *caller) {
 	if b.layout.Dynamic {
 		b.registers.Allocatable, c.Base = b.registers.Allocatable&^b.Base.Set(), b.Base
 	}
+	c.allocatable = b.registers.Allocatable
 	c.Regs.Begin(&c.Plan, &b.registers, c.target, b.incoming, c.OutgoingBytes, !calls.returnsTwice)
 	for _, small := range [...]bool{true, false} {
 		for n := len(c.Allocas) - 1; n >= 0; n-- {
@@ -101,6 +98,23 @@ func (b *frameBuilder) begin(calls *caller) {
 	}
 	if guard != 0 {
 		c.offsets[guard] = c.Regs.Frame.Allocate(8, 8)
+	}
+}
+
+// checkAttributes refuses those that ask for another prologue or another ABI. To ignore one would give code that seems to work.
+func checkAttributes(f *ir.Function) {
+	for a := range f.Module.Attrs(f.Module.FunctionAttrs(f.Attrs)) {
+		switch a.Kind {
+		case ir.AttrNaked, ir.AttrSafeStack, ir.AttrShadowCallStack:
+			refuse.Construct("the attribute %s", a.Kind)
+		}
+		switch a.Key {
+		case "split-stack", "no_caller_saved_registers", "use-soft-float", "fentry-call", "instrument-function-entry-inlined",
+			"instrument-function-exit-inlined", "patchable-function", "patchable-function-entry", "patchable-function-prefix":
+			if a.Value != "false" && a.Value != "0" {
+				refuse.Construct("the attribute %q", a.Key)
+			}
+		}
 	}
 }
 
@@ -128,6 +142,9 @@ func (b *frameBuilder) survey() (guard ir.Inst) {
 	attrs := c.M.FunctionAttrs(f.Attrs)
 	b.layout.Align = max(b.layout.Align, int32(c.M.Attr(attrs, ir.AttrAlignStack).Int))
 	b.layout.SignReturn, _ = c.M.StringAttr(attrs, "sign-return-address")
+	if _, realigns := c.M.StringAttr(attrs, "stackrealign"); realigns || f.HasAttr(ir.AttrAlignStack) {
+		b.layout.Align = max(b.layout.Align, 32) // the caller may not have kept 16, and only for more is the stack pointer rounded
+	}
 	kind, _ := c.M.StringAttr(attrs, "frame-pointer")
 	b.layout.Pointer = b.layout.Pointer || b.layout.Dynamic || b.layout.Align > 16 || kind == "all" || kind != "none" && kind != "" && len(c.Calls) > 0
 	return guard
@@ -195,10 +212,10 @@ func (b *frameBuilder) save(r Reg, bytes uint8) (offset int32) {
 }
 
 // keepRegisters saves what a convention such as preserve_most promises to keep. Tenon's own calls
-// count on no such promise, so a function that no other code can call need not make it.
+// count on no such promise, so a local coldcc function, which is one whose every call the optimiser has seen, need not make it.
 func (b *frameBuilder) keepRegisters() {
 	f := b.c.F
-	if f.Linkage.IsLocal() || f.CallConv != ir.CallCold && f.CallConv != preserveMost && f.CallConv != preserveAll {
+	if (f.CallConv != ir.CallCold || f.Linkage.IsLocal()) && f.CallConv != preserveMost && f.CallConv != preserveAll {
 		return
 	}
 	set := b.Registers.Allocatable&^(b.Registers.Preserved&regalloc.Range(0, regalloc.FirstVector-1)) | b.Registers.Scratch[schedule.Vector].Set()
@@ -253,11 +270,12 @@ func (b *frameBuilder) ret(operands []ir.Value) {
 }
 
 // leave takes the frame down, and leaves the stack pointer some bytes above where it was at the entry.
+// The epilogue stops below the Lead, as a signal's handler would overwrite any arguments there.
 func (b *frameBuilder) leave(shift int32) {
 	room := b.c.Reserve()
 	b.c.Pin()
 	b.exits = append(b.exits, exit{room, b.c.Here()})
-	if shift != 0 {
+	if shift += b.layout.Lead; shift != 0 {
 		b.c.target.MoveStack(shift)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tenon/tenon/codegen/internal/asm"
 	"github.com/tenon/tenon/codegen/internal/refuse"
+	"github.com/tenon/tenon/codegen/internal/regalloc"
 	"github.com/tenon/tenon/codegen/internal/schedule"
 	"github.com/tenon/tenon/core/ir"
 )
@@ -27,7 +28,11 @@ func writeAsm(c *Context, i ir.Inst) {
 	bindings, fixed, exit := parseConstraints(c, i, inline.Constraints)
 	c.Regs.Claim(fixed)
 	statements := splitStatements(strings.ReplaceAll(inline.Text, "${:uid}", "0"))
-	for n := range bindings {
+	for n, b := range bindings {
+		// On x86 each of these letters stands for a certain register, which the text may use without naming the operand.
+		if len(statements) > 0 && b.code != "" && strings.Trim(b.code, "abcdADS") == "" {
+			refuse.Construct("the inline assembly constraint %q", b.code)
+		}
 		bindAsmOperand(c, bindings, &bindings[n], strings.Contains(inline.Text, "$") && len(statements) > 0)
 	}
 	taken := None
@@ -83,7 +88,8 @@ func parseConstraints(c *Context, i ir.Inst, constraints string) (bindings []asm
 		b := asmBinding{code: code, output: constraint[0] == '=', indirect: strings.Contains(constraint, "*"), reg: None}
 		if name, ok := strings.CutPrefix(code, "{"); ok {
 			b.reg = c.target.AsmRegister(strings.TrimSuffix(name, "}"))
-			if b.reg == None && constraint[0] != '~' || b.reg == c.Base {
+			// A clobber of the scratch vector, or of what has no register here, such as the flags, disturbs nothing.
+			if harmless := constraint[0] == '~' && b.reg >= regalloc.FirstVector; !harmless && !c.allocatable.Has(b.reg) {
 				refuse.Construct("the inline assembly constraint %q", constraint)
 			}
 			fixed |= b.reg.Set()

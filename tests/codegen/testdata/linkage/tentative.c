@@ -1,0 +1,2 @@
+// With -fcommon this has no place of its own until it is linked.
+int tentative;
