@@ -90,10 +90,10 @@ func (a machine) compile(t *testing.T, source []byte, options tenon.CompileOptio
 	return object
 }
 
-// llc returns LLVM's.
+// llc returns LLVM's. It traps at unreachable, as Tenon's does, which is what clang makes of some endless loops.
 func (a machine) llc(t *testing.T, source []byte, level string) []byte {
 	t.Helper()
-	return testenv.Run(t, source, "llc-22", level, "-mtriple="+a.triple(), "-relocation-model=pic", "-filetype=obj")
+	return testenv.Run(t, source, "llc-22", level, "-mtriple="+a.triple(), "-relocation-model=pic", "-trap-unreachable", "-filetype=obj")
 }
 
 // clang returns the bitcode of a source file.
