@@ -315,7 +315,7 @@ func (m *Module) EachFunction(functions []*Function, jobs int, do func(worker, i
 		slices.SortFunc(m.declared, func(a, b *Function) int { return strings.Compare(a.name, b.name) })
 		m.functions, m.declared = append(m.functions, m.declared...), nil
 	}()
-	par.For(jobs, len(functions), func(worker, i int) { do(worker, i, functions[i]) })
+	par.Balanced(jobs, functions, (*Function).Weight, func(worker, i int) { do(worker, i, functions[i]) })
 }
 
 // Definitions returns the functions that have a body, in a new slice.

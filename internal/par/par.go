@@ -2,8 +2,10 @@
 package par
 
 import (
+	"cmp"
 	"iter"
 	"runtime"
+	"slices"
 	"sync/atomic"
 )
 
@@ -53,4 +55,29 @@ func For(jobs, n int, do func(worker, i int)) {
 	// An idle core is slow to steal the newest goroutine, so give it away by yielding.
 	runtime.Gosched()
 	work(0)
+}
+
+// Balanced is For over items that differ in weight, in no set order. Light items go in runs, so that the
+// cores seldom meet, and the heaviest go first, so that no core is left alone with one at the end.
+func Balanced[T any](jobs int, items []T, weigh func(T) int, do func(worker, i int)) {
+	const runsPerWorker = 64
+	workers, total := Workers(jobs, len(items)), 0
+	if workers == 1 {
+		For(1, len(items), do)
+		return
+	}
+	for _, item := range items {
+		total += weigh(item)
+	}
+	type run struct{ start, end, weight int }
+	var runs []run
+	for start, end := range Runs(items, weigh, 1+total/(workers*runsPerWorker)) {
+		runs = append(runs, run{start, end, weigh(items[end-1])}) // only the last of a run can be heavy
+	}
+	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(b.weight, a.weight) })
+	For(workers, len(runs), func(worker, n int) {
+		for i := runs[n].start; i < runs[n].end; i++ {
+			do(worker, i)
+		}
+	})
 }
