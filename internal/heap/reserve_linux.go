@@ -28,7 +28,7 @@ func reserve(size int) {
 	var advised, ended sync.WaitGroup
 	advised.Add(stacks)
 	for range stacks {
-		ended.Go(func() { adviseStack(&advised, nil) })
+		ended.Go(func() { adviseStack(&advised) })
 	}
 	ended.Wait()
 	runtime.Gosched() // a stack is freed just after its goroutine ends
@@ -48,16 +48,21 @@ func skipSmallPages() {
 }
 
 // adviseStack holds a stack of stackSize until all the others exist, so that none is used twice.
-// The call that it never makes is what gives it so large a frame.
-//
-//go:noinline
-func adviseStack(advised *sync.WaitGroup, never func([stackSize / 2]byte)) {
-	if never != nil {
-		never([stackSize / 2]byte{})
-	}
+func adviseStack(advised *sync.WaitGroup) {
+	growStack(nil)
 	top := uintptr(unsafe.Pointer(&advised)) &^ (hugePage - 1)
 	// It is only advice.
 	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, top-stackSize, stackSize+2*hugePage, syscall.MADV_HUGEPAGE)
 	advised.Done()
 	advised.Wait()
+}
+
+// growStack has a frame of half stackSize, for a call that it never makes. It touches none of the frame,
+// as 2 MB that is touched before the advice stays in small pages.
+//
+//go:noinline
+func growStack(never func([stackSize / 2]byte)) {
+	if never != nil {
+		never([stackSize / 2]byte{})
+	}
 }
