@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
@@ -41,12 +42,12 @@ func markTemporaries(dom *analysis.DomTree) {
 	}
 }
 
-var destructorName = regexp.MustCompile(`::~(\w+)(\[[^()]*\])*\(\)$`)
+var destructorName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`::~(\w+)(\[[^()]*\])*\(\)$`) })
 
 // destroyedClass returns the bare name of the class whose destructor an instruction calls, or "".
 func destroyedClass(f *ir.Function, i ir.Inst) string {
 	if callee := f.CalledFunction(i); callee != nil && len(f.Args(i)) == 1 && strings.HasSuffix(callee.Name(), "Ev") {
-		if match := destructorName.FindStringSubmatch(symname.Demangle(callee.Name())); match != nil {
+		if match := destructorName().FindStringSubmatch(symname.Demangle(callee.Name())); match != nil {
 			return match[1]
 		}
 	}

@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -55,13 +56,13 @@ func compareFields(a, b Field) int {
 
 var (
 	// A lambda is $_0, {lambda(int)#2} or 'lambda0'(int), and the type of its closure class.anon.12 or (lambda at a.cpp:3:14).
-	ordinals = regexp.MustCompile(`(\$_|'lambda|'unnamed|\banon)\.?\d+|#\d+(\})|(\(lambda) at [^)]*`)
+	ordinals = pattern(`(\$_|'lambda|'unnamed|\banon)\.?\d+|#\d+(\})|(\(lambda) at [^)]*`)
 	// LLVM numbers the temporaries and the types that would otherwise share a name: %ref.tmp31, Task.5.
-	serials = regexp.MustCompile(`^(%.*?)[.\d]*$|\.\d+\b`)
+	serials = pattern(`^(%.*?)[.\d]*$|\.\d+\b`)
 )
 
 func withoutNumbers(name string) string {
-	return serials.ReplaceAllString(ordinals.ReplaceAllString(name, "$1$2$3"), "$1")
+	return serials().ReplaceAllString(ordinals().ReplaceAllString(name, "$1$2$3"), "$1")
 }
 
 // Of returns the entry for a frame, with the size that is to be judged.
@@ -117,7 +118,7 @@ func Write(w io.Writer, frames []Frame) error {
 	return out.Flush()
 }
 
-var entryLine = regexp.MustCompile(`^(frame\s+)?(\d+)\s+("(?:[^"\\]|\\.)*")\s+("(?:[^"\\]|\\.)*")$`)
+var entryLine = pattern(`^(frame\s+)?(\d+)\s+("(?:[^"\\]|\\.)*")\s+("(?:[^"\\]|\\.)*")$`)
 
 // Parse reads a baseline. Blank lines, and lines that start with "#", mean nothing.
 func Parse(name string, data []byte) ([]Frame, error) {
@@ -168,7 +169,7 @@ func Parse(name string, data []byte) ([]Frame, error) {
 
 // parseEntry reads a line of either kind: a number and two strings.
 func parseEntry(line string) (isFrame bool, entry Field, ok bool) {
-	parts := entryLine.FindStringSubmatch(line)
+	parts := entryLine().FindStringSubmatch(line)
 	if parts == nil {
 		return false, entry, false
 	}
@@ -176,4 +177,9 @@ func parseEntry(line string) (isFrame bool, entry Field, ok bool) {
 	first, firstErr := strconv.Unquote(parts[3])
 	second, secondErr := strconv.Unquote(parts[4])
 	return parts[1] != "", Field{first, second, size}, cmp.Or(sizeErr, firstErr, secondErr) == nil
+}
+
+// pattern compiles an expression when it is first used, so that other commands start sooner.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
