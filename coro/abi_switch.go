@@ -153,6 +153,12 @@ func (l *switchLowering) defineParts(c *cloner) {
 	c.finishPart(l.resume, true)
 	l.dispatch(c, l.destroy, func(s site) ir.Block { return s.destroy })
 	l.cleanup.CopyBody(l.destroy)
+	// This part frees the frame unconditionally. Inlined with a coro.dead, it would have LLVM 23 put that frame on the stack.
+	for i := range l.destroy.AllInsts() {
+		if l.destroy.CalledIntrinsic(i) == ir.IntrCoroDead && l.destroy.Args(i)[0] == ir.Arg(0) {
+			l.destroy.Erase(i)
+		}
+	}
 	c.finishPart(l.destroy, true)
 	c.finishPart(l.cleanup, false)
 }

@@ -85,6 +85,15 @@ func TestCCBuildsPrograms(t *testing.T) {
 	}
 }
 
+// Tenon's optimiser may leave a frame on the heap and inline the call that frees it. clang must not elide it then.
+func TestClang23ElidesNoFrameThatIsFreed(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "clang++-23")
+	p, built := program("throughput.cpp"), filepath.Join(t.TempDir(), "program")
+	quietly(t, "", "tenon cc clang++-23 -std=c++20 -w -O2 -g "+p.path()+" -o "+built)
+	expect(t, p.expected(t), built)
+}
+
 func TestCCBuildsWhatExplainSays(t *testing.T) {
 	t.Parallel()
 	for _, compiler := range []string{"clang++-22 -O2", "clang++-22 -O0", "clang++-19 -Os", "clang++-16 -O2"} {
