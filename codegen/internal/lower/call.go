@@ -84,8 +84,11 @@ func (k *caller) storeArguments(args []ir.Value) {
 			c.target.CopyBytes(place, c.Copy(args[n]), at.byValue-1)
 		} else {
 			bytes := c.SpillBytes(k.argTypes[n])
-			if k.argTypes[n] == ir.Float {
-				bytes = 4 // the parts of an array may lie so close
+			// The parts of an array may lie so close. A half is passed as the low bits of a float.
+			if at.stride == 2 {
+				bytes = 2
+			} else if k.argTypes[n] == ir.Float {
+				bytes = 4
 			}
 			if at.extends(k.argTypes[n]) {
 				c.target.Store(place, c.Extended(args[n], 32, at.signed), bytes)

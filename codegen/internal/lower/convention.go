@@ -175,8 +175,6 @@ func (v *convention) assignStack(a *Assignment, parts []Location, t ir.Type) (al
 	switch {
 	case parts[0].byValue != 0:
 		size = parts[0].byValue - 1
-	case len(parts) > 1 && int64(parts[1].stride) < v.types.Size(t):
-		refuse.Construct("an array of half on the stack")
 	case len(parts) > 1:
 		alignment, size = max(alignment, int32(size)), int64(parts[1].stride)*int64(len(parts))
 	default:

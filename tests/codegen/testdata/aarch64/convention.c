@@ -23,7 +23,7 @@ typedef struct { __fp16 a[3]; } halves3;
 
 #define TYPES(X) \
   X(long) X(double) X(floats2) X(ints4) X(int128) X(extended) X(complex_double) X(bytes3) X(longs2) X(ints3) X(longs5) \
-  X(aligned_pair) X(floats3) X(doubles4) X(mixed) X(short_vectors) X(vectors) X(extendeds2)
+  X(aligned_pair) X(floats3) X(doubles4) X(mixed) X(short_vectors) X(vectors) X(extendeds2) X(halves3)
 
 #define BOTH(n) long i##n, double d##n,
 #define PARAMETERS1 BOTH(1)
