@@ -100,7 +100,7 @@ func (n *numbering) plan() *plan {
 	return p
 }
 
-// assemble joins the parts. Only those of the metadata do not start at a word, and need shifting.
+// assemble joins the parts. Only those of the metadata may not start at a word, and then need shifting.
 func (p *plan) assemble(w io.Writer, m *ir.Module) (err error) {
 	var s stream
 	send := func(data []byte) {
@@ -136,8 +136,12 @@ func (p *plan) assemble(w io.Writer, m *ir.Module) (err error) {
 	metadata := s.open(blockMetadata)
 	s.setLength(metadata, metadataWords)
 	for _, part := range p.metadata {
+		// The first part starts at a word, and its strings may be most of the file.
+		if flush(); s.pos == 0 {
+			send(part.data[:part.bits/32*4])
+			part.data, part.bits = part.data[part.bits/32*4:], part.bits%32
+		}
 		s.appendBits(asString(part.data), part.bits)
-		flush()
 	}
 	s.end(metadata)
 	sendParts(p.functions)
