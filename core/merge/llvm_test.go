@@ -49,6 +49,8 @@ func compareWithLLVM(t *testing.T, sources ...string) {
 var (
 	renamable = regexp.MustCompile(`^(@\S+) = (?:private|internal) |^define (?:private|internal) [^@]*(@[^(]+)|^([!%]\S+) = (?:distinct |!\{|!DI|type )|^attributes (#\d+)`)
 	seed      = maphash.MakeSeed()
+	// LLVM 22 leaves these unused declarations behind when it reads older bitcode that has lifetime markers.
+	leftByUpgrade = regexp.MustCompile(`^declare void @llvm\.lifetime\.(start|end)\.i64\(i64\)$`)
 )
 
 // entities returns each top-level entity of a module as LLVM prints it, under a hash that does not depend on
@@ -62,7 +64,7 @@ func entities(t *testing.T, module []byte) map[uint64][]string {
 			end = "\n}\n"
 		}
 		var entity string
-		if entity, rest, _ = strings.Cut(rest, end); entity != "" && entity[0] != ';' {
+		if entity, rest, _ = strings.Cut(rest, end); entity != "" && entity[0] != ';' && !leftByUpgrade.MatchString(entity) {
 			texts = append(texts, entity)
 		}
 	}
