@@ -90,7 +90,7 @@ func (g *CallGraph) scan(node *callNode, isLeaf func(*ir.Function) bool) {
 				node.callsUnknown = node.callsUnknown || !leaf
 			default:
 				node.edges = append(node.edges, g.index[operands[0].Index()]-1)
-				node.callsUnknown = node.callsUnknown || callee.IsInterposable()
+				node.callsUnknown = node.callsUnknown || callee.IsInterposable() || callee.HasAttr(ir.AttrNoIPA)
 			}
 			// A call with another type than the callee's own counts as taking its address too.
 			if callee != nil && callee.ValueType == f.Info(i).Elem {

@@ -55,6 +55,8 @@ define void @yes.external() { call void @yes.helper()  ret void }
 define internal void @yes.helper() { call void @outside()  ret void }
 define internal void @yes.stored(ptr %p) { call void %p()  ret void }
 define void @yes.replaced() { call void @no.weak()  ret void }
+define void @no.opaque() noipa { ret void }
+define void @yes.blind() { call void @no.opaque()  ret void }
 define internal void @no.hidden() { call void @outside()  ret void }
 define void @no.leaves() { call void @leaf()  call void @llvm.trap()  ret void }
 define void @no.promised() norecurse { call void @outside()  ret void }
