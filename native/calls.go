@@ -55,6 +55,7 @@ func (t *thread) depth() (n int) {
 }
 
 //go:nosplit
+//go:norace
 //go:nocheckptr
 func bucketOf(pointer uintptr) **thread {
 	return (**thread)(unsafe.Add(unsafe.Pointer(&threads), (pointer>>9^pointer)>>12%threadBuckets*wordSize))

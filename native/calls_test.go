@@ -51,7 +51,7 @@ func function(t testing.TB, h *native.Host, name string) *native.Function {
 //   - Arguments are assigned to registers and the stack as goConvention does, in the registers that
 //     the assembly saves; a function value points to a closure, which is passed in DX, R26 or R7.
 //   - A function's map of its locals has the form of heldMap in the assembly.
-//   - Assembly, or a nosplit function, is never preempted, and a goroutine's stack moves only while it runs Go code.
+//   - Assembly, or the body of a nosplit function, is never preempted, and a goroutine's stack moves only while it runs Go code.
 //   - The arguments of a call through a function value escape to the heap.
 func TestGoReleaseIsChecked(t *testing.T) {
 	if release := version.Lang(runtime.Version()); !slices.Contains([]string{"go1.26"}, release) {

@@ -105,6 +105,7 @@ func tellPerf(g *graph.Graph) error {
 }
 
 //go:nosplit
+//go:norace
 func thumbBit() uintptr {
 	if runtime.GOARCH == "arm" {
 		return 1

@@ -41,12 +41,13 @@ var (
 	onSignalAddress      uintptr        // a signal handler
 )
 
-// dispatchAddress is the code of dispatch, for the runtime to call.
-var dispatchAddress uintptr
+// dispatchAddress is the code of dispatch, for the runtime to call. reportCrashAddress is for onSignal: a call
+// by name would go through a wrapper, which the race detector instruments and a signal handler cannot run.
+var dispatchAddress, reportCrashAddress uintptr
 
 func init() {
-	function := dispatch
-	dispatchAddress = **(**uintptr)(unsafe.Pointer(&function))
+	first, second := dispatch, reportCrash
+	dispatchAddress, reportCrashAddress = **(**uintptr)(unsafe.Pointer(&first)), **(**uintptr)(unsafe.Pointer(&second))
 }
 
 // fiberRoom is how much of a stack that is not its thread's own the runtime may use in a callback.

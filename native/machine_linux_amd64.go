@@ -27,8 +27,4 @@ var thunkCode = []byte{
 	0xcc, 0xcc, 0xcc,
 }
 
-// These call a C function on the thread's own stack, without telling the scheduler.
-func callShort(function, a0, a1, a2, a3, a4, a5 uintptr) uintptr
-func callShortFloats(function, a0, a1, a2, a3 uintptr, x0, x1, x2, x3 float64) (word uintptr, float float64)
-
 func flushInstructions(_, _ uintptr) error { return nil }

@@ -423,17 +423,20 @@ raise:
 // onSignal calls reportCrash, and goes on to the handler whose place it took.
 TEXT onSignal<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	SUBQ $88, SP
-	MOVQ DX, 0(SP)
 
 #define KEPT(MOVE) \
 	MOVE(8(SP), DI);   MOVE(16(SP), SI);  MOVE(24(SP), DX);  MOVE(32(SP), BX); MOVE(40(SP), BP); \
 	MOVE(48(SP), R12); MOVE(56(SP), R13); MOVE(64(SP), R14); MOVE(72(SP), R15)
 
 	KEPT(SAVE)
-	CALL ·reportCrash(SB)
-	LEAQ ·previousHandlers(SB), AX
+	MOVQ  DX, AX
+	MOVQ  (TLS), R14
+	XORPS X15, X15
+	MOVQ  ·reportCrashAddress(SB), CX
+	CALL  CX
+	LEAQ  ·previousHandlers(SB), AX
 	KEPT(LOAD)
-	ADDQ $88, SP
-	MOVL DI, DI
-	MOVQ (AX)(DI*8), AX
-	JMP  AX
+	ADDQ  $88, SP
+	MOVL  DI, DI
+	MOVQ  (AX)(DI*8), AX
+	JMP   AX

@@ -343,8 +343,9 @@ raise:
 TEXT onSignal<>(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	SUB  $128, RSP
 	SIGNAL_KEPT(SAVE)
-	MOVD R2, 8(RSP)
-	CALL ·reportCrash(SB)
+	MOVD R2, R0
+	MOVD ·reportCrashAddress(SB), R16
+	CALL (R16)
 	MOVD $·previousHandlers(SB), R16
 	SIGNAL_KEPT(LOAD)
 	ADD  $128, RSP
