@@ -131,8 +131,10 @@ func (s *signature) add(b *builder, t ir.Type, attrs ir.AttrSet) {
 		return
 	}
 	switch {
-	case (b.formOf(t) == words || t == ir.FP128) && count == 2:
-		attrs, rest = m.AttrSet(ir.Attr{Kind: ir.AttrAlignStack, Int: 16}), partAttrs(m, 8)
+	case (b.formOf(t) == words || t == ir.FP128) && count >= 2 && (b.rules.Homogeneous || b.width(t) == 128):
+		// Two words go as C's __int128 does. On AArch64, LLVM starts any wide integer so, and the rest of it follows word by word.
+		s.attrs = append(s.attrs, m.AttrSet(ir.Attr{Kind: ir.AttrAlignStack, Int: 16}))
+		attrs, count = partAttrs(m, 8), count-1
 	case m.Kind(t) == ir.KindArray && b.rules.Homogeneous && isHomogeneous(m, s.params[first:]):
 		rest = partAttrs(m, m.Layout().Size(t)/uint64(count))
 	}

@@ -45,7 +45,7 @@ func expandIntrinsic(b *builder, c intrinsicCall) ir.Value {
 	}
 	var v ir.Value
 	switch {
-	case len(c.args) == 0 || !c.id.IsKnown():
+	case len(c.args) == 0 || !c.id.IsKnown() || !lanesAgree(b, c):
 	case b.isVector(b.typeOf(c.args[0])):
 		v = expandOnVectors(b, c)
 	default:
@@ -59,14 +59,31 @@ func expandIntrinsic(b *builder, c intrinsicCall) ir.Value {
 	return v
 }
 
+// lanesAgree reports whether an intrinsic's results are vectors if its first argument is, and all its vectors are as long
+// as that. A signature with two overloaded types, such as that of llvm.lrint, allows others.
+func lanesAgree(b *builder, c intrinsicCall) bool {
+	length := func(t ir.Type) uint64 {
+		if b.isVector(t) {
+			return b.m.Len(t)
+		}
+		return 0
+	}
+	want := length(b.typeOf(c.args[0]))
+	return !slices.ContainsFunc(c.results(b.m), func(t ir.Type) bool { return length(t) != want }) &&
+		!slices.ContainsFunc(c.args, func(v ir.Value) bool { return b.isVector(b.typeOf(v)) && length(b.typeOf(v)) != want })
+}
+
+func (c intrinsicCall) results(m *ir.Module) []ir.Type {
+	if m.Kind(c.result) == ir.KindStruct {
+		return m.Fields(c.result)
+	}
+	return []ir.Type{c.result}
+}
+
 func isNative(b *builder, c intrinsicCall) bool {
 	illegal := func(t ir.Type) bool { return !b.isLegal(t) }
-	results := []ir.Type{c.result}
-	if b.m.Kind(c.result) == ir.KindStruct {
-		results = b.m.Fields(c.result)
-	}
 	return c.id.IsKnown() && !slices.ContainsFunc(c.args, func(v ir.Value) bool { return illegal(b.typeOf(v)) }) &&
-		!slices.ContainsFunc(results, illegal) && b.has(c.id, c.result, c.args)
+		!slices.ContainsFunc(c.results(b.m), illegal) && b.has(c.id, c.result, c.args)
 }
 
 // expandFormula does an intrinsic that works on each lane alone. It returns 0 for any other.
@@ -116,6 +133,10 @@ func expandOnVectors(b *builder, c intrinsicCall) ir.Value {
 // expandSpecial does the intrinsics that are not arithmetic.
 func expandSpecial(b *builder, c intrinsicCall) (ir.Value, bool) {
 	m, args := b.m, c.args
+	// Where these take or give an integer of any width, their signatures allow a vector too.
+	if (c.id == ir.IntrObjectsize || c.id == ir.IntrCttzElts) && b.isVector(c.result) || c.id == ir.IntrLoadRelative && b.isVector(b.typeOf(args[1])) {
+		return 0, false
+	}
 	switch c.id {
 	case ir.IntrIsConstant:
 		kind := m.ConstKind(args[0])
@@ -206,6 +227,9 @@ func permute(b *builder, c intrinsicCall) ir.Value {
 	case ir.IntrStepvector:
 		return fromLanes(b, c.result, func(n int) ir.Value { return m.Int(m.Elem(c.result), int64(n)) })
 	case ir.IntrGetActiveLaneMask:
+		if b.isVector(b.typeOf(args[0])) || m.Elem(c.result) != ir.I1 {
+			return 0
+		}
 		room := b.intrinsic(ir.IntrUsubSat, b.typeOf(args[0]), args[1], args[0])
 		return fromLanes(b, c.result, func(n int) ir.Value { return b.is(room, ir.UGT, int64(n)) })
 	}

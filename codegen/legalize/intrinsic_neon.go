@@ -2,6 +2,7 @@ package legalize
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/tenon/tenon/core/ir"
 )
@@ -47,6 +48,9 @@ var neonNarrowings = map[ir.IntrinsicID]narrowing{
 func expandNEON(b *builder, c intrinsicCall) ir.Value {
 	m, x, y := b.m, c.args[0], c.args[min(1, len(c.args)-1)]
 	t := b.typeOf(x)
+	if !hasNEONLanes(b, c) {
+		b.refuseOperation(c.id.String(), t)
+	}
 	if id, ok := neonTwins[c.id]; ok {
 		return b.intrinsic(id, c.result, c.args...)
 	}
@@ -109,6 +113,24 @@ func expandNEON(b *builder, c intrinsicCall) ir.Value {
 		return 0
 	}
 	return inWholeRegisters(b, c)
+}
+
+// hasNEONLanes reports whether an intrinsic's first argument has the kind of lanes that its name says. Its signature allows more.
+func hasNEONLanes(b *builder, c intrinsicCall) bool {
+	name, t := c.id.Operation(ir.FamilyNEON), b.typeOf(c.args[0])
+	switch _, pairs := neonPairwise[c.id]; {
+	case pairs && !b.isVector(t):
+		return false
+	case strings.HasSuffix(name, "v"): // across lanes
+		return !b.isVector(c.result) && b.m.Elem(t).IsFloat() == c.result.IsFloat()
+	case strings.HasPrefix(name, "ld") || strings.HasPrefix(name, "st"):
+		return true
+	case strings.HasPrefix(name, "tbl"):
+		return b.m.Elem(c.result) == ir.I8
+	case strings.HasPrefix(name, "f"):
+		return b.m.Scalar(t).IsFloat()
+	}
+	return b.m.Kind(b.m.Scalar(t)) == ir.KindInt
 }
 
 // laneCount returns the last argument of a shift by a constant.

@@ -35,21 +35,24 @@ func expandAccess(b *builder, o operation) ir.Value {
 	return 0
 }
 
-// memberOffset returns where a member lies in memory. It reports false for a vector whose lanes share bytes.
-func memberOffset(b *builder, t ir.Type, n int) (int64, bool) {
+// sharesBytes reports whether a type is a vector whose lanes do not each start at a byte in memory.
+func sharesBytes(b *builder, t ir.Type) bool { return b.isVector(t) && b.width(t)%8 != 0 }
+
+// memberOffset returns where a member of any other type lies in memory.
+func memberOffset(b *builder, t ir.Type, n int) int64 {
 	switch layout, form := b.m.Layout(), b.formOf(t); {
 	case form == words:
-		return int64(8 * n), true
+		return int64(8 * n)
 	case form == chunks:
-		return int64(16 * n), true
+		return int64(16 * n)
 	case form == soft:
-		return 0, true
-	case form == lanes || form == mask:
-		return int64(n * b.width(t) / 8), b.width(t)%8 == 0
+		return 0
+	case form == lanes:
+		return int64(n * b.width(t) / 8)
 	case b.m.Kind(t) == ir.KindStruct:
-		return int64(layout.FieldOffset(t, n)), true
+		return int64(layout.FieldOffset(t, n))
 	default:
-		return int64(n) * int64(layout.Size(b.m.Elem(t))), true
+		return int64(n) * int64(layout.Size(b.m.Elem(t)))
 	}
 }
 
@@ -72,11 +75,11 @@ func read(b *builder, t ir.Type, place access) ir.Value {
 	if b.isLegal(t) {
 		return b.insert(place.info(ir.OpLoad, t), b.offset(place.pointer, place.offset))
 	}
-	if _, ok := memberOffset(b, t, 0); b.isVector(t) && !ok {
+	if sharesBytes(b, t) {
 		return b.bitcast(read(b, m.IntType(int(m.Layout().BitSize(t))), place), t)
 	}
 	return b.build(t, func(n int, member ir.Type) ir.Value {
-		offset, _ := memberOffset(b, t, n)
+		offset := memberOffset(b, t, n)
 		bytes := bytesOf(b, t, member, offset)
 		switch {
 		case bytes == 0:
@@ -103,18 +106,16 @@ func write(b *builder, v ir.Value, place access) {
 		b.insert(place.info(ir.OpStore, ir.Void), v, b.offset(place.pointer, place.offset))
 		return
 	}
-	if b.isVector(t) {
-		if _, ok := memberOffset(b, t, 0); !ok {
-			write(b, toInteger(b, v), place)
-			return
-		}
+	if sharesBytes(b, t) {
+		write(b, toInteger(b, v), place)
+		return
 	}
 	members := b.members(v)
 	if b.formOf(t) == words && b.width(t)%8 != 0 {
 		members = extendedWords(b, v, false) // LLVM's loads count on zeros up to the end of the last byte
 	}
 	for n, member := range members {
-		offset, _ := memberOffset(b, t, n)
+		offset := memberOffset(b, t, n)
 		switch bytes := bytesOf(b, t, b.typeOf(member), offset); {
 		case bytes == 0:
 			write(b, member, place.plus(offset))

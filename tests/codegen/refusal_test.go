@@ -30,6 +30,8 @@ var refusals = []struct {
 	{"", "an integer of 20000 bits", function("", "%x = load i20000, ptr %p\n%y = mul i20000 %x, %x\nstore i20000 %y, ptr %p")},
 	{"", "a stack frame of more than", function("", "%q = alloca [4000000000 x i8]\nstore ptr %q, ptr %p")},
 	{"", "the intrinsic llvm.get.rounding", function("", "call i32 @llvm.get.rounding()")},
+	{"", "llvm.aarch64.neon.faddp on float", function("", "call float @llvm.aarch64.neon.faddp.f32(float 1.0, float 2.0)")},
+	{"", "llvm.aarch64.neon.uaddv on <2 x float>", function("", "call i32 @llvm.aarch64.neon.uaddv.i32.v2f32(<2 x float> poison)")},
 	{"", `the operand bundle "deopt"`, function("", `call void %p() ["deopt"()]`)},
 	{"", "the calling convention ghccc", function("", "call ghccc void %p()")},
 	{"", "landingpad on i32", function("personality ptr @f", "invoke void %p() to label %ok unwind label %pad\npad: %e = landingpad i32 cleanup\nresume i32 %e\nok:")},
