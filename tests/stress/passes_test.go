@@ -88,16 +88,19 @@ func checkPasses(t *testing.T, source []byte, random *rand.Rand) bool {
 	return true
 }
 
+// A check tries something on a module, and reports whether that was valid.
+type check func(t *testing.T, source []byte, random *rand.Rand) bool
+
 // checkVariants keeps each edit that leaves the module valid, so that edits add up.
-func checkVariants(t *testing.T, source []byte, seed uint64, count int) (valid int) {
+func checkVariants(t *testing.T, try check, source []byte, seed uint64, count int) (valid int) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 0))
-	if !checkPasses(t, source, random) {
+	if !try(t, source, random) {
 		return 0
 	}
 	lines := strings.Split(string(source), "\n")
 	for n := 0; n < count && len(lines) > 1; n++ {
-		if edited := edit(slices.Clone(lines), random); checkPasses(t, []byte(strings.Join(edited, "\n")), random) {
+		if edited := edit(slices.Clone(lines), random); try(t, []byte(strings.Join(edited, "\n")), random) {
 			lines, valid = edited, valid+1
 		}
 	}
@@ -123,28 +126,30 @@ func readAll(t testing.TB, patterns ...string) map[string][]byte {
 
 var ownModules = []string{"../../examples/*.ll", "../../examples/*/*.ll", "../../examples/page/generated/*.ll", "../coro/testdata/programs/*.ll"}
 
-func checkAll(t *testing.T, sources map[string][]byte) {
+func checkAll(t *testing.T, try check, sources map[string][]byte) {
 	t.Helper()
 	valid := 0
 	for name, source := range sources {
-		t.Run(name, func(t *testing.T) { valid += checkVariants(t, source, uint64(*variants), *variants) })
+		t.Run(name, func(t *testing.T) { valid += checkVariants(t, try, source, uint64(*variants), *variants) })
 	}
 	if t.Logf("%d valid variants", valid); valid == 0 {
-		t.Error("no variant was valid, so no pass ran on one")
+		t.Error("no variant was valid, so nothing was tried on one")
 	}
 }
 
-func TestPassesKeepChangedModulesValid(t *testing.T) { checkAll(t, readAll(t, ownModules...)) }
+func TestPassesKeepChangedModulesValid(t *testing.T) {
+	checkAll(t, checkPasses, readAll(t, ownModules...))
+}
 
 func TestPassesKeepLLVMsChangedTestsValid(t *testing.T) {
 	folder := t.TempDir()
 	testenv.Run(t, nil, "tar", "-xf", testenv.External(t, "llvm-tests/tests.tar.xz"), "-C", folder)
-	checkAll(t, readAll(t, folder+"/llvm/test/Transforms/*/*.ll", folder+"/julia/test/llvmpasses/*.ll"))
+	checkAll(t, checkPasses, readAll(t, folder+"/llvm/test/Transforms/*/*.ll", folder+"/julia/test/llvmpasses/*.ll"))
 }
 
 func FuzzPasses(f *testing.F) {
 	for _, source := range readAll(f, ownModules...) {
 		f.Add(source, uint64(0))
 	}
-	f.Fuzz(func(t *testing.T, source []byte, seed uint64) { checkVariants(t, source, seed, 4) })
+	f.Fuzz(func(t *testing.T, source []byte, seed uint64) { checkVariants(t, checkPasses, source, seed, 4) })
 }
