@@ -103,7 +103,7 @@ func wasmObject(m *ir.Module, options WasmOptions) (*link.Object, error) {
 // placeLinkErrors leads each error about a symbol back to the line that declares it.
 func placeLinkErrors(err error, modules []*ir.Module) error {
 	errs := []error{err}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // the list itself, not one in it
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { // the list itself, not one in it
 		errs = joined.Unwrap()
 	}
 	var list diag.List

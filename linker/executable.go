@@ -188,7 +188,7 @@ func (p *program) withDependencies(libraries []*elf.Shared) []*elf.Shared {
 
 // Advise says, in each report of an undefined symbol that a compiler's own library has, which one that is.
 func Advise(err error) error {
-	switch e := err.(type) { //nolint:errorlint // it visits every error of the tree
+	switch e := err.(type) { // it visits every error of the tree
 	case interface{ Unwrap() []error }:
 		for _, inner := range e.Unwrap() {
 			_ = Advise(inner)

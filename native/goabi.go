@@ -54,6 +54,9 @@ func init() {
 // It assumes the same on threads that C started.
 const fiberRoom = 32 << 10
 
+// Only assembly uses these, which a linter does not read.
+var _ = []any{callBound, dispatchAddress, reportCrashAddress, fiberRoom}
+
 // maxGoStack is the most bytes of arguments and results that a callback can have on Go's stack.
 const maxGoStack = 1024
 

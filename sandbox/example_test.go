@@ -54,7 +54,7 @@ func ExampleInstance_Call() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer program.Close()
+	defer func() { _ = program.Close() }()
 	instance, err := program.Start(ctx, sandbox.Options{
 		Imports:   map[string]any{"price": func(item int32) int64 { return 100 + int64(item) }},
 		MaxMemory: 16 << 20,
@@ -62,7 +62,7 @@ func ExampleInstance_Call() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer instance.Close()
+	defer func() { _ = instance.Close() }()
 	fmt.Println(instance.Call(ctx, "total", 7, 3))
 	// Output: 321 <nil>
 }

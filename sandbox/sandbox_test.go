@@ -153,7 +153,7 @@ func TestAnImportCallsItsOwnCaller(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer program.Close()
+	defer func() { _ = program.Close() }()
 	below := func(ctx context.Context, in *sandbox.Instance, n int32) (int32, error) {
 		if n == 0 {
 			return 0, nil
@@ -166,7 +166,7 @@ func TestAnImportCallsItsOwnCaller(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer instance.Close()
+	defer func() { _ = instance.Close() }()
 	for range 2 {
 		if got, err := instance.Call(t.Context(), "sum", 10); got != int32(55) {
 			t.Errorf("got %v, %v", got, err)

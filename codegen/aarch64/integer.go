@@ -160,7 +160,7 @@ func (g integers) shift(i ir.Inst, op ir.Opcode, size opcode, x, y ir.Value) {
 	width, signed := g.Width(x), op == ir.OpAShr
 	n, constant := g.Uint(y)
 	if !constant && width > 1 {
-		from := none
+		var from reg
 		if op == ir.OpShl {
 			from = g.Use(x)
 		} else {

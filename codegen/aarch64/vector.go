@@ -268,7 +268,8 @@ func (g vectors) extract(to, from reg, log, lane int) {
 func (g vectors) insert(i ir.Inst, vector, element ir.Value, lane int) {
 	of, log := g.F.TypeOf(element), laneLog(g.M, g.F.TypeOf(vector))
 	alone := g.M.IsUndefined(vector) && lane == 0
-	code, from := insertLane, none
+	var from reg
+	code := insertLane
 	switch load, moved := g.deferred(element, ir.OpLoad), g.deferred(element, ir.OpExtractElement); {
 	case alone && load != 0:
 		g.loadAs(i, loadOf(schedule.Vector, 1<<log), load)

@@ -95,7 +95,7 @@ func (l *Legalizer) rewrite(i ir.Inst) {
 	f := l.f
 	in := *f.Info(i)
 	l.loc = in.Loc
-	keep := true
+	var keep bool
 	switch {
 	case in.Op == ir.OpPhi:
 		keep = l.splitPhi(i)
@@ -105,7 +105,6 @@ func (l *Legalizer) rewrite(i ir.Inst) {
 			f.SetOperand(i, at, l.resolveLocal(f.Operand(i, at)))
 		}
 	case in.Op.IsDebug() || in.Op == ir.OpCall && IsIgnored(f.CalledIntrinsic(i)):
-		keep = false
 	default:
 		if l.guard != 0 && leavesFunction(f, i) {
 			checkGuard(&l.builder, l.guard)

@@ -174,7 +174,8 @@ func (g integers) shift(i ir.Inst, in *ir.Info, x, count ir.Value) {
 	count = g.count(count, s)
 	extended := op == shl || g.IsExtended(x, 32, op == sar)
 	if !constant && g.Features.Has(target.BMI2) {
-		by, from := g.Use(count), operand{}
+		var from operand
+		by := g.Use(count)
 		if extended {
 			from = g.source(x, s)
 		} else {

@@ -32,7 +32,7 @@ func For(m *ir.Module) (*ABI, error) {
 	t := m.Target()
 	native := (t.Arch == target.X86_64 || t.Arch == target.AArch64) && t.Format == target.ELF && t.OS != target.Windows
 	if !native && t.Arch != target.Wasm32 || t.BigEndian || t.IsILP32() || t.OS == target.Emscripten || t.IsAndroid() {
-		return nil, fmt.Errorf("C's calling convention is known for x86-64 and AArch64 with ELF, and for wasm32, but not for the target %q", m.Triple)
+		return nil, fmt.Errorf("the calling convention of C is known for x86-64 and AArch64 with ELF, and for wasm32, but not for the target %q", m.Triple)
 	}
 	m.SetTriple(m.Triple) // in case the field was set directly
 	return &ABI{m, t.Arch}, nil

@@ -142,7 +142,7 @@ func (g *moduleGenerator) function(isMain bool) {
 		g.line("store i64 %s, ptr %%v%d", pick(g, "%x", "0", "1", "5"), n)
 	}
 	for n := range structs {
-		g.initialise(fmt.Sprint("%s", n))
+		g.initialise(fmt.Sprintf("%%s%d", n))
 	}
 	g.statements(2 + g.IntN(3+2*g.index))
 	if g.index > 0 {
@@ -198,7 +198,7 @@ func (g *moduleGenerator) place() (t, operands string) {
 		field := g.IntN(5)
 		return [...]string{"i64", "i32", "i16", "i8", "i8"}[field], "ptr " + g.value("getelementptr inbounds %%S, ptr %s, i32 0, i32 %d", g.object(), field)
 	}
-	return "i64", fmt.Sprint("ptr %v", g.IntN(scalars))
+	return "i64", fmt.Sprintf("ptr %%v%d", g.IntN(scalars))
 }
 
 func (g *moduleGenerator) convert(v, from, to string) string {
@@ -407,7 +407,7 @@ func (g *moduleGenerator) control() {
 			g.line("resume {ptr, i32} %s", exception)
 		}
 	case 5:
-		scoped := fmt.Sprint("%scoped", g.depth)
+		scoped := fmt.Sprintf("%%scoped%d", g.depth)
 		g.line("call void @llvm.lifetime.start.p0(ptr %s)", scoped)
 		g.initialise(scoped)
 		g.line("store i64 %s, ptr %s", g.number(), scoped)

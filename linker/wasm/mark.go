@@ -197,7 +197,7 @@ func (l *linker) markTarget(from liveChunk, r Reloc) {
 		l.report(from, d, "%s uses %s as %s, but it is %s%s", spell(from.name), spell(s.Name), s.Kind, d.symbol.Kind, d.origin())
 		return
 	case d.unit == nil && !l.isImport(d) && (s.Flags&Weak == 0 || s.Kind > KindData):
-		l.report(from, d, "undefined symbol %s, used by %s", spell(s.Name), spell(from.name)).IsUndefined = true
+		l.reportError(d, &SymbolError{Object: from.Name, Message: fmt.Sprintf("undefined symbol %s, used by %s", spell(s.Name), spell(from.name)), IsUndefined: true})
 		return
 	}
 	if s.Kind == KindFunction {
@@ -275,11 +275,13 @@ func (d *definition) origin() string {
 func spell(name string) string { return symname.Demangle(name) }
 
 // report gives an error about a name. Other references to it are then passed over.
-func (l *linker) report(from liveChunk, d *definition, format string, args ...any) *SymbolError {
-	err := &SymbolError{Object: from.Name, Symbol: d.symbol.Name, Message: fmt.Sprintf(format, args...)}
-	d.reported = true
+func (l *linker) report(from liveChunk, d *definition, format string, args ...any) {
+	l.reportError(d, &SymbolError{Object: from.Name, Message: fmt.Sprintf(format, args...)})
+}
+
+func (l *linker) reportError(d *definition, err *SymbolError) {
+	err.Symbol, d.reported = d.symbol.Name, true
 	l.fail(err)
-	return err
 }
 
 // A SymbolError is an error in an object's use of a symbol. A front end can lead it back to the declaration.

@@ -68,7 +68,7 @@ func readHeaders(ctx context.Context, m machine, options *Options, defined func(
 	var includes strings.Builder
 	for _, header := range options.Headers {
 		if strings.ContainsAny(header, "\"<>\n") {
-			return nil, fmt.Errorf("C cannot include a file named %q", header)
+			return nil, fmt.Errorf("a file named %q cannot be included in C", header)
 		}
 		if _, err := os.Stat(header); err == nil {
 			fmt.Fprintf(&includes, "#include \"%s\"\n", header)

@@ -26,7 +26,7 @@ type construct string
 // Construct stops the work under way, up to the nearest deferred Catch.
 func Construct(format string, args ...any) { panic(construct(fmt.Sprintf(format, args...))) }
 
-// Catch, when deferred, turns a refusal into an *Error at a global, or at the module if g is nil.
+// Catch must be deferred. It turns a refusal into an *Error at a global, or at the module if g is nil.
 func Catch(err *error, m *ir.Module, g *ir.Global) {
 	switch r := recover().(type) {
 	case nil:

@@ -113,7 +113,7 @@ func (f *function) write() {
 		f.variables = append(f.variables, pick(f.random, f.types...))
 	}
 	for n, t := range f.variables {
-		first := fmt.Sprint("%p", n)
+		first := fmt.Sprintf("%%p%d", n)
 		if n >= len(f.params) {
 			first = f.constant(t)
 		}
@@ -231,7 +231,7 @@ func (f *function) terminator(block, forward int) {
 		if successors[n] = f.random.IntN(f.blocks); f.random.IntN(4) < forward {
 			successors[n] = min(f.blocks, block+1+f.random.IntN(3))
 		}
-		labels = append(labels, fmt.Sprint("label %b", successors[n]))
+		labels = append(labels, fmt.Sprintf("label %%b%d", successors[n]))
 	}
 	if slices.Min(successors) <= block {
 		f.spend()

@@ -63,7 +63,7 @@ func (s *Scope) expand(out, tokens []string, depth int) ([]string, bool) {
 		if s.budget -= len(text) / 16; s.budget < 0 {
 			return nil, false
 		}
-		body, ok := slices.Collect(Tokens(text)), true
+		body := slices.Collect(Tokens(text))
 		var parameters, arguments [][]string
 		if hasParameters {
 			var header, call int
@@ -73,7 +73,8 @@ func (s *Scope) expand(out, tokens []string, depth int) ([]string, bool) {
 			}
 			body, i = body[header:], i+call
 		}
-		if body, ok = s.substitute(body, parameters, arguments, depth); !ok {
+		body, ok := s.substitute(body, parameters, arguments, depth)
+		if !ok {
 			return nil, false
 		}
 		s.expanding = append(s.expanding, name)
