@@ -1,10 +1,8 @@
 package coro
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
@@ -42,13 +40,14 @@ func markTemporaries(dom *analysis.DomTree) {
 	}
 }
 
-var destructorName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`::~(\w+)(\[[^()]*\])*\(\)$`) })
-
 // destroyedClass returns the bare name of the class whose destructor an instruction calls, or "".
 func destroyedClass(f *ir.Function, i ir.Inst) string {
 	if callee := f.CalledFunction(i); callee != nil && len(f.Args(i)) == 1 && strings.HasSuffix(callee.Name(), "Ev") {
-		if match := destructorName().FindStringSubmatch(symname.Demangle(callee.Name())); match != nil {
-			return match[1]
+		// It is like "std::vector<int>::~vector[abi:ne220100]()".
+		name, hasNoParameters := strings.CutSuffix(symname.Demangle(callee.Name()), "()")
+		if at := strings.LastIndex(name, "::~"); at >= 0 && hasNoParameters && !strings.ContainsAny(name[at:], "()<>") {
+			class, _, _ := strings.Cut(name[at+len("::~"):], "[")
+			return class
 		}
 	}
 	return ""
