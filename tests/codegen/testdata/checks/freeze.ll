@@ -1,17 +1,32 @@
 ; A lane that was poison is, once frozen, one value that every use agrees on.
 
-@bytes = global <8 x i16> splat (i16 4660)
+define void @litter() noinline {
+  %p = alloca [256 x i8]
+  call void @llvm.memset.p0.i64(ptr %p, i8 18, i64 256, i1 true)
+  ret void
+}
 
-define i64 @lanes(i1 %c) noinline {
+define void @nothing() noinline {
+  ret void
+}
+
+; The phi lives across calls, and so in a slot, which @litter has left with neither all zeros nor all ones.
+define i64 @lanes(i1 %c, <8 x i16> %v) noinline {
 entry:
-  ; The register that the phi gets is left with bits that are neither all zeros nor all ones.
-  %old = load volatile <8 x i16>, ptr @bytes
+  %m = icmp eq <8 x i16> %v, zeroinitializer
+  %none = shufflevector <8 x i1> %m, <8 x i1> poison, <8 x i32> poison
   br i1 %c, label %compare, label %join
 compare:
-  %m = icmp eq <8 x i16> %old, zeroinitializer
   br label %join
 join:
-  %p = phi <8 x i1> [ poison, %entry ], [ %m, %compare ]
+  %p = phi <8 x i1> [ %none, %entry ], [ %m, %compare ]
+  call void @nothing()
+  br i1 %c, label %again, label %use
+again:
+  call void @nothing()
+  br label %use
+use:
+  call void @nothing()
   %f = freeze <8 x i1> %p
   %z = zext <8 x i1> %f to <8 x i16>
   %most = call i16 @llvm.vector.reduce.umax.v8i16(<8 x i16> %z)
@@ -21,7 +36,8 @@ join:
 }
 
 define void @run() {
-  %a = call i64 @lanes(i1 false)
+  call void @litter()
+  %a = call i64 @lanes(i1 false, <8 x i16> zeroinitializer)
   call void @expect(i64 %a, i64 0)
   ret void
 }

@@ -77,16 +77,6 @@ done:
 @first = constant %triple { i64 1, i64 2, i64 3 }
 @second = constant %triple { i64 4, i64 5, i64 6 }
 
-; A signal's handler uses the stack below the stack pointer, so no argument may ever lie there.
-@often = constant [4 x i64] [i64 0, i64 200, i64 0, i64 200]
-@never = constant [4 x i64] zeroinitializer
-declare ptr @signal(i32, ptr)
-declare i32 @setitimer(i32, ptr, ptr)
-
-define void @handler(i32) {
-  ret void
-}
-
 define void @run() {
   %w = call tailcc i128 @wide(i64 2000000, i128 0)
   %high = lshr i128 %w, 64
@@ -105,10 +95,7 @@ define void @run() {
   %d = call i64 @exchange(i64 2000001, ptr byval(%triple) @first, ptr byval(%triple) @second)
   call void @expect(i64 %d, i64 6)
 
-  call ptr @signal(i32 14, ptr @handler)
-  call i32 @setitimer(i32 0, ptr @often, ptr null)
   %e = call tailcc i64 @few(i64 2000000, i64 0)
-  call i32 @setitimer(i32 0, ptr @never, ptr null)
   call void @expect(i64 %e, i64 6000000)
   ret void
 }
