@@ -35,7 +35,7 @@ test-page: build site-build tests/browser/node_modules
 	cd tests/browser && npm test
 
 test-race:
-	go test -race -short . ./core/... ./coro/... ./linker/...
+	go test -race -short . ./core/... ./coro/... ./linker/... ./native
 
 # The unit tests of the portable packages, compiled for wasip1, under wazero.
 test-wasi:

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tenon/tenon/linker/graph"
 )
@@ -48,25 +49,37 @@ func (a *Attributes) readTags(tags []byte) {
 		return n
 	}
 	for len(tags) > 0 {
-		tag, value := number(), uint64(0)
+		tag, value, text := number(), uint64(0), []byte(nil)
 		isText := tag == rawName || tag == name || tag > compatibility && tag%2 == 1
 		if !isText {
 			value = number()
 		}
 		if isText || tag == compatibility {
-			_, tags, _ = bytes.Cut(tags, []byte{0})
+			text, tags, _ = bytes.Cut(tags, []byte{0})
 		}
 		switch tag {
+		case name: // for ".cpu cortex-m0", llvm-mc writes nothing else
+			if model, ok := strings.CutPrefix(strings.ToLower(string(text)), "cortex-m"); ok {
+				if a.BareMetal = true; slices.Contains([]string{"0", "0plus", "1", "23"}, model) {
+					a.addArchitecture(v6M)
+				} else {
+					a.addArchitecture(v6T2)
+				}
+			}
 		case cpuArch:
-			baseline, wide := value == v6M || value == v6SM || value == v8MBaseline, value >= v6T2 && value != v6K
-			a.known, a.thumb, a.blx = true, a.thumb || value >= v4T, a.blx || value >= v5T
-			a.wideBranches, a.thumb2, a.thumbOnly = a.wideBranches || wide, a.thumb2 || wide && !baseline, a.thumbOnly || baseline
+			a.addArchitecture(value)
 		case profile:
 			a.BareMetal = a.BareMetal || value == 'M' || value == 'R'
 		case enumSize: // Linux requires enums of 32 bits
 			a.BareMetal = a.BareMetal || value == 1
 		}
 	}
+}
+
+func (a *Attributes) addArchitecture(value uint64) {
+	baseline, wide := value == v6M || value == v6SM || value == v8MBaseline, value >= v6T2 && value != v6K
+	a.known, a.thumb, a.blx = true, a.thumb || value >= v4T, a.blx || value >= v5T
+	a.wideBranches, a.thumb2, a.thumbOnly = a.wideBranches || wide, a.thumb2 || wide && !baseline, a.thumbOnly || baseline
 }
 
 // Veneers for processors that lack the load into pc which the usual ones rely on.
