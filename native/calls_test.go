@@ -324,7 +324,7 @@ func TestFatalErrorsNameTheirCause(t *testing.T) {
 	cases := map[string]string{
 		"fault": "native code crashed in innermost (crash.c)", "library": "probably called from library (crash.c)",
 		"jump": "return native.Raise", "freed": "callback that has been freed", "inGo": "nil pointer dereference",
-		"short": "native code crashed in innermost (crash.c)",
+		"short": "native code crashed in innermost (crash.c)", "shortCallback": "fatal error",
 	}
 	if name := os.Getenv(marker); name != "" {
 		h := newHost(t)
@@ -344,6 +344,9 @@ func TestFatalErrorsNameTheirCause(t *testing.T) {
 		callback, err := h.Callback(map[bool]func(){false: leave, true: func() { *sink.Load() = 0 }}[name == "inGo"])
 		if must(t, err); name == "freed" {
 			must(t, h.FreeCallback(callback))
+		}
+		if name == "shortCallback" {
+			function(t, h, "inGo").CallShort(callback, 0, 0, 0, 0, 0)
 		}
 		bind[func(uintptr)](t, h, name)(callback)
 		return
