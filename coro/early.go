@@ -15,6 +15,9 @@ func early(ctx *pass.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := holdThreadLocals(ctx, users); err != nil {
+		return err
+	}
 	if ctx.Has(cxxParam) {
 		if err := prepareCXX(ctx, users); err != nil {
 			return err

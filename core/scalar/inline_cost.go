@@ -32,13 +32,14 @@ const (
 // A summary is what the inliner needs to know of a callee's body. Each goroutine has its own,
 // so it must hold nothing that can change while the body does not.
 type summary struct {
-	known       bool
-	obstacle    string // why it cannot be inlined anywhere
-	size, stack int64
-	hasPads     bool
-	hasBranches bool
-	passesWide  bool // it passes or returns a vector, whose registers depend on the target's features
-	isRamp      bool // of a split coroutine, whose frame can still be elided
+	known            bool
+	obstacle         string // why it cannot be inlined anywhere
+	size, stack      int64
+	hasPads          bool
+	hasBranches      bool
+	passesWide       bool // it passes or returns a vector, whose registers depend on the target's features
+	takesThreadLocal bool
+	isRamp           bool // of a split coroutine, whose frame can still be elided
 }
 
 func (in *inliner) summaryOf(callee *ir.Function) *summary {
@@ -80,6 +81,9 @@ func (in *inliner) headerObstacle(callee *ir.Function) string {
 }
 
 func (in *inliner) measure(s *summary, callee *ir.Function, i ir.Inst) {
+	for n := 0; n < len(callee.Operands(i)); n++ {
+		s.takesThreadLocal = s.takesThreadLocal || analysis.TakesThreadLocal(callee, i, n)
+	}
 	switch info, operands := callee.Info(i), callee.Operands(i); info.Op {
 	case ir.OpAlloca:
 		size, fixed := callee.MaxAllocaSize(i)
@@ -168,6 +172,8 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 		return reason
 	}
 	switch {
+	case s.takesThreadLocal && in.isCoroutine():
+		return "it takes the address of a thread-local, and the coroutine may move to another thread"
 	case s.hasPads && callee.Personality == 0:
 		// A function gets the personality of an inlined callee only once its level of the call graph is done.
 		return "it is in a cycle of calls with its caller"

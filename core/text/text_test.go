@@ -139,8 +139,8 @@ func TestAnIntrinsicNeedsNoDeclarationAndNoSuffix(t *testing.T) {
 		%2 = call i64 @llvm.smax(i64 %b, i64 %b)
 		%3 = call i64 @llvm.smax.i32(i64 %b, i64 %b)
 		%4 = call i32 @llvm.ctpop(i32 %a)
-		%5 = call <4 x i32> @llvm.aarch64.neon.abs(<4 x i32> %v)
-		%6 = call <8 x i16> @llvm.aarch64.neon.abs(<8 x i16> %w)
+		%5 = call <4 x i32> @llvm.aarch64.neon.frint32x(<4 x i32> %v)
+		%6 = call <8 x i16> @llvm.aarch64.neon.frint32x(<8 x i16> %w)
 		ret void }`)
 	if err != nil {
 		t.Fatal(err)
@@ -149,7 +149,7 @@ func TestAnIntrinsicNeedsNoDeclarationAndNoSuffix(t *testing.T) {
 	for _, f := range m.Functions()[1:] {
 		names = append(names, f.Name())
 	}
-	const want = "llvm.smax.i32 llvm.smax.i64 llvm.ctpop.i32 llvm.aarch64.neon.abs.v4i32.v4i32 llvm.aarch64.neon.abs.v8i16.v8i16"
+	const want = "llvm.smax.i32 llvm.smax.i64 llvm.ctpop.i32 llvm.aarch64.neon.frint32x.v4i32.v4i32 llvm.aarch64.neon.frint32x.v8i16.v8i16"
 	if got := strings.Join(names, " "); got != want || strings.Count(String(m), "call i64 @llvm.smax.i64(") != 2 {
 		t.Errorf("the module declares %s:\n%s", got, String(m))
 	}

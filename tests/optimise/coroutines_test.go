@@ -102,3 +102,12 @@ func TestElidedFrameIsNeverFreed(t *testing.T) {
 		program{module: m, link: cxxLibraries}.expect(t, "child\ndone\n")
 	}
 }
+
+// The coroutine takes the address on one thread, and is resumed on another.
+func TestAThreadLocalsAddressOutlivesASuspend(t *testing.T) {
+	for _, pipeline := range []string{"coro", "default<O1>"} {
+		m := read(t, readFile(t, "testdata/thread_local_address.ll"))
+		optimise(t, m, pipeline)
+		program{module: m}.expect(t, "1 1 1\n")
+	}
+}
