@@ -1,13 +1,16 @@
 package tenon
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/tenon/tenon/codegen"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/pass"
 	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/core/transform"
+	"github.com/tenon/tenon/coro"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 )
@@ -21,7 +24,7 @@ type CompileOptions struct {
 	OptLevel int
 	// Passes is a pipeline to run once the coroutines are lowered, such as "loop-extract".
 	Passes string
-	// Target is a triple such as "aarch64-linux-gnu". "" means the module's.
+	// Target is a triple such as "aarch64-linux-gnu". "" means the module's, which must then name one.
 	Target string
 	// Features are what the CPU has beyond the baseline; target.Triple.CPU gives those of a named one.
 	Features target.Features
@@ -36,6 +39,9 @@ type CompileOptions struct {
 // [*codegen.Unsupported], and the module is left as the passes made it.
 func Compile(m *ir.Module, options CompileOptions) (g *graph.Graph, err error) {
 	defer contain(&err, "compiling")
+	if options.Target == "" && m.Triple == "" {
+		return nil, errors.New(`the module names no target: set CompileOptions.Target to "x86_64-linux-gnu" or "aarch64-linux-gnu"`)
+	}
 	if err := PrepareForCode(m, options); err != nil {
 		return nil, err
 	}
@@ -62,14 +68,18 @@ func PrepareForCode(m *ir.Module, options CompileOptions) error {
 		}
 		m.SetTriple(options.Target)
 	}
-	pipeline := "coro"
+	pipeline, opt := "coro", OptOptions{Jobs: options.Jobs, Verified: options.Verified}
+	forDebugger := options.OptLevel == 0 && len(m.NamedNodes("llvm.dbg.cu")) > 0
 	if options.OptLevel > 0 {
 		pipeline = "default<O1>"
+	} else if forDebugger && !m.Target().Arch.IsWasm() {
+		keep := coro.KeepVariables()
+		pipeline, opt.Passes = keep.Name+",coro", []pass.Pass{keep}
 	}
-	if _, err := Opt(m, strings.TrimSuffix(pipeline+","+options.Passes, ","), OptOptions{Jobs: options.Jobs, Verified: options.Verified}); err != nil {
+	if _, err := Opt(m, strings.TrimSuffix(pipeline+","+options.Passes, ","), opt); err != nil {
 		return err
 	}
-	if options.OptLevel == 0 && len(m.NamedNodes("llvm.dbg.cu")) > 0 {
+	if forDebugger {
 		m.EachFunction(m.Definitions(), options.Jobs, func(_, _ int, f *ir.Function) { transform.PinVariables(f) })
 	}
 	// A library need not have a copy of what its headers always inline.

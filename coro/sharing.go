@@ -138,17 +138,18 @@ func hasRawBytes(m *ir.Module, t ir.Type, depth int) bool {
 //
 // Without the operand, it would not be taken to touch a frame whose address has not escaped.
 func insertBarriers(g body, places []rangeExit) {
-	m := g.Module
-	if len(places) == 0 {
-		return
-	}
-	asm := ir.Asm{Type: m.FunctionType(ir.Void, []ir.Type{g.TypeOf(g.frame)}, false), Constraints: "X,~{memory}", SideEffect: true}
-	attrs := m.AttrList(m.AddFlagAttrs(0, ir.AttrNoUnwind), 0)
 	for _, place := range places {
 		if at, ok := place.pointIn(g.Function); ok {
-			g.Info(g.BuildAt(at).CallAsm(asm, g.frame)).Attrs = attrs
+			barrier(g.BuildAt(at), g.frame)
 		}
 	}
+}
+
+// barrier inserts a statement that is no instruction, but may keep a pointer, and read and write any memory.
+func barrier(b *ir.Builder, pointer ir.Value) {
+	f, m := b.F, b.F.Module
+	asm := ir.Asm{Type: m.FunctionType(ir.Void, []ir.Type{f.TypeOf(pointer)}, false), Constraints: "X,~{memory}", SideEffect: true}
+	f.Info(b.CallAsm(asm, pointer)).Attrs = m.AttrList(m.AddFlagAttrs(0, ir.AttrNoUnwind), 0)
 }
 
 // pointIn returns where an exit is in the ramp or the resumed function, if it is there at all.

@@ -162,6 +162,7 @@ func (b *Builder) lifetime(id IntrinsicID, alloca Value) Inst {
 }
 
 // MemCpy copies bytes between objects that do not overlap, both with the given alignment.
+// For a size that is known only at run time, use b.CallIntrinsic(IntrMemcpy, Void, to, from, size, m.Bool(false)).
 func (b *Builder) MemCpy(to, from Value, size, align uint64) Inst {
 	m := b.F.Module
 	i := b.CallIntrinsic(IntrMemcpy, Void, to, from, m.Int(I64, int64(size)), m.Bool(false))

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/coro"
 	"github.com/tenon/tenon/internal/testenv"
 )
 
@@ -73,6 +75,47 @@ func TestGDBStepsAndPrints(t *testing.T) {
 		[]string{"continue", "// print"},
 		[]string{"info locals", `word = {whole = 6382179, bytes = "cba"}`, "grid = {{1, 2, 3}, {4, 5, 6}}", `sized = "xyz"`},
 		[]string{"print shapes::made + perThread", "= 53"},
+	)
+}
+
+func TestGDBPrintsAGeneratorsVariablesAfterASuspend(t *testing.T) {
+	t.Parallel()
+	a, m := host(t), ir.NewModule()
+	d := m.NewDebugBuilder(ir.DebugUnit{File: "generator.src"})
+	number := d.BasicType("number", ir.I64, ir.EncodingSigned)
+	g := coro.NewGenerator(m, "generator", ir.I64, ir.Ptr)
+	scope := d.Function(g.F, "generator", 1, d.FunctionType(0))
+	g.SetLocation(scope, 2, 1)
+	// No code reads any of them after a suspend.
+	g.Declare(d.Variable(scope, "captured", 2, number), g.Offset(ir.Arg(0), 8))
+	for n, name := range []string{"plain", "marked"} {
+		slot := g.Local(ir.I64)
+		if name == "marked" {
+			g.LifetimeStart(slot)
+		}
+		g.Declare(d.Variable(scope, name, 2, number), slot)
+		g.Store(m.Int(ir.I64, int64(1001+n)), slot, 0)
+	}
+	g.Yield(m.Int(ir.I64, 1))
+	g.SetLocation(scope, 3, 1)
+	g.Yield(m.Int(ir.I64, 2))
+	g.Return()
+
+	environment := m.AddVariable("environment", m.Aggregate(m.ArrayType(2, ir.I64), m.Int(ir.I64, 0), m.Int(ir.I64, 1003)))
+	b := m.AddFunction("main", m.FunctionType(ir.I32, nil, false)).Build()
+	handle := g.Start(b, environment.Value())
+	handle.Resume(b)
+	// It overwrites the stack that the generator used.
+	b.Call(m.AddFunction("printf", m.FunctionType(ir.I32, []ir.Type{ir.Ptr}, true)), m.AddString("format", "%f\n").Value(), m.Float64(1))
+	handle.Resume(b)
+	b.Ret(m.Int(ir.I32, 0))
+
+	if _, err := tenon.Compile(m, tenon.CompileOptions{}); !strings.Contains(fmt.Sprint(err), "set CompileOptions.Target") {
+		t.Errorf("with no target: %v", err)
+	}
+	debug(t, a.link(t, must(tenon.CompileObject(m, tenon.CompileOptions{Target: a.triple()}))),
+		[]string{"break generator.src:3"}, []string{"run"},
+		[]string{"info locals", "plain = 1001\n", "marked = 1002\n", "captured = 1003\n"},
 	)
 }
 
