@@ -84,6 +84,9 @@ func setupCompile(flags *flag.FlagSet) func(*invocation) error {
 			return err
 		}
 		build, mode := b.object, fs.FileMode(0o666)
+		if b.Target == "" && strings.HasSuffix(*output, ".wasm") {
+			b.Target = "wasm32-wasi"
+		}
 		if b.isWasm(sources) {
 			build = b.webAssembly
 		} else if !b.Object {
