@@ -11,7 +11,6 @@
 package baseline
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -32,6 +31,8 @@ import (
 const (
 	title   = "tenon frames baseline"
 	version = 1
+	// maxSize is room for some 100,000 frames.
+	maxSize = 64 << 20
 )
 
 // A Frame is what a baseline keeps of a coroutine's frame.
@@ -110,18 +111,24 @@ func (f *Frame) text() string {
 
 // Write writes a baseline.
 func Write(w io.Writer, frames []Frame) error {
-	out := bufio.NewWriter(w)
-	fmt.Fprintln(out, title, version)
+	text := fmt.Appendln(nil, title, version)
 	for _, f := range sorted(frames) {
-		fmt.Fprint(out, "\n", f.text())
+		text = fmt.Append(text, "\n", f.text())
 	}
-	return out.Flush()
+	if len(text) > maxSize {
+		return fmt.Errorf("the baseline would have over %d MiB, which is the limit; make one for each folder", maxSize>>20)
+	}
+	_, err := w.Write(text)
+	return err
 }
 
 var entryLine = pattern(`^(frame\s+)?(\d+)\s+("(?:[^"\\]|\\.)*")\s+("(?:[^"\\]|\\.)*")$`)
 
 // Parse reads a baseline. Blank lines, and lines that start with "#", mean nothing.
 func Parse(name string, data []byte) ([]Frame, error) {
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("%s has %d bytes, and a baseline may have %d MiB", name, len(data), maxSize>>20)
+	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)

@@ -45,6 +45,16 @@ func TestVersion1OpensHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestABaselinePastTheLimitIsNeitherReadNorWritten(t *testing.T) {
+	if _, err := baseline.Parse("b", make([]byte, 64<<20+1)); !strings.Contains(fmt.Sprint(err), "may have 64 MiB") {
+		t.Errorf("reading: %v", err)
+	}
+	var out strings.Builder
+	if err := baseline.Write(&out, []baseline.Frame{{Name: strings.Repeat("\x00", 16<<20), Size: 8}}); err == nil || out.Len() > 0 {
+		t.Errorf("writing: %v, with %d bytes", err, out.Len())
+	}
+}
+
 func TestBadBaselines(t *testing.T) {
 	const title = "tenon frames baseline 1\n"
 	for text, want := range map[string]string{
