@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"strings"
 
 	"github.com/tenon/tenon"
@@ -84,7 +85,7 @@ func setupCompile(flags *flag.FlagSet) func(*invocation) error {
 			return err
 		}
 		build, mode := b.object, fs.FileMode(0o666)
-		if b.Target == "" && strings.HasSuffix(*output, ".wasm") {
+		if b.Target == "" && strings.EqualFold(filepath.Ext(*output), ".wasm") {
 			b.Target = "wasm32-wasi"
 		}
 		if b.isWasm(sources) {
@@ -152,7 +153,7 @@ func (b *buildFlags) nativeInputs(in *invocation, sources []buildInput) (inputs 
 // isIR goes by the name for text, so that a stray text file is not reported as bad IR.
 func isIR(path string, data []byte) bool {
 	binary := bytes.HasPrefix(data, []byte("\x7fELF")) || bytes.HasPrefix(data, []byte("!<")) || wasmbin.Is(data)
-	return tenon.FormatOf(data) == tenon.Bitcode || !binary && (strings.HasSuffix(path, ".ll") || path == "-")
+	return tenon.FormatOf(data) == tenon.Bitcode || !binary && (strings.EqualFold(filepath.Ext(path), ".ll") || path == "-")
 }
 
 func (b *buildFlags) object(in *invocation, sources []buildInput) ([]byte, error) {

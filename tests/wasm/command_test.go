@@ -24,7 +24,7 @@ func TestTheCommand(t *testing.T) {
 	const run = "tenon run --target wasm32-wasi "
 	for _, c := range []struct{ script, want string }{
 		{"tenon compile --target wasm32-wasi -o a.wasm counter.ll && tenon run a.wasm", `4\n5\n6\n0`},
-		{"tenon compile -o named.wasm counter.ll && tenon run named.wasm", `4\n5\n6\n0`},
+		{"cp counter.ll UPPER.LL && tenon compile -o named.wasm UPPER.LL && tenon run named.wasm", `4\n5\n6\n0`},
 		{"tenon compile --target wasm32-wasi -c -o a.o counter.ll && tenon run a.o", `4\n5\n6\n0`},
 		{"echo in | " + run + "faults.ll -- echo out", `out\nin\n3`},
 		{run + "faults.ll -- divide", `tenon: error: trap: integer divide by zero\n  in divide\n  in main\n.*134`},
