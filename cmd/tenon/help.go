@@ -9,7 +9,7 @@ import (
 
 func overview() string {
 	var b strings.Builder
-	b.WriteString("Tenon reads, transforms and explains LLVM IR, and links machine code.\n\nusage: tenon COMMAND [ARGUMENTS]\n\n")
+	b.WriteString("Tenon optimises, compiles, links, runs and explains LLVM IR, without LLVM.\n\nusage: tenon COMMAND [ARGUMENTS]\n\n")
 	for _, c := range allCommands() {
 		summary, _, _ := strings.Cut(c.summary, "\n")
 		fmt.Fprintf(&b, "  %-11s %s\n", c.name, summary)

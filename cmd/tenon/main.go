@@ -1,4 +1,4 @@
-// Tenon reads, transforms and explains LLVM IR, and links machine code.
+// Tenon optimises, compiles, links, runs and explains LLVM IR, without LLVM.
 // Run "tenon --help" for its commands.
 package main
 
