@@ -1,6 +1,8 @@
 package coro
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/text"
@@ -106,7 +108,7 @@ func buildResumed(s *shape) *resumedFunction {
 		}
 	}
 	r.dom = analysis.NewDomTree(analysis.NewCFG(f))
-	r.findCrossings()
+	r.findCrossings(s.calls[ir.IntrCoroAwaitSuspendHandle])
 	return r
 }
 
@@ -122,14 +124,16 @@ func (r *resumedFunction) crosses(v ir.Value, use ir.Use) bool {
 	return v.Kind() == ir.ValueArg || v.Kind() == ir.ValueInst && (!r.runs(r.f.BlockOf(v.Inst())) || !r.dom.DominatesUse(v, use))
 }
 
-func (r *resumedFunction) findCrossings() {
+// findCrossings takes the sorted calls of await_suspend that give a handle. The rewrite will resume
+// each handle, so such a call is needed even if it has no side effect, and as yet no user.
+func (r *resumedFunction) findCrossings(awaits []ir.Inst) {
 	f := r.f
 	r.handles = f.NumInsts()
 	r.needed = bitset.New(r.handles)
 	var work []ir.Inst
 	for _, b := range r.dom.CFG.ReversePostorder() {
 		for i := range f.Insts(b) {
-			if transform.HasSideEffects(f, i) {
+			if _, givesHandle := slices.BinarySearch(awaits, i); givesHandle || transform.HasSideEffects(f, i) {
 				if r.needed.Add(int(i)); !f.Op(i).IsDebug() {
 					work = append(work, i)
 				}
