@@ -44,8 +44,11 @@ func (fn *function) isTailCall(i ir.Inst) bool {
 		info.Type != ir.Void && f.Operand(next, 0) != i.Value() {
 		return false
 	}
-	// An indirect fastcc call is how one coroutine resumes another where musttail is not allowed.
-	isNeeded := info.CallConv == ir.CallTail || info.CallConv == ir.CallSwiftTail || info.CallConv == ir.CallFast && !f.Callee(i).IsConst()
+	// A fastcc call is how one coroutine resumes another where musttail is not allowed. It is
+	// indirect, unless the optimiser has found which function of the type void (ptr) it calls.
+	params := fn.m.Params(info.Elem)
+	isLikeResume := f.CallConv == ir.CallFast && info.Elem == f.ValueType && info.Type == ir.Void && len(params) == 1 && params[0] == ir.Ptr
+	isNeeded := info.CallConv == ir.CallTail || info.CallConv == ir.CallSwiftTail || info.CallConv == ir.CallFast && (!f.Callee(i).IsConst() || isLikeResume)
 	if !isNeeded && !fn.features.Has(target.TailCall) {
 		return false
 	}

@@ -63,18 +63,20 @@ func TestPrograms(t *testing.T) {
 func TestCoroutines(t *testing.T) {
 	const folder = "../coro/testdata/programs/"
 	// These are the ones that need no exceptions, threads or mmap.
-	names := strings.Fields("overaligned await_suspend_kinds symmetric_transfer byval_sret custom_alloc generators protocol_parser server_handler throughput when_all")
+	names := strings.Fields("symmetric_transfer byval_sret await_suspend_kinds overaligned custom_alloc generators protocol_parser server_handler throughput when_all")
 	if *programs == "" {
-		names = names[:2]
+		names = names[:3]
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			source := clang(t, folder+name+".cpp", "-std=c++20", "-fno-exceptions", "-O2", "-emit-llvm", "-Xclang", "-disable-llvm-passes")
-			program := compile(t, tenon.WasmOptions{Libraries: libraries(t, "c", "c++", "c++abi"), OptLevel: *level}, source)
 			// Two sums do not fit a long of 32 bits.
 			want := strings.NewReplacer("500000500000", fmt.Sprint(500000500000%(1<<32)), "504003622624", fmt.Sprint(504003622624%(1<<32)))
-			inEveryHost(t, program, want.Replace(read(folder+name+".expected")))
+			for level := range 2 {
+				program := compile(t, tenon.WasmOptions{Libraries: libraries(t, "c", "c++", "c++abi"), OptLevel: level}, source)
+				t.Run(fmt.Sprint("O", level), func(t *testing.T) { inEveryHost(t, program, want.Replace(read(folder+name+".expected"))) })
+			}
 		})
 	}
 }
