@@ -14,8 +14,6 @@ import (
 	"github.com/tenon/tenon/tests/internal/build"
 )
 
-const repositoryURL = "https://github.com/tenon/tenon"
-
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -42,15 +40,12 @@ type installation struct {
 	examples string
 }
 
-// install runs the guide's first command, with a local repository in place of the public one.
+// install runs the guide's first command, in a copy of the checkout.
 func install(t testing.TB, julia string) installation {
 	t.Helper()
 	home := t.TempDir()
 	bin, repository, registry := filepath.Join(home, "bin"), filepath.Join(home, "repository"), filepath.Join(home, "depot", "registries", "Empty")
 	must(t, os.CopyFS(filepath.Join(repository, "julia"), os.DirFS(filepath.Join(build.Root(), "julia"))))
-	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.invalid commit -qm package"} {
-		testenv.Run(t, nil, "git", append([]string{"-C", repository}, strings.Fields(args)...)...)
-	}
 	// With no registry at all, Pkg would download one.
 	must(t, os.MkdirAll(registry, 0o755))
 	must(t, os.WriteFile(filepath.Join(registry, "Registry.toml"), []byte("name = \"Empty\"\nuuid = \"5b1d2f0e-7c47-4a52-9d0e-3f6a1c2b8e90\"\n[packages]\n"), 0o644))
@@ -63,11 +58,7 @@ func install(t testing.TB, julia string) installation {
 		"HOME="+home, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "TENON=", "JULIA_PROJECT="+filepath.Join(home, "project"),
 		"JULIA_DEPOT_PATH="+filepath.Join(home, "depot")+string(os.PathListSeparator), "JULIA_PKG_OFFLINE=true", "JULIA_PKG_SERVER=",
 	)}
-	command := guideBlocks(t, "sh")[0]
-	if !strings.Contains(command, repositoryURL) {
-		t.Fatalf("the guide does not start by adding the package: %s", command)
-	}
-	in.run(t, strings.Replace(command, repositoryURL, "file://"+repository, 1))
+	in.run(t, `cd "$1" && `+guideBlocks(t, "sh")[0], repository)
 	return in
 }
 
