@@ -76,7 +76,7 @@ func hasIntrinsic(m *ir.Module, features target.Features, o legalize.Operation) 
 	case ir.IntrSqrt, ir.IntrFabs:
 		return scalar == ir.Float || scalar == ir.Double
 	case ir.IntrStacksave, ir.IntrStackrestore, ir.IntrFrameaddress, ir.IntrReturnaddress, ir.IntrAddressofreturnaddress, ir.IntrVaStart,
-		ir.IntrThreadlocalAddress, ir.IntrThreadPointer, ir.IntrPrefetch, ir.IntrReadcyclecounter, ir.IntrX86Rdtsc,
+		ir.IntrThreadlocalAddress, ir.IntrThreadPointer, ir.IntrPrefetch, ir.IntrReadcyclecounter, ir.IntrX86Rdtsc, ir.IntrX86Xgetbv,
 		ir.IntrStackguard, ir.IntrStackprotector, ir.IntrEhTypeidFor:
 		return true
 	}
@@ -138,9 +138,14 @@ func (b *backEnd) intrinsic(i ir.Inst, in *ir.Info, args []ir.Value) {
 	case ir.IntrPrefetch:
 		locality, _ := b.Int(args[2])
 		b.op(0x0f18, 4, reg(4-locality)&3, b.memory(args[0]))
-	case ir.IntrReadcyclecounter, ir.IntrX86Rdtsc:
-		b.Regs.Claim(regalloc.SetOf(rax, rdx))
-		b.Assemble("rdtsc", nil, false)
+	case ir.IntrReadcyclecounter, ir.IntrX86Rdtsc, ir.IntrX86Xgetbv:
+		b.Regs.Claim(regalloc.SetOf(rax, rcx, rdx))
+		if id == ir.IntrX86Xgetbv {
+			b.LoadInto(rcx, args[0])
+			b.Assemble("xgetbv", nil, false)
+		} else {
+			b.Assemble("rdtsc", nil, false)
+		}
 		b.shiftImm(shl, 8, rdx, 32)
 		b.arithmetic(or, 8, rax, direct(rdx))
 		b.Give(i, rax)

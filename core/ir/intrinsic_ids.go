@@ -583,6 +583,7 @@ const (
 	IntrX86Sse2Mfence
 	IntrX86SseSfence
 	IntrX86Rdtsc
+	IntrX86Xgetbv
 	IntrAarch64NeonVsli
 	IntrAarch64NeonVsri
 	IntrAarch64NeonUmax

@@ -30,6 +30,7 @@ var x86Intrinsics = []intrinsicGroup{
 	{anyMemory, noUnwind, []intrinsicRow{
 		{"()", "x86.sse2.{pause,lfence,mfence} x86.sse.sfence"},
 		{"i64()", "x86.rdtsc"},
+		{"i64(i32)", "x86.xgetbv"},
 	}},
 }
 

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/pass"
+	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/internal/testenv"
 	"github.com/tenon/tenon/tests/internal/corogen"
 )
@@ -107,6 +109,7 @@ func TestElidedFrameIsNeverFreed(t *testing.T) {
 func TestAThreadLocalsAddressOutlivesASuspend(t *testing.T) {
 	for _, pipeline := range []string{"coro", "default<O1>"} {
 		m := read(t, readFile(t, "testdata/thread_local_address.ll"))
+		m.SetTriple(target.OfGo(runtime.GOOS, runtime.GOARCH).String())
 		optimise(t, m, pipeline)
 		program{module: m}.expect(t, "1 1 1\n")
 	}
