@@ -20,6 +20,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/andybalholm/brotli"
 
@@ -178,12 +179,20 @@ func (c *counter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+// weigh takes a file that is split as its two parts, side by side, since brotli is slow.
 func (t target) weigh(path string) error {
-	if _, err := weighFile(path); err != nil || !t.isSplit {
+	if !t.isSplit {
+		_, err := weighFile(path)
 		return err
 	}
-	first, firstErr := weighFile(filepath.Join(filepath.Dir(path), firstFile))
+	var (
+		first    counter
+		firstErr error
+		weighing sync.WaitGroup
+	)
+	weighing.Go(func() { first, firstErr = weighFile(filepath.Join(filepath.Dir(path), firstFile)) })
 	second, secondErr := weighFile(filepath.Join(filepath.Dir(path), secondFile))
+	weighing.Wait()
 	if first > firstLimit || first+second > bothLimit {
 		return fmt.Errorf("with brotli, %s may take %d bytes, and %d together with %s", firstFile, firstLimit, bothLimit, secondFile)
 	}

@@ -19,9 +19,11 @@ var variants = flag.Int("variants", 40, "how many changed copies of each module 
 
 // shuffledPasses returns every pass once, in a random order.
 func shuffledPasses(random *rand.Rand) []string {
-	names := []string{"coro<elide>", "loop-extract<single>"}
+	names := []string{"coro<elide>", "loop-extract<single>", "default<O1>"}
 	for _, p := range tenon.Passes().Passes() {
-		names = append(names, p.Name)
+		if p.Name != "default" { // which needs a level
+			names = append(names, p.Name)
+		}
 	}
 	random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 	return names
