@@ -58,7 +58,7 @@ func TestRandomRegionsKeepTheTrace(t *testing.T) {
 		}
 		irtest.SameTrace(t, want, m)
 	}
-	if extracted < 3000 {
+	if _, cases := seeds.Span(600); extracted < 5*int(cases) {
 		t.Errorf("only %d regions were eligible", extracted)
 	}
 }

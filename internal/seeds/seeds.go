@@ -8,6 +8,7 @@ import (
 	"flag"
 	"iter"
 	"math/rand/v2"
+	"testing"
 )
 
 var (
@@ -16,11 +17,15 @@ var (
 )
 
 // Span returns the first seed to try and how many, which is usual unless the flags say otherwise.
+// With -short it is a fifth of that.
 func Span(usual uint64) (start, n uint64) {
-	if *count == 0 {
-		return *first, usual
+	switch {
+	case *count != 0:
+		return *first, *count
+	case testing.Short():
+		return *first, (usual + 4) / 5
 	}
-	return *first, *count
+	return *first, usual
 }
 
 // Each yields the seeds of Span, each with its generator.
