@@ -1,6 +1,8 @@
 package tenon
 
 import (
+	"sync"
+
 	"github.com/tenon/tenon/core/allocopt"
 	"github.com/tenon/tenon/core/extract"
 	"github.com/tenon/tenon/core/merge"
@@ -11,6 +13,17 @@ import (
 
 // Passes returns the passes that a pipeline can name. [OptOptions] takes more.
 func Passes() pass.Registry {
+	builtIn.Do(func() { builtIn.registry = builtInPasses() })
+	return builtIn.registry
+}
+
+// builtIn is made once, which shows in the time of a JIT's small modules. A Registry never changes.
+var builtIn struct {
+	sync.Once
+	registry pass.Registry
+}
+
+func builtInPasses() pass.Registry {
 	return pass.Registry{}.With(coro.Passes()...).With(extract.Passes()...).With(scalar.Passes()...).With(optimiser()...).With(
 		allocopt.Julia(),
 		allocopt.HeapToStack(),

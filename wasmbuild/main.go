@@ -54,7 +54,7 @@ var inSecond = regexp.MustCompile(strings.Join([]string{
 }, "|"))
 
 // inFirst matches the function that lists the passes. Every pipeline calls it, whichever passes it then runs.
-var inFirst = regexp.MustCompile(`/tenon\.Passes$`)
+var inFirst = regexp.MustCompile(`/tenon\.builtInPasses$`)
 
 var targets = []target{
 	{"tenon.wasm", "wasip1", "c-shared", entry, true},

@@ -75,7 +75,10 @@ type Registry struct {
 // With returns a registry that also has the passes. One whose name is taken replaces the older pass.
 // It panics if a pass has a name that no pipeline could spell, or has not exactly one of Run, NewWorker and Expands.
 func (r Registry) With(passes ...Pass) Registry {
-	all := slices.Clone(r.passes)
+	if len(passes) == 0 {
+		return r
+	}
+	all := append(make([]Pass, 0, len(r.passes)+len(passes)), r.passes...)
 	for _, p := range passes {
 		if p.Name == "" || strings.ContainsAny(p.Name, punctuation+blanks) {
 			panic(fmt.Sprintf("pass: %q cannot be the name of a pass", p.Name))
