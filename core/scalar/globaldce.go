@@ -137,7 +137,7 @@ func (l *liveGlobals) forgetInDebugInfo(c *pass.Context) {
 // An alwaysinline one stays while it has callers, as a library need not have a copy of it.
 func dropAvailableBodies(c *pass.Context) error {
 	for _, f := range c.Module.Functions() {
-		if f.Linkage != ir.AvailableExternally || f.IsDeclaration() || hasAddressedBlock(f) || f.HasAttr(ir.AttrAlwaysInline) {
+		if f.Linkage != ir.AvailableExternally || f.IsDeclaration() || f.HasAddressedBlock() || f.HasAttr(ir.AttrAlwaysInline) {
 			continue
 		}
 		f.DropBody()
@@ -145,13 +145,4 @@ func dropAvailableBodies(c *pass.Context) error {
 		c.Count("bodies dropped", 1)
 	}
 	return nil
-}
-
-func hasAddressedBlock(f *ir.Function) bool {
-	for b := range f.Blocks() {
-		if f.HasAddress(b) {
-			return true
-		}
-	}
-	return false
 }
