@@ -3,6 +3,7 @@ package ir
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -19,6 +20,9 @@ type Loader struct {
 	m *Module
 	// Scratch is the function being read. Its accessors work on what has been appended so far.
 	Scratch Function
+
+	// The instructions and operands of bodies are read in place, one body after another, into larger blocks.
+	numInsts, numOperands int // in all bodies so far
 
 	globals   arena[Global]
 	functions arena[Function]
@@ -41,8 +45,7 @@ var spareLoaders = sync.Pool{New: func() any { return new(Loader) }}
 
 // Release lets a later loader reuse the scratch space of this one, which must not be used again.
 func (l *Loader) Release() {
-	s := &l.Scratch
-	*l = Loader{Scratch: Function{body: body{insts: s.insts[:0], operands: s.operands[:0], blocks: s.blocks[:0]}}}
+	*l = Loader{Scratch: Function{body: body{blocks: l.Scratch.blocks[:0]}}}
 	spareLoaders.Put(l)
 }
 
@@ -187,6 +190,7 @@ func (l *Loader) BeginBody(t Type) {
 	s := &l.Scratch
 	s.Module, s.ValueType = l.m, t
 	s.body = body{insts: s.insts[:0], operands: s.operands[:0], blocks: s.blocks[:0], names: s.names[:0], argNames: s.argNames[:0]}
+	l.makeRoom(1, 1)
 }
 
 // ReserveBlock returns a block that has no place yet.
@@ -199,14 +203,18 @@ func (l *Loader) StartBlock(b Block) { l.Scratch.linkBlock(b, l.Scratch.last) }
 func (l *Loader) Append(info *Info, operands []Value, offset int) Inst {
 	s := &l.Scratch
 	i, b := Inst(len(s.insts)), &s.blocks[s.last]
-	s.insts = grow.Room(s.insts, 1)[:i+1]
+	if len(s.insts) == cap(s.insts) || len(s.operands)+len(operands) > cap(s.operands) {
+		l.makeRoom(1, len(operands))
+	}
+	s.insts = s.insts[:i+1]
 	in := &s.insts[i]
 	in.Info = *info
 	in.start, in.count = uint32(len(s.operands)), uint32(len(operands))
 	in.block, in.prev, in.next, in.name, in.offset = s.last, b.last, 0, 0, uint32(offset+1)
-	s.operands = grow.Room(s.operands, len(operands))
-	for _, v := range operands { //nolint:staticcheck // a few stores cost less than a call to copy
-		s.operands = append(s.operands, v)
+	s.operands = s.operands[:len(s.operands)+len(operands)]
+	to := s.operands[in.start:][:len(operands)]
+	for n, v := range operands { //nolint:staticcheck // a few stores cost less than a call to copy
+		to[n] = v
 	}
 	if b.last == 0 {
 		b.first = i
@@ -215,6 +223,18 @@ func (l *Loader) Append(info *Info, operands []Value, offset int) Inst {
 	}
 	b.last = i
 	return i
+}
+
+// makeRoom moves the body at hand to new blocks if need be. Their size follows that of the module, so that a small one wastes little.
+func (l *Loader) makeRoom(insts, operands int) {
+	const fewest, most = 64, 1 << 13
+	s := &l.Scratch
+	if len(s.insts)+insts > cap(s.insts) {
+		s.insts = grow.Room(s.insts, max(fewest, min(l.numInsts/2, most)))
+	}
+	if len(s.operands)+operands > cap(s.operands) {
+		s.operands = grow.Room(s.operands, max(operands, 2*fewest, min(l.numOperands/2, 2*most)))
+	}
 }
 
 // SetName names a value of Scratch. The reader sees to it that names differ.
@@ -232,7 +252,13 @@ func (l *Loader) FinishBody(f *Function, forwards []Value) {
 			}
 		}
 	}
-	f.body = l.Scratch.clone()
+	s := &l.Scratch
+	insts, operands := s.insts, s.operands
+	s.insts, s.operands = nil, nil
+	f.body = s.clone()
+	f.insts, f.operands = slices.Clip(insts), slices.Clip(operands)
+	s.insts, s.operands = insts[len(insts):], operands[len(operands):]
+	l.numInsts, l.numOperands = l.numInsts+len(insts), l.numOperands+len(operands)
 }
 
 // CheckTypes returns a struct that contains itself or nests past MaxNesting, with the reason.
