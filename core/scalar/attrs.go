@@ -102,6 +102,8 @@ func (a *attrInferrer) effectsOf(i ir.Inst) ir.MemoryEffects {
 		return a.through(a.pointerOf(i), ir.Writes)
 	case !info.Op.IsCall() || a.isVolatileCall(i):
 		return anyMemory
+	case inspectsFrame(f.CalledIntrinsic(i)):
+		return anyMemory // two calls of the function give different answers, so they must not be merged
 	}
 	called := f.CallEffects(i)
 	effects := called.With(ir.ArgMem, 0)

@@ -64,7 +64,7 @@ func (g *gvn) reuse(i, old ir.Inst) bool {
 		return true
 	}
 	from, to := f.TypeOf(v), f.Info(i).Type
-	converts := from != to && f.Op(old) == ir.OpStore && to != ir.Ptr && !g.isVector(from) && g.hasPlainBits(from) && g.hasPlainBits(to) &&
+	converts := from != to && f.Op(old) == ir.OpStore && to != ir.Ptr && g.hasPlainBits(from) && g.hasPlainBits(to) &&
 		g.sizeOf(from).store > 0 && g.m.Layout().BitSize(from) == g.m.Layout().BitSize(to)
 	if from != to && !converts || g.isClobbered(old, i) {
 		return false

@@ -26,6 +26,7 @@ type inliner struct {
 	// Of the function at hand.
 	size, sizeLimit, stack int64
 	personality            ir.Value
+	exceptionType          ir.Type
 	suspending             []bool // by instruction: the calls between a coro.save and its suspend
 }
 
@@ -66,9 +67,13 @@ func (in *inliner) begin(u *pass.Unit) {
 	c.sroa.helps, c.combiner.helps, c.cfg.helps, c.gvn.helps = true, true, true, true
 	in.summaries = grow.Cover(in.summaries, f.Value().Index())
 	in.summaries[f.Value().Index()] = summary{}
-	in.size, in.stack, in.personality, in.calls = 0, 0, f.Personality, in.calls[:0]
+	in.size, in.stack, in.personality, in.exceptionType, in.calls = 0, 0, f.Personality, 0, in.calls[:0]
 	for i := range f.AllInsts() {
-		if op := f.Op(i); op == ir.OpCall || op == ir.OpInvoke {
+		op := f.Op(i)
+		if op == ir.OpLandingPad || op == ir.OpResume {
+			in.exceptionType = exceptionType(f, i)
+		}
+		if op == ir.OpCall || op == ir.OpInvoke {
 			in.calls = append(in.calls, i)
 		} else if !op.IsDebug() {
 			in.size++
@@ -178,7 +183,8 @@ func (in *inliner) try(call ir.Inst, callee *ir.Function) bool {
 // adoptHeader changes what the caller's header says that is no longer true with a callee's code in it.
 func (in *inliner) adoptHeader(callee *ir.Function, s *summary) {
 	f, m := in.f, in.m
-	if s.hasPads && in.personality == 0 {
+	in.exceptionType = cmp.Or(in.exceptionType, s.exceptionType)
+	if s.exceptionType != 0 && in.personality == 0 {
 		in.personality = callee.Personality
 		f.UpdateHeader(func() { f.Personality = cmp.Or(f.Personality, callee.Personality) })
 	}

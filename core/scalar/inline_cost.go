@@ -35,9 +35,9 @@ type summary struct {
 	known            bool
 	obstacle         string // why it cannot be inlined anywhere
 	size, stack      int64
-	hasPads          bool
+	exceptionType    ir.Type // of its landing pads and resumes, if it has any
 	hasBranches      bool
-	passesWide       bool // it passes or returns a vector, whose registers depend on the target's features
+	passesWide       bool // one of its calls may pass or return a vector, whose registers depend on the target's features
 	takesThreadLocal bool
 	isRamp           bool // of a split coroutine, whose frame can still be elided
 }
@@ -72,7 +72,10 @@ func (in *inliner) headerObstacle(callee *ir.Function) string {
 	case callee.HasAttr(ir.AttrReturnsTwice) || callee.Prefix != 0 || callee.Prologue != 0:
 		return "it needs a frame of its own"
 	}
-	for _, set := range in.m.AllParamAttrs(callee.Attrs) {
+	for n, set := range in.m.AllParamAttrs(callee.Attrs) {
+		if in.m.HasAttr(set, ir.AttrByVal) && callee.ParamTypes()[n] != in.m.PointerType(in.m.Layout().AllocaAddrSpace) {
+			return "it has a byval parameter outside the stack's address space"
+		}
 		if in.m.HasAttr(set, ir.AttrInAlloca) || in.m.HasAttr(set, ir.AttrPreallocated) || in.m.HasAttr(set, ir.AttrSwiftError) {
 			return "it needs a frame of its own"
 		}
@@ -95,7 +98,7 @@ func (in *inliner) measure(s *summary, callee *ir.Function, i ir.Inst) {
 	case ir.OpCallBr, ir.OpIndirectBr, ir.OpCatchSwitch, ir.OpCatchPad, ir.OpCleanupPad:
 		s.obstacle = "it has a " + info.Op.String()
 	case ir.OpLandingPad, ir.OpResume:
-		s.hasPads = true
+		s.exceptionType = exceptionType(callee, i)
 	case ir.OpSwitch:
 		s.size += int64(len(operands) / 2)
 	case ir.OpBr:
@@ -121,7 +124,9 @@ func (in *inliner) measureCall(s *summary, callee *ir.Function, call ir.Inst) {
 		s.isRamp = true
 	case id == ir.IntrCoroSubfnAddr || id == ir.IntrCoroResume || id == ir.IntrCoroDestroy || id == ir.IntrCoroDone || id == ir.IntrCoroPromise || id == ir.IntrCoroNoop:
 		s.size++
-	case slices.Contains(frameIntrinsics, id) || id.In(ir.FamilyCoro) || id.In(ir.FamilySjLj) || id.In(ir.FamilyConvergence) || analysis.ReturnsTwice(callee, call):
+	case inspectsFrame(id) && callee.HasAttr(ir.AttrAlwaysInline):
+		s.size++ // its author means the caller's frame
+	case inspectsFrame(id) || slices.Contains(frameIntrinsics, id) || id.In(ir.FamilyCoro) || id.In(ir.FamilySjLj) || id.In(ir.FamilyConvergence) || analysis.ReturnsTwice(callee, call):
 		s.obstacle = "it needs a frame of its own"
 	case callee.CallHasAttr(call, ir.AttrNoDuplicate) || info.Bundles != 0 && id != ir.IntrAssume && in.hasStateBundle(callee, call):
 		s.obstacle = "it has a call that cannot be copied"
@@ -130,14 +135,27 @@ func (in *inliner) measureCall(s *summary, callee *ir.Function, call ir.Inst) {
 		s.size++
 	default:
 		s.size += callCost + int64(len(callee.Args(call)))
-		s.passesWide = s.passesWide || in.isVector(info.Type) || slices.ContainsFunc(callee.Args(call), func(v ir.Value) bool { return in.isVector(callee.TypeOf(v)) })
+		isWide := func(t ir.Type) bool { return in.isVector(t) || in.m.IsAggregate(t) }
+		s.passesWide = s.passesWide || isWide(info.Type) || slices.ContainsFunc(callee.Args(call), func(v ir.Value) bool { return isWide(callee.TypeOf(v)) })
 	}
 }
 
-// frameIntrinsics give answers that depend on which function they are in.
+// exceptionType returns the type that a landingpad gives or a resume takes. All of one function must agree.
+func exceptionType(f *ir.Function, i ir.Inst) ir.Type {
+	if f.Op(i) == ir.OpResume {
+		return f.TypeOf(f.Operand(i, 0))
+	}
+	return f.Info(i).Type
+}
+
+// inspectsFrame reports whether an intrinsic tells where its function was called from, or where its stack frame is.
+func inspectsFrame(id ir.IntrinsicID) bool {
+	return id == ir.IntrReturnaddress || id == ir.IntrAddressofreturnaddress || id == ir.IntrFrameaddress || id == ir.IntrSponentry || id == ir.IntrStackaddress
+}
+
+// frameIntrinsics act on the stack frame of the function that they are in.
 var frameIntrinsics = []ir.IntrinsicID{
-	ir.IntrReturnaddress, ir.IntrFrameaddress, ir.IntrAddressofreturnaddress, ir.IntrSponentry, ir.IntrStackaddress, ir.IntrLocalescape,
-	ir.IntrLocaladdress, ir.IntrVaStart, ir.IntrIcallBranchFunnel, ir.IntrDeoptimize, ir.IntrGuard, ir.IntrGcroot, ir.IntrEhDwarfCfa,
+	ir.IntrLocalescape, ir.IntrLocaladdress, ir.IntrVaStart, ir.IntrIcallBranchFunnel, ir.IntrDeoptimize, ir.IntrGuard, ir.IntrGcroot, ir.IntrEhDwarfCfa,
 	ir.IntrEhUnwindInit, ir.IntrEhReturnI32, ir.IntrEhReturnI64, ir.IntrStackprotector,
 }
 
@@ -174,11 +192,12 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 	switch {
 	case s.takesThreadLocal && in.isCoroutine():
 		return "it takes the address of a thread-local, and the coroutine may move to another thread"
-	case s.hasPads && callee.Personality == 0:
+	case s.exceptionType != 0 && callee.Personality == 0:
 		// A function gets the personality of an inlined callee only once its level of the call graph is done.
 		return "it is in a cycle of calls with its caller"
 	case info.Op == ir.OpInvoke && f.Op(f.Pad(f.UnwindDest(call))) != ir.OpLandingPad,
-		s.hasPads && in.personality != 0 && in.personality != callee.Personality:
+		s.exceptionType != 0 && in.personality != 0 && in.personality != callee.Personality,
+		s.exceptionType != 0 && in.exceptionType != 0 && in.exceptionType != s.exceptionType:
 		return "the two functions handle exceptions in different ways"
 	case callee.GC != "" && callee.GC != f.GC || !in.areCompatible(callee, s):
 		return "its attributes differ from the caller's"
@@ -304,7 +323,9 @@ func canHold(m *ir.Module, caller, callee ir.AttrSet) bool {
 		}
 	}
 	for a := range m.Attrs(caller) {
-		if _, has := m.StringAttr(callee, a.Key); !has && strings.Contains(a.Key, "-fp-math") && a.Value != "false" {
+		// These put all of the caller's code in a mode: fast math, or AArch64's streaming mode, which lacks some instructions.
+		setsMode := strings.Contains(a.Key, "-fp-math") && a.Value != "false" || strings.HasPrefix(a.Key, "aarch64_pstate_sm")
+		if _, has := m.StringAttr(callee, a.Key); setsMode && !has {
 			return false
 		}
 	}

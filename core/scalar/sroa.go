@@ -261,9 +261,9 @@ func (s *sroa) commonType(old, t ir.Type) ir.Type {
 		return 0
 	case old == ir.Ptr || t == ir.Ptr:
 		return ir.Ptr // an integer would lose a pointer's provenance
-	case s.width(old) == 0:
+	case s.width(old) == 0 && !s.floatsAreLossy(old):
 		return old
-	case s.width(t) == 0:
+	case s.width(t) == 0 && !s.floatsAreLossy(t):
 		return t
 	}
 	return s.bitsType(s.sizeOf(t).store)

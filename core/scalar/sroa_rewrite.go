@@ -94,6 +94,10 @@ func (e emitter) reinterpret(v ir.Value, to ir.Type) ir.Value {
 	if e.m.IsUndefined(v) {
 		return e.m.Compound(e.m.ConstKind(v), to)
 	}
+	// In memory a poison lane spoils only its own bytes, but in a bitcast it spoils all that they become part of.
+	if e.isVector(from) {
+		v = e.emit(ir.Info{Op: ir.OpFreeze, Type: from}, v)
+	}
 	bits := e.bitsType(e.sizeOf(to).store)
 	switch {
 	case from == ir.Ptr:
