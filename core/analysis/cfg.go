@@ -129,3 +129,15 @@ func (g *CFG) Rank(b ir.Block) int { return int(g.rank[b]) - 1 }
 
 // Reachable reports whether a path leads from the entry to a block. It is false for a block newer than the graph.
 func (g *CFG) Reachable(b ir.Block) bool { return int(b) < len(g.rank) && g.rank[b] != 0 }
+
+// HasCycle reports whether some reachable block can reach itself.
+func (g *CFG) HasCycle() bool {
+	for _, b := range g.order {
+		for _, next := range g.Succs(b) {
+			if g.rank[next] <= g.rank[b] {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -35,7 +35,7 @@ type scratch struct {
 
 // findLoops returns the loops of the graph, or nil if it has no cycle.
 func (s *scratch) findLoops() *analysis.LoopForest {
-	if !hasCycle(&s.cfg) {
+	if !s.cfg.HasCycle() {
 		return nil
 	}
 	s.dom.Compute(&s.cfg)
@@ -100,17 +100,6 @@ func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
 		}
 	}
 	return changed
-}
-
-func hasCycle(cfg *analysis.CFG) bool {
-	for rank, b := range cfg.ReversePostorder() {
-		for _, next := range cfg.Succs(b) {
-			if cfg.Rank(next) <= rank {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func splitColdCode(c *pass.Context) error {

@@ -47,7 +47,7 @@ func (a *attrInferrer) run(u *pass.Unit) {
 	if !unwinds && !m.HasAttr(set, ir.AttrNoUnwind) {
 		set = m.AddFlagAttrs(set, ir.AttrNoUnwind)
 	}
-	if returns && !hasCycle(u.Analyses().CFG()) {
+	if returns && !u.Analyses().CFG().HasCycle() {
 		set = m.AddFlagAttrs(set, ir.AttrWillReturn)
 	}
 	attrs := m.WithFunctionAttrs(f.Attrs, set)

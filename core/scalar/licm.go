@@ -47,7 +47,7 @@ const (
 func (l *licm) run(u *pass.Unit) {
 	l.open(u)
 	// A value that is hoisted over a suspend would take room in the frame.
-	if l.f.Entry() == l.f.LastBlock() || !hasCycle(l.reachableCFG()) || l.isCoroutine() || l.callsSetjmp() {
+	if l.f.Entry() == l.f.LastBlock() || !l.reachableCFG().HasCycle() || l.isCoroutine() || l.callsSetjmp() {
 		return
 	}
 	l.addPreheaders()

@@ -27,22 +27,10 @@ type rotation struct {
 
 const maxRotatedSize = 16 // instructions of a header
 
-// hasCycle reports whether some edge leads back in reverse postorder.
-func hasCycle(cfg *analysis.CFG) bool {
-	for rank, b := range cfg.ReversePostorder() {
-		for _, next := range cfg.Succs(b) {
-			if cfg.Rank(next) <= rank {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 func (r *rotator) run(u *pass.Unit) {
 	r.open(u)
 	f := r.f
-	if f.Entry() == f.LastBlock() || !hasCycle(r.reachableCFG()) || f.HasAttr(ir.AttrMinSize) {
+	if f.Entry() == f.LastBlock() || !r.reachableCFG().HasCycle() || f.HasAttr(ir.AttrMinSize) {
 		return
 	}
 	forest := u.Analyses().Loops()
