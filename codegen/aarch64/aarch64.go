@@ -80,7 +80,7 @@ var Machine = &lower.Machine{
 		{Attr: ir.AttrSRet, Reg: 8}, {Attr: ir.AttrNest, Reg: 15},
 		{Attr: ir.AttrSwiftSelf, Reg: 20}, {Attr: ir.AttrSwiftError, Reg: 21}, {Attr: ir.AttrSwiftAsync, Reg: 22},
 	},
-	VectorCount: none, EvenPairs: true, IncomingNeedsPointer: true,
+	VectorCount: none, SwiftResult: 8, EvenPairs: true, IncomingNeedsPointer: true,
 	GuardVariable: true, Refuses: refuses,
 	FunctionAlign: 2, Reach: 1 << 20,
 	Absolute32: absolute32, Relative32: relative32, Relative64: relative64,
@@ -154,8 +154,7 @@ func (b *backEnd) Emit(i ir.Inst) {
 
 func rules(m *ir.Module, _ target.Features) legalize.Rules {
 	return legalize.Rules{
-		Vectors: true, Exceptions: true, StackProtector: true, SoftFloatsInRegisters: true, Homogeneous: true,
-		IntResults: 8, FloatResults: 8, LongDouble: ir.FP128, VAList: legalize.AAPCSList, SwapPair: &swapPair,
+		ABI: legalize.AAPCS, Vectors: true, SwapPair: &swapPair,
 		Has: func(o legalize.Operation) bool {
 			switch {
 			case o.Op == ir.OpAtomicRMW:

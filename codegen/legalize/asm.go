@@ -20,7 +20,7 @@ func requireAsmRegisters(b *builder, result ir.Type, args []ir.Value) {
 		types = append(types, b.typeOf(arg))
 	}
 	for _, t := range types {
-		if len(passedTypes(b, nil, t)) != 1 {
+		if len(partsOf(b, nil, t)) != 1 {
 			b.refuseOperation("inline assembly", t)
 		}
 	}

@@ -17,6 +17,22 @@ type builder struct {
 	// unwinds gives the block of the invoke, for a block of the input that has code after its invoke now.
 	unwinds  map[ir.Block]ir.Block
 	declared map[declaration]ir.Value
+	// room is how much more the function may grow, in operands.
+	room int
+}
+
+// An operation on a wide value takes many instructions, so a few lines of IR could exhaust memory.
+const (
+	// MaxExpansion is the most instructions that a function may gain, beside growthPerInst for each that it has.
+	MaxExpansion, growthPerInst = 1 << 20, 8
+	// instCost is the memory that an instruction takes until its code is written, in operands.
+	instCost = 32
+)
+
+func (b *builder) spend(operands int) {
+	if b.room -= operands; b.room < 0 {
+		refuse.Construct("a function whose operations on aggregates, vectors or wide integers take more than %d instructions", MaxExpansion)
+	}
 }
 
 type declaration struct {
@@ -41,6 +57,7 @@ func (b *builder) emit(in ir.Info, operands ...ir.Value) ir.Value {
 
 // insert adds an instruction that is known to be legal.
 func (b *builder) insert(in ir.Info, operands ...ir.Value) ir.Value {
+	b.spend(instCost + len(operands))
 	in.Loc = b.loc
 	return b.f.Insert(b.at, in, operands...).Value()
 }
@@ -63,6 +80,7 @@ func (b *builder) members(v ir.Value) []ir.Value {
 	case s.form == legal:
 		return []ir.Value{v}
 	case v.IsConst():
+		b.spend(len(s.members))
 		return constMembers(b.m, v, s)
 	}
 	return b.f.Operands(v.Inst())

@@ -21,7 +21,7 @@ func expand(b *builder, o operation) ir.Value {
 		return insertTuple(b, o.Info, o.args)
 	case ir.OpResume:
 		requireException(b, o.Op, b.typeOf(o.args[0]))
-		if b.rules.Exceptions {
+		if b.rules.ABI != WebAssembly {
 			b.library("_Unwind_Resume", ir.Void, b.members(o.args[0])[0])
 		}
 		return b.insert(ir.Info{Op: ir.OpUnreachable, Type: ir.Void})
@@ -77,7 +77,7 @@ func expand(b *builder, o operation) ir.Value {
 // requireException refuses any type but that of a pointer and a selector, which is what the unwinder gives.
 func requireException(b *builder, op ir.Opcode, t ir.Type) {
 	isWord := func(t ir.Type) bool { return b.m.IsPointer(t) || t >= ir.I1 && t <= ir.I64 }
-	if fields := b.m.Fields(t); b.rules.Exceptions && (b.m.Kind(t) != ir.KindStruct || len(fields) != 2 || !isWord(fields[0]) || !isWord(fields[1])) {
+	if fields := b.m.Fields(t); b.rules.ABI != WebAssembly && (b.m.Kind(t) != ir.KindStruct || len(fields) != 2 || !isWord(fields[0]) || !isWord(fields[1])) {
 		b.refuseOperation(op.String(), t)
 	}
 }

@@ -53,15 +53,15 @@ func expandFloat(b *builder, o operation) ir.Value {
 
 // mathName returns the name of the C library's function for a type.
 func mathName(b *builder, base string, t ir.Type) string {
-	switch t {
-	case ir.Float:
+	switch {
+	case t == ir.Float:
 		return base + "f"
-	case ir.Double:
+	case t == ir.Double:
 		return base
-	case b.rules.LongDouble:
-		return base + "l"
+	case t == ir.FP128 && b.rules.ABI == SystemV:
+		return base + "f128"
 	}
-	return base + "f128"
+	return base + "l"
 }
 
 // softComparisons gives the function whose result, compared with zero, decides an ordered predicate.

@@ -40,7 +40,7 @@ func New(m *ir.Module, rules *Rules) *Legalizer {
 // [ir.Module.EachFunction] where several run at once. An error names what cannot be made legal.
 func (l *Legalizer) Function(f *ir.Function) (rewritten *ir.Function, err error) {
 	defer refuse.Catch(&err, l.m, &f.Global)
-	protect := l.rules.StackProtector && needsProtector(f)
+	protect := l.rules.ABI != WebAssembly && needsProtector(f)
 	if !protect && l.acceptsFunction(f) {
 		return f, nil
 	}
@@ -48,6 +48,7 @@ func (l *Legalizer) Function(f *ir.Function) (rewritten *ir.Function, err error)
 	demoteIndirectPhis(&l.builder)
 	l.replaced, l.last = grow.Zeroed(l.replaced, l.f.NumInsts()), grow.Zeroed(l.last, l.f.NumBlocks())
 	l.phis, l.guard, l.loc = l.phis[:0], 0, 0
+	l.room = instCost * (MaxExpansion + growthPerInst*l.f.NumInsts())
 	clear(l.unwinds)
 
 	entry := l.f.Entry()
@@ -157,7 +158,7 @@ func (l *Legalizer) splitPhi(i ir.Inst) (keep bool) {
 		return true
 	}
 	phi := splitPhi{old: i, first: ir.Inst(l.f.NumInsts())}
-	for _, part := range flatTypes(&l.shapes, nil, t) {
+	for _, part := range l.flatTypes(nil, t) {
 		l.insert(ir.Info{Op: ir.OpPhi, Type: part})
 		phi.count++
 	}
@@ -189,6 +190,7 @@ func (l *Legalizer) fillPhi(phi splitPhi) {
 			continue
 		}
 		l.parts = l.flatten(l.parts[:0], v)
+		l.spend(instCost / 4 * len(l.parts))
 		for k, part := range l.parts {
 			f.AddIncoming(phi.first+ir.Inst(k), part, from)
 		}

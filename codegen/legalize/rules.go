@@ -4,29 +4,11 @@ import "github.com/tenon/tenon/core/ir"
 
 // Rules say what a target has.
 type Rules struct {
+	ABI ABI
 	// Vectors says that there are registers for vectors of 128 bits.
 	Vectors bool
-	// X87 makes x86_fp80 legal.
-	X87 bool
-	// Exceptions says that resume is a call of _Unwind_Resume. Without it, resume is unreachable.
-	Exceptions bool
-	// StackProtector says that the ssp attributes are honoured, through llvm.stackguard and llvm.stackprotector.
-	StackProtector bool
-	// IntResults and FloatResults are how many results of each kind a function can return.
-	// More go through memory, whose address becomes a first parameter with sret. Vectors count as floats.
-	IntResults, FloatResults int
-	// OneResult limits the two together to one.
-	OneResult bool
-	// SoftFloatsInRegisters says that half, bfloat and fp128 are passed in floating-point registers.
-	SoftFloatsInRegisters bool
-	// Homogeneous says that an array argument stays together, and that a vector of 64 bits is passed as a double.
-	Homogeneous bool
 	// WideRegisters says that the ABI passes vectors of more than 128 bits in one register, which is refused.
 	WideRegisters bool
-	// LongDouble is C's long double, which decides the names of the C library's functions.
-	LongDouble ir.Type
-	// VAList is the layout of a va_list.
-	VAList VAList
 	// SwapPair, unless it is nil, is assembly for a sequentially consistent cmpxchg of 16 bytes. It takes a pointer, the
 	// two words that are expected and the two new ones, and gives the two that it found. Its Type is not used.
 	SwapPair *ir.Asm
@@ -36,14 +18,16 @@ type Rules struct {
 	Has func(Operation) bool
 }
 
-// A VAList is a layout of C's va_list.
-type VAList uint8
+// An ABI says how values are passed, what a va_list and a long double are, and what the system has.
+//
+// Results that its registers cannot hold go through memory, whose address becomes a first parameter with sret.
+type ABI uint8
 
-// The layouts.
+// The ABIs. The native ones have exceptions, and honour the ssp attributes through llvm.stackguard and llvm.stackprotector.
 const (
-	PointerList VAList = iota // a pointer to the next argument in memory
-	SystemVList
-	AAPCSList
+	WebAssembly ABI = iota
+	SystemV         // of x86-64, the only one in which x86_fp80 is legal
+	AAPCS
 )
 
 // An Operation is an instruction on legal types, without its operands.
@@ -63,6 +47,9 @@ type Operation struct {
 // Such parts go all in consecutive registers or all on the stack, where the attribute's value is
 // the distance between them in bytes. The first part has any alignstack.
 const PartAttr = "tenon-part"
+
+// PairAttr marks the first of two parts that are an integer of 128 bits.
+const PairAttr = "tenon-pair"
 
 // IsIgnored reports whether a call of an intrinsic needs no code. Its arguments may be of any type.
 func IsIgnored(id ir.IntrinsicID) bool {

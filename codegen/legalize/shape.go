@@ -12,7 +12,7 @@ import (
 
 // Limits on a value that is held in registers and not in memory.
 const (
-	// MaxMembers is the most elements of an aggregate or a vector.
+	// MaxMembers is the most elements of an aggregate or a vector, at all depths together. An integer has one for each 64 bits.
 	MaxMembers = 1 << 16
 	// MaxProductBits is the widest integer that can be multiplied, divided or shifted by a variable.
 	MaxProductBits = 1 << 14
@@ -34,7 +34,8 @@ const (
 
 type shape struct {
 	form    form
-	members []ir.Type // for a mask, those that phis and calls use
+	members []ir.Type // for a mask, those that phis use
+	count   int       // of its legal values; an empty aggregate counts as one
 }
 
 // shapes finds the shape of each type, and remembers it.
@@ -53,6 +54,12 @@ func (s *shapes) isLegal(t ir.Type) bool {
 func (s *shapes) shapeOf(t ir.Type) shape {
 	if s.known = grow.Cover(s.known, int(t)); s.known[t].form == 0 {
 		found := s.find(t)
+		for _, member := range found.members {
+			if found.count += s.shapeOf(member).count; found.count > MaxMembers {
+				refuse.Construct("a value of more than %d elements outside memory", MaxMembers)
+			}
+		}
+		found.count = max(1, found.count)
 		s.known[t] = found
 	}
 	return s.known[t]
@@ -66,27 +73,27 @@ func (s *shapes) find(t ir.Type) shape {
 			return shape{form: legal}
 		}
 		if width := m.Bits(t); width < 64 {
-			return shape{words, []ir.Type{m.IntType(max(8, 1<<bits.Len(uint(width))))}}
+			return shape{form: words, members: []ir.Type{m.IntType(max(8, 1<<bits.Len(uint(width))))}}
 		}
-		return shape{words, repeat(ir.I64, uint64(m.Bits(t)+63)/64)}
+		return shape{form: words, members: repeat(ir.I64, uint64(m.Bits(t)+63)/64)}
 	case ir.KindPointer:
 		// On x86, the spaces from 256 on are segments and pointers of other widths.
 		if m.AddrSpace(t) < 256 && m.Layout().BitSize(t) == m.Layout().BitSize(ir.Ptr) {
 			return shape{form: legal}
 		}
 	case ir.KindFloat:
-		if t == ir.Float || t == ir.Double || t == ir.X86FP80 && s.rules.X87 {
+		if t == ir.Float || t == ir.Double || t == ir.X86FP80 && s.rules.ABI == SystemV {
 			return shape{form: legal}
 		}
 		if t == ir.Half || t == ir.BFloat || t == ir.FP128 {
-			return shape{soft, []ir.Type{m.IntType(m.Bits(t))}}
+			return shape{form: soft, members: []ir.Type{m.IntType(m.Bits(t))}}
 		}
 	case ir.KindByte:
-		return shape{soft, []ir.Type{m.IntType(m.Bits(t))}}
+		return shape{form: soft, members: []ir.Type{m.IntType(m.Bits(t))}}
 	case ir.KindStruct:
-		return shape{fields, m.Fields(t)}
+		return shape{form: fields, members: m.Fields(t)}
 	case ir.KindArray:
-		return shape{fields, repeat(m.Elem(t), m.Len(t))}
+		return shape{form: fields, members: repeat(m.Elem(t), m.Len(t))}
 	case ir.KindVector:
 		if !m.IsScalable(t) {
 			return s.findVector(t)
@@ -104,19 +111,20 @@ func (s *shapes) findVector(t ir.Type) shape {
 	m := s.m
 	elem, n := m.Elem(t), m.Len(t)
 	held := s.laneType(elem)
+	requireMembers(n)
 	switch {
 	case !s.rules.Vectors || n == 1:
 	case elem == ir.I1:
 		width := min(64, max(8, 128>>bits.Len64(n-1)))
-		return shape{mask, []ir.Type{m.VectorType(n, m.IntType(width), false)}}
+		return shape{form: mask, members: []ir.Type{m.VectorType(n, m.IntType(width), false)}}
 	case held >= ir.I8 && held <= ir.I64 || held == ir.Float || held == ir.Double:
 		each := uint64(128 / m.Bits(held))
 		if n == each && held == elem {
 			return shape{form: legal}
 		}
-		return shape{chunks, repeat(m.VectorType(each, held, false), (n+each-1)/each)}
+		return shape{form: chunks, members: repeat(m.VectorType(each, held, false), (n+each-1)/each)}
 	}
-	return shape{lanes, repeat(elem, n)}
+	return shape{form: lanes, members: repeat(elem, n)}
 }
 
 // laneType returns the type that a legal vector holds an element as: an integer for a pointer.
@@ -127,9 +135,24 @@ func (s *shapes) laneType(elem ir.Type) ir.Type {
 	return elem
 }
 
-func repeat(t ir.Type, n uint64) []ir.Type {
+func requireMembers(n uint64) {
 	if n > MaxMembers {
 		refuse.Construct("a value of %d elements outside memory; the limit is %d", n, MaxMembers)
 	}
+}
+
+func repeat(t ir.Type, n uint64) []ir.Type {
+	requireMembers(n)
 	return slices.Repeat([]ir.Type{t}, int(n))
+}
+
+// flatTypes appends the legal types that a type consists of.
+func (s *shapes) flatTypes(dst []ir.Type, t ir.Type) []ir.Type {
+	if s.isLegal(t) {
+		return append(dst, t)
+	}
+	for _, member := range s.shapeOf(t).members {
+		dst = s.flatTypes(dst, member)
+	}
+	return dst
 }

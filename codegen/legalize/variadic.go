@@ -4,7 +4,7 @@ import "github.com/tenon/tenon/core/ir"
 
 // listBytes returns the size of a va_list.
 func listBytes(b *builder) int64 {
-	return [...]int64{PointerList: int64(b.width(ir.Ptr) / 8), SystemVList: 24, AAPCSList: 32}[b.rules.VAList]
+	return [...]int64{WebAssembly: int64(b.width(ir.Ptr) / 8), SystemV: 24, AAPCS: 32}[b.rules.ABI]
 }
 
 // expandVAArg takes the next argument from a va_list. Front ends do this themselves for aggregates.
@@ -17,8 +17,8 @@ func expandVAArg(b *builder, t ir.Type, list ir.Value) ir.Value {
 	word, floating := int64(b.width(ir.Ptr)/8), t.IsFloat() || b.isVector(t)
 	size = (size + word - 1) / word * word
 	inRegister, saved, stackField := m.Bool(false), m.Poison(ir.Ptr), list
-	switch b.rules.VAList {
-	case SystemVList: // {i32 gp_offset, i32 fp_offset, ptr overflow_arg_area, ptr reg_save_area}
+	switch b.rules.ABI {
+	case SystemV: // {i32 gp_offset, i32 fp_offset, ptr overflow_arg_area, ptr reg_save_area}
 		if stackField = b.offset(list, 8); t == ir.X86FP80 {
 			break
 		}
@@ -30,7 +30,7 @@ func expandVAArg(b *builder, t ir.Type, list ir.Value) ir.Value {
 		inRegister = b.is(offset, ir.ULE, end-step)
 		saved = b.advance(b.load(ir.Ptr, b.offset(list, 16)), b.zext(offset, ir.I64))
 		b.store(b.choose(inRegister, b.add(offset, b.like(offset, step)), offset), field)
-	case AAPCSList: // {ptr stack, ptr gr_top, ptr vr_top, i32 gr_offs, i32 vr_offs}
+	case AAPCS: // {ptr stack, ptr gr_top, ptr vr_top, i32 gr_offs, i32 vr_offs}
 		top, field, step := b.offset(list, 8), b.offset(list, 24), size
 		if floating {
 			top, field, step = b.offset(list, 16), b.offset(list, 28), 16

@@ -115,10 +115,7 @@ func newCompiler(m *ir.Module, options Options) *compiler {
 	for set := 1; set < m.NumAttrSets() && !c.hasByVal; set++ {
 		c.hasByVal = m.HasAttr(ir.AttrSet(set), ir.AttrByVal)
 	}
-	c.rules = legalize.Rules{
-		Vectors: c.features.Has(target.SIMD128), IntResults: 1, FloatResults: 1, OneResult: true,
-		LongDouble: ir.FP128, VAList: legalize.PointerList, Has: c.has,
-	}
+	c.rules = legalize.Rules{ABI: legalize.WebAssembly, Vectors: c.features.Has(target.SIMD128), Has: c.has}
 	return c
 }
 

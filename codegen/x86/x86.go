@@ -70,12 +70,12 @@ var Machine = &lower.Machine{
 	New:    newTarget,
 
 	Stack: rsp, Frame: rbp, Base: rbx,
-	Results:   [2][]reg{{rax, rdx, rcx}, {xmm0, xmm0 + 1, xmm0 + 2, xmm0 + 3}},
+	Results:   [2][]reg{{rax, rdx, rcx, r8}, {xmm0, xmm0 + 1, xmm0 + 2, xmm0 + 3}},
 	Exception: [2]reg{rax, rdx},
 	Special: []lower.SpecialRegister{
 		{Attr: ir.AttrNest, Reg: r10}, {Attr: ir.AttrSwiftError, Reg: r12}, {Attr: ir.AttrSwiftSelf, Reg: r13}, {Attr: ir.AttrSwiftAsync, Reg: r14},
 	},
-	VectorCount: rax, ReturnsAddress: true, ReturnAddressBytes: 8,
+	VectorCount: rax, SwiftResult: rax, ReturnsAddress: true, ReturnAddressBytes: 8,
 	FunctionAlign: 4, LoopAlign: 4,
 	Absolute32: absolute32, Relative32: linker.PC32, Relative64: relative64, ThreadOffset64: threadOffset64,
 }
@@ -142,8 +142,7 @@ func (b *backEnd) Emit(i ir.Inst) {
 
 func rules(m *ir.Module, features target.Features) legalize.Rules {
 	return legalize.Rules{
-		Vectors: true, X87: true, Exceptions: true, StackProtector: true, SoftFloatsInRegisters: true,
-		IntResults: 3, FloatResults: 4, LongDouble: ir.X86FP80, VAList: legalize.SystemVList,
+		ABI: legalize.SystemV, Vectors: true,
 		Has: func(o legalize.Operation) bool {
 			switch {
 			case o.Op == ir.OpAtomicRMW:

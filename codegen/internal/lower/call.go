@@ -36,7 +36,7 @@ func (k *caller) assignCall(i ir.Inst, in *ir.Info) (args []ir.Value, alignment 
 	if callee := k.c.F.CalledFunction(i); callee != nil {
 		declared = callee.Attrs
 	}
-	return args, k.assign(&k.assignment, k.argTypes, in.Attrs, declared)
+	return args, k.assign(&k.assignment, in.CallConv, k.argTypes, in.Attrs, declared)
 }
 
 // measure finds the room that the function's calls need for arguments.

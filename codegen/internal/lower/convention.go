@@ -22,6 +22,7 @@ type Location struct {
 type passing struct {
 	signed, unsigned   bool
 	result, swiftError bool
+	pair               bool // it starts an integer of two words
 	special            Reg
 	stride             int32 // from the part before, if it continues one
 	align              int32
@@ -118,6 +119,7 @@ func (v *convention) passingOf(set ir.AttrSet) *passing {
 		stride, _ := strconv.Atoi(text)
 		p.stride = int32(stride)
 	}
+	_, p.pair = m.StringAttr(set, legalize.PairAttr)
 	if *p == *plain {
 		p = plain
 	}
@@ -128,7 +130,7 @@ func (v *convention) passingOf(set ir.AttrSet) *passing {
 
 // assign finds the places of arguments, and returns the greatest alignment of any on the stack.
 // One of which attrs say nothing that matters is passed as the callee has declared it.
-func (v *convention) assign(a *Assignment, types []ir.Type, attrs, declared ir.AttrList) (alignment int32) {
+func (v *convention) assign(a *Assignment, cc ir.CallConv, types []ir.Type, attrs, declared ir.AttrList) (alignment int32) {
 	*a = Assignment{Locations: a.Locations[:0]}
 	lists := [...][]ir.AttrSet{v.types.M.AllParamAttrs(attrs), v.types.M.AllParamAttrs(declared)}
 	for n := range types {
@@ -147,10 +149,12 @@ func (v *convention) assign(a *Assignment, types []ir.Type, attrs, declared ir.A
 		}
 		class := v.types.ClassOf(t)
 		regs, used := v.Registers.Arguments[class], &a.Used[class]
-		if v.EvenPairs && count == 2 && class == schedule.General && first.align == 16 {
+		if v.EvenPairs && first.pair {
 			*used += *used & 1
 		}
 		switch parts := a.Locations[n : n+count]; {
+		case first.result && (cc == ir.CallSwift || cc == ir.CallSwiftTail):
+			first.Reg = v.SwiftResult
 		case first.special != None:
 			first.Reg, a.Special = first.special, a.Special|first.special.Set()
 		case first.byValue == 0 && t != ir.X86FP80 && *used+count <= len(regs):
@@ -176,7 +180,7 @@ func (v *convention) assignStack(a *Assignment, parts []Location, t ir.Type) (al
 	case parts[0].byValue != 0:
 		size = parts[0].byValue - 1
 	case len(parts) > 1:
-		alignment, size = max(alignment, int32(size)), int64(parts[1].stride)*int64(len(parts))
+		size = int64(parts[1].stride) * int64(len(parts))
 	default:
 		alignment = max(alignment, int32(size))
 	}

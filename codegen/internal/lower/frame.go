@@ -64,7 +64,7 @@ func (b *frameBuilder) begin(calls *caller) {
 	if f.Prefix != 0 || f.Prologue != 0 {
 		refuse.Construct("prefix or prologue data")
 	}
-	b.assign(&c.Parameters, f.ParamTypes(), f.Attrs, 0)
+	b.assign(&c.Parameters, f.CallConv, f.ParamTypes(), f.Attrs, 0)
 	b.incoming, b.exits, b.pops, b.kept, b.resultSlot, b.errorSlot = b.incoming[:0], b.exits[:0], b.pops[:0], b.kept[:0], 0, 0
 	for _, at := range c.Parameters.Locations {
 		if b.incoming = append(b.incoming, at.Reg); at.swiftError {

@@ -47,11 +47,13 @@ type Machine struct {
 	Special []SpecialRegister
 	// VectorCount is where a variadic call says how many vector registers it uses, or None.
 	VectorCount Reg
+	// SwiftResult holds the sret parameter in Swift's conventions.
+	SwiftResult Reg
 	// ReturnsAddress says that a function gives back the address of its sret parameter.
 	ReturnsAddress bool
 	// ReturnAddressBytes is what a call instruction pushes.
 	ReturnAddressBytes int32
-	// EvenPairs says that a pair of words aligned to 16 bytes starts at an even register, and that
+	// EvenPairs says that an integer of two words starts at an even register, and that
 	// once an argument's parts go on the stack, so does every later argument of their class.
 	EvenPairs bool
 	// IncomingNeedsPointer says that only the frame pointer reaches the arguments on the stack, as an
