@@ -3,6 +3,7 @@ package elf
 import (
 	"cmp"
 	abi "debug/elf"
+	"fmt"
 	"slices"
 
 	"github.com/tenon/tenon/internal/elfwrite"
@@ -87,7 +88,11 @@ func (d *Dynamic) measureTables(g *graph.Graph) error {
 	add(hashSection, abi.DT_GNU_HASH, encodeGNUHash(hashes, uint32(1+len(t.symbols)-len(hashes)), word == 8), word)
 	t.symbolBlock = add(symbolsSection, abi.DT_SYMTAB, make([]byte, (1+len(t.symbols))*int(8+2*word)), word)
 	number(abi.DT_SYMENT, uint64(8+2*word))
-	if versions, needs, count := d.encodeVersions(&text, libraryNames); count > 0 {
+	versions, needs, count, err := d.encodeVersions(&text, libraryNames)
+	if err != nil {
+		return err
+	}
+	if count > 0 {
 		add(versionsSection, abi.DT_VERSYM, versions, 2)
 		add(needsSection, abi.DT_VERNEED, needs, 4)
 		number(abi.DT_VERNEEDNUM, count)
@@ -157,24 +162,27 @@ func (d *Dynamic) orderSymbols(text *elfwrite.Strings) (hashes []uint32) {
 }
 
 // encodeVersions returns the version of each symbol, and the records of the versions that count libraries must have.
-func (d *Dynamic) encodeVersions(text *elfwrite.Strings, libraryNames map[*Shared]uint32) (versions, needs []byte, count uint64) {
+func (d *Dynamic) encodeVersions(text *elfwrite.Strings, libraryNames map[*Shared]uint32) (versions, needs []byte, count uint64, err error) {
 	const unversioned, recordSize = 1, 16
 	versions = make([]byte, 2*(1+len(d.tables.symbols)))
 	for _, s := range d.tables.symbols {
 		le.PutUint16(versions[2*s.index:], unversioned)
 	}
 	var e elfwrite.Encoder
-	next, previous := uint32(unversioned+1), 0
+	next, previous, imports := uint32(unversioned+1), 0, d.importsByLibrary()
 	for _, library := range d.Libraries {
 		var wanted []string
-		for _, s := range d.imports {
-			if s.from.Library == library && s.from.Version != "" {
-				i := slices.Index(wanted, s.from.Version)
-				if i < 0 {
-					i, wanted = len(wanted), append(wanted, s.from.Version)
+		numbers := map[string]uint32{}
+		for _, s := range imports[library] {
+			if version := s.from.Version; version != "" {
+				if numbers[version] == 0 {
+					numbers[version], wanted = next+uint32(len(wanted)), append(wanted, version)
 				}
-				le.PutUint16(versions[2*s.index:], uint16(next)+uint16(i))
+				le.PutUint16(versions[2*s.index:], uint16(numbers[version]))
 			}
+		}
+		if next+uint32(len(wanted)) > hiddenVersion {
+			return nil, nil, 0, fmt.Errorf("%s: with this library, the program needs more than the %d symbol versions that ELF allows", library.Input.Name, hiddenVersion-2)
 		}
 		if wanted == nil {
 			continue
@@ -190,7 +198,7 @@ func (d *Dynamic) encodeVersions(text *elfwrite.Strings, libraryNames map[*Share
 		}
 		le.PutUint32(e.Out[len(e.Out)-4:], 0)
 	}
-	return versions, e.Out, count
+	return versions, e.Out, count, nil
 }
 
 // fillTables writes the tables that hold addresses.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/tenon/tenon/linker/graph"
 )
@@ -154,14 +155,30 @@ func (d *Dynamic) stubOf(g *graph.Graph, s *dynamicSymbol) *graph.Symbol {
 	return s.stub
 }
 
+func (d *Dynamic) importsByLibrary() map[*Shared][]*dynamicSymbol {
+	imports := map[*Shared][]*dynamicSymbol{}
+	for _, s := range d.imports {
+		imports[s.from.Library] = append(imports[s.from.Library], s)
+	}
+	return imports
+}
+
 // copyVariables makes room for the variables that need a fixed address. A variable's other names
 // move with it, or a library would go on using the original as __environ while the program has environ.
 func (d *Dynamic) copyVariables(g *graph.Graph) error {
+	imports := d.importsByLibrary()
+	exported := sync.OnceValue(func() map[string]bool {
+		set := make(map[string]bool, len(d.Exports))
+		for _, s := range d.Exports {
+			set[s.Name] = true
+		}
+		return set
+	})
 	for _, library := range d.Libraries {
 		copies := map[uint64]*graph.Block{} // by address in the library
 		byName := map[[2]string]*dynamicSymbol{}
-		for _, s := range d.imports {
-			if s.from.Library != library || s.from.isCode() {
+		for _, s := range imports[library] {
+			if s.from.isCode() {
 				continue
 			}
 			byName[[2]string{s.from.Name, s.from.Version}] = s
@@ -181,13 +198,13 @@ func (d *Dynamic) copyVariables(g *graph.Graph) error {
 			d.relocations = append(d.relocations, dynamicRelocation{kind: g.Arch.Dynamic.Copy, block: copies[address], symbol: s})
 		}
 		if len(copies) > 0 {
-			d.moveAliases(library, copies, byName)
+			d.moveAliases(library, copies, byName, exported())
 		}
 	}
 	return nil
 }
 
-func (d *Dynamic) moveAliases(library *Shared, copies map[uint64]*graph.Block, imported map[[2]string]*dynamicSymbol) {
+func (d *Dynamic) moveAliases(library *Shared, copies map[uint64]*graph.Block, imported map[[2]string]*dynamicSymbol, exported map[string]bool) {
 	least, greatest := slices.Min(slices.Collect(maps.Keys(copies))), slices.Max(slices.Collect(maps.Keys(copies)))
 	for i := 1; i < library.file.symbolCount; i++ {
 		entry := library.file.symbol(i)
@@ -197,7 +214,7 @@ func (d *Dynamic) moveAliases(library *Shared, copies map[uint64]*graph.Block, i
 		from, isDefault, ok := library.definition(i)
 		s := imported[[2]string{from.Name, from.Version}]
 		if s == nil {
-			if !ok || !isDefault || slices.ContainsFunc(d.Exports, func(own *graph.Symbol) bool { return own.Name == from.Name }) {
+			if !ok || !isDefault || exported[from.Name] {
 				continue
 			}
 			s = &dynamicSymbol{Symbol: &graph.Symbol{Name: from.Name}, from: from}

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tenon/tenon/linker/arm"
 	"github.com/tenon/tenon/linker/graph"
-	"github.com/tenon/tenon/linker/internal/names"
+	"github.com/tenon/tenon/linker/internal/ar"
 	"github.com/tenon/tenon/linker/internal/slab"
 	"github.com/tenon/tenon/linker/resolve"
 )
@@ -35,20 +35,15 @@ type Input struct {
 	Pinned   bool
 
 	once    sync.Once
-	archive *archive
+	archive *ar.Archive
 	err     error
-}
-
-// IsArchive reports whether the input is an ar file.
-func (in *Input) IsArchive() bool {
-	return bytes.HasPrefix(in.Data, []byte(archiveMagic)) || bytes.HasPrefix(in.Data, []byte(thinMagic))
 }
 
 // firstHeader returns the start of the input, or of an archive's first object, if that is ELF.
 func (in *Input) firstHeader() []byte {
 	data := in.Data
 	if in.IsArchive() {
-		data = newArchive(in).firstObject()
+		data = in.firstMember()
 	}
 	if len(data) < 64 || !bytes.HasPrefix(data, []byte(abi.ELFMAG)) {
 		return nil
@@ -70,28 +65,6 @@ func (in *Input) Arch() (arch *graph.Arch) {
 // Suits reports whether the input is for an architecture, or does not show what it is for.
 func (in *Input) Suits(arch *graph.Arch) bool {
 	return in.Graph == nil && in.firstHeader() == nil || in.Arch() == arch
-}
-
-func (in *Input) index() (*archive, error) {
-	in.once.Do(func() {
-		if in.archive, in.err = openArchive(in); in.err != nil {
-			in.err = fmt.Errorf("%s: %w", in.Name, in.err)
-		}
-	})
-	return in.archive, in.err
-}
-
-// Offers reports whether the input is an archive with a member that defines a symbol.
-func (in *Input) Offers(name string) (bool, error) {
-	if !in.IsArchive() {
-		return false, nil
-	}
-	a, err := in.index()
-	if err != nil {
-		return false, err
-	}
-	_, ok := a.index.Find(names.KeyOf(name))
-	return ok, nil
 }
 
 // Options say what a load takes, besides its objects and the archive members that they need.
@@ -251,7 +224,7 @@ func (l *loader) addAll(inputs []*Input) error {
 		if err != nil {
 			return err
 		}
-		s := &search{archive: a, loaded: map[int]bool{}, earlier: l.loaded.Shared}
+		s := &search{Archive: a, name: in.Name, earlier: l.loaded.Shared}
 		l.searches = append(l.searches, s)
 		errs = append(errs, l.search(s))
 	}

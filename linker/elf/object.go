@@ -89,6 +89,10 @@ func foreignFormat(data []byte) string {
 		return "this is a WebAssembly file, and only ELF objects can be linked"
 	case bytes.Contains(head, []byte("GROUP (")) || bytes.Contains(head, []byte("INPUT(")):
 		return "this is a linker script; list the files that it names"
+	case bytes.Contains(head, []byte("SECTIONS")) || bytes.Contains(head, []byte("MEMORY")) || bytes.Contains(head, []byte("ENTRY(")):
+		return "this is a linker script that lays out a program, which Tenon does not read; tenon link has --base, --entry, --keep and --define"
+	case starts("\xff\xfe", "\xfe\xff"):
+		return "this is text in UTF-16; if it is a linker script, save it as UTF-8"
 	}
 	return "this is neither an ELF object nor an archive"
 }

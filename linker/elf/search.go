@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/linker/graph"
+	"github.com/tenon/tenon/linker/internal/ar"
 	"github.com/tenon/tenon/linker/internal/names"
 	"github.com/tenon/tenon/linker/resolve"
 )
 
 // A search is the progress of one load through one archive.
 type search struct {
-	*archive
-	seen       int // how many of the loader's needs were looked for
-	loaded     map[int]bool
-	loadedSize int
-	wanted     wantedMembers
-	earlier    []*Shared // the libraries before the archive, whose symbols it does not supply
-	asked      int       // how many libraries had their references looked for
+	*ar.Archive
+	name    string
+	seen    int // how many of the loader's needs were looked for
+	taken   ar.Taken
+	wanted  wantedMembers
+	earlier []*Shared // the libraries before the archive, whose symbols it does not supply
+	asked   int       // how many libraries had their references looked for
 }
 
 // wantedMembers is a heap in the order in which repeated sweeps through the archive would meet them.
@@ -54,7 +55,7 @@ func (l *loader) search(s *search) error {
 		}
 		at = s.wanted[0]
 		heap.Pop(&s.wanted)
-		if need := l.table.Needs[at.need]; need.Unmet() && !s.loaded[at.offset] {
+		if need := l.table.Needs[at.need]; need.Unmet() && !s.taken.Has(at.offset) {
 			if err := l.addMember(s, at.offset, need); err != nil {
 				return err
 			}
@@ -72,7 +73,7 @@ func (l *loader) addLibraryNeeds(s *search) {
 	for ; s.asked < len(s.earlier); s.asked++ {
 		if library := s.earlier[s.asked]; !library.Input.AsNeeded {
 			for name, weak := range library.References {
-				if _, offered := s.index.Find(names.KeyOf(name)); offered && !weak && !l.elsewhere(s, name) {
+				if _, offered := s.Find(names.KeyOf(name)); offered && !weak && !l.elsewhere(s, name) {
 					l.table.Add(&graph.File{Name: library.Input.Name}, &graph.Symbol{Name: name})
 				}
 			}
@@ -88,7 +89,7 @@ func (l *loader) findWanted(s *search, at wantedMember) {
 			continue
 		}
 		name := need.Symbol.Name
-		if offset, ok := s.index.Find(names.Key{Name: name, Hash: need.Hash}); ok && !l.elsewhere(s, name) {
+		if offset, ok := s.Find(names.Key{Name: name, Hash: need.Hash}); ok && !l.elsewhere(s, name) {
 			w := wantedMember{at.sweep, offset, s.seen}
 			if offset < at.offset {
 				w.sweep++
@@ -100,14 +101,10 @@ func (l *loader) findWanted(s *search, at wantedMember) {
 }
 
 func (l *loader) addMember(s *search, offset int, need resolve.Need) error {
-	s.loaded[offset] = true
-	m, err := s.member(offset)
-	if s.loadedSize += len(m.data); s.loadedSize > len(s.data) && !s.thin {
-		err = corrupt("its members overlap")
-	}
+	m, err := s.taken.Take(s.Archive, offset)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
-	file := graph.File{Name: s.name + "(" + m.name + ")", LoadedFor: strings.Clone(need.Symbol.Name), NeededBy: need.By}
-	return l.add(&object{File: file, data: m.data})
+	file := graph.File{Name: s.name + "(" + m.Name + ")", LoadedFor: strings.Clone(need.Symbol.Name), NeededBy: need.By}
+	return l.add(&object{File: file, data: m.Data})
 }

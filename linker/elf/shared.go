@@ -22,8 +22,8 @@ type Shared struct {
 	file     object // decodes its symbols
 	segments []abi.Prog64
 	versions []byte // a halfword for each symbol
-	// versionNames is indexed by those. It has offsets in the string table, and 0 for a symbol with no version.
-	versionNames []uint32
+	// versionNames is indexed by those. It has "" for a symbol with no version.
+	versionNames []string
 
 	hash  gnuHash
 	table map[string][]int // in place of a GNU hash table
@@ -39,7 +39,16 @@ type SharedSymbol struct {
 // hiddenVersion marks a version that only a reference to "name@VERSION" gets.
 const hiddenVersion = 0x8000
 
-const maxNeeds = 4096
+// Limits that keep the cost of a library in proportion to its size. Real ones are far below them.
+const (
+	maxSegments = 256
+	maxNeeds    = 4096
+	maxLoadName = 4096 // the bytes in the name of a library or of a version
+	// maxChain is the most symbols that one look-up may have to pass: those of a hash bucket, or of one name.
+	maxChain = 1024
+	// maxOverlap limits the total length of the symbols' names, as a multiple of their table's. Names may share their ends.
+	maxOverlap = 64
+)
 
 // IsShared reports whether the input is a shared library.
 func (in *Input) IsShared() bool {
@@ -76,19 +85,33 @@ func (s *Shared) open() (err error) {
 	}
 	s.file.symbolNames = text[:tags[abi.DT_STRSZ]]
 	if offset, ok := tags[abi.DT_SONAME]; ok {
-		s.Soname = stringAt(text[:len(s.file.symbolNames)], uint32(offset))
+		if s.Soname, err = s.loadName(offset); err != nil {
+			return err
+		}
 	}
 	if len(needs) > maxNeeds {
 		return fmt.Errorf("it needs %d other libraries, and the limit is %d", len(needs), maxNeeds)
 	}
 	for _, offset := range needs {
-		s.Needs = append(s.Needs, stringAt(s.file.symbolNames, uint32(offset)))
+		name, err := s.loadName(offset)
+		if err != nil {
+			return err
+		}
+		s.Needs = append(s.Needs, name)
 	}
 	if err := s.readSymbols(tags); err != nil {
 		return err
 	}
-	s.readVersions(tags)
-	return nil
+	return s.readVersions(tags)
+}
+
+// loadName returns the name of a library or of a version.
+func (s *Shared) loadName(offset uint64) (string, error) {
+	name := stringAt(s.file.symbolNames, uint32(offset))
+	if len(name) > maxLoadName {
+		return "", fmt.Errorf("the name of a library or a version, at offset %d of its string table, is longer than the limit of %d bytes", offset, maxLoadName)
+	}
+	return name, nil
 }
 
 // readDynamic reads the program headers, and returns the entries of the dynamic section.
@@ -97,6 +120,9 @@ func (s *Shared) readDynamic() (tags map[abi.DynTag]uint64, needs []uint64, err 
 	start, count, size := uint64(le.Uint32(data[28:])), uint64(le.Uint16(data[44:])), uint64(32)
 	if s.file.wide {
 		start, count, size = le.Uint64(data[32:]), uint64(le.Uint16(data[56:])), 56
+	}
+	if count > maxSegments {
+		return nil, nil, fmt.Errorf("it has %d program headers, and the limit is %d", count, maxSegments)
 	}
 	headers, err := s.file.slice(start, count*size, "the program header table")
 	if err != nil {
@@ -120,7 +146,7 @@ func (s *Shared) readDynamic() (tags map[abi.DynTag]uint64, needs []uint64, err 
 	for ; uint64(len(dynamic)) >= 2*word && s.word(dynamic) != 0; dynamic = dynamic[2*word:] {
 		if tag, value := abi.DynTag(s.word(dynamic)), s.word(dynamic[word:]); tag == abi.DT_NEEDED {
 			needs = append(needs, value)
-		} else {
+		} else if tag <= abi.DT_SONAME || tag >= abi.DT_GNU_HASH && tag <= abi.DT_VERNEEDNUM { // the ranges of those that are used
 			tags[tag] = value
 		}
 	}
@@ -173,44 +199,51 @@ func (s *Shared) readSymbols(tags map[abi.DynTag]uint64) error {
 		s.table = make(map[string][]int, count)
 		for i := 1; i < s.file.symbolCount; i++ {
 			name := stringAt(s.file.symbolNames, s.file.symbol(i).name)
-			s.table[name] = append(s.table[name], i)
+			if s.table[name] = append(s.table[name], i); name != "" && len(s.table[name]) > maxChain {
+				return fmt.Errorf("more than the limit of %d of its symbols have the same name as symbol %d", maxChain, i)
+			}
 		}
 	}
 	return nil
 }
 
-// checkCost refuses tables that would make a link quadratic. Those of most libraries are too small to, and are not read.
+// checkCost refuses tables that would make a link quadratic. Most libraries have too few names for that, and those are not read.
 func (s *Shared) checkCost() error {
-	const longestChain, mostOverlap = 1 << 14, 64
 	count, names := s.file.symbolCount, s.file.symbolNames
-	if count > longestChain && s.hash.longestChain() > longestChain {
-		return fmt.Errorf("a bucket of its hash table has more than the limit of %d symbols", longestChain)
+	if count > maxChain && s.hash.longestChain() > maxChain {
+		return fmt.Errorf("a bucket of its hash table has more than the limit of %d symbols", maxChain)
 	}
-	if uint64(count)*uint64(len(names)) < 1<<31 {
+	if uint64(count)*uint64(len(names)) < 1<<28 {
 		return nil
 	}
-	for i, left := 1, mostOverlap*int64(len(names)); i < count; i++ {
+	for i, left := 1, maxOverlap*int64(len(names)); i < count; i++ {
 		if left -= int64(len(stringAt(names, s.file.symbol(i).name))); left < 0 {
-			return fmt.Errorf("its symbols' names are together more than %d times as long as their table", mostOverlap)
+			return fmt.Errorf("its symbols' names are together more than %d times as long as their table", maxOverlap)
 		}
 	}
 	return nil
 }
 
-func (s *Shared) readVersions(tags map[abi.DynTag]uint64) {
+func (s *Shared) readVersions(tags map[abi.DynTag]uint64) (err error) {
 	const definitionSize, baseFlag = 20, 1
 	s.versions = s.at(tags[abi.DT_VERSYM])
-	for b := s.at(tags[abi.DT_VERDEF]); len(b) >= definitionSize; {
+	for b, count := s.at(tags[abi.DT_VERDEF]), 0; len(b) >= definitionSize; count++ {
+		if count == hiddenVersion {
+			return corrupt("it defines more versions than a symbol can name")
+		}
 		index, aux, next := int(le.Uint16(b[4:])&^hiddenVersion), uint64(le.Uint32(b[12:])), uint64(le.Uint32(b[16:]))
 		if le.Uint16(b[2:])&baseFlag == 0 && aux+4 <= uint64(len(b)) {
-			s.versionNames = append(s.versionNames, make([]uint32, max(index+1-len(s.versionNames), 0))...)
-			s.versionNames[index] = le.Uint32(b[aux:])
+			s.versionNames = append(s.versionNames, make([]string, max(index+1-len(s.versionNames), 0))...)
+			if s.versionNames[index], err = s.loadName(uint64(le.Uint32(b[aux:]))); err != nil {
+				return err
+			}
 		}
 		if next == 0 || next > uint64(len(b)) {
-			return
+			break
 		}
 		b = b[next:]
 	}
+	return nil
 }
 
 // definition returns symbol i if the library offers it, and whether its version is the default one.
@@ -224,8 +257,8 @@ func (s *Shared) definition(i int) (d SharedSymbol, isDefault, ok bool) {
 	if 2*i+2 <= len(s.versions) {
 		version = int(le.Uint16(s.versions[2*i:]))
 	}
-	if index := version &^ hiddenVersion; index < len(s.versionNames) && s.versionNames[index] != 0 {
-		d.Version = stringAt(s.file.symbolNames, s.versionNames[index])
+	if index := version &^ hiddenVersion; index < len(s.versionNames) {
+		d.Version = s.versionNames[index]
 	}
 	return d, version&hiddenVersion == 0, true
 }

@@ -84,10 +84,14 @@ func handMadeLibrary(symbols, nameLength, needs int) []byte {
 }
 
 func TestLimitsOfALibrary(t *testing.T) {
+	manySegments := handMadeLibrary(1, 20_000, 0)
+	binary.LittleEndian.PutUint16(manySegments[56:], 257)
 	for want, data := range map[string][]byte{
 		"<nil>":                      handMadeLibrary(100, 800, 100),
-		"limit of 16384 symbols":     handMadeLibrary(20_000, 8, 0),
-		"64 times as long":           handMadeLibrary(10_000, 1<<20, 0),
+		"limit of 1024 symbols":      handMadeLibrary(1025, 8, 0),
+		"64 times as long":           handMadeLibrary(1000, 4<<20, 0),
+		"limit of 4096 bytes":        handMadeLibrary(1, 4104, 1),
+		"257 program headers":        manySegments,
 		"needs 5000 other libraries": handMadeLibrary(1, 8, 5000),
 	} {
 		if _, err := elf.OpenShared(&elf.Input{Name: "lib.so", Data: data}); !strings.Contains(fmt.Sprint(err), want) {

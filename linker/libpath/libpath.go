@@ -35,6 +35,7 @@ type Search struct {
 	// Sysroot is the root of the system's folders.
 	Sysroot string
 
+	files   map[string]*elf.Input               // those that were read, by path
 	rest    []string                            // the folders that cost some reading to find
 	scripts struct{ size, inputs, folders int } // so far
 }
@@ -131,14 +132,33 @@ func newestFirst(all []string, prefix string) []string {
 	return all
 }
 
+// read returns the file at a path. One that is named many times is read once, and an archive is indexed once.
+func (s *Search) read(file string) (*elf.Input, error) {
+	in := s.files[file]
+	if in == nil {
+		data, err := s.Files.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		if s.files == nil {
+			s.files = map[string]*elf.Input{}
+		}
+		in = &elf.Input{Name: file, Data: data}
+		s.files[file] = in
+	}
+	if in.IsArchive() {
+		return in, nil
+	}
+	return &elf.Input{Name: file, Data: in.Data}, nil // each mention of a shared library has its own AsNeeded and LoadName
+}
+
 // open returns the file at a path, or nil if it is absent or for another architecture.
 func (s *Search) open(file string) *elf.Input {
-	data, err := s.Files.ReadFile(file)
+	in, err := s.read(file)
 	if err != nil {
 		return nil
 	}
-	in := &elf.Input{Name: file, Data: data}
-	if !in.Suits(s.Arch) || isScript(data) && !scriptSuits(data, s.Arch) {
+	if !in.Suits(s.Arch) || isScript(in.Data) && !scriptSuits(in.Data, s.Arch) {
 		return nil
 	}
 	return in
@@ -176,11 +196,10 @@ func (s *Search) find(name string, depth int) ([]*elf.Input, error) {
 	var in *elf.Input
 	switch {
 	case strings.Contains(file, "/"):
-		data, err := s.Files.ReadFile(file)
-		if err != nil {
+		var err error
+		if in, err = s.read(file); err != nil {
 			return nil, err
 		}
-		in = &elf.Input{Name: file, Data: data}
 	case exact || strings.HasSuffix(file, ".so") || strings.Contains(file, ".so."):
 		in = s.first(file)
 	default:
@@ -224,9 +243,5 @@ func (s *Search) expand(in *elf.Input, depth int) ([]*elf.Input, error) {
 	if !isScript(in.Data) {
 		return []*elf.Input{in}, nil
 	}
-	inputs, err := s.expandScript(in, depth)
-	if err != nil && depth == 0 {
-		err = fmt.Errorf("%s: %w", in.Name, err)
-	}
-	return inputs, err
+	return s.expandScript(in, depth)
 }

@@ -68,6 +68,41 @@ func TestLimitsOfScripts(t *testing.T) {
 	}
 }
 
+func TestScriptsAsPeopleSaveThem(t *testing.T) {
+	const script = "/* GNU ld script */\nOUTPUT_FORMAT(elf64-x86-64)\n\n# the parts\nGROUP ( a.o,\n\tAS_NEEDED ( \"b c.o\" ) )\n"
+	for text, want := range map[string]string{
+		script:                            "/lib/a.o false, /lib/b c.o true, ",
+		script + "/* INPUT(a.o)":          "/lib/libs.so:7:1: error: this /* is never closed",
+		script + "INPUT(\"a.o)":           "/lib/libs.so:7:7: error: this \" is never closed",
+		script + "INPUT(a.o":              "/lib/libs.so:7:1: error: the linker script ends within INPUT",
+		script + "INPUT(a.o -labsent)":    "/lib/libs.so:7:11: error: cannot find the library absent",
+		script + "INPUT(-linner)":         "/lib/libinner.so:1:12: error: a linker script may only list files",
+		"INPUT(a.o) AS_NEEDED(\"b c.o\")": "/lib/libs.so:1:22: error: a linker script may only list files",
+	} {
+		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
+			search := libpath.Search{Arch: x86.Arch, Files: files{"/lib/libs.so": saved, "/lib/libinner.so": "INPUT(a.o) SECTIONS", "/lib/a.o": "", "/lib/b c.o": ""}}
+			inputs, err := search.Find("s")
+			got := ""
+			for _, in := range inputs {
+				got += fmt.Sprint(in.Name, " ", in.AsNeeded, ", ")
+			}
+			if err != nil {
+				got = err.Error()
+			}
+			if !strings.HasPrefix(got, want) {
+				t.Errorf("%q gives %s, want %s", saved, got, want)
+			}
+		}
+	}
+}
+
+func TestAnArchiveThatIsNamedTwiceIsOneInput(t *testing.T) {
+	search := libpath.Search{Arch: x86.Arch, Files: files{"/lib/libs.so": "INPUT(-la liba.a)", "/lib/liba.a": "!<arch>\n"}}
+	if inputs, err := search.Find("s"); len(inputs) != 2 || inputs[0] != inputs[1] {
+		t.Error(inputs, err)
+	}
+}
+
 func FuzzScript(f *testing.F) {
 	f.Add(`OUTPUT_FORMAT(elf64-x86-64) /* c */ GROUP ( "/lib/a.o" AS_NEEDED ( -ls -ls ) ) SEARCH_DIR(=/x)`)
 	f.Fuzz(func(t *testing.T, script string) {

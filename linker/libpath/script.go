@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
 )
@@ -16,90 +17,122 @@ import (
 // Limits on the scripts that stand for libraries, which have a few lines and name a few files. All but the depth are for a whole link.
 const maxScriptSize, maxScriptDepth, maxScriptInputs, maxScriptFolders = 1 << 20, 8, 10_000, 100
 
-// tokens splits a linker script into names and parentheses, up to some number of them.
-func tokens(script []byte, most int) (list []string) {
-	for script = bytes.TrimPrefix(script, []byte("\ufeff")); len(script) > 0 && len(list) < most; {
-		var token []byte
-		if bytes.HasPrefix(script, []byte("/*")) {
-			_, script, _ = bytes.Cut(script[2:], []byte("*/"))
-			continue
-		}
-		switch end := bytes.IndexAny(script, " \t\r\n,;()\""); {
-		case end != 0:
-			if end < 0 {
-				end = len(script)
+// A token is a name or a parenthesis. A comment or a string that has no end is the token "/*" or `"`.
+type token struct {
+	text   string
+	offset int
+}
+
+func withoutByteOrderMark(script []byte) []byte { return bytes.TrimPrefix(script, []byte("\ufeff")) }
+
+// tokens splits the start of a linker script into at most some number of tokens.
+func tokens(script []byte, most int) (list []token) {
+	const separators = " \t\r\n\f,;"
+	script = withoutByteOrderMark(script[:min(len(script), maxScriptSize)])
+	for rest := script; len(rest) > 0 && len(list) < most; {
+		var text []byte
+		var closed bool
+		offset := len(script) - len(rest)
+		switch {
+		case bytes.HasPrefix(rest, []byte("/*")):
+			if _, rest, closed = bytes.Cut(rest[2:], []byte("*/")); !closed {
+				text = []byte("/*")
 			}
-			token, script = script[:end], script[end:]
-		case script[0] == '"':
-			token, script, _ = bytes.Cut(script[1:], []byte(`"`))
-		case script[0] == '(' || script[0] == ')':
-			token, script = script[:1], script[1:]
+		case rest[0] == '#':
+			_, rest, _ = bytes.Cut(rest, []byte("\n"))
+		case rest[0] == '"':
+			if text, rest, closed = bytes.Cut(rest[1:], []byte(`"`)); !closed {
+				text = []byte(`"`)
+			}
+		case rest[0] == '(' || rest[0] == ')':
+			text, rest = rest[:1], rest[1:]
+		case strings.IndexByte(separators, rest[0]) >= 0:
+			rest = rest[1:]
 		default:
-			script = script[1:]
-			continue
+			text = rest
+			if end := bytes.IndexAny(rest, separators+`()"`); end >= 0 {
+				text = rest[:end]
+			}
+			rest = rest[len(text):]
 		}
-		list = append(list, string(token))
+		if len(text) > 0 {
+			list = append(list, token{string(text), offset})
+		}
 	}
 	return list
 }
 
+// startsCommand reports whether tokens start with the name of a command and its parenthesis.
+func startsCommand(list []token) bool {
+	return len(list) > 1 && list[1].text == "(" &&
+		slices.Contains([]string{"INPUT", "GROUP", "AS_NEEDED", "OUTPUT_FORMAT", "OUTPUT_ARCH", "SEARCH_DIR"}, list[0].text)
+}
+
 // isScript reports whether a file is text that lists inputs, as libc.so is.
 func isScript(data []byte) bool {
-	if bytes.IndexByte(data[:min(len(data), 64)], 0) >= 0 {
-		return false
-	}
-	list := tokens(data[:min(len(data), maxScriptSize)], 2)
-	return len(list) > 1 && list[1] == "(" && slices.Contains([]string{"INPUT", "GROUP", "OUTPUT_FORMAT", "OUTPUT_ARCH", "SEARCH_DIR"}, list[0])
+	return bytes.IndexByte(data[:min(len(data), 64)], 0) < 0 && !bytes.HasPrefix(data, []byte("!<")) && startsCommand(tokens(data, 2))
 }
 
 // scriptSuits reports whether a script states no format, or that of an architecture.
 func scriptSuits(script []byte, arch *graph.Arch) bool {
 	list := tokens(script, 64)
-	i := slices.Index(list, "OUTPUT_FORMAT")
-	return i < 0 || i+2 >= len(list) || strings.HasPrefix(list[i+2], "elf"+strconv.Itoa(8*int(arch.PointerSize))) && strings.HasSuffix(list[i+2], arch.Name)
+	i := slices.IndexFunc(list, func(t token) bool { return t.text == "OUTPUT_FORMAT" })
+	if i < 0 || i+2 >= len(list) {
+		return true
+	}
+	format := list[i+2].text
+	return strings.HasPrefix(format, "elf"+strconv.Itoa(8*int(arch.PointerSize))) && strings.HasSuffix(format, arch.Name)
 }
 
 // expandScript returns the files in a script's INPUT and GROUP commands. Every archive is searched
 // again anyway, so the two mean the same.
 func (s *Search) expandScript(script *elf.Input, depth int) (inputs []*elf.Input, err error) {
-	if depth >= maxScriptDepth {
-		return nil, fmt.Errorf("its linker scripts refer to each other in a cycle, or more than %d deep", maxScriptDepth)
-	}
 	if s.scripts.size += len(script.Data); s.scripts.size > maxScriptSize {
-		return nil, errors.New("the linker scripts have more than the limit of 1 MiB")
+		return nil, diag.Source{Name: script.Name}.At(-1, "the linker scripts have more than the limit of 1 MiB")
 	}
-	var open []string // the commands that enclose the next token
+	fail := func(at token, format string, args ...any) ([]*elf.Input, error) {
+		return nil, diag.Source{Name: script.Name, Text: string(withoutByteOrderMark(script.Data))}.At(at.offset, fmt.Sprintf(format, args...))
+	}
+	var open []token // the commands that enclose the next token
 	for list := tokens(script.Data, maxScriptSize); len(list) > 0; list = list[1:] {
-		switch name := list[0]; {
-		case name == ")" && len(open) > 0:
+		switch t := list[0]; {
+		case t.text == "/*" || t.text == `"`:
+			return fail(t, "this %s is never closed", t.text)
+		case t.text == ")" && len(open) > 0:
 			open = open[:len(open)-1]
-		case len(open) > maxScriptDepth:
-			return nil, fmt.Errorf("the linker script's commands are nested more than %d deep", maxScriptDepth)
-		case len(list) > 1 && list[1] == "(" && slices.Contains([]string{"INPUT", "GROUP", "AS_NEEDED", "OUTPUT_FORMAT", "OUTPUT_ARCH", "SEARCH_DIR"}, name):
-			open, list = append(open, name), list[1:]
-		case len(open) == 0 || name == "(":
-			return nil, fmt.Errorf("the linker script has %q, and may only list files with INPUT, GROUP and AS_NEEDED", name)
-		case open[0] == "SEARCH_DIR":
+		case startsCommand(list):
+			if open, list = append(open, t), list[1:]; len(open) > maxScriptDepth {
+				return fail(t, "the linker script's commands are nested more than %d deep", maxScriptDepth)
+			}
+		case len(open) == 0 || t.text == "(" || open[0].text == "AS_NEEDED":
+			return fail(t, "a linker script may only list files, with INPUT and GROUP, and AS_NEEDED within those")
+		case open[0].text == "SEARCH_DIR":
 			if s.scripts.folders++; s.scripts.folders > maxScriptFolders {
-				return nil, fmt.Errorf("the linker scripts name more than the limit of %d folders", maxScriptFolders)
+				return fail(t, "the linker scripts name more than the limit of %d folders", maxScriptFolders)
 			}
-			s.Folders = append(slices.Clip(s.Folders), name)
-		case open[0] == "INPUT" || open[0] == "GROUP":
+			s.Folders = append(slices.Clip(s.Folders), t.text)
+		case open[0].text == "INPUT" || open[0].text == "GROUP":
 			if s.scripts.inputs++; s.scripts.inputs > maxScriptInputs {
-				return nil, fmt.Errorf("the linker scripts name more than the limit of %d files", maxScriptInputs)
+				return fail(t, "the linker scripts name more than the limit of %d files", maxScriptInputs)
 			}
-			named, err := s.findListed(script, name, depth+1)
-			if err != nil {
+			if depth == maxScriptDepth {
+				return fail(t, "the linker scripts refer to each other in a cycle, or more than %d deep", maxScriptDepth)
+			}
+			named, err := s.findListed(script, t.text, depth+1)
+			if _, placed := errors.AsType[*diag.Diagnostic](err); placed {
 				return nil, err
+			} else if err != nil {
+				return fail(t, "%v", err)
 			}
+			asNeeded := slices.ContainsFunc(open, func(command token) bool { return command.text == "AS_NEEDED" })
 			for _, in := range named {
-				in.AsNeeded = in.AsNeeded || slices.Contains(open, "AS_NEEDED")
+				in.AsNeeded = in.AsNeeded || asNeeded
 			}
 			inputs = append(inputs, named...)
 		}
 	}
 	if len(open) > 0 {
-		return nil, fmt.Errorf("the linker script ends within %s", open[len(open)-1])
+		return fail(open[len(open)-1], "the linker script ends within %s", open[len(open)-1].text)
 	}
 	return inputs, nil
 }

@@ -55,19 +55,11 @@ func Discarded() *graph.Symbol {
 	return &graph.Symbol{Name: "a section that is discarded or not loaded", Scope: graph.Local}
 }
 
-// DefaultVersion splits "name@@VERSION", which defines both "name" and "name@VERSION".
-func DefaultVersion(name string) (plain, versioned string) {
-	if at := strings.IndexByte(name, '@'); at >= 0 && strings.HasPrefix(name[at:], "@@") {
-		return name[:at], name[:at] + name[at+1:]
-	}
-	return name, ""
-}
-
 // Add enters a definition or a reference that is not local, and returns the graph's one symbol of that name.
 func (t *Table) Add(file *graph.File, s *graph.Symbol) *graph.Symbol {
 	if s.Kind != graph.External {
 		var versioned string
-		if s.Name, versioned = DefaultVersion(s.Name); versioned != "" {
+		if s.Name, versioned = names.DefaultVersion(s.Name); versioned != "" {
 			alias := *s
 			alias.Name = versioned
 			t.Add(file, &alias)

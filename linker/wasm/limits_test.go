@@ -41,9 +41,20 @@ func TestInputsPastALimitAreRefused(t *testing.T) {
 	sparse := object("sparse.o", "_start")
 	sparse.Segments = slices.Repeat([]Segment{{Chunk: Chunk{Bytes: []byte{1}}, Size: 1, AlignLog: 15, Retain: true}}, 4000)
 
+	halfOfComdats := repeated(subsectionComdats, mostEntries/2+1, 0, 0, 0)
+	mismatched := object("mismatched.o", "_start:f"+strings.Repeat(",f", mostAdapters)+" f")
+	mismatched.AdaptWidths = true
+	for i := range mostAdapters + 1 { // each call has a type of its own
+		mismatched.Symbols[i].Type.Params = strings.NewReplacer("0", "\x7f", "1", "\x7e").Replace(fmt.Sprintf("%014b", i))
+	}
+	mismatched.Functions[1].Type.Params = strings.Repeat("\x7e", 14)
+	mismatched.Symbols[len(mismatched.Symbols)-1].Type = mismatched.Functions[1].Type
+
 	for want, data := range map[string][]byte{
 		"it has 1000001 entries, and the limit is 1000000": fileOf(nil, types, repeated(w.SectionFunction, mostEntries+1, 0)),
-		"it has 4000001 entries, and the limit is 4000000": fileOf(repeated(subsectionSymbols, mostSymbols+1, 0)),
+		"it has 4000001 symbols, and the limit is 4000000": fileOf(repeated(subsectionSymbols, mostSymbols+1, 0)),
+		"it has 1000002 comdats":                           fileOf(slices.Concat(halfOfComdats, halfOfComdats)),
+		"the limit is 10000 declarations":                  Write(mismatched),
 		"more than 1000 parameters":                        fileOf(nil, repeated(w.SectionType, 1, w.AppendSignature(nil, Signature{Params: strings.Repeat("\x7f", 1001)})...)),
 		"its symbols repeat":                               fileOf(repeated(subsectionSymbols, 100, 0, byte(Undefined), 0), types, repeated(w.SectionImport, 1, longImport...)),
 		"second list of relocations": slices.Concat(

@@ -28,6 +28,8 @@ func object(name, definitions string) *Object {
 	return o
 }
 
+const archiveMagic, memberHeaderSize = "!<arch>\n", 60
+
 // archiveFile has no index, as GNU ar writes none for WebAssembly.
 func archiveFile(members ...*Object) []byte {
 	data := []byte(archiveMagic)

@@ -22,6 +22,7 @@ type reached struct {
 	exported map[string]*definition
 	// standIns has the adapters and the traps.
 	standIns map[standIn]*definition
+	adapters int
 }
 
 type liveChunk struct {
@@ -232,9 +233,14 @@ func (l *linker) function(from liveChunk, r Reloc) *definition {
 	case d.symbol.Type == s.Type:
 		return d
 	case from.AdaptWidths:
-		if l.standIns[key] == nil {
-			l.standIns[key] = adapter(s.Type, d)
+		if _, tried := l.standIns[key]; tried {
+			break
 		}
+		if l.adapters++; l.adapters > mostAdapters {
+			l.report(from, d, "%s is declared as %s, and the limit is %d declarations that differ from their definitions", spell(s.Name), s.Type, mostAdapters)
+			return nil
+		}
+		l.standIns[key] = adapter(s.Type, d)
 	}
 	// A declaration that is never called may have any type, as those in a virtual table do.
 	target := l.target(from.unit, r)

@@ -82,10 +82,10 @@ func (p *parser) parse(data []byte) error {
 }
 
 // countUpTo returns the length of a vector that adds to a table.
-func (p *parser) countUpTo(limit, present int) int {
+func (p *parser) countUpTo(limit, present int, what string) int {
 	n := p.Count()
 	if n > limit-present {
-		p.Fail("it has %d entries, and the limit is %d", int64(present)+int64(n), limit)
+		p.Fail("it has %d %s, and the limit is %d", int64(present)+int64(n), what, limit)
 		return 0
 	}
 	return n
@@ -102,7 +102,7 @@ func at[T any](p *parser, table []T, index uint32, what string) *T {
 
 func (p *parser) section(s wasmbin.Section) {
 	offset := func(b []byte) uint32 { return uint32(len(s.Content) - len(p.Rest) - len(b)) }
-	for i, n := 0, p.countUpTo(mostEntries, 0); i < n && p.Err == nil; i++ {
+	for i, n := 0, p.countUpTo(mostEntries, 0, "entries"); i < n && p.Err == nil; i++ {
 		switch s.ID {
 		case wasmbin.SectionType:
 			if p.Byte() != wasmbin.FuncType {
@@ -181,12 +181,17 @@ func (p *parser) linking() {
 		rest := p.Rest
 		p.Rest = content
 		var n int
-		if id == subsectionSymbols {
+		switch id {
+		case subsectionSymbols:
 			const shortestSymbol = 3
-			n = p.countUpTo(mostSymbols, len(p.Symbols))
+			n = p.countUpTo(mostSymbols, len(p.Symbols), "symbols")
 			p.Symbols = slices.Grow(p.Symbols, min(n, len(content)/shortestSymbol))
-		} else {
-			n = p.countUpTo(mostEntries, 0)
+		case subsectionSegments:
+			n = p.Count()
+		case subsectionInits:
+			n = p.countUpTo(mostEntries, len(p.Inits), "constructors")
+		case subsectionComdats:
+			n = p.countUpTo(mostEntries, len(p.Comdats), "comdats")
 		}
 		for i := 0; i < n && p.Err == nil; i++ {
 			switch id {

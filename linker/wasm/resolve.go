@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/internal/symname"
+	"github.com/tenon/tenon/linker/internal/ar"
+	"github.com/tenon/tenon/linker/internal/names"
 )
 
 // A unit is an object that is part of the link.
@@ -48,6 +50,8 @@ type symbolTable struct {
 	names   map[string]*definition
 	units   []*unit
 	comdats map[string]bool
+	// fromHost is Options.Imports as a set.
+	fromHost map[string]bool
 	// wanted lists the names to look for in archives.
 	wanted   []*definition
 	archives []*archive
@@ -59,6 +63,10 @@ type symbolTable struct {
 
 func (l *linker) resolve(inputs []Input) {
 	l.names, l.comdats = make(map[string]*definition, 512), map[string]bool{}
+	l.fromHost = make(map[string]bool, len(l.Imports))
+	for _, name := range l.Imports {
+		l.fromHost[name] = true
+	}
 	for _, input := range inputs {
 		if err := l.addInput(input); err != nil {
 			l.fail(err)
@@ -94,9 +102,11 @@ func (l *linker) addInput(input Input) (err error) {
 	if int64(len(input.Data)) > largestInput {
 		return fmt.Errorf("%s: it has %d bytes, and the limit is %d", input.Name, len(input.Data), largestInput)
 	}
-	if isArchive(input.Data) {
+	if ar.Is(input.Data) {
 		a, err := openArchive(input.Name, input.Data)
-		l.archives = append(l.archives, a)
+		if err == nil {
+			l.archives = append(l.archives, a)
+		}
 		return err
 	}
 	if input.Object == nil {
@@ -117,8 +127,9 @@ func readInput(name string, data []byte) (*Object, error) {
 
 // archiveOf returns the first archive that defines a name, or nil.
 func (l *linker) archiveOf(name string) *archive {
+	key := names.KeyOf(name)
 	for _, a := range l.archives {
-		if _, ok := a.index[name]; ok {
+		if _, ok := a.Find(key); ok {
 			return a
 		}
 	}
@@ -126,7 +137,7 @@ func (l *linker) archiveOf(name string) *archive {
 }
 
 func (l *linker) isImport(d *definition) bool {
-	return d.symbol.Kind == KindFunction && (d.symbol.Flags&Imported != 0 || slices.Contains(l.Imports, d.symbol.Name))
+	return d.symbol.Kind == KindFunction && (d.symbol.Flags&Imported != 0 || l.fromHost[d.symbol.Name])
 }
 
 func (l *linker) fetch(take func(string) (*Object, error), d *definition, isFallback bool) {

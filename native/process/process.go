@@ -23,8 +23,13 @@ type Files struct {
 	releases []func()
 }
 
-// ReadFile implements libpath.Files.
+// ReadFile implements libpath.Files. A script or a thin archive may name any path, so it refuses a device or a pipe, which may have no end.
 func (f *Files) ReadFile(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, errors.New(path + " is not a regular file")
+	}
 	data, release, err := mapfile.Open(path)
 	if err == nil {
 		f.mu.Lock()

@@ -1,12 +1,21 @@
-// Package names is a hash table for symbol names.
+// Package names has a hash table for symbol names, and the rule for their versions.
 package names
 
 import (
 	"hash/maphash"
 	"math/bits"
+	"strings"
 
 	"github.com/tenon/tenon/internal/grow"
 )
+
+// DefaultVersion splits "name@@VERSION", which defines both "name" and "name@VERSION".
+func DefaultVersion(name string) (plain, versioned string) {
+	if at := strings.IndexByte(name, '@'); at >= 0 && strings.HasPrefix(name[at:], "@@") {
+		return name[:at], name[:at] + name[at+1:]
+	}
+	return name, ""
+}
 
 var seed = maphash.MakeSeed()
 
