@@ -1,47 +1,12 @@
 package cdecl
 
 import (
-	"bytes"
 	"debug/dwarf"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 )
-
-// A cursor reads a section. Past the end it gives zeros, which end every list.
-type cursor struct {
-	data  []byte
-	short bool
-}
-
-func cursorAt(section []byte, offset uint64) *cursor {
-	return &cursor{data: section[min(offset, uint64(len(section))):]}
-}
-
-func (c *cursor) fixed(size int) uint64 {
-	var word [8]byte
-	c.short = c.short || len(c.data) < size
-	c.data = c.data[copy(word[:size], c.data):]
-	return binary.LittleEndian.Uint64(word[:])
-}
-
-func (c *cursor) uleb() uint64 {
-	value, n := binary.Uvarint(c.data)
-	if n <= 0 {
-		c.data, c.short = nil, true
-		return 0
-	}
-	c.data = c.data[n:]
-	return value
-}
-
-func (c *cursor) text() string {
-	text, rest, found := bytes.Cut(c.data, []byte{0})
-	c.data, c.short = rest, c.short || !found
-	return string(text)
-}
 
 // A MacroSet follows the definitions of a translation unit.
 type MacroSet struct {
@@ -85,10 +50,10 @@ func (o *Object) macrosOf(unit *compileUnit) ([]Macro, error) {
 	const gnuMacros = 0x2119
 	r := &macroReader{Object: o, unit: unit}
 	var err error
-	if e := unit.entry; e.AttrField(dwarf.AttrMacros) != nil || e.AttrField(gnuMacros) != nil {
-		err = r.readUnit(uint64(number(e, dwarf.AttrMacros)|number(e, gnuMacros)), 0)
-	} else if e.AttrField(dwarf.AttrMacroInfo) != nil {
-		err = r.readList(cursorAt(o.sections[".debug_macinfo"], uint64(number(e, dwarf.AttrMacroInfo))), 4, 0)
+	if e := &unit.root; e.has(dwarf.AttrMacros) || e.has(gnuMacros) {
+		err = r.readUnit(uint64(e.number(dwarf.AttrMacros)|e.number(gnuMacros)), 0)
+	} else if e.has(dwarf.AttrMacroInfo) {
+		err = r.readList(cursorAt(o.sections[".debug_macinfo"], uint64(e.number(dwarf.AttrMacroInfo))), 4, 0)
 	}
 	return r.Macros(), err
 }
@@ -124,7 +89,7 @@ func (r *macroReader) readList(c *cursor, offsetSize, depth int) error {
 			return nil
 		case startFile:
 			c.uleb()
-			r.includes = append(r.includes, r.unit.file(int64(c.uleb())))
+			r.includes = append(r.includes, r.file(r.unit, c.uleb()))
 		case endFile:
 			r.includes = r.includes[:max(len(r.includes)-1, 0)]
 		case importUnit:
@@ -134,11 +99,9 @@ func (r *macroReader) readList(c *cursor, offsetSize, depth int) error {
 		case define, undefine:
 			line, text = c.uleb(), c.text()
 		case defineAt, undefineAt:
-			line, text = c.uleb(), cursorAt(r.sections[".debug_str"], c.fixed(offsetSize)).text()
+			line, text = c.uleb(), r.stringOf(r.unit, attribute{class: sharedString, value: c.fixed(offsetSize)})
 		case defineIndexed, undefineIndexed:
-			line = c.uleb()
-			slot := uint64(number(r.unit.entry, dwarf.AttrStrOffsetsBase)) + c.uleb()*uint64(offsetSize)
-			text = cursorAt(r.sections[".debug_str"], cursorAt(r.sections[".debug_str_offsets"], slot).fixed(offsetSize)).text()
+			line, text = c.uleb(), r.stringOf(r.unit, attribute{class: indexedString, value: c.uleb()})
 		default:
 			return fmt.Errorf("its macros use the unknown operation %#x", op)
 		}
