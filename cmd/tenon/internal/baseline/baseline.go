@@ -31,8 +31,8 @@ import (
 const (
 	title   = "tenon frames baseline"
 	version = 1
-	// maxSize is room for some 100,000 frames.
-	maxSize = 64 << 20
+	// A frame of ten fields takes about 600 bytes.
+	maxSize, maxFrames, maxFields = 64 << 20, 200_000, 2_000_000
 )
 
 // A Frame is what a baseline keeps of a coroutine's frame.
@@ -111,18 +111,16 @@ func (f *Frame) text() string {
 
 // Write writes a baseline.
 func Write(w io.Writer, frames []Frame) error {
-	text := fmt.Appendln(nil, title, version)
+	text, fields := fmt.Appendln(nil, title, version), 0
 	for _, f := range sorted(frames) {
-		text = fmt.Append(text, "\n", f.text())
+		text, fields = fmt.Append(text, "\n", f.text()), fields+len(f.Fields)
 	}
-	if len(text) > maxSize {
-		return fmt.Errorf("the baseline would have over %d MiB, which is the limit; make one for each folder", maxSize>>20)
+	if len(text) > maxSize || len(frames) > maxFrames || fields > maxFields {
+		return fmt.Errorf("the baseline would be over the limit of %d MiB, %d frames or %d fields; make one for each folder", maxSize>>20, maxFrames, maxFields)
 	}
 	_, err := w.Write(text)
 	return err
 }
-
-var entryLine = pattern(`^(frame\s+)?(\d+)\s+("(?:[^"\\]|\\.)*")\s+("(?:[^"\\]|\\.)*")$`)
 
 // Parse reads a baseline. Blank lines, and lines that start with "#", mean nothing.
 func Parse(name string, data []byte) ([]Frame, error) {
@@ -134,7 +132,7 @@ func Parse(name string, data []byte) ([]Frame, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	var frames []Frame
-	source, end, titled := diag.Source{Name: name, Text: string(data)}, 0, false
+	source, end, fields, titled := diag.Source{Name: name, Text: string(data)}, 0, 0, false
 	for line := range strings.Lines(source.Text) {
 		at := end
 		end, line = end+len(line), strings.TrimSpace(line)
@@ -158,11 +156,13 @@ func Parse(name string, data []byte) ([]Frame, error) {
 		case isFrame && entry.Size == 0:
 			// It would pass for a new frame, which may have any size.
 			return nil, source.At(at, "a frame cannot have 0 bytes; to forget a frame, delete its lines")
+		case isFrame && len(frames) == maxFrames || !isFrame && fields == maxFields:
+			return nil, source.At(at, fmt.Sprintf("a baseline may have %d frames and %d fields", maxFrames, maxFields))
 		case isFrame:
 			frames = append(frames, Frame{Name: entry.Name, File: entry.Type, Size: entry.Size})
 		default:
 			last := &frames[len(frames)-1]
-			last.Fields = append(last.Fields, entry)
+			last.Fields, fields = append(last.Fields, entry), fields+1
 		}
 	}
 	if !titled {
@@ -176,14 +176,21 @@ func Parse(name string, data []byte) ([]Frame, error) {
 
 // parseEntry reads a line of either kind: a number and two strings.
 func parseEntry(line string) (isFrame bool, entry Field, ok bool) {
-	parts := entryLine().FindStringSubmatch(line)
-	if parts == nil {
-		return false, entry, false
+	line, isFrame = strings.CutPrefix(line, "frame")
+	number, _, _ := strings.Cut(line, `"`)
+	size, sizeErr := strconv.ParseUint(strings.TrimSpace(number), 10, 64)
+	first, line, firstErr := cutQuoted(line[len(number):])
+	second, line, secondErr := cutQuoted(strings.TrimSpace(line))
+	return isFrame, Field{first, second, size}, line == "" && cmp.Or(sizeErr, firstErr, secondErr) == nil
+}
+
+// cutQuoted returns the value of the string that a line starts with, and what follows it.
+func cutQuoted(line string) (value, rest string, err error) {
+	quoted, err := strconv.QuotedPrefix(line)
+	if err == nil {
+		value, err = strconv.Unquote(quoted)
 	}
-	size, sizeErr := strconv.ParseUint(parts[2], 10, 64)
-	first, firstErr := strconv.Unquote(parts[3])
-	second, secondErr := strconv.Unquote(parts[4])
-	return parts[1] != "", Field{first, second, size}, cmp.Or(sizeErr, firstErr, secondErr) == nil
+	return value, line[len(quoted):], err
 }
 
 // pattern compiles an expression when it is first used, so that other commands start sooner.

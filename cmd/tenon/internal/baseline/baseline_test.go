@@ -58,16 +58,18 @@ func TestABaselinePastTheLimitIsNeitherReadNorWritten(t *testing.T) {
 func TestBadBaselines(t *testing.T) {
 	const title = "tenon frames baseline 1\n"
 	for text, want := range map[string]string{
-		"":                        "not a baseline",
-		`{"frames": []}`:          "not a baseline",
-		"tenon frames baseline 2": "b:1:1: error: this Tenon reads baselines of version 1",
-		title + `4 "n" "int"`:     "b:2:1: error: expected a frame",
-		title + "\n<<<<<<< HEAD":  "b:3:1: error: expected a frame",
-		title + `frame 0 "f" ""`:  "b:2:1: error: a frame cannot have 0 bytes",
-		title + `frame 99999999999999999999 "f" ""`: "expected a frame",
+		"":                         "not a baseline",
+		`{"frames": []}`:           "not a baseline",
+		"tenon frames baseline 2":  "b:1:1: error: this Tenon reads baselines of version 1",
+		title + `4 "n" "int"`:      "b:2:1: error: expected a frame",
+		title + "\n<<<<<<< HEAD":   "b:3:1: error: expected a frame",
+		title + `frame 8 "f" "" 4`: "b:2:1: error: expected a frame",
+		title + strings.Repeat("frame 1 \"\" \"\"\n", 200_001): "b:200002:1: error: a baseline may have 200000 frames",
+		title + `frame 0 "f" ""`:                               "b:2:1: error: a frame cannot have 0 bytes",
+		title + `frame 99999999999999999999 "f" ""`:            "expected a frame",
 	} {
 		if _, err := baseline.Parse("b", []byte(text)); !strings.Contains(fmt.Sprint(err), want) {
-			t.Errorf("%q: %v; want %s", text, err, want)
+			t.Errorf("%.80q: %v; want %s", text, err, want)
 		}
 	}
 }

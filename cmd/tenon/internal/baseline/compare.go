@@ -127,6 +127,9 @@ func untaken(frames []Frame, taken []bool) (left []Frame) {
 
 // likeness counts for the names of fields that two frames share, and against those that only one has.
 func likeness(a, b *Frame) int {
+	if len(a.Fields) > len(b.Fields) {
+		a, b = b, a
+	}
 	score := -len(a.Fields) - len(b.Fields)
 	for _, field := range a.Fields {
 		if _, found := slices.BinarySearchFunc(b.Fields, field.Name, func(f Field, name string) int { return strings.Compare(f.Name, name) }); found {
@@ -149,9 +152,13 @@ func fieldChanges(before, after *Frame) []FieldChange {
 			gone = append(gone, field)
 		}
 	}
+	at := 0 // both lists are sorted by name
 	for _, field := range gone {
+		for at < len(after.Fields) && (changes[at].Name < field.Name || changes[at].Name == field.Name && changes[at].Before != 0) {
+			at++
+		}
 		// A field that has only changed its type, as a longer array has, is still that field.
-		if at := slices.IndexFunc(changes, func(c FieldChange) bool { return c.Name == field.Name && c.Before == 0 }); at >= 0 {
+		if at < len(after.Fields) && changes[at].Name == field.Name {
 			changes[at].Before = field.Size
 		} else {
 			changes = append(changes, FieldChange{field.Name, field.Type, field.Size, 0})
