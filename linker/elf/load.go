@@ -207,31 +207,33 @@ func (l *loader) indexAhead(inputs []*Input) {
 
 func (l *loader) addAll(inputs []*Input) error {
 	var errs []error
-	for _, in := range inputs {
-		if in.Graph != nil {
-			errs = append(errs, l.addGraph(in))
-			continue
-		}
-		if l.Shared && in.IsShared() {
-			errs = append(errs, l.addShared(in))
-			continue
-		}
-		if !in.IsArchive() {
-			errs = append(errs, l.add(&object{File: graph.File{Name: in.Name}, data: in.Data}))
-			continue
-		}
-		a, err := in.index()
+	note := func(err error) {
 		if err != nil {
-			return err
+			errs = append(errs, err)
 		}
-		s := &search{Archive: a, name: in.Name, earlier: l.loaded.Shared}
-		l.searches = append(l.searches, s)
-		errs = append(errs, l.search(s))
+	}
+	for _, in := range inputs {
+		switch {
+		case in.Graph != nil:
+			note(l.addGraph(in))
+		case l.Shared && in.IsShared():
+			note(l.addShared(in))
+		case !in.IsArchive():
+			note(l.add(&object{File: graph.File{Name: in.Name}, data: in.Data}))
+		default:
+			a, err := in.index()
+			if err != nil {
+				return err
+			}
+			s := &search{Archive: a, name: in.Name, earlier: l.loaded.Shared}
+			l.searches = append(l.searches, s)
+			note(l.search(s))
+		}
 	}
 	for before := -1; before != len(l.table.Needs); {
 		before = len(l.table.Needs)
 		for _, s := range l.searches {
-			errs = append(errs, l.search(s))
+			note(l.search(s))
 		}
 	}
 	return errors.Join(errs...)
