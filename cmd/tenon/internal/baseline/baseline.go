@@ -31,6 +31,9 @@ import (
 const (
 	title   = "tenon frames baseline"
 	version = 1
+
+	notABaseline = `this is not a baseline, whose first line is "` + title + ` 1"; --write-baseline makes one`
+
 	// A frame of ten fields takes about 600 bytes.
 	maxSize, maxFrames, maxFields = 64 << 20, 200_000, 2_000_000
 )
@@ -141,10 +144,11 @@ func Parse(name string, data []byte) ([]Frame, error) {
 		}
 		if !titled {
 			rest, ok := strings.CutPrefix(line, title+" ")
-			if titled = ok; !ok {
-				break
+			stated, err := strconv.Atoi(rest)
+			if titled = ok && err == nil; !titled {
+				return nil, source.At(at, notABaseline)
 			}
-			if rest != strconv.Itoa(version) {
+			if stated != version {
 				return nil, source.At(at, fmt.Sprintf("this Tenon reads baselines of version %d; a newer one is needed for this", version))
 			}
 			continue
@@ -166,7 +170,7 @@ func Parse(name string, data []byte) ([]Frame, error) {
 		}
 	}
 	if !titled {
-		return nil, source.At(-1, fmt.Sprintf("this is not a baseline, which starts with %q; --write-baseline makes one", title))
+		return nil, source.At(-1, notABaseline)
 	}
 	for n := range frames {
 		frames[n].mergeFields()
