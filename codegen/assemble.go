@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tenon/tenon/codegen/internal/data"
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/internal/unwind"
@@ -55,14 +56,15 @@ func (a *assembler) addModule(functions []*ir.Function, code []lower.Function) e
 	}
 	// Every definition has its place before anything refers to it.
 	var variables []variable
+	var budget data.Budget
 	steps := steps{m: m}
 	for _, g := range m.Variables() {
-		if isDefined(g) && !isSpecial(g) {
-			steps.do(g, func() { variables = append(variables, addVariable(&a.symbols, g)) })
+		if g.IsEmitted() && !data.IsSpecial(g) {
+			steps.do(g, func() { variables = append(variables, addVariable(&a.symbols, g, &budget)) })
 		}
 	}
 	for _, g := range slices.Concat(m.Aliases(), m.IFuncs()) {
-		if isDefined(g) {
+		if g.IsEmitted() {
 			steps.do(g, func() { a.defineAlias(g) })
 		}
 	}
@@ -70,7 +72,7 @@ func (a *assembler) addModule(functions []*ir.Function, code []lower.Function) e
 		steps.do(variables[n].global, func() { variables[n].link(&a.symbols, a.machine) })
 	}
 	for _, g := range m.Variables() {
-		if isDefined(g) && isSpecial(g) {
+		if g.IsEmitted() && data.IsSpecial(g) {
 			steps.do(g, func() { addSpecial(&a.symbols, g) })
 		}
 	}
@@ -91,7 +93,7 @@ func (a *assembler) addAssembly() error {
 	for _, label := range labels {
 		var symbol *graph.Symbol
 		switch declared := a.m.Lookup(label.Name); {
-		case declared != nil && isDefined(declared):
+		case declared != nil && declared.IsEmitted():
 			return fmt.Errorf("@%s is defined both in IR and in the module's assembly", label.Name)
 		case declared != nil:
 			symbol = a.of(declared.Value())

@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/codegen/aarch64"
+	"github.com/tenon/tenon/codegen/internal/data"
 	"github.com/tenon/tenon/codegen/internal/dwarf"
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/codegen/internal/refuse"
@@ -106,11 +107,8 @@ func prepare(m *ir.Module, options Options) (machine *lower.Machine, shared lowe
 	return machine, lower.Options{Features: t.Baseline() | options.Features, SharedLibrary: library, Loaded: options.Loaded}, nil
 }
 
-// isDefined reports whether a global gets a definition in the graph.
-func isDefined(g *ir.Global) bool { return !g.IsDeclaration() && g.Linkage != ir.AvailableExternally }
-
 func definitions(m *ir.Module) []*ir.Function {
-	return slices.DeleteFunc(m.Definitions(), func(f *ir.Function) bool { return !isDefined(&f.Global) })
+	return slices.DeleteFunc(m.Definitions(), func(f *ir.Function) bool { return !f.IsEmitted() })
 }
 
 func compileFunctions(m *ir.Module, functions []*ir.Function, machine *lower.Machine, options lower.Options, jobs int) ([]lower.Function, error) {
@@ -124,7 +122,11 @@ func compileFunctions(m *ir.Module, functions []*ir.Function, machine *lower.Mac
 	for k, n := range order {
 		sorted[k] = functions[n]
 	}
+	var budget data.Budget
 	m.EachFunction(sorted, jobs, func(worker, k int, f *ir.Function) {
+		if budget.IsExceeded() {
+			return
+		}
 		if generators[worker] == nil {
 			generators[worker] = lower.NewGenerator(m, machine, options)
 		}
@@ -132,7 +134,11 @@ func compileFunctions(m *ir.Module, functions []*ir.Function, machine *lower.Mac
 		if errs[order[k]] = generators[worker].Function(f, &code[order[k]]); errs[order[k]] != nil {
 			generators[worker] = nil
 		}
+		budget.Spend(uint64(len(code[order[k]].Code)), uint64(code[order[k]].Align))
 	})
+	if err := budget.CheckCode(m); err != nil {
+		return nil, err
+	}
 	for _, err := range errs {
 		if err != nil {
 			return nil, err

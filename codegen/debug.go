@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/tenon/tenon/codegen/internal/data"
 	"github.com/tenon/tenon/codegen/internal/dwarf"
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/core/ir"
@@ -20,7 +21,7 @@ func describe(m *ir.Module, machine *lower.Machine, functions []*ir.Function, co
 			described = append(described, dwarf.Function{Function: f, Code: &code[n]})
 		}
 	}
-	variables = slices.DeleteFunc(slices.Clone(variables), func(g *ir.Global) bool { return !isDefined(g) || isSpecial(g) })
+	variables = slices.DeleteFunc(slices.Clone(variables), func(g *ir.Global) bool { return !g.IsEmitted() || data.IsSpecial(g) })
 	return dwarf.Describe(m, machine, described, variables, jobs)
 }
 

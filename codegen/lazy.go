@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/codegen/internal/refuse"
@@ -162,7 +163,7 @@ func (l *Lazy) Function(n int, entry string, table func(word int) uint64) (g *gr
 		known = append(known, v)
 		switch from, ok := l.imports[v]; {
 		case !ok: // a function of the C library, which the legaliser has declared
-			return a.g.AddExternal(m.GlobalOf(v).Name())
+			return a.g.AddExternal(strings.TrimPrefix(m.GlobalOf(v).Name(), "\x01"))
 		case from.name == "":
 			return &graph.Symbol{Kind: graph.Absolute, Scope: graph.Local, Value: table(from.word)}
 		default:

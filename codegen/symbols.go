@@ -108,7 +108,7 @@ func (s *symbols) defineAlias(alias *ir.Global) {
 	for to.Kind() == ir.GlobalAlias || to.Kind() == ir.GlobalIFunc {
 		base, more, ok := legalize.Address(s.m, to.Init)
 		symbol.Indirect, offset = symbol.Indirect || to.Kind() == ir.GlobalIFunc, offset+more
-		if to = s.m.GlobalOf(base); !ok || to == nil || !isDefined(to) {
+		if to = s.m.GlobalOf(base); !ok || to == nil || !to.IsEmitted() {
 			refuse.Construct("an alias of anything but a place in a definition")
 		}
 	}
@@ -127,16 +127,18 @@ func (s *symbols) pointerTo(v ir.Value) *graph.Symbol {
 	return s.pointers[v]
 }
 
-// mergeNames makes one symbol of those that differ only by the byte 1 in front of a name.
+// mergeNames makes one symbol of those that differ only by the byte 1 in front of a name, unless the plain one is local.
 func (s *symbols) mergeNames(globals []*ir.Global) {
 	for _, marked := range globals {
 		name, ok := strings.CutPrefix(marked.Name(), "\x01")
 		if !ok {
 			continue
 		}
-		if plain := s.m.Lookup(name); plain != nil && isDefined(marked) {
+		switch plain := s.m.Lookup(name); {
+		case plain == nil || plain.Linkage.IsLocal():
+		case marked.IsEmitted():
 			s.byValue[plain.Value().Index()] = s.of(marked.Value())
-		} else if plain != nil {
+		default:
 			s.byValue[marked.Value().Index()] = s.of(plain.Value())
 		}
 	}

@@ -12,9 +12,6 @@ import (
 	"github.com/tenon/tenon/linker/graph"
 )
 
-// MaxVariable is the most bytes of a global variable, since code reaches all data with 32-bit distances.
-const MaxVariable = 1<<31 - 1
-
 // A variable is a global whose block has been made, with the fields that still need its references.
 type variable struct {
 	global     *ir.Global
@@ -22,17 +19,9 @@ type variable struct {
 	references []data.Reference
 }
 
-// isSpecial reports whether a variable is a message to the compiler, such as llvm.used.
-func isSpecial(g *ir.Global) bool {
-	return g.Linkage == ir.Appending || g.Section == ir.MetadataSection
-}
-
-func addVariable(s *symbols, g *ir.Global) variable {
+func addVariable(s *symbols, g *ir.Global, budget *data.Budget) variable {
 	m, layout := s.m, s.m.Layout()
-	size, align := layout.Size(g.ValueType), g.Align.Bytes()
-	if size > MaxVariable || align > 1<<30 {
-		refuse.Construct("a variable of %d bytes, aligned to %d; the limit is %d bytes", size, align, MaxVariable)
-	}
+	size, align := data.SizeOf(m, g), g.Align.Bytes()
 	// In a named section, more alignment than was asked for would put gaps in a table that the linker gathers.
 	if align == 0 || g.Section == "" && align < layout.PreferredAlign(g.ValueType) && g.Linkage.IsLocal() {
 		if align = layout.PreferredAlign(g.ValueType); size > 16 && g.Section == "" {
@@ -41,10 +30,8 @@ func addVariable(s *symbols, g *ir.Global) variable {
 	}
 	v := variable{global: g}
 	var content []byte
-	zeros := m.IsZero(g.Init) || m.IsUndefined(g.Init)
-	if !zeros || g.Constant || g.Section != "" && !strings.HasPrefix(g.Section, ".bss") && !strings.HasPrefix(g.Section, ".tbss") {
-		content = make([]byte, max(size, 1))
-		v.references = data.Put(m, content, 0, g.Init, nil)
+	if !data.IsBlank(m, g) || g.Constant || g.Section != "" && !strings.HasPrefix(g.Section, ".bss") && !strings.HasPrefix(g.Section, ".tbss") {
+		content, v.references = data.Content(m, g, budget)
 	}
 	name, use := ".data", graph.Writable
 	switch {
@@ -105,11 +92,8 @@ func (v *variable) link(s *symbols, machine *lower.Machine) {
 func addSpecial(s *symbols, g *ir.Global) {
 	m := s.m
 	array := map[string]string{ir.ConstructorsName: graph.InitArray, ir.DestructorsName: graph.FiniArray}[g.Name()]
-	if g.Linkage == ir.Appending && !ir.IsReservedName(g.Name()) {
-		refuse.Construct("appending linkage")
-	}
 	for _, entry := range m.ConstOperands(g.Init) {
-		if used := m.GlobalOf(m.StripConstCasts(entry)); g.Name() == ir.UsedName && used != nil && isDefined(used) && !isSpecial(used) {
+		if used := m.GlobalOf(m.StripConstCasts(entry)); g.Name() == ir.UsedName && used != nil && used.IsEmitted() && !data.IsSpecial(used) {
 			s.of(used.Value()).Block.Keep = true
 		}
 		if array == "" || m.GlobalOf(m.StripConstCasts(fold.Member(m, entry, 1))) == nil {
@@ -120,7 +104,7 @@ func addSpecial(s *symbols, g *ir.Global) {
 		if len(m.Fields(m.ConstType(entry))) > 2 {
 			key = m.GlobalOf(m.StripConstCasts(fold.Member(m, entry, 2)))
 		}
-		if key != nil && !isDefined(key) {
+		if key != nil && !key.IsEmitted() {
 			continue // whoever defines the variable initialises it
 		}
 		b := s.g.AddInitializer(array, s.of(m.StripConstCasts(fold.Member(m, entry, 1))), uint16(min(priority, 65535)))

@@ -49,11 +49,8 @@ func toInteger(b *builder, x ir.Value) ir.Value {
 	case form == mask:
 		return maskBits(b, x)
 	case form == lanes:
-		result := m.Zero(t)
-		for n, lane := range b.members(x) {
-			result = b.or(result, b.shl(b.zext(toInteger(b, lane), t), n*b.width(from)))
-		}
-		return result
+		all := b.members(x)
+		return pack(b, t, b.width(from), func(n int) ir.Value { return toInteger(b, all[n]) })
 	}
 	all, register := b.members(x), registerOf(b, wordFor(b, t))
 	return b.build(t, func(n int, word ir.Type) ir.Value { return b.zext(b.extract(b.bitcast(all[n/2], register), n%2), word) })
@@ -74,7 +71,7 @@ func fromInteger(b *builder, x ir.Value, to ir.Type) ir.Value {
 		return b.bitcast(x, to)
 	case form == mask || form == lanes:
 		width := b.width(to)
-		return fromLanes(b, to, func(n int) ir.Value { return fromInteger(b, b.zext(b.lshr(x, n*width), m.IntType(width)), m.Elem(to)) })
+		return fromLanes(b, to, func(n int) ir.Value { return fromInteger(b, bitField(b, x, n*width, width), m.Elem(to)) })
 	}
 	all, word := b.members(x), wordFor(b, t)
 	return b.build(to, func(n int, chunk ir.Type) ir.Value {
@@ -84,6 +81,34 @@ func fromInteger(b *builder, x ir.Value, to ir.Type) ir.Value {
 		}
 		return b.bitcast(v, chunk)
 	})
+}
+
+// pack makes an integer of fields of one width, from the lowest. Each word is made of only the fields that it overlaps.
+func pack(b *builder, t ir.Type, width int, field func(n int) ir.Value) ir.Value {
+	fields := make([]ir.Value, (b.width(t)+width-1)/width)
+	for n := range fields {
+		fields[n] = field(n)
+	}
+	return b.build(t, func(k int, word ir.Type) ir.Value {
+		result := b.m.Zero(word)
+		for n := 64 * k / width; n < len(fields) && n*width < 64*(k+1); n++ {
+			part := fields[n]
+			if below := 64*k - n*width; below > 0 {
+				part = bitField(b, part, below, min(64, width-below))
+			}
+			result = b.or(result, b.shl(b.zext(part, word), max(0, n*width-64*k)))
+		}
+		return result
+	})
+}
+
+// bitField returns some bits of an integer. It shifts only the words that hold them.
+func bitField(b *builder, x ir.Value, start, width int) ir.Value {
+	if all := b.members(x); len(all) > 1 {
+		all = all[start/64 : (start+width+63)/64]
+		x, start = b.join(b.m.IntType(64*len(all)), all...), start%64
+	}
+	return b.zext(b.lshr(x, start), b.m.IntType(width))
 }
 
 func throughMemory(b *builder, x ir.Value, to ir.Type) ir.Value {

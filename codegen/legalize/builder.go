@@ -1,6 +1,8 @@
 package legalize
 
 import (
+	"strings"
+
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/text"
@@ -158,18 +160,34 @@ func (b *builder) declare(id ir.IntrinsicID, name string, result ir.Type, args [
 	}
 	if name == "" {
 		callee = b.m.DeclareIntrinsic(id, key.t).Value()
-	} else if g := b.m.Lookup(name); g != nil {
-		callee = g.Value()
 	} else {
-		callee = b.m.Declare(name, key.t, 0).Value()
+		callee = libraryFunction(b.m, name, key.t)
 	}
 	b.declared[key] = callee
 	return callee, key.t
 }
 
+// libraryFunction returns the global that stands for a function of a library. A module may have its own use for
+// the name, as with "define internal void @log(ptr)", and then a byte 1 in front names the library's symbol.
+// Only a local memcpy and the like is taken as meant, since that is how freestanding C supplies them.
+func libraryFunction(m *ir.Module, name string, t ir.Type) ir.Value {
+	g := m.Lookup(name)
+	if g != nil && g.Linkage.IsLocal() && (g.ValueType != t || !strings.HasPrefix(name, "mem")) {
+		name = "\x01" + name
+		g = m.Lookup(name)
+	}
+	if g != nil {
+		return g.Value()
+	}
+	return m.Declare(name, t, 0).Value()
+}
+
 // library calls a function of the C library or of the compiler's run-time library.
 func (b *builder) library(name string, result ir.Type, args ...ir.Value) ir.Value {
 	callee, t := b.declare(0, name, result, args)
+	if callee == b.f.Value() && !strings.HasPrefix(name, "mem") {
+		refuse.Construct("an operation that it does by calling %s, in that very function", name)
+	}
 	return b.emit(ir.Info{Op: ir.OpCall, Type: result, Elem: t}, append([]ir.Value{callee}, args...)...)
 }
 

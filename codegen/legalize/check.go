@@ -13,6 +13,16 @@ const maxOffset = 1 << 30
 // maxInlineBytes is the longest memcpy, memmove or memset that becomes loads and stores.
 const maxInlineBytes = 128
 
+// MaxAlignment is the most bytes that a function, a variable, an alloca or a byval argument may be aligned to.
+const MaxAlignment = 1 << 28
+
+// RequireAlignment refuses one above the limit.
+func RequireAlignment(bytes uint64) {
+	if bytes > MaxAlignment {
+		refuse.Construct("an alignment of %d bytes; the limit is %d", bytes, MaxAlignment)
+	}
+}
+
 // A checker tells legal instructions from the rest.
 type checker struct {
 	shapes
@@ -94,6 +104,7 @@ func (c *checker) accepts(in *ir.Info, operands []ir.Value) bool {
 		return c.f.TypeOf(operands[0]) == ir.I1
 	case ir.OpAlloca:
 		c.requireFixedSize(in.Elem)
+		RequireAlignment(in.Align.Bytes())
 		_, constant := c.m.UintValue(operands[0])
 		return constant && c.isLegal(c.f.TypeOf(operands[0])) || c.f.TypeOf(operands[0]) == c.intPtr
 	case ir.OpAtomicRMW:

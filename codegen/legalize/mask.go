@@ -74,13 +74,10 @@ func asCondition(b *builder, chunk ir.Value) ir.Value {
 
 // maskBits returns an integer with a bit for each lane of a mask.
 func maskBits(b *builder, v ir.Value) ir.Value {
-	count := int(b.m.Len(b.typeOf(v)))
-	t := b.m.IntType(count)
-	result := b.m.Zero(t)
-	for n, chunk := range b.members(b.members(v)[0]) {
-		each := int(b.m.Len(b.typeOf(chunk)))
-		some := b.insert(ir.Info{Op: ir.OpBitCast, Type: b.m.IntType(each)}, asCondition(b, chunk))
-		result = b.or(result, b.shl(b.zext(b.insert(ir.Info{Op: ir.OpZExt, Type: ir.I32}, some), t), n*each))
-	}
-	return result
+	all := b.members(b.members(v)[0])
+	each := int(b.m.Len(b.typeOf(all[0])))
+	return pack(b, b.m.IntType(int(b.m.Len(b.typeOf(v)))), each, func(n int) ir.Value {
+		some := b.insert(ir.Info{Op: ir.OpBitCast, Type: b.m.IntType(each)}, asCondition(b, all[n]))
+		return b.insert(ir.Info{Op: ir.OpZExt, Type: ir.I32}, some)
+	})
 }

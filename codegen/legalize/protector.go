@@ -26,10 +26,11 @@ func needsProtector(f *ir.Function) bool {
 	if !strong && !f.HasAttr(ir.AttrSSP) {
 		return f.HasAttr(ir.AttrSSPReq)
 	}
+	seen := map[ir.Type]bool{}
 	for i := range f.AllInsts() {
 		op := f.Op(i)
 		if op == ir.OpAlloca {
-			if count, ok := f.Module.UintValue(f.Operand(i, 0)); !ok || count > 1 || hasBuffer(f.Module, f.Info(i).Elem, strong) {
+			if count, ok := f.Module.UintValue(f.Operand(i, 0)); !ok || count > 1 || hasBuffer(f.Module, f.Info(i).Elem, strong, seen) {
 				return true
 			}
 		}
@@ -47,12 +48,16 @@ func needsProtector(f *ir.Function) bool {
 	return false
 }
 
-// hasBuffer reports whether a type holds an array of eight bytes or more, or any array at all.
-func hasBuffer(m *ir.Module, t ir.Type, anyArray bool) bool {
+// hasBuffer reports whether a type holds an array of eight bytes or more, or any array at all. It skips those already seen.
+func hasBuffer(m *ir.Module, t ir.Type, anyArray bool, seen map[ir.Type]bool) bool {
 	if m.Kind(t) == ir.KindArray && (anyArray || m.Elem(t) == ir.I8 && m.Len(t) >= 8) {
 		return true
 	}
-	return m.IsAggregate(t) && slices.ContainsFunc(m.Fields(t), func(member ir.Type) bool { return hasBuffer(m, member, anyArray) })
+	if !m.IsAggregate(t) || seen[t] {
+		return false
+	}
+	seen[t] = true
+	return slices.ContainsFunc(m.Fields(t), func(member ir.Type) bool { return hasBuffer(m, member, anyArray, seen) })
 }
 
 // plantGuard copies the guard value to a slot, which the back end puts above every other, and returns the slot.

@@ -51,7 +51,7 @@ func (fn *function) callSiteOf(i ir.Inst) callSite {
 	c := callSite{inst: i, args: fn.f.Args(i), params: fn.m.Params(t), result: fn.m.Result(t)}
 	c.isVariadic = fn.m.IsVariadic(t)
 	var callee *ir.Function
-	if c.callee, callee = fn.calleeOf(fn.f.Callee(i)); callee != nil && isDefined(&callee.Global) {
+	if c.callee, callee = fn.calleeOf(fn.f.Callee(i)); callee != nil && callee.IsEmitted() {
 		if own := fn.legalizer.FunctionType(callee.ValueType); own != t {
 			c.params, c.result, c.isVariadic = fn.m.Params(own), fn.m.Result(own), fn.m.IsVariadic(own)
 			c.isImpossible = !fn.canAdapt(&c, fn.m.Result(t))
@@ -247,7 +247,7 @@ func (fn *function) callInstruction(c *callSite, op byte) {
 		return
 	}
 	target := referenceTo(c.callee)
-	if !isDefined(c.callee) {
+	if !c.callee.IsEmitted() {
 		target = fn.refer(extra{kind: extraCallee, global: c.callee, signature: c.Signature})
 	}
 	fn.op(op)

@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"github.com/tenon/tenon/codegen/internal/data"
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/ir"
@@ -61,10 +62,10 @@ func (fn *function) pushConstant(v ir.Value, offset int32) {
 		bits, _ := fn.m.FloatBits(v)
 		fn.constant(typ, bits)
 	case typ == wasmbin.V128:
-		content := initializer{compiler: fn.compiler}
-		content.write(v, 0)
+		var content [16]byte
+		data.PutNumbers(fn.m, content[:], v)
 		fn.simd(v128Const)
-		fn.bytes = append(append(fn.bytes, content.Bytes...), make([]byte, 16-len(content.Bytes))...)
+		fn.ops(content[:]...)
 	default:
 		g, bytes, ok := fn.addressOf(v)
 		switch offset += int32(bytes); {

@@ -15,7 +15,7 @@ const (
 func addEntryPoints(m *ir.Module) error {
 	registerDestructors(m)
 	main := m.LookupFunction("main")
-	if main == nil || !isDefined(&main.Global) || main.Linkage.IsLocal() || m.Lookup(MainWithoutArguments) != nil || m.Lookup(MainWithArguments) != nil {
+	if main == nil || !main.IsEmitted() || main.Linkage.IsLocal() || m.Lookup(MainWithoutArguments) != nil || m.Lookup(MainWithArguments) != nil {
 		return nil
 	}
 	params, result := main.ParamTypes(), main.ResultType()

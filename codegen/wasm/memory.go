@@ -243,6 +243,8 @@ func (fn *function) bulk(args []ir.Value, isFill bool) {
 	size, isConstant := fn.m.UintValue(length)
 	pattern, isPattern := fn.m.UintValue(source)
 	switch {
+	case isConstant && size == 0:
+		return
 	case isConstant && size <= longestInline && !isFill:
 		target, from := fn.placeAt(to), fn.placeAt(source)
 		fn.barrier()

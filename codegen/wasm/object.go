@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tenon/tenon/codegen/internal/data"
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/fold"
@@ -57,6 +58,7 @@ type builder struct {
 	symbols []uint32
 	extras  map[extra]uint32
 	comdats map[*ir.Comdat]uint32
+	budget  data.Budget
 	// at is the global that an error is about.
 	at *ir.Global
 }
@@ -87,7 +89,7 @@ func (b *builder) build(functions []*ir.Function, bodies []body) (_ *link.Object
 		b.define(&f.Global, link.Symbol{Index: uint32(i), Type: bodies[i].Type})
 	}
 	for _, b.at = range b.m.Variables() {
-		if isDefined(b.at) && !isSpecial(b.at) {
+		if b.at.IsEmitted() && !data.IsSpecial(b.at) {
 			b.addVariable(b.at)
 		}
 	}
@@ -133,9 +135,9 @@ func (b *builder) describe(g *ir.Global, s link.Symbol) link.Symbol {
 		s.Flags |= link.Hidden
 	}
 	attrs := b.m.FunctionAttrs(g.Attrs)
-	if name, ok := b.m.StringAttr(attrs, "wasm-export-name"); ok && isDefined(g) {
+	if name, ok := b.m.StringAttr(attrs, "wasm-export-name"); ok && g.IsEmitted() {
 		s.Field, s.Flags = name, s.Flags|link.Exported|link.NoStrip
-	} else if !isDefined(g) && s.Kind == link.KindFunction {
+	} else if !g.IsEmitted() && s.Kind == link.KindFunction {
 		s.Module, _ = b.m.StringAttr(attrs, "wasm-import-module")
 		if s.Field, _ = b.m.StringAttr(attrs, "wasm-import-name"); s.Module+s.Field != "" {
 			s.Flags |= link.Imported
@@ -160,15 +162,11 @@ func (b *builder) comdat(g *ir.Global) uint32 {
 }
 
 func (b *builder) addVariable(g *ir.Global) {
-	size := b.layout.Size(g.ValueType)
-	if size > math.MaxInt32 {
-		refuse.Construct("a variable of %d bytes in WebAssembly", size)
-	}
+	size := data.SizeOf(b.m, g)
 	if b.valueTypeOrZero(b.m.ConstType(g.Value())) == 0 {
 		refuse.Construct("a variable in address space %d", b.m.AddrSpace(b.m.ConstType(g.Value())))
 	}
-	content := initializer{compiler: b.compiler, variable: g}
-	content.write(g.Init, 0)
+	content := b.initializer(g, &b.budget)
 	content.Comdat = b.comdat(g)
 	b.define(g, link.Symbol{Kind: link.KindData, Index: uint32(len(b.Segments)), Size: uint32(size)})
 	prefix := ".data."
@@ -178,14 +176,14 @@ func (b *builder) addVariable(g *ir.Global) {
 		prefix = ".bss."
 	}
 	b.Segments = append(b.Segments, link.Segment{
-		Chunk: content.Chunk, Name: cmp.Or(g.Section, prefix+b.Symbols[len(b.Symbols)-1].Name), Size: uint32(size),
+		Chunk: content, Name: cmp.Or(g.Section, prefix+b.Symbols[len(b.Symbols)-1].Name), Size: uint32(size),
 		AlignLog: uint8(bits.TrailingZeros64(cmp.Or(g.Align.Bytes(), b.layout.PreferredAlign(g.ValueType)))),
 	})
 }
 
 func (b *builder) addAlias(g *ir.Global) {
 	target, offset := b.aliasee(g)
-	if target == nil || !isDefined(target) || target.Function() != nil && offset != 0 {
+	if target == nil || !target.IsEmitted() || target.Function() != nil && offset != 0 {
 		refuse.Construct("an alias of what is not a function or a place in a variable")
 	}
 	s := b.Symbols[b.symbol(target)]
@@ -248,11 +246,6 @@ func (b *builder) addSharedFunction(name, results string, code link.Chunk) uint3
 	return b.add(link.Symbol{Name: name, Flags: link.Weak | link.Hidden, Index: uint32(len(b.Functions) - 1), Type: t})
 }
 
-// isSpecial reports whether a variable is a message to the code generator, and not data.
-func isSpecial(g *ir.Global) bool {
-	return g.Linkage == ir.Appending && ir.IsReservedName(g.Name()) || g.Section == ir.MetadataSection
-}
-
 // members returns the members of a variable's array.
 func members(m *ir.Module, g *ir.Global) []ir.Value {
 	if g == nil || m.ConstKind(g.Init) != ir.ConstAggregate {
@@ -270,7 +263,7 @@ func (b *builder) addSpecial(g *ir.Global) {
 	switch suffix, isInitArray := strings.CutPrefix(g.Section, ".init_array"); {
 	case g.Name() == ir.UsedName:
 		for _, v := range members(b.m, g) {
-			if used, _, _ := b.addressOf(v); used != nil && isDefined(used) {
+			if used, _, _ := b.addressOf(v); used != nil && used.IsEmitted() {
 				b.Symbols[b.symbol(used)].Flags |= link.NoStrip
 			}
 		}
@@ -279,7 +272,7 @@ func (b *builder) addSpecial(g *ir.Global) {
 			priority, _ := b.m.UintValue(fold.Member(b.m, entry, 0))
 			addInit(priority, fold.Member(b.m, entry, 1))
 		}
-	case isInitArray && isDefined(g):
+	case isInitArray && g.IsEmitted():
 		priority, err := strconv.ParseUint(strings.TrimPrefix(suffix, "."), 10, 16)
 		if err != nil {
 			priority = math.MaxUint16

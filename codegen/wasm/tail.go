@@ -76,6 +76,7 @@ func (fn *function) tailCall(i ir.Inst) {
 	m := fn.prepareMemory(&c)
 	for n := range c.args {
 		if size, _, ok := fn.byValue(i, n); ok {
+			fn.barrier() // another argument may be loaded from there
 			fn.copyBytes(fn.placeAt(ir.Arg(n)), fn.placeInFrame(m.copies[n]), size)
 		}
 	}

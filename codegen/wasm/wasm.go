@@ -19,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tenon/tenon/codegen/internal/data"
 	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
@@ -89,12 +90,21 @@ func Compile(m *ir.Module, options Options) (*link.Object, error) {
 	}
 	var functions []*ir.Function
 	for _, f := range m.Functions() {
-		if isDefined(&f.Global) {
+		if f.IsEmitted() {
 			functions = append(functions, f)
 		}
 	}
 	bodies, workers := make([]body, len(functions)), make([]worker, par.Workers(options.Jobs, len(functions)))
-	m.EachFunction(functions, options.Jobs, func(worker, i int, f *ir.Function) { bodies[i] = workers[worker].compile(c, f) })
+	var budget data.Budget
+	m.EachFunction(functions, options.Jobs, func(worker, i int, f *ir.Function) {
+		if !budget.IsExceeded() {
+			bodies[i] = workers[worker].compile(c, f)
+			budget.Spend(uint64(len(bodies[i].Bytes)), 0)
+		}
+	})
+	if err := budget.CheckCode(m); err != nil {
+		return nil, err
+	}
 	for _, b := range bodies {
 		if b.err != nil {
 			return nil, b.err
@@ -118,6 +128,3 @@ func newCompiler(m *ir.Module, options Options) *compiler {
 	c.rules = legalize.Rules{ABI: legalize.WebAssembly, Vectors: c.features.Has(target.SIMD128), Has: c.has}
 	return c
 }
-
-// isDefined reports whether the object has a global's definition.
-func isDefined(g *ir.Global) bool { return !g.IsDeclaration() && g.Linkage != ir.AvailableExternally }

@@ -5,6 +5,8 @@
 package x86
 
 import (
+	"strings"
+
 	"github.com/tenon/tenon/codegen/internal/asm"
 	"github.com/tenon/tenon/codegen/internal/lower"
 	"github.com/tenon/tenon/codegen/internal/regalloc"
@@ -76,8 +78,15 @@ var Machine = &lower.Machine{
 		{Attr: ir.AttrNest, Reg: r10}, {Attr: ir.AttrSwiftError, Reg: r12}, {Attr: ir.AttrSwiftSelf, Reg: r13}, {Attr: ir.AttrSwiftAsync, Reg: r14},
 	},
 	VectorCount: rax, SwiftResult: rax, ReturnsAddress: true, ReturnAddressBytes: 8,
+	Refuses:       refuses,
 	FunctionAlign: 4, LoopAlign: 4,
 	Absolute32: absolute32, Relative32: linker.PC32, Relative64: relative64, ThreadOffset64: threadOffset64,
+}
+
+// refuses reports whether a target feature forbids something that the code does.
+func refuses(feature string) bool {
+	return feature == "-sse" || feature == "-sse2" || feature == "+soft-float" ||
+		strings.HasPrefix(feature, "+retpoline") || strings.HasPrefix(feature, "+reserve-")
 }
 
 // backEnd is the lower.Target. Each part has the instructions of one unit.

@@ -78,6 +78,9 @@ func (g *Global) IsDeclaration() bool {
 	return g.Init == 0
 }
 
+// IsEmitted reports whether an object file of the module defines the global: it has a definition that is not available_externally.
+func (g *Global) IsEmitted() bool { return !g.IsDeclaration() && g.Linkage != AvailableExternally }
+
 // IsInterposable reports whether the linker may put a definition that behaves otherwise in place of this one.
 func (g *Global) IsInterposable() bool {
 	return g.Linkage == WeakAny || g.Linkage == LinkOnce || g.Linkage == Common || g.Linkage == ExternWeak

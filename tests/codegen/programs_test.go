@@ -58,7 +58,12 @@ func TestTorture(t *testing.T) {
 			if _, refused := errors.AsType[*codegen.Unsupported](err); refused {
 				t.Skip(err)
 			}
-			if _, err := machineOf(m).try(t, time.Minute, "", machineOf(m).link(t, must(object, err))); err != nil {
+			a := machineOf(m)
+			if _, err := a.try(t, time.Minute, "", a.link(t, must(object, err))); err != nil {
+				// Clang makes unreachable of some undefined behaviour that GCC's tests have.
+				if _, theirs := a.try(t, time.Minute, "", a.link(t, a.llc(t, must(os.ReadFile(path)), "-O0"))); theirs != nil {
+					t.Skipf("%v, and LLVM's code fails too: %v", err, theirs)
+				}
 				t.Error(err)
 			}
 		})

@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -49,6 +50,20 @@ var refusals = []struct {
 	{"", "a variable of 4000000000 bytes", "@f = global [4000000000 x i8] zeroinitializer"},
 	{"", "which no relocation can express", "@f = global i64 xor (i64 ptrtoint (ptr @f to i64), i64 1)"},
 	{"", "an address in 2 bytes", "@f = global i16 ptrtoint (ptr @f to i16)"},
+	{"", "a value of more than 65536 elements", function("", "load volatile [300 x [300 x i8]], ptr %p")},
+	{"", "a value of 131072 elements", function("", "load volatile i8388608, ptr %p")},
+	{"", "a value of 2147483648 elements", function("", "load volatile <2147483648 x i1>, ptr %p")},
+	{"", "arguments of more than 65536 elements", function("", "call void %p([40000 x i8] poison, [40000 x i8] poison)")},
+	{"", "take more than 1048576 instructions", function("", "%x = load [60000 x i8], ptr %p"+strings.Repeat("\nstore volatile [60000 x i8] %x, ptr %p", 10))},
+	{"", "bytes of arguments", function("", "call void %p(ptr byval([2000000000 x i8]) %p)")},
+	{"", "more than 1 MiB of arguments", "define void @f(ptr byval([2000000 x i8]) %p) {\nmusttail call void @f(ptr byval([2000000 x i8]) %p)\nret void\n}"},
+	{"", "an alignment of 4294967296", function("", "call void %p(ptr byval(i8) align 4294967296 %p)")},
+	{"", "an alignment of 4294967296", function("", "%n = load i64, ptr %p\n%q = alloca i8, i64 %n, align 4294967296\nstore ptr %q, ptr %p")},
+	{"", "an alignment of 1073741824", function("align 1073741824", "")},
+	{"", "an alignment of 1073741824", "@f = global i8 1, align 1073741824"},
+	{"", "bytes of initialised variables", "@f = constant [2000000000 x i8] zeroinitializer"},
+	{"", "bytes of initialised variables", "@e = global i8 1, align 268435456\n@f = global i8 1, align 268435456"},
+	{x86, "the target feature -sse2", function(`"target-features"="+cx8,-sse2"`, "")},
 	{"", "appending linkage", "@f = appending global [1 x i32] [i32 1]"},
 }
 
@@ -65,6 +80,29 @@ func TestRefusalsNameTheConstructAndItsPlace(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestRefusalsOfWholeModules(t *testing.T) {
+	for want, source := range map[string]string{
+		"bytes of code":                       "define void @f() align 268435456 { ret void }\ndefine void @g() align 268435456 { ret void }",
+		"calling fmod, in that very function": "define double @fmod(double %x, double %y) {\n%r = frem double %x, %y\nret double %r\n}",
+	} {
+		_, err := tenon.Compile(load(t, []byte(source)), tenon.CompileOptions{Target: x86.triple()})
+		if refusal, ok := errors.AsType[*codegen.Unsupported](err); !ok || !strings.Contains(refusal.Construct, want) {
+			t.Errorf("got %v, want a refusal of %s", err, want)
+		}
+	}
+}
+
+// Work that doubled with each level of this type would never end.
+func TestASharedTypeIsSearchedOnce(t *testing.T) {
+	source := "%t0 = type {}\n" + function("ssp", "%q = alloca %t100\nstore ptr %q, ptr %p")
+	for n := range 100 {
+		source += fmt.Sprintf("\n%%t%d = type {%%t%d, %%t%[2]d}", n+1, n)
+	}
+	if object := x86.compile(t, []byte(source), tenon.CompileOptions{}); strings.Contains(string(object), "__stack_chk_fail") {
+		t.Error("a function with no buffer has a stack protector")
+	}
 }
 
 func TestLLVMCompilesWhatIsRefused(t *testing.T) {

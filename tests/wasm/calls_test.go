@@ -84,6 +84,44 @@ again:
 	}
 }
 
+// The tail call overwrites the byval parameter that its second argument is loaded from.
+func TestATailCallLoadsItsArgumentsFirst(t *testing.T) {
+	got, err := start(t, compile(t, tenon.WasmOptions{}, `
+@one = constant i32 1
+@two = constant i32 2
+define internal i32 @second(ptr byval(i32) %p, i32 %x) {
+  ret i32 %x
+}
+define internal i32 @first(ptr byval(i32) %p, i32 %unused) {
+  %x = load i32, ptr %p
+  %r = musttail call i32 @second(ptr byval(i32) @two, i32 %x)
+  ret i32 %r
+}
+define i32 @f() {
+  %r = call i32 @first(ptr byval(i32) @one, i32 0)
+  ret i32 %r
+}`)).Call(t.Context(), "f")
+	if got != int32(1) {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestALocalNameDoesNotHideTheLibrary(t *testing.T) {
+	got, err := start(t, compile(t, tenon.WasmOptions{}, `
+define internal double @fmod(double %x, double %y) {
+  ret double 100.0
+}
+define double @f(double %x) {
+  %own = call double @fmod(double %x, double 4.0)
+  %rest = frem double %x, 4.0
+  %sum = fadd double %own, %rest
+  ret double %sum
+}`)).Call(t.Context(), "f", 7.0)
+	if got != 103.0 {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func TestConstructorsAndDestructorsRunInOrder(t *testing.T) {
 	source := `
 %entry = type { i32, ptr, ptr }
@@ -124,6 +162,8 @@ func TestErrorsNameTheCauseAndTheLine(t *testing.T) {
 		{inMain(`call void asm "nop", ""()`), "a.ll:2:3: error: in function @main:"},
 		{inMain("%a = alloca [2000000000 x i8]\n  store volatile i8 0, ptr %a"), "bytes that a stack can have"},
 		{"define double @main() {\n  ret double 0.0\n}", "main must return an integer or nothing"},
+		{"@x = global [3000000000 x i8] zeroinitializer", "a variable of 3000000000 bytes"},
+		{"@x = global {i8, [2000000000 x i8]} {i8 1, [2000000000 x i8] zeroinitializer}", "bytes of initialised variables"},
 		{"@x = global i8 0", "no input defines main"},
 	} {
 		if _, err := tryCompile(tenon.WasmOptions{Kind: tenon.WasmCommand}, c.source); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -114,15 +114,22 @@ func linear(m *ir.Module, v ir.Value) (r Reference, ok bool) {
 		return r, ok
 	}
 	e := m.ExprOf(v)
-	if m.Kind(e.Type) == ir.KindVector || m.Layout().BitSize(e.Type) > m.Layout().BitSize(m.ConstType(e.Operands[0])) || m.Layout().BitSize(e.Type) > 64 {
+	layout := m.Layout()
+	from, to := layout.BitSize(m.ConstType(e.Operands[0])), layout.BitSize(e.Type)
+	if m.Kind(e.Type) == ir.KindVector || to > 64 {
 		return r, false
 	}
 	if r, ok = linear(m, e.Operands[0]); !ok {
 		return r, false
 	}
 	switch e.Op {
-	case ir.OpTrunc, ir.OpPtrToInt, ir.OpPtrToAddr, ir.OpIntToPtr:
-		return r, true
+	case ir.OpTrunc, ir.OpZExt, ir.OpPtrToInt, ir.OpPtrToAddr, ir.OpIntToPtr:
+		// Only a whole address can be extended, as a pointer of 32 bits is to an i64.
+		return r, to <= from || from >= layout.BitSize(ir.Ptr) && r.Plus != 0 && r.Minus == 0
+	case ir.OpGetElementPtr:
+		offset, ok := layout.IndexOffset(e.Elem, e.Operands[1:])
+		r.Addend += offset
+		return r, ok
 	case ir.OpAdd, ir.OpSub:
 		other, ok := linear(m, e.Operands[1])
 		if e.Op == ir.OpSub {

@@ -177,6 +177,9 @@ func (k *caller) define(i ir.Inst, regs []Reg) {
 	}
 }
 
+// maxTailBytes bounds the arguments of a tail call, as each word of them takes two instructions to move.
+const maxTailBytes = 1 << 20
+
 // tailCall writes a call as a jump, if it can be one.
 func (k *caller) tailCall(i ir.Inst, in *ir.Info) bool {
 	c, must := k.c, in.Flags&ir.MustTail != 0
@@ -196,6 +199,8 @@ func (k *caller) tailCall(i ir.Inst, in *ir.Info) bool {
 		obstacle = "a convention that preserves other registers"
 	case must && c.M.IsVariadic(c.F.ValueType):
 		obstacle = "variadic arguments to hand on"
+	case k.assignment.Bytes > maxTailBytes:
+		obstacle = "more than 1 MiB of arguments"
 	case guaranteed != (c.F.CallConv == ir.CallTail || c.F.CallConv == ir.CallSwiftTail), !guaranteed && !must && k.assignment.Bytes > 0:
 		obstacle = "arguments on the stack"
 	}

@@ -284,8 +284,7 @@ func (c *Context) IsNear(symbol ir.Value) bool {
 		return true
 	}
 	// What is only declared may turn out to lie in a shared library, whatever dso_local says, when this code is loaded into a process.
-	defined := !g.IsDeclaration() && g.Linkage != ir.AvailableExternally
-	return g.Kind() != ir.GlobalIFunc && (g.ImpliesDSOLocal() && g.Linkage != ir.ExternWeak || defined && (g.DSOLocal || !c.options.SharedLibrary))
+	return g.Kind() != ir.GlobalIFunc && (g.ImpliesDSOLocal() && g.Linkage != ir.ExternWeak || g.IsEmitted() && (g.DSOLocal || !c.options.SharedLibrary))
 }
 
 // NeedsDescriptor reports whether only the loader knows where a thread-local variable is, so that its address takes a call.

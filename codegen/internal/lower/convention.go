@@ -104,6 +104,7 @@ func (v *convention) passingOf(set ir.AttrSet) *passing {
 		case ir.AttrByVal:
 			p.byValue, p.align = v.types.Size(a.Type)+1, int32(m.Layout().Align(a.Type))
 			if given := m.Attr(set, ir.AttrAlign).Int; given != 0 {
+				legalize.RequireAlignment(given)
 				p.align = int32(given)
 			}
 		case ir.AttrInAlloca, ir.AttrPreallocated:
@@ -178,7 +179,7 @@ func (v *convention) assignStack(a *Assignment, parts []Location, t ir.Type) (al
 	alignment = max(8, parts[0].align)
 	switch {
 	case parts[0].byValue != 0:
-		size = parts[0].byValue - 1
+		size = max(1, parts[0].byValue-1) // as in LLVM's code, even an empty one takes a slot
 	case len(parts) > 1:
 		size = int64(parts[1].stride) * int64(len(parts))
 	default:

@@ -6,6 +6,7 @@ import (
 	"github.com/tenon/tenon/codegen/internal/regalloc"
 	"github.com/tenon/tenon/codegen/internal/schedule"
 	"github.com/tenon/tenon/codegen/internal/unwind"
+	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -61,6 +62,7 @@ func (b *frameBuilder) begin(calls *caller) {
 	c, f := b.c, b.c.F
 	checkConvention(f.CallConv)
 	checkAttributes(f)
+	legalize.RequireAlignment(max(f.Align.Bytes(), f.PrefAlign.Bytes()))
 	if f.Prefix != 0 || f.Prologue != 0 {
 		refuse.Construct("prefix or prologue data")
 	}
