@@ -63,8 +63,19 @@ func ColdBlocks(cfg *analysis.CFG) []Coldness {
 	return t.cold
 }
 
-func (t *coldFinder) anyCold() bool {
-	return slices.ContainsFunc(t.cold, func(c Coldness) bool { return c != NotCold })
+// hasColdBytes reports whether the cold blocks together hold at least so much machine code.
+func (t *coldFinder) hasColdBytes(bytes int) bool {
+	for b, coldness := range t.cold {
+		if coldness == NotCold {
+			continue
+		}
+		for i := range t.f.Insts(ir.Block(b)) {
+			if bytes -= instBytes(t.f, i); bytes <= 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (t *coldFinder) measure(cfg *analysis.CFG) {

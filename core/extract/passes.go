@@ -116,7 +116,7 @@ func splitColdCode(c *pass.Context) error {
 			u.Changed()
 			u.Count("functions marked cold", 1)
 			u.Remark(pass.Passed, 0, "all of the function is cold: %v", t.cold[f.Entry()])
-		case !t.allCold && t.anyCold():
+		case !t.allCold && t.hasColdBytes(minOutlinedBytes):
 			made[u.Index] = s.outlineColdRegions(u)
 		}
 		return nil
@@ -129,11 +129,14 @@ func splitColdCode(c *pass.Context) error {
 	return err
 }
 
+// minOutlinedBytes is the size below which a region cannot pay for its call.
+const minOutlinedBytes = callBytes + minSaving
+
 func canBeCold(f *ir.Function) bool { return !f.HasAttr(ir.AttrHot) && f.Name() != "main" }
 
 func (s *scratch) outlineColdRegions(u *pass.Unit) (made []outlined) {
 	f := u.Function
-	c := s.carver.regions(s.open(u), s.coldFinder.cold, callBytes+minSaving)
+	c := s.carver.regions(s.open(u), s.coldFinder.cold, minOutlinedBytes)
 	for n := range c.regions {
 		r := &c.regions[n]
 		if c.judgeCold(r); r.Skipped != "" && u.Wants(pass.Missed) {

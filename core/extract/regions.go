@@ -55,7 +55,7 @@ func (s *Survey) Regions(f *ir.Function) ([]Region, *Labels) {
 	s.cfg.Compute(f)
 	s.coldFinder.measure(&s.cfg)
 	forest := s.findLoops()
-	if forest == nil && !s.coldFinder.anyCold() {
+	if forest == nil && !s.coldFinder.allCold && !s.coldFinder.hasColdBytes(callBytes) {
 		return nil, &s.labels
 	}
 	// A copy has the same handles, and so the same graph.

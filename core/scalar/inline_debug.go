@@ -50,11 +50,9 @@ func (d *inlinedDebugInfo) location(loc ir.MD) ir.MD {
 		old := grow.Pop(&d.chain)
 		var storage [8]ir.MD
 		operands := append(storage[:0], m.NodeOperands(old)...)
-		if operands[ir.DILocation.Slot(ir.FieldInlinedAt)] = inlinedAt; m.IsDistinct(old) {
-			inlinedAt = m.NewNode(ir.DILocation, true, operands...)
-		} else {
-			inlinedAt = m.Node(ir.DILocation, operands...)
-		}
+		operands[ir.DILocation.Slot(ir.FieldInlinedAt)] = inlinedAt
+		// The chain ends in the new call site, so there is no equal node to look for.
+		inlinedAt = m.NewNode(ir.DILocation, m.IsDistinct(old), operands...)
 		d.done[old] = inlinedAt
 	}
 	return inlinedAt

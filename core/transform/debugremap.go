@@ -87,10 +87,8 @@ func (r *DebugRemapper) with(md ir.MD, field ir.Field, value ir.MD) ir.MD {
 	if r.outlined && kind == ir.DILocalVariable {
 		r.operands[kind.Slot(ir.FieldArg)] = 0
 	}
-	if m.IsDistinct(md) {
-		return m.NewNode(kind, true, r.operands...)
-	}
-	return m.Node(kind, r.operands...)
+	// The new subprogram is a part of every copy, so there is no equal node to look for.
+	return m.NewNode(kind, m.IsDistinct(md), r.operands...)
 }
 
 // link returns the field that leads from a node towards the subprogram of the function that holds it.
@@ -189,12 +187,17 @@ func (r *DebugRemapper) remapInst(f *ir.Function, i ir.Inst) {
 
 // RemapBody moves the debug info of each instruction of a function onto the new subprogram. Erase what is not needed first.
 func (r *DebugRemapper) RemapBody(f *ir.Function) {
+	var old, remapped ir.MD // neighbours often share a location
 	for i := range f.AllInsts() {
-		if info := f.Info(i); info.Loc != 0 {
-			info.Loc = r.scoped(info.Loc)
+		info := f.Info(i)
+		if info.Loc != old {
+			old, remapped = info.Loc, r.scoped(info.Loc)
 		}
+		info.Loc = remapped
 	}
 	for i := range f.AllInsts() {
-		r.remapInst(f, i)
+		if info := f.Info(i); info.Attachments != 0 || info.Op.IsDebug() {
+			r.remapInst(f, i)
+		}
 	}
 }
