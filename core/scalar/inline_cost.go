@@ -32,14 +32,13 @@ const (
 // A summary is what the inliner needs to know of a callee's body. Each goroutine has its own,
 // so it must hold nothing that can change while the body does not.
 type summary struct {
-	known            bool
-	obstacle         string // why it cannot be inlined anywhere
-	size, stack      int64
-	exceptionType    ir.Type // of its landing pads and resumes, if it has any
-	hasBranches      bool
-	passesWide       bool // one of its calls may pass or return a vector, whose registers depend on the target's features
-	takesThreadLocal bool
-	isRamp           bool // of a split coroutine, whose frame can still be elided
+	known         bool
+	obstacle      string // why it cannot be inlined anywhere
+	size, stack   int64
+	exceptionType ir.Type // of its landing pads and resumes, if it has any
+	hasBranches   bool
+	passesWide    bool // one of its calls may pass or return a vector, whose registers depend on the target's features
+	isRamp        bool // of a split coroutine, whose frame can still be elided
 }
 
 func (in *inliner) summaryOf(callee *ir.Function) *summary {
@@ -84,9 +83,6 @@ func (in *inliner) headerObstacle(callee *ir.Function) string {
 }
 
 func (in *inliner) measure(s *summary, callee *ir.Function, i ir.Inst) {
-	for n := 0; n < len(callee.Operands(i)); n++ {
-		s.takesThreadLocal = s.takesThreadLocal || analysis.TakesThreadLocal(callee, i, n)
-	}
 	switch info, operands := callee.Info(i), callee.Operands(i); info.Op {
 	case ir.OpAlloca:
 		size, fixed := callee.MaxAllocaSize(i)
@@ -190,7 +186,7 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 		return reason
 	}
 	switch {
-	case s.takesThreadLocal && in.isCoroutine():
+	case in.isCoroutine() && takesThreadLocal(callee):
 		return "it takes the address of a thread-local, and the coroutine may move to another thread"
 	case s.exceptionType != 0 && callee.Personality == 0:
 		// A function gets the personality of an inlined callee only once its level of the call graph is done.
@@ -205,6 +201,17 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 		return "the caller calls setjmp"
 	}
 	return ""
+}
+
+func takesThreadLocal(f *ir.Function) bool {
+	for i := range f.AllInsts() {
+		for n := range f.Operands(i) {
+			if analysis.TakesThreadLocal(f, i, n) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (in *inliner) tooLarge(call ir.Inst, callee *ir.Function, s *summary) string {
