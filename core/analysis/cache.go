@@ -6,12 +6,12 @@ import "github.com/tenon/tenon/core/ir"
 // them until Invalidate. It reuses its storage from function to function, so what it returned
 // is good only until it computes the same analysis again.
 type Cache struct {
-	f                        *ir.Function
-	cfg                      CFG
-	dom                      DomTree
-	loops                    LoopForest
-	hasCFG, hasDom, hasLoops bool
-	frequencies              *Frequencies
+	f                                        *ir.Function
+	cfg                                      CFG
+	dom                                      DomTree
+	loops                                    LoopForest
+	hasCFG, hasDom, hasLoops, hasFrequencies bool
+	frequencies                              Frequencies
 
 	knowsSetjmp, callsSetjmp bool
 }
@@ -24,7 +24,7 @@ func (c *Cache) Reset(f *ir.Function) {
 
 // Invalidate drops what depends on control flow. Call it after adding or removing a block or an edge.
 func (c *Cache) Invalidate() {
-	c.hasCFG, c.hasDom, c.hasLoops, c.frequencies = false, false, false, nil
+	c.hasCFG, c.hasDom, c.hasLoops, c.hasFrequencies = false, false, false, false
 }
 
 // CFG returns the function's control-flow graph.
@@ -56,10 +56,11 @@ func (c *Cache) Loops() *LoopForest {
 
 // Frequencies returns how often the function's blocks run.
 func (c *Cache) Frequencies() *Frequencies {
-	if c.frequencies == nil {
-		c.frequencies = NewFrequencies(c.Loops())
+	if !c.hasFrequencies {
+		c.frequencies.Compute(c.Loops())
+		c.hasFrequencies = true
 	}
-	return c.frequencies
+	return &c.frequencies
 }
 
 // CallsSetjmp reports whether the function has a call that [ReturnsTwice]. The answer is kept until Reset,

@@ -225,13 +225,6 @@ func (g *CallGraph) AddressTaken(f *ir.Function) bool {
 	return node == nil || node.addressTaken
 }
 
-// ReachesUnknown reports whether a call of the function may run code that the graph cannot see:
-// through a pointer, in another module, or in place of a weak definition.
-func (g *CallGraph) ReachesUnknown(f *ir.Function) bool {
-	scc := g.SCCOf(f)
-	return scc == nil || scc.reachesUnknown
-}
-
 // MayRecurse reports whether the function may be called again before it returns: by the module's
 // own calls, or by unknown code that it runs and that can reach it.
 func (g *CallGraph) MayRecurse(f *ir.Function) bool {

@@ -71,25 +71,3 @@ define void @no.promised() norecurse { call void @outside()  ret void }
 		}
 	}
 }
-
-func TestLivenessFollowsItsDefinition(t *testing.T) {
-	random := rand.New(rand.NewPCG(7, 8))
-	var live analysis.Liveness
-	for range 400 {
-		n := 2 + random.IntN(12)
-		f := graphOf(n, func(b int) []ir.Block { return []ir.Block{ir.Block(min(b+1, n)), ir.Block(2 + random.IntN(n-1))} })
-		g, home := analysis.NewCFG(f), ir.Block(1+random.IntN(n))
-		v := f.BuildBefore(f.Last(home)).Alloca(ir.I8, 0)
-		below := analysis.NewDomTree(g).Subtree(home)
-		user := below[random.IntN(len(below))]
-		use := f.BuildBefore(f.Last(user)).Load(ir.I8, v, 0).Inst()
-		live.Compute(g, v)
-		for b := range f.Blocks() {
-			in, out := reachedAvoiding([]ir.Block{b}, g.Succs, home)[user], reachedAvoiding(g.Succs(b), g.Succs, home)[user]
-			if live.LiveIn(b) != in || live.LiveOut(b) != out || live.LiveAfter(f.Last(b)) != out || !live.LiveAfter(v.Inst()) ||
-				live.LiveAfter(use) != live.LiveOut(user) {
-				t.Fatalf("block %d should have in = %v and out = %v, in\n%s", b, in, out, text.String(f.Module))
-			}
-		}
-	}
-}

@@ -39,16 +39,12 @@ const (
 
 // A coldFinder finds the cold blocks of one function after another, in the same storage.
 type coldFinder struct {
-	f   *ir.Function
-	cfg *analysis.CFG
+	f        *ir.Function
+	cfg      *analysis.CFG
+	analyses *analysis.Cache
 	// cold is the result, by block. allCold says that each block is cold on its own evidence.
 	cold    []Coldness
 	allCold bool
-
-	// Worked out when first needed.
-	dom         analysis.DomTree
-	forest      *analysis.LoopForest
-	frequencies *analysis.Frequencies
 
 	warm              []bool
 	because           []Coldness
@@ -59,7 +55,9 @@ type coldFinder struct {
 // ColdBlocks returns the coldness of each block of a function. Unreachable blocks are not cold.
 func ColdBlocks(cfg *analysis.CFG) []Coldness {
 	var t coldFinder
-	t.measure(cfg)
+	var analyses analysis.Cache
+	analyses.Reset(cfg.F)
+	t.measure(&analyses)
 	return t.cold
 }
 
@@ -78,9 +76,10 @@ func (t *coldFinder) hasColdBytes(bytes int) bool {
 	return false
 }
 
-func (t *coldFinder) measure(cfg *analysis.CFG) {
+func (t *coldFinder) measure(analyses *analysis.Cache) {
+	cfg := analyses.CFG()
 	f, order := cfg.F, cfg.ReversePostorder()
-	t.f, t.cfg, t.cold, t.forest, t.frequencies = f, cfg, grow.Zeroed(t.cold, cfg.NumBlocks()), nil, nil
+	t.f, t.cfg, t.analyses, t.cold = f, cfg, analyses, grow.Zeroed(t.cold, cfg.NumBlocks())
 	t.markByEvidence()
 	counted := t.applyProfile()
 	t.allCold = !slices.ContainsFunc(order, func(b ir.Block) bool { return t.cold[b] == NotCold && f.Pad(b) == 0 })
@@ -165,7 +164,7 @@ func (t *coldFinder) applyProfile() bool {
 	}
 	limit := float64(coldCount(t.f.Module)) + 0.5
 	for _, b := range t.cfg.ReversePostorder() {
-		switch runs := t.frequency().Of(b); {
+		switch runs := t.analyses.Frequencies().Of(b); {
 		case runs*float64(calls) < limit && (runs*unlikelyRatio <= 1 || float64(calls) < limit):
 			t.cold[b] = ColdByProfile
 		case runs*unlikelyRatio > 1 && t.isWeighed(b):
@@ -196,21 +195,6 @@ func coldCount(m *ir.Module) uint64 {
 		}
 	}
 	return 0
-}
-
-func (t *coldFinder) frequency() *analysis.Frequencies {
-	if t.frequencies == nil {
-		t.frequencies = analysis.NewFrequencies(t.loops())
-	}
-	return t.frequencies
-}
-
-func (t *coldFinder) loops() *analysis.LoopForest {
-	if t.forest == nil {
-		t.dom.Compute(t.cfg)
-		t.forest = analysis.NewLoopForest(&t.dom)
-	}
-	return t.forest
 }
 
 // spread makes cold every block that control reaches only through a cold block or edge. It
@@ -271,11 +255,12 @@ func (t *coldFinder) unlikelyEdges(b ir.Block) func(to ir.Block) bool {
 		if t.byTarget[to] > heaviest/unlikelyRatio {
 			return false
 		}
-		loop := t.loops().LoopOf(b)
-		if loop == nil || t.forest.Contains(loop, to) {
+		forest := t.analyses.Loops()
+		loop := forest.LoopOf(b)
+		if loop == nil || forest.Contains(loop, to) {
 			return true
 		}
-		q := t.frequency()
+		q := t.analyses.Frequencies()
 		return q.Of(b)*float64(t.byTarget[to])/float64(total) <= coldExitShare*q.Entries(loop)
 	}
 }

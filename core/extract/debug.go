@@ -121,9 +121,8 @@ func (r *rewriter) leavesCaller(v ir.Value) bool {
 
 // fragmentOf returns an expression that says only which part of a variable another is about.
 func fragmentOf(m *ir.Module, expression ir.Value) ir.Value {
-	const fragment = 0x1000
 	operands := m.NodeOperands(expression.MD())
-	if n := len(operands) - 3; n >= 0 && m.NumberOf(operands[n]) == fragment {
+	if n := len(operands) - 3; n >= 0 && m.NumberOf(operands[n]) == ir.DwOpFragment {
 		return m.Node(ir.DIExpression, operands[n:]...).Value()
 	}
 	return m.Node(ir.DIExpression).Value()

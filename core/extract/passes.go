@@ -22,9 +22,7 @@ func Passes() []pass.Pass {
 
 // scratch is what one worker reuses from function to function.
 type scratch struct {
-	cfg        analysis.CFG
-	dom        analysis.DomTree
-	forest     analysis.LoopForest
+	analyses   analysis.Cache
 	labels     Labels
 	tables     tables
 	coldFinder coldFinder
@@ -33,23 +31,21 @@ type scratch struct {
 	key        []byte
 }
 
-// findLoops returns the loops of the graph, or nil if it has no cycle.
+// findLoops returns the loops of the function at hand, or nil if it has no cycle.
 func (s *scratch) findLoops() *analysis.LoopForest {
-	if !s.cfg.HasCycle() {
+	if !s.analyses.CFG().HasCycle() {
 		return nil
 	}
-	s.dom.Compute(&s.cfg)
-	s.forest.Compute(&s.dom)
-	return &s.forest
+	return s.analyses.Loops()
 }
 
-// open moves a function, whose graph is at hand, into the workspace.
+// open moves the function at hand into the workspace.
 func (s *scratch) open(u *pass.Unit) *Extractor {
 	s.workspace.Open(u.Function)
 	if s.labels.reset(u.Function); u.Wants(pass.Missed) {
 		s.labels.number() // as in the input
 	}
-	return newExtractor(&s.cfg, &s.labels, &s.tables)
+	return newExtractor(s.analyses.CFG(), &s.labels, &s.tables)
 }
 
 func extractLoops(c *pass.Context) error {
@@ -75,7 +71,7 @@ func extractLoops(c *pass.Context) error {
 }
 
 func extractLoopsOf(u *pass.Unit, s *scratch, single bool) (changed bool) {
-	s.cfg.Compute(u.Function)
+	s.analyses.Reset(u.Function)
 	forest := s.findLoops()
 	if forest == nil {
 		return false
@@ -108,8 +104,8 @@ func splitColdCode(c *pass.Context) error {
 	made := make([][]outlined, len(functions))
 	err := c.EachFunction(functions, func(u *pass.Unit) error {
 		f, s := u.Function, &workers[u.Worker]
-		s.cfg.Compute(f)
-		s.coldFinder.measure(&s.cfg)
+		s.analyses.Reset(f)
+		s.coldFinder.measure(&s.analyses)
 		switch t := &s.coldFinder; {
 		case t.allCold && canBeCold(f):
 			f.UpdateHeader(func() { markCold(f) })

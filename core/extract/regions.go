@@ -52,15 +52,16 @@ type Survey struct {
 // cold regions that hold any code, as hotcoldsplit sees them. It changes nothing. The labels are good until the next call.
 func (s *Survey) Regions(f *ir.Function) ([]Region, *Labels) {
 	s.labels.reset(f)
-	s.cfg.Compute(f)
-	s.coldFinder.measure(&s.cfg)
+	s.analyses.Reset(f)
+	s.coldFinder.measure(&s.analyses)
 	forest := s.findLoops()
 	if forest == nil && !s.coldFinder.allCold && !s.coldFinder.hasColdBytes(callBytes) {
 		return nil, &s.labels
 	}
 	// A copy has the same handles, and so the same graph.
-	s.cfg.F = s.trial.Copy(f)
-	x := newExtractor(&s.cfg, &s.labels, &s.tables)
+	cfg := s.analyses.CFG()
+	cfg.F = s.trial.Copy(f)
+	x := newExtractor(cfg, &s.labels, &s.tables)
 	var regions []Region
 	if forest != nil {
 		regions = judgeLoops(x, forest)
@@ -110,7 +111,7 @@ func extractionDepth(forest *analysis.LoopForest) int {
 func (s *Survey) coldRegions(x *Extractor) []Region {
 	f, t := s.labels.function, &s.coldFinder
 	if t.allCold {
-		blocks := slices.Clone(s.cfg.ReversePostorder())
+		blocks := slices.Clone(x.cfg.ReversePostorder())
 		whole := Region{Blocks: blocks, Coldness: t.cold[blocks[0]], Plan: &Plan{Blocks: blocks}, Skipped: "all of the function is cold"}
 		whole.Cost.Size = x.CostOf(whole.Plan).Size
 		return []Region{whole}

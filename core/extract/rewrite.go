@@ -29,7 +29,7 @@ type rewriter struct {
 	listArg         ir.Value // the va_list that the caller starts
 }
 
-// A passage is the way that a value takes between caller and callee.
+// A passage says how one value is passed between caller and callee, and its position among those passed that way.
 type passage struct {
 	way   way
 	index int

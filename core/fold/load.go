@@ -39,7 +39,7 @@ func Load(m *ir.Module, t ir.Type, from ir.Value, offset int64) ir.Value {
 	case kind == ir.ConstZero && m.IsAggregate(m.ConstType(from)) && (!m.IsPointer(t) || t == ir.Ptr):
 		return m.Zero(t)
 	case m.IsAggregate(t):
-		return build(m, t, func(n uint64) ir.Value { return Load(m, m.Member(t, n), from, int64(at+memberOffset(m, t, n))) })
+		return build(m, t, func(n uint64) ir.Value { return Load(m, m.Member(t, n), from, int64(at+MemberOffset(m, t, n))) })
 	case 8*size != layout.BitSize(t) || size > maxMembers:
 		return 0
 	}
@@ -57,7 +57,8 @@ func Load(m *ir.Module, t ir.Type, from ir.Value, offset int64) ir.Value {
 	return Reinterpret(m, bits, t)
 }
 
-func memberOffset(m *ir.Module, t ir.Type, n uint64) uint64 {
+// MemberOffset returns where a member of an array or a struct starts, in bytes.
+func MemberOffset(m *ir.Module, t ir.Type, n uint64) uint64 {
 	if m.Kind(t) == ir.KindStruct {
 		return m.Layout().FieldOffset(t, int(n))
 	}
@@ -69,7 +70,7 @@ func MemberAt(m *ir.Module, t ir.Type, offset uint64) uint64 {
 	if m.Kind(t) == ir.KindArray {
 		return offset / max(m.Layout().Size(m.Elem(t)), 1)
 	}
-	return uint64(max(sort.Search(len(m.Fields(t)), func(n int) bool { return memberOffset(m, t, uint64(n)) > offset })-1, 0))
+	return uint64(max(sort.Search(len(m.Fields(t)), func(n int) bool { return MemberOffset(m, t, uint64(n)) > offset })-1, 0))
 }
 
 // innermost returns the smallest member of a constant that holds all of a load, and the load's offset in it.
@@ -78,10 +79,10 @@ func innermost(m *ir.Module, t ir.Type, v ir.Value, offset uint64) (ir.Value, ui
 	for outer := m.ConstType(v); m.IsAggregate(outer) && outer != t && !m.IsZero(v); outer = m.ConstType(v) {
 		n := MemberAt(m, outer, offset)
 		member := Member(m, v, n)
-		if member == 0 || offset+layout.StoreSize(t) > memberOffset(m, outer, n)+layout.StoreSize(m.ConstType(member)) {
+		if member == 0 || offset+layout.StoreSize(t) > MemberOffset(m, outer, n)+layout.StoreSize(m.ConstType(member)) {
 			break
 		}
-		v, offset = member, offset-memberOffset(m, outer, n)
+		v, offset = member, offset-MemberOffset(m, outer, n)
 	}
 	return v, offset
 }
@@ -99,7 +100,7 @@ func readBytes(m *ir.Module, v ir.Value, start int64, window []byte) bool {
 		return true
 	case m.IsAggregate(t):
 		for n := MemberAt(m, t, uint64(max(-start, 0))); n < NumMembers(m, t); n++ {
-			at := start + int64(memberOffset(m, t, n))
+			at := start + int64(MemberOffset(m, t, n))
 			if at >= int64(len(window)) {
 				break
 			}

@@ -63,8 +63,8 @@ type stage struct {
 	repeats int
 }
 
-// A desk is what one goroutine keeps from one walk to the next.
-type desk struct {
+// A workerStorage is what one goroutine keeps from one walk to the next.
+type workerStorage struct {
 	cache analysis.Cache
 	space ir.Workspace
 }
@@ -117,8 +117,8 @@ func (r *runner) runFunctionPasses(steps Pipeline) error {
 
 func (w *walk) makeWorkers() error {
 	w.stages = make([][]stage, w.contexts[0].Workers())
-	for len(w.desks) < len(w.stages) {
-		w.desks = append(w.desks, new(desk))
+	for len(w.storage) < len(w.stages) {
+		w.storage = append(w.storage, new(workerStorage))
 	}
 	settled := map[string]int{}
 	for step, c := range w.contexts {
@@ -193,7 +193,7 @@ func (w *walk) visit(functions []*ir.Function, span func(i int) int) {
 }
 
 func (w *walk) runStages(f *ir.Function, index, worker int) (o outcome) {
-	d, start, lastChange := w.desks[worker], w.now(), -1
+	d, start, lastChange := w.storage[worker], w.now(), -1
 	if d.cache.Reset(f); w.compacts {
 		d.space.Open(f)
 	}

@@ -77,18 +77,21 @@ func TestCallersSeeFinishedCallees(t *testing.T) {
 }
 
 func TestAnalysesLastUntilBlocksChange(t *testing.T) {
-	var last any
 	look := pass.Function("look", "", func(_ *struct{}, u *pass.Unit) {
-		if frequencies := u.Analyses().Frequencies(); frequencies != last {
-			last = frequencies
-			u.Count("computed", 1)
+		if u.Analyses().CFG().NumBlocks() < u.Function.NumBlocks() {
+			u.Count("old graphs", 1)
 		}
 	})
-	insts := pass.Function("insts", "", func(_ *struct{}, u *pass.Unit) { u.ChangedInsts() })
-	blocks := pass.Function("blocks", "", func(_ *struct{}, u *pass.Unit) { u.Changed() })
-	result, err := runOnCallers(t, "look,insts,look,blocks,look", 1, look, insts, blocks)
-	if err != nil || result.Statistics[0].Value != 2*4 || len(result.Changed) != 4 {
-		t.Errorf("got %+v, %v; want two computations for each of four changed functions", result, err)
+	// Both add a block, so that a graph which was kept can be told from a new one.
+	adds := func(name string, report func(*pass.Unit)) pass.Pass {
+		return pass.Function(name, "", func(_ *struct{}, u *pass.Unit) {
+			u.Function.BuildAt(u.Function.End(u.Function.NewBlock(""))).Unreachable()
+			report(u)
+		})
+	}
+	result, err := runOnCallers(t, "look,insts,look,blocks,look", 1, look, adds("insts", (*pass.Unit).ChangedInsts), adds("blocks", (*pass.Unit).Changed))
+	if err != nil || len(result.Statistics) != 1 || result.Statistics[0].Value != 4 || len(result.Changed) != 4 {
+		t.Errorf("got %+v, %v; want one old graph for each of four changed functions", result, err)
 	}
 }
 

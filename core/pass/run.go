@@ -107,8 +107,8 @@ type runner struct {
 	steps   int // begun so far
 	// changedIn holds, for each definition, the last step that changed or added it, counting from 1.
 	changedIn map[*ir.Function]int
-	lines     *diag.Lines // made when first needed
-	desks     []*desk     // by goroutine
+	lines     *diag.Lines      // made when first needed
+	storage   []*workerStorage // by goroutine
 }
 
 func (r *runner) context(step Step) *Context {

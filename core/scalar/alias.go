@@ -62,7 +62,7 @@ func (l *location) covers(other *location) bool {
 	return l.base == other.base && l.size >= 0 && other.size >= 0 && l.offset <= other.offset && other.offset+other.size <= l.offset+l.size
 }
 
-// isFresh reports whether an object is one to which the caller has given the function no other pointer.
+// isFresh reports whether an object is an identified local one: an alloca, a noalias result, or a noalias or byval parameter.
 func (a *aliases) isFresh(object ir.Value) bool {
 	switch i := object.Inst(); {
 	case object.Kind() == ir.ValueArg:
@@ -81,7 +81,7 @@ func (a *aliases) isVariable(object ir.Value) bool {
 	return g != nil && g.Kind() == ir.GlobalVariable
 }
 
-// isPrivate reports whether a fresh object is only ever reached by address arithmetic on its own pointer.
+// isPrivate reports whether a fresh object does not escape, so that only getelementptrs of its own pointer can reach it.
 func (a *aliases) isPrivate(object ir.Value) bool {
 	if !object.IsLocal() {
 		return false

@@ -1,6 +1,9 @@
 package scalar
 
-import "github.com/tenon/tenon/core/ir"
+import (
+	"github.com/tenon/tenon/core/analysis"
+	"github.com/tenon/tenon/core/ir"
+)
 
 // argAccess returns what a call with some effects may do through one of its pointer arguments.
 func (b *body) argAccess(call ir.Inst, n int, effects ir.MemoryEffects) ir.Access {
@@ -44,4 +47,37 @@ func (b *body) mayThrow(call ir.Inst) bool {
 		return false
 	}
 	return !b.f.CallHasAttr(call, ir.AttrNoUnwind)
+}
+
+// memoryLength returns the bytes that a memcpy, memmove or memset touches. It is unknownSize if that is
+// no constant, if the call is volatile, and for any other instruction.
+func (b *body) memoryLength(i ir.Inst) int64 {
+	if b.f.Op(i) != ir.OpCall || !b.f.CalledIntrinsic(i).IsMemIntrinsic() {
+		return unknownSize
+	}
+	if args := b.f.Args(i); len(args) == 4 && b.m.IsZero(args[3]) {
+		if n := analysis.ConstantSize(b.m, args[2]); n < maxOffset {
+			return n
+		}
+	}
+	return unknownSize
+}
+
+// argAlign returns the alignment that a call promises of a pointer argument.
+func (b *body) argAlign(call ir.Inst, n int) ir.Align {
+	return ir.AlignOf(max(b.f.ArgAttr(call, n, ir.AttrAlign).Int, 1))
+}
+
+// isVolatileCall reports whether a call is a volatile memory intrinsic, or assembly with side effects.
+func (b *body) isVolatileCall(call ir.Inst) bool {
+	if callee := b.f.Callee(call); b.m.ConstKind(callee) == ir.ConstAsm {
+		return b.m.AsmOf(callee).SideEffect
+	}
+	args := b.f.Args(call)
+	return b.f.CalledIntrinsic(call).IsMemIntrinsic() && !b.m.IsZero(args[len(args)-1])
+}
+
+// inspectsFrame reports whether an intrinsic tells where its function was called from, or where its stack frame is.
+func inspectsFrame(id ir.IntrinsicID) bool {
+	return id == ir.IntrReturnaddress || id == ir.IntrAddressofreturnaddress || id == ir.IntrFrameaddress || id == ir.IntrSponentry || id == ir.IntrStackaddress
 }

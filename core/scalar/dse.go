@@ -12,13 +12,13 @@ import (
 // overwritten or die later in their block before anything can see them.
 type dse struct {
 	aliases
-	doomed  []location // are overwritten or die before they are read
+	dead    []location // dead at the instruction at hand: overwritten, or past their lifetime, before any read
 	writers []ir.Inst
 	removed int
 }
 
-// maxDoomed bounds the locations that are tracked at once.
-const maxDoomed = 8
+// maxDeadLocations bounds the locations that are tracked at once.
+const maxDeadLocations = 8
 
 func (d *dse) run(u *pass.Unit) {
 	d.open(u)
@@ -31,7 +31,7 @@ func (d *dse) run(u *pass.Unit) {
 		}
 	}
 	for _, b := range order {
-		d.doomed = d.doomed[:0]
+		d.dead = d.dead[:0]
 		for i, prev := f.Last(b), ir.Inst(0); i != 0; i = prev {
 			if prev = f.Prev(i); touchesMemory(f.Op(i)) {
 				d.visit(i)
@@ -63,7 +63,7 @@ func (d *dse) removeIfUnread(alloca ir.Inst) {
 func (d *dse) written(i ir.Inst) (location, bool) {
 	if info := d.f.Info(i); info.Op == ir.OpStore && isSimple(info) {
 		l := d.locationOf(i)
-		// What a later read sees does not depend on the type of the store that hides another.
+		// A read of any type between two stores needs the first, whatever the type of the second.
 		l.tbaa = 0
 		return l, l.size > 0
 	}
@@ -76,7 +76,7 @@ func (d *dse) written(i ir.Inst) (location, bool) {
 func (d *dse) visit(i ir.Inst) {
 	f := d.f
 	l, writes := d.written(i)
-	if writes && slices.ContainsFunc(d.doomed, func(later location) bool { return later.covers(&l) }) {
+	if writes && slices.ContainsFunc(d.dead, func(later location) bool { return later.covers(&l) }) {
 		f.Erase(i)
 		d.removed++
 		return
@@ -88,14 +88,14 @@ func (d *dse) visit(i ir.Inst) {
 		}
 		l, writes = d.locationAt(pointer, size), size > 0
 	}
-	if writes && len(d.doomed) < maxDoomed {
-		d.doomed = append(d.doomed, l)
+	if writes && len(d.dead) < maxDeadLocations {
+		d.dead = append(d.dead, l)
 	}
-	if f.Op(i) == ir.OpStore && isSimple(f.Info(i)) || len(d.doomed) == 0 {
+	if f.Op(i) == ir.OpStore && isSimple(f.Info(i)) || len(d.dead) == 0 {
 		return
 	}
 	if !d.alwaysContinues(i) {
-		d.doomed = d.doomed[:0]
+		d.dead = d.dead[:0]
 	}
-	d.doomed = slices.DeleteFunc(d.doomed, func(later location) bool { return d.may(i, ir.Reads, &later) })
+	d.dead = slices.DeleteFunc(d.dead, func(later location) bool { return d.may(i, ir.Reads, &later) })
 }

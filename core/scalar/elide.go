@@ -174,8 +174,9 @@ func (e *elider) obstacle(c *instance) string {
 type livePaths struct {
 	returns bool // the function returns, or starts the coroutine again
 	unwinds bool // an exception leaves the function
-	// callsOut says that a call may not return, as by longjmp. That is undefined behaviour in C++ if it skips
-	// a destructor, which a cleanup pad on these paths shows there to be. Out of a coroutine, it leaves the frames alive.
+	// callsOut says that a call may never return, as after a longjmp, and so leave a handle to a dead stack frame.
+	// That cannot matter if hasDestructor, which a cleanup pad on these paths shows: C++ forbids a longjmp past a destructor.
+	// Nor can it in a coroutine, whose frame outlives the jump.
 	callsOut, hasDestructor bool
 }
 
@@ -243,8 +244,9 @@ func (e *elider) mayEscape(c *instance) bool {
 	return result|other != 0
 }
 
-// freesItself reports whether a resume function hands its frame to a function that destroy hands it to. That
-// would free the alloca of a caller that never gets to its end. After coro-split<elide>, none does without a test.
+// freesItself reports whether a resume function may free its frame, as one does that runs off its end. It takes
+// for a deallocator any function to which both resume and destroy pass the frame. After coro-split<elide>,
+// resume tests whether its frame is elided before it frees it.
 func (e *elider) freesItself(c *instance) bool {
 	if !e.u.MayRead(c.resume) || !e.u.MayRead(c.destroy) {
 		return true

@@ -181,7 +181,7 @@ func (g *gvn) number(i ir.Inst) {
 	g.next[i], *head = *head, i
 }
 
-// replace lets an older instruction stand for an equal one, and so promise only what both do.
+// replace puts an older instruction in place of an equal one. It keeps only the flags and metadata that both have.
 func (g *gvn) replace(i, old ir.Inst) {
 	info, oldInfo := g.f.Info(i), g.f.Info(old)
 	oldInfo.Flags &= info.Flags | ir.TailFlags

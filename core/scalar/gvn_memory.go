@@ -85,7 +85,7 @@ func (g *gvn) isClobbered(old, i ir.Inst) bool {
 	if g.isConstantMemory(&l) {
 		return false
 	}
-	// A load must have the type that was last stored, but a store may follow one of any type.
+	// !tbaa lets a load skip stores of other types. It does not let a store, which may be changing the type back.
 	if f.Op(i) == ir.OpStore {
 		l.tbaa = 0
 	}

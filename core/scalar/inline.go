@@ -64,7 +64,7 @@ func (in *inliner) runUnoptimised(u *pass.Unit) {
 func (in *inliner) begin(u *pass.Unit) {
 	in.open(u)
 	f, c := in.f, &in.cleanup
-	c.sroa.helps, c.combiner.helps, c.cfg.helps, c.gvn.helps = true, true, true, true
+	c.sroa.nested, c.combiner.nested, c.cfg.nested, c.gvn.nested = true, true, true, true
 	in.summaries = grow.Cover(in.summaries, f.Value().Index())
 	in.summaries[f.Value().Index()] = summary{}
 	in.size, in.stack, in.personality, in.exceptionType, in.calls = 0, 0, f.Personality, 0, in.calls[:0]

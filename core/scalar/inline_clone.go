@@ -158,7 +158,7 @@ func (c *cloner) copyInst(i ir.Inst, at ir.Point) {
 		}
 		c.records, operands = append(c.records, i), nil
 	case info.Op == ir.OpBr && len(operands) == 3 || info.Op == ir.OpSwitch:
-		if to := targetOn(callee, i, c.mapped(operands[0])); to != 0 {
+		if to := transform.TargetOn(callee, i, c.mapped(operands[0])); to != 0 {
 			c.onlyTo[callee.BlockOf(i)] = to
 			emitter{&c.body, at, c.debug.location(info.Loc)}.jump(c.reach(to))
 			return

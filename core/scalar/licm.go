@@ -30,8 +30,8 @@ type loopFacts struct {
 	preheader ir.Block // 0 if the loop cannot have one
 	// latch dominates the source of every back edge.
 	latch ir.Block
-	// sure, if not 0, is a block that the first iteration is sure to reach, and so are those that dominate it.
-	sure ir.Block
+	// mustExecute, if not 0, is a block that runs whenever the loop is entered, as do those that dominate it.
+	mustExecute ir.Block
 	// writers are the instructions that may write, in inner loops too, unless there are too many to ask.
 	writers []ir.Inst
 	tooMany bool
@@ -126,7 +126,7 @@ func (l *licm) study() {
 		}
 	}
 	if continues {
-		facts.sure = sure
+		facts.mustExecute = sure
 	}
 	for _, inner := range loop.Children {
 		if facts.tooMany = facts.tooMany || l.loops[inner.Header].tooMany || len(l.writers)-first > maxLoopWriters; !facts.tooMany {
@@ -142,7 +142,7 @@ func (l *licm) hoistInvariants() (hoisted int) {
 		if len(l.loop.Blocks) > maxSpeculativeLoop && !dom.Dominates(b, l.facts.latch) {
 			continue
 		}
-		sure := b == l.loop.Header || l.facts.sure != 0 && dom.Dominates(b, l.facts.sure)
+		sure := b == l.loop.Header || l.facts.mustExecute != 0 && dom.Dominates(b, l.facts.mustExecute)
 		for i := range f.Insts(b) {
 			if op := f.Op(i); op == ir.OpPhi || op.IsDebug() || op.IsTerminator() {
 				continue
@@ -150,7 +150,7 @@ func (l *licm) hoistInvariants() (hoisted int) {
 			if l.hasInvariantOperands(i, maxCheapDepth) && !l.isCheap(i) && l.canHoist(i, sure) {
 				l.hoistWithOperands(i)
 				hoisted++
-			} else if sure && l.facts.sure == 0 {
+			} else if sure && l.facts.mustExecute == 0 {
 				sure = l.alwaysContinues(i)
 			}
 		}

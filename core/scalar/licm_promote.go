@@ -22,6 +22,8 @@ type promotedSlot struct {
 	store           ir.Info
 	pointer, alloca ir.Value
 	exits           []ir.Use
+	// firstOfLoop says that the exits have no blocks yet to hold the stores.
+	firstOfLoop bool
 }
 
 const (
@@ -33,17 +35,17 @@ func (l *licm) promoteAll() {
 	f := l.f
 	l.slots, l.exits, l.allocas = l.slots[:0], l.exits[:0], l.allocas[:0]
 	for _, l.loop = range l.forest.Loops {
-		if l.facts = &l.loops[l.loop.Header]; l.facts.sure != 0 && l.facts.preheader != 0 && !l.facts.tooMany {
+		if l.facts = &l.loops[l.loop.Header]; l.facts.mustExecute != 0 && l.facts.preheader != 0 && !l.facts.tooMany {
 			l.promoteInLoop()
 		}
 	}
 	if len(l.slots) == 0 {
 		return
 	}
-	for n, slot := range l.slots {
+	for _, slot := range l.slots {
 		t := f.Info(slot.alloca.Inst()).Elem
 		for _, edge := range slot.exits {
-			if n == 0 || &l.slots[n-1].exits[0] != &slot.exits[0] {
+			if slot.firstOfLoop {
 				transform.SplitEdge(f, edge, "")
 			}
 			e := l.before(f.Last(f.Operand(edge.User, edge.Operand).Block()))
@@ -87,13 +89,13 @@ func (l *licm) promoteInLoop() {
 	}
 	for _, i := range l.facts.writers {
 		if len(l.slots)-firstSlot < maxPromotedSlots && isCandidate(i) && l.canPromote(i) {
-			l.promote(i, exits)
+			l.promote(i, exits, len(l.slots) == firstSlot)
 		}
 	}
 }
 
-// isTwin reports whether an instruction is a plain load or store of exactly what a store writes.
-func (l *licm) isTwin(i, store ir.Inst, written *location) bool {
+// mustAlias reports whether an instruction is a plain load or store of exactly what a store writes.
+func (l *licm) mustAlias(i, store ir.Inst, written *location) bool {
 	if info := l.f.Info(i); info.Op != ir.OpLoad && info.Op != ir.OpStore || !isSimple(info) {
 		return false
 	}
@@ -107,20 +109,23 @@ func (l *licm) canPromote(store ir.Inst) bool {
 		return false
 	}
 	// A store that the program would not have made could race with another thread, or hit a stack slot that is not alive.
-	if !l.forest.Dom.Dominates(f.BlockOf(store), l.facts.sure) {
+	if !l.forest.Dom.Dominates(f.BlockOf(store), l.facts.mustExecute) {
 		return false
 	}
 	for _, i := range l.accesses {
-		if l.isTwin(i, store, &written) && f.Attached(i, ir.AttachTBAA) != written.tbaa {
+		if l.mustAlias(i, store, &written) && f.Attached(i, ir.AttachTBAA) != written.tbaa {
 			written.tbaa = 0
 		}
 	}
-	// The store moves past the writes that follow it, which may reuse its bytes for another type.
+	// The store sinks past the writes that follow it. !tbaa does not show those to be elsewhere, as a store may change the type of memory:
+	//
+	//	store i32 1, ptr %p, !tbaa !int
+	//	store float 2.0, ptr %q, !tbaa !float    ; %q may be %p, and must then be the last to write
 	untyped, follows := written, false
 	untyped.tbaa = 0
 	for _, i := range l.accesses {
-		if l.isTwin(i, store, &written) {
-			follows = i == store || follows && (f.Op(i) != ir.OpStore || !l.forest.Dom.Dominates(f.BlockOf(i), l.facts.sure))
+		if l.mustAlias(i, store, &written) {
+			follows = i == store || follows && (f.Op(i) != ir.OpStore || !l.forest.Dom.Dominates(f.BlockOf(i), l.facts.mustExecute))
 		} else if l.may(i, ir.Reads|ir.Writes, &written) || follows && l.may(i, ir.Writes, &untyped) {
 			return false
 		}
@@ -128,24 +133,24 @@ func (l *licm) canPromote(store ir.Inst) bool {
 	return true
 }
 
-func (l *licm) promote(store ir.Inst, exits []ir.Use) {
+func (l *licm) promote(store ir.Inst, exits []ir.Use, firstOfLoop bool) {
 	f, written, t := l.f, l.locationOf(store), l.f.TypeOf(l.valueOf(store))
-	slot := promotedSlot{store: *f.Info(store), pointer: l.pointerOf(store), alloca: l.newAlloca(t, 1), exits: exits}
+	slot := promotedSlot{store: *f.Info(store), pointer: l.pointerOf(store), alloca: l.newAlloca(t, 1), exits: exits, firstOfLoop: firstOfLoop}
 	slot.store.Attachments = 0
 	if l.isInside(slot.pointer) {
 		l.hoistWithOperands(slot.pointer.Inst())
 	}
 	// A loop that only stores there may be in a function that promises not to read.
-	if slices.ContainsFunc(l.accesses, func(i ir.Inst) bool { return f.Op(i) == ir.OpLoad && l.isTwin(i, store, &written) }) {
+	if slices.ContainsFunc(l.accesses, func(i ir.Inst) bool { return f.Op(i) == ir.OpLoad && l.mustAlias(i, store, &written) }) {
 		e := l.before(f.Last(l.facts.preheader))
 		e.store(e.load(t, slot.pointer, slot.store.Align), slot.alloca, 1)
 	}
 	l.accesses = slices.DeleteFunc(l.accesses, func(i ir.Inst) bool {
-		twin := l.isTwin(i, store, &written)
-		if twin {
+		promoted := l.mustAlias(i, store, &written)
+		if promoted {
 			f.SetOperand(i, len(f.Operands(i))-1, slot.alloca)
 		}
-		return twin
+		return promoted
 	})
 	l.slots = append(l.slots, slot)
 }

@@ -118,30 +118,12 @@ func (s *sccp) evaluate(i ir.Inst) {
 	}
 }
 
-// targetOn returns where a conditional branch or a switch goes on a value, or 0 if that is no integer constant.
-func targetOn(f *ir.Function, branch ir.Inst, v ir.Value) ir.Block {
-	op, operands := f.Op(branch), f.Operands(branch)
-	switch {
-	case op != ir.OpBr && op != ir.OpSwitch || f.Module.ConstKind(v) != ir.ConstInt:
-		return 0
-	case op == ir.OpBr && f.Module.IsZero(v):
-		return operands[2].Block()
-	case op == ir.OpSwitch:
-		for n := 2; n < len(operands); n += 2 {
-			if operands[n] == v {
-				return operands[n+1].Block()
-			}
-		}
-	}
-	return operands[1].Block()
-}
-
 func (s *sccp) branch(i ir.Inst) {
 	f, from := s.f, s.f.BlockOf(i)
 	if len(f.Operands(i)) == 0 || s.goesTo[from] == anyBlock {
 		return
 	}
-	to := targetOn(f, i, s.valueOf(f.Operand(i, 0)))
+	to := transform.TargetOn(f, i, s.valueOf(f.Operand(i, 0)))
 	if to == 0 || s.goesTo[from] != 0 && s.goesTo[from] != to {
 		to = anyBlock
 	}

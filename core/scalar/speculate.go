@@ -34,7 +34,7 @@ func (b *body) canSpeculate(i ir.Inst) bool {
 	return b.isPure(i)
 }
 
-// promisesDefined reports whether the attributes of a call make poison undefined behaviour.
+// promisesDefined reports whether a call has noundef or dereferenceable, which make a poison argument or result undefined behaviour.
 func (b *body) promisesDefined(attrs ir.AttrList) bool {
 	promises := func(set ir.AttrSet) bool {
 		return b.m.HasAttr(set, ir.AttrNoUndef) || b.m.HasAttr(set, ir.AttrDereferenceable)
@@ -48,15 +48,6 @@ func (b *body) alwaysContinues(i ir.Inst) bool {
 		return b.f.CallHasAttr(i, ir.AttrNoUnwind) && b.f.CallHasAttr(i, ir.AttrWillReturn) && !b.isVolatileCall(i)
 	}
 	return b.f.Info(i).Flags&ir.Volatile == 0
-}
-
-// isVolatileCall reports whether a call is a volatile memory intrinsic, or assembly with side effects.
-func (b *body) isVolatileCall(call ir.Inst) bool {
-	if callee := b.f.Callee(call); b.m.ConstKind(callee) == ir.ConstAsm {
-		return b.m.AsmOf(callee).SideEffect
-	}
-	args := b.f.Args(call)
-	return b.f.CalledIntrinsic(call).IsMemIntrinsic() && !b.m.IsZero(args[len(args)-1])
 }
 
 // canLoadAnywhere reports whether a load of a pointer cannot trap, wherever in the function it is.

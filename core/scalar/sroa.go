@@ -109,12 +109,6 @@ func (s *sroa) run(u *pass.Unit) {
 	s.count("allocas promoted", promoted)
 }
 
-// isPlainAlloca reports whether an instruction is a static alloca that is neither inalloca nor swifterror.
-func (b *body) isPlainAlloca(i ir.Inst) bool {
-	info := b.f.Info(i)
-	return info.Op == ir.OpAlloca && info.Flags == 0 && b.f.BlockOf(i) == b.f.Entry()
-}
-
 // collect finds the accesses to an alloca, and reports whether they are all that uses it.
 func (s *sroa) collect(alloca ir.Inst) bool {
 	p := &s.plan
@@ -129,7 +123,7 @@ func (s *sroa) collect(alloca ir.Inst) bool {
 		pointer := grow.Pop(&s.pointers)
 		for use := range s.f.Uses(pointer.value) {
 			if !s.collectUse(use, pointer.offset) {
-				if !s.helps && s.u.Wants(pass.Missed) {
+				if !s.nested && s.u.Wants(pass.Missed) {
 					s.u.Remark(pass.Missed, use.User, "an alloca of %d bytes stays in memory: this %s is no plain access at a constant offset", p.size, s.f.Op(use.User))
 				}
 				return false
@@ -192,13 +186,6 @@ func (s *sroa) addLeaves(t ir.Type, offset int64, most int) bool {
 	return true
 }
 
-func (b *body) memberOffset(t ir.Type, n uint64) int64 {
-	if b.m.Kind(t) == ir.KindStruct {
-		return int64(b.m.Layout().FieldOffset(t, int(n)))
-	}
-	return int64(n) * b.sizeOf(b.m.Elem(t)).stride
-}
-
 // within returns the pieces that some bytes consist of.
 func within(pieces []piece, start, end int64) []piece {
 	first, _ := slices.BinarySearchFunc(pieces, start, func(p piece, offset int64) int { return int(p.start - offset) })
@@ -243,15 +230,6 @@ func (s *sroa) partition() bool {
 	return s.typeRawPieces()
 }
 
-// hasPlainBits reports whether a type converts to and from an integer of its size.
-func (b *body) hasPlainBits(t ir.Type) bool {
-	scalar := b.m.Scalar(t)
-	if t == ir.Ptr || b.width(t) > 0 {
-		return true
-	}
-	return (scalar.IsFloat() && scalar != ir.PPCFP128 || b.width(scalar) > 0) && b.m.Layout().BitSize(scalar)%8 == 0
-}
-
 // commonType returns the type to hold a piece that is accessed as two types of one size, or 0.
 func (s *sroa) commonType(old, t ir.Type) ir.Type {
 	switch {
@@ -267,16 +245,6 @@ func (s *sroa) commonType(old, t ir.Type) ir.Type {
 		return t
 	}
 	return s.bitsType(s.sizeOf(t).store)
-}
-
-func (b *body) bitsType(size int64) ir.Type { return b.m.IntType(int(8 * size)) }
-
-// copyType returns the type in which to copy a few bytes of unknown content.
-func (b *body) copyType(size int64) ir.Type {
-	if size == b.sizeOf(ir.Ptr).store {
-		return ir.Ptr
-	}
-	return b.bitsType(size)
 }
 
 // typeRawPieces gives types to the pieces that no load or store has typed, and drops those that nothing touches.

@@ -85,37 +85,6 @@ func (s *sroa) rewriteMarker(marker ir.Inst) {
 	}
 }
 
-// reinterpret converts between two types that are stored in the same number of bytes.
-func (e emitter) reinterpret(v ir.Value, to ir.Type) ir.Value {
-	from := e.f.TypeOf(v)
-	if from == to {
-		return v
-	}
-	if e.m.IsUndefined(v) {
-		return e.m.Compound(e.m.ConstKind(v), to)
-	}
-	// In memory a poison lane spoils only its own bytes, but in a bitcast it spoils all that they become part of.
-	if e.isVector(from) {
-		v = e.emit(ir.Info{Op: ir.OpFreeze, Type: from}, v)
-	}
-	bits := e.bitsType(e.sizeOf(to).store)
-	switch {
-	case from == ir.Ptr:
-		v = e.cast(ir.OpPtrToInt, v, bits)
-	case e.width(from) > 0:
-		v = e.resize(ir.OpZExt, v, bits)
-	case to == ir.Ptr || e.width(to) > 0:
-		v = e.cast(ir.OpBitCast, v, bits)
-	}
-	switch {
-	case to == ir.Ptr:
-		return e.cast(ir.OpIntToPtr, v, to)
-	case e.width(to) > 0:
-		return e.resize(ir.OpZExt, v, to)
-	}
-	return e.cast(ir.OpBitCast, v, to)
-}
-
 // shiftOf returns where a piece lies in an integer that is stored in some bytes.
 func (s *sroa) shiftOf(part piece, start, end int64) ir.Value {
 	bytes := part.start - start
@@ -175,16 +144,6 @@ func (s *sroa) write(e emitter, v ir.Value, offset int64) {
 		}
 		e.store(e.reinterpret(bits, part.t), part.alloca, 1)
 	}
-}
-
-// repeated returns the value of a type in which each byte is the same.
-func (e emitter) repeated(fill ir.Value, t ir.Type) ir.Value {
-	if e.m.IsZero(fill) {
-		return e.m.Zero(t)
-	}
-	bits := e.bitsType(e.sizeOf(t).store)
-	ones := fold.Binary(e.m, ir.OpUDiv, e.m.Int(bits, -1), e.m.Int(bits, 0xff))
-	return e.reinterpret(e.binary(ir.OpMul, e.cast(ir.OpZExt, fill, bits), ones), t)
 }
 
 // rewriteIntrinsic does the work of a memcpy, memmove or memset piece by piece.

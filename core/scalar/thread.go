@@ -80,11 +80,11 @@ func (t *threader) decideEdges(cfg *analysis.CFG, b ir.Block) bool {
 	return len(t.edges) > 0 && (!isHeader || len(t.edges) == len(t.preds))
 }
 
-// targetOn is the function of that name, without a search of a large switch for each of its predecessors.
+// targetOn is transform.TargetOn, without a search of a large switch for each of its predecessors.
 func (t *threader) targetOn(branch ir.Inst, v ir.Value) ir.Block {
 	operands := t.f.Operands(branch)
 	if len(operands) <= maxSearchedSwitch || t.m.ConstKind(v) != ir.ConstInt {
-		return targetOn(t.f, branch, v)
+		return transform.TargetOn(t.f, branch, v)
 	}
 	if t.cases == nil {
 		t.cases = make(map[ir.Value]ir.Block, len(operands)/2)

@@ -231,10 +231,10 @@ func (p *Promoter) takeVariables(alloca ir.Inst) {
 func valueExpression(m *ir.Module, variable, expression ir.MD, t ir.Type) ir.Value {
 	elements, fragment := splitFragment(m, expression)
 	if len(elements) > 0 {
-		if elements[0] != dwarfDeref {
+		if elements[0] != ir.DwOpDeref {
 			return 0
 		}
-		return m.Expression(slices.Concat(elements[1:], []uint64{dwarfDeref}, fragment)...).Value()
+		return m.Expression(slices.Concat(elements[1:], []uint64{ir.DwOpDeref}, fragment)...).Value()
 	}
 	bits := variableBits(m, variable)
 	if fragment != nil {

@@ -6,16 +6,6 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// The DWARF operations that passes write.
-const (
-	dwarfDeref      = 0x06
-	dwarfConstU     = 0x10
-	dwarfMinus      = 0x1c
-	dwarfPlusUConst = 0x23
-	dwarfStackValue = 0x9f
-	dwarfFragment   = 0x1000
-)
-
 // EraseKeepingDebugInfo erases an instruction. Where that only adds a constant to its operand, the
 // debug records that use it are rewritten in terms of the operand.
 func EraseKeepingDebugInfo(f *ir.Function, i ir.Inst) {
@@ -54,15 +44,15 @@ func salvage(f *ir.Function, i ir.Inst, use ir.Use) {
 			return
 		}
 		elements, fragment := splitFragment(m, f.Operand(use.User, ir.DbgExpression).MD())
-		if len(elements) > longestExpression || slices.ContainsFunc(elements, func(e uint64) bool { return e >= dwarfFragment }) {
+		if len(elements) > longestExpression || slices.ContainsFunc(elements, func(e uint64) bool { return e >= ir.DwOpFragment }) {
 			return
 		}
 		if len(elements) == 0 && record.Op == ir.OpDbgValue {
-			elements = []uint64{dwarfStackValue}
+			elements = []uint64{ir.DwOpStackValue}
 		}
-		add := []uint64{dwarfPlusUConst, uint64(offset)}
+		add := []uint64{ir.DwOpPlusUConst, uint64(offset)}
 		if offset < 0 {
-			add = []uint64{dwarfConstU, uint64(-offset), dwarfMinus}
+			add = []uint64{ir.DwOpConstU, uint64(-offset), ir.DwOpMinus}
 		}
 		f.SetOperand(use.User, ir.DbgExpression, m.Expression(slices.Concat(add, elements, fragment)...).Value())
 	}
@@ -72,7 +62,7 @@ func salvage(f *ir.Function, i ir.Inst, use ir.Use) {
 // splitFragment returns the elements of an expression, apart from the fragment operation at its end.
 func splitFragment(m *ir.Module, expression ir.MD) (elements, fragment []uint64) {
 	elements = m.ExpressionElements(expression)
-	if n := len(elements) - 3; n >= 0 && elements[n] == dwarfFragment {
+	if n := len(elements) - 3; n >= 0 && elements[n] == ir.DwOpFragment {
 		return elements[:n], elements[n:]
 	}
 	return elements, nil
@@ -90,7 +80,7 @@ func DescribePart(f *ir.Function, declare, part ir.Inst, offset, size uint64) {
 		return
 	}
 	if offset > 0 || 8*size < bits {
-		fragment = []uint64{dwarfFragment, start + 8*offset, min(8*size, bits-8*offset)}
+		fragment = []uint64{ir.DwOpFragment, start + 8*offset, min(8*size, bits-8*offset)}
 	}
 	f.Insert(f.Before(declare), *f.Info(declare), variable, m.Expression(fragment...).Value(), part.Value())
 }

@@ -40,7 +40,7 @@ func (p *Plan) orderBlocks() {
 		return
 	}
 	// The search for loops asks about dominance only along an edge that goes back.
-	if o.dom.CFG = g; hasCycle(g) {
+	if o.dom.CFG = g; g.HasCycle() {
 		o.dom.Compute(g)
 	}
 	o.loops.Compute(&o.dom)
@@ -54,17 +54,6 @@ func (p *Plan) orderBlocks() {
 		p.Blocks = append(p.Blocks, Block{IR: b, Frequency: float32(min(p.Frequencies.Of(b), 1e24)), Loop: p.Frequencies.Loops.LoopOf(b)})
 	}
 	p.findJoins()
-}
-
-func hasCycle(g *analysis.CFG) bool {
-	for rank, b := range g.ReversePostorder() {
-		for _, succ := range g.Succs(b) {
-			if g.Rank(succ) <= rank {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 func (o *orderer) findWarm(g *analysis.CFG, q *analysis.Frequencies) {
