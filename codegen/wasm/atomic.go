@@ -1,7 +1,6 @@
 package wasm
 
 import (
-	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/wasmbin"
 )
@@ -13,50 +12,42 @@ var modifications = map[ir.RMWOp]byte{
 }
 
 // loadOld loads what an atomic operation replaces, and pushes the address for its store.
-func (fn *function) loadOld(i ir.Inst, t ir.Type) (old reg, o offset) {
-	at := fn.placeAt(fn.f.Operand(i, 0))
-	for _, v := range fn.f.Operands(i)[1:] {
-		fn.hold(v)
+func (w *blockWriter) loadOld(i ir.Inst, t ir.Type) (old reg, o offset) {
+	at := w.placeAt(w.f.Operand(i, 0))
+	for _, v := range w.f.Operands(i)[1:] {
+		w.hold(v)
 	}
-	fn.barrier()
-	fn.access(loadOf(fn.storage(t), zeroExtended, false), naturalAlign, at())
-	return fn.pop(fn.valueType(t)), at()
+	w.barrier()
+	w.access(loadOf(w.storage(t), zeroExtended, false), naturalAlign, at())
+	return w.pop(w.valueType(t)), at()
 }
 
-func (fn *function) readModifyWrite(i ir.Inst) {
-	info := fn.f.Info(i)
-	old, o := fn.loadOld(i, info.Type)
+func (w *blockWriter) readModifyWrite(i ir.Inst) {
+	info := w.f.Info(i)
+	old, o := w.loadOld(i, info.Type)
 	if op, ok := modifications[info.RMW]; ok {
-		fn.get(old)
-		fn.push(fn.f.Operand(i, 1))
-		fn.op(wide(op, fn.valueType(info.Type)))
+		w.get(old)
+		w.push(w.f.Operand(i, 1))
+		w.op(wide(op, w.valueType(info.Type)))
 	} else {
-		fn.push(fn.f.Operand(i, 1))
+		w.push(w.f.Operand(i, 1))
 	}
-	fn.access(storeOf(fn.storage(info.Type)), naturalAlign, o)
-	fn.get(old)
+	w.access(storeOf(w.storage(info.Type)), naturalAlign, o)
+	w.get(old)
 }
 
 // compareExchange leaves its two results in consecutive registers.
-func (fn *function) compareExchange(i ir.Inst) {
-	operands := fn.f.Operands(i)
-	t := fn.f.TypeOf(operands[1])
-	old, o := fn.loadOld(i, t)
-	fn.values[i].offset = int32(old)
-	fn.push(operands[2])
-	fn.get(old)
-	fn.get(old)
-	fn.pushExtended(operands[1], zeroExtended)
-	fn.op(wide(wasmbin.I32Eq, fn.valueType(t)))
-	fn.save(wasmbin.I32)
-	fn.op(wasmbin.Select)
-	fn.access(storeOf(fn.storage(t)), naturalAlign, o)
-}
-
-func (fn *function) exchangeResult(operands []ir.Value) {
-	exchange := operands[0].Inst()
-	if fn.f.Op(exchange) != ir.OpCmpXchg {
-		refuse.Construct("several results of inline assembly")
-	}
-	fn.get(reg(fn.values[exchange].offset) + reg(count(!fn.m.IsZero(operands[1]))))
+func (w *blockWriter) compareExchange(i ir.Inst) {
+	operands := w.f.Operands(i)
+	t := w.f.TypeOf(operands[1])
+	old, o := w.loadOld(i, t)
+	w.values[i].offset = int32(old)
+	w.push(operands[2])
+	w.get(old)
+	w.get(old)
+	w.pushExtended(operands[1], zeroExtended)
+	w.op(wide(wasmbin.I32Eq, w.valueType(t)))
+	w.save(wasmbin.I32)
+	w.op(wasmbin.Select)
+	w.access(storeOf(w.storage(t)), naturalAlign, o)
 }

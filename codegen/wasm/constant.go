@@ -1,12 +1,8 @@
 package wasm
 
 import (
-	"github.com/tenon/tenon/codegen/internal/data"
-	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/wasmbin"
-	link "github.com/tenon/tenon/linker/wasm"
 )
 
 // intValue returns an integer constant as its register holds it: a narrow one is zero-extended.
@@ -49,42 +45,4 @@ func (c *compiler) aliasee(g *ir.Global) (_ *ir.Global, offset int64) {
 func (c *compiler) isCode(g *ir.Global) bool {
 	target, _ := c.aliasee(g)
 	return target.Function() != nil
-}
-
-// pushConstant pushes a legal constant. To a pointer it adds an offset.
-func (fn *function) pushConstant(v ir.Value, offset int32) {
-	t := fn.m.ConstType(v)
-	typ := fn.valueType(t)
-	switch kind := fn.m.ConstKind(v); {
-	case kind == ir.ConstInt:
-		fn.constant(typ, uint64(fn.intValue(v)))
-	case kind == ir.ConstFloat:
-		bits, _ := fn.m.FloatBits(v)
-		fn.constant(typ, bits)
-	case typ == wasmbin.V128:
-		var content [16]byte
-		data.PutNumbers(fn.m, content[:], v)
-		fn.simd(v128Const)
-		fn.ops(content[:]...)
-	default:
-		g, bytes, ok := fn.addressOf(v)
-		switch offset += int32(bytes); {
-		case !ok:
-			refuse.Construct("this constant as a value")
-		case g == nil:
-			fn.constant(typ, uint64(offset))
-		case fn.isCode(g):
-			fn.pushSlot(referenceTo(g))
-			fn.add(offset)
-		default:
-			fn.op(wasmbin.I32Const)
-			fn.reloc(link.RelocAddress, referenceTo(g), offset)
-		}
-	}
-}
-
-// pushSlot pushes the address of a function.
-func (fn *function) pushSlot(function reference) {
-	fn.op(wasmbin.I32Const)
-	fn.reloc(link.RelocSlot, function, 0)
 }

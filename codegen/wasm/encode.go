@@ -8,7 +8,9 @@ import (
 
 // An encoder writes a function's body: the code of each node, with its locals filled in, and the control flow between them.
 type encoder struct {
-	*function
+	*operandStack
+	plan      *scopePlan
+	work      []int32
 	out       []byte
 	outRelocs []link.Reloc
 	// height is how many scopes are open.
@@ -19,20 +21,20 @@ type encoder struct {
 	cases            []switchCase
 }
 
-func (e *encoder) encode(fn *function, locals []local) {
-	e.function, e.out, e.outRelocs, e.setEnd = fn, e.out[:0], e.outRelocs[:0], -1
+func (e *encoder) encode(locals []local) {
+	e.out, e.outRelocs, e.setEnd = e.out[:0], e.outRelocs[:0], -1
 	e.declare(locals)
 	e.prologue()
-	for _, id := range fn.order {
-		n := &fn.nodes[id]
+	for _, id := range e.order {
+		n := &e.nodes[id]
 		e.enter(n)
 		e.copyCode(span{n.start, n.end})
 		e.leave(n)
-		for h := n.loop; h != 0 && fn.nodes[h].loopEnd == n.position; h = fn.nodes[h].outer {
+		for h := n.loop; h != 0 && e.nodes[h].loopEnd == n.position; h = e.nodes[h].outer {
 			e.close()
 		}
 	}
-	if last := &fn.nodes[fn.order[len(fn.order)-1]]; last.exit == exitReturn {
+	if last := &e.nodes[e.order[len(e.order)-1]]; last.exit == exitReturn {
 		e.out = e.out[:len(e.out)-1]
 	} else if last.loop != 0 {
 		e.write(wasmbin.Unreachable)

@@ -40,113 +40,74 @@ func (c *compiler) has(o legalize.Operation) bool {
 	}
 }
 
-func (fn *function) classOfCall(i ir.Inst) class {
-	switch id := fn.f.CalledIntrinsic(i); {
-	case id == ir.NotIntrinsic && fn.f.Op(i) == ir.OpCall && fn.isTailCall(i):
-		return classTailCall
-	case legalize.IsIgnored(id), id == ir.IntrPrefetch:
-		return classNothing
-	case id == ir.NotIntrinsic, fn.f.Info(i).Type == ir.Void,
-		id == ir.IntrStacksave, id == ir.IntrFrameaddress, id == ir.IntrWasmMemorySize, id == ir.IntrWasmMemoryGrow:
-		return classEffect
-	}
-	return classPure
-}
-
-func (fn *function) intrinsic(i ir.Inst) {
-	id, args, t := fn.f.CalledIntrinsic(i), fn.f.Args(i), fn.f.Info(i).Type
+// intrinsic pushes the result of one that has no effect.
+func (st *operandStack) intrinsic(i ir.Inst) {
+	id, args, t := st.f.CalledIntrinsic(i), st.f.Args(i), st.f.Info(i).Type
 	switch {
 	case legalize.IsIdentity(id), id == ir.IntrThreadlocalAddress: // there is one thread
-		fn.push(args[0])
-	case id.IsMemIntrinsic():
-		fn.bulk(args, id.IsMemSet())
-	case len(args) > 0 && fn.isVector(fn.f.TypeOf(args[0])):
-		fn.vectorIntrinsic(id, args)
-	case fn.values[i].class == classEffect:
-		fn.machineIntrinsic(id, args)
+		st.push(args[0])
+	case len(args) > 0 && st.isVector(st.f.TypeOf(args[0])):
+		st.vectorIntrinsic(id, args)
 	default:
-		fn.numericIntrinsic(id, t, args)
+		st.numericIntrinsic(id, t, args)
 	}
 }
 
-func (fn *function) machineIntrinsic(id ir.IntrinsicID, args []ir.Value) {
-	switch id {
-	case ir.IntrTrap:
-		fn.op(wasmbin.Unreachable)
-	case ir.IntrVaStart:
-		o := fn.pushAddress(args[0])
-		fn.get(fn.variadicBuffer())
-		fn.barrier()
-		fn.access(storeOf(wordStorage), naturalAlign, o)
-	case ir.IntrStackrestore:
-		fn.frame.isDynamic = true
-		fn.push(args[0])
-		fn.stackPointer(wasmbin.GlobalSet)
-	case ir.IntrWasmMemorySize:
-		fn.ops(wasmbin.MemorySize, 0)
-	case ir.IntrWasmMemoryGrow:
-		fn.push(args[1])
-		fn.ops(wasmbin.MemoryGrow, 0)
-	default:
-		fn.stackPointer(wasmbin.GlobalGet)
-	}
-}
-
-func (fn *function) numericIntrinsic(id ir.IntrinsicID, t ir.Type, args []ir.Value) {
-	typ := fn.valueType(t)
+func (st *operandStack) numericIntrinsic(id ir.IntrinsicID, t ir.Type, args []ir.Value) {
+	typ := st.valueType(t)
 	switch id {
 	case ir.IntrReturnaddress:
-		fn.i32(0)
+		st.i32(0)
 	case ir.IntrFptosiSat, ir.IntrFptouiSat:
-		fn.push(args[0])
-		fn.saturate(fn.valueType(fn.f.TypeOf(args[0])), typ, id == ir.IntrFptouiSat)
+		st.push(args[0])
+		st.saturate(st.valueType(st.f.TypeOf(args[0])), typ, id == ir.IntrFptouiSat)
 	case ir.IntrFmuladd:
-		fn.arithmetic(ir.OpFMul, t, args)
-		fn.push(args[2])
-		fn.op(wide(wasmbin.F32Add, typ))
+		st.arithmetic(ir.OpFMul, t, args)
+		st.push(args[2])
+		st.op(wide(wasmbin.F32Add, typ))
 	case ir.IntrSmin, ir.IntrSmax, ir.IntrUmin, ir.IntrUmax:
-		fn.push(args[0])
-		fn.push(args[1])
-		fn.compareInts(extremes[id], args[0], args[1])
-		fn.op(wasmbin.Select)
+		st.push(args[0])
+		st.push(args[1])
+		st.compareInts(extremes[id], args[0], args[1])
+		st.op(wasmbin.Select)
 	case ir.IntrAbs:
-		fn.constant(typ, 0)
-		fn.push(args[0])
-		fn.op(wide(wasmbin.I32Sub, typ))
-		fn.push(args[0])
-		fn.push(args[0])
-		fn.constant(typ, 0)
-		fn.ops(wide(wasmbin.I32LtS, typ), wasmbin.Select)
+		st.constant(typ, 0)
+		st.push(args[0])
+		st.op(wide(wasmbin.I32Sub, typ))
+		st.push(args[0])
+		st.push(args[0])
+		st.constant(typ, 0)
+		st.ops(wide(wasmbin.I32LtS, typ), wasmbin.Select)
 	case ir.IntrFshl:
-		fn.funnelShift(typ, args[0], args[1], args[2], wasmbin.I32Rotl, wasmbin.I32Shl, wasmbin.I32ShrU)
+		st.funnelShift(typ, args[0], args[1], args[2], wasmbin.I32Rotl, wasmbin.I32Shl, wasmbin.I32ShrU)
 	case ir.IntrFshr:
-		fn.funnelShift(typ, args[1], args[0], args[2], wasmbin.I32Rotr, wasmbin.I32ShrU, wasmbin.I32Shl)
+		st.funnelShift(typ, args[1], args[0], args[2], wasmbin.I32Rotr, wasmbin.I32ShrU, wasmbin.I32Shl)
 	default:
-		if fn.push(args[0]); len(args) == 2 && t.IsFloat() {
-			fn.push(args[1])
+		if st.push(args[0]); len(args) == 2 && t.IsFloat() {
+			st.push(args[1])
 		}
-		fn.op(wide(scalarIntrinsics[id], typ))
+		st.op(wide(scalarIntrinsics[id], typ))
 	}
 }
 
 // funnelShift shifts one value, and fills it from another that is shifted the opposite way.
-func (fn *function) funnelShift(typ byte, shifted, filler, amount ir.Value, rotate, shift, opposite byte) {
-	fn.push(shifted)
-	if fn.push(amount); shifted == filler {
-		fn.op(wide(rotate, typ))
+func (st *operandStack) funnelShift(typ byte, shifted, filler, amount ir.Value, rotate, shift, opposite byte) {
+	st.push(shifted)
+	if st.push(amount); shifted == filler {
+		st.op(wide(rotate, typ))
 		return
 	}
-	fn.op(wide(shift, typ))
-	fn.push(filler)
-	if n, ok := fn.m.UintValue(amount); ok && n%32 != 0 {
-		fn.constant(typ, -n)
+	st.op(wide(shift, typ))
+	st.push(filler)
+	if n, ok := st.m.UintValue(amount); ok && n%32 != 0 {
+		st.constant(typ, -n)
 	} else {
 		// In two steps, since shifting by the whole width would do nothing.
-		fn.constant(typ, 1)
-		fn.op(wide(opposite, typ))
-		fn.push(amount)
-		fn.constant(typ, ^uint64(0))
-		fn.op(wide(wasmbin.I32Xor, typ))
+		st.constant(typ, 1)
+		st.op(wide(opposite, typ))
+		st.push(amount)
+		st.constant(typ, ^uint64(0))
+		st.op(wide(wasmbin.I32Xor, typ))
 	}
-	fn.ops(wide(opposite, typ), wide(wasmbin.I32Or, typ))
+	st.ops(wide(opposite, typ), wide(wasmbin.I32Or, typ))
 }

@@ -8,20 +8,17 @@ import (
 	link "github.com/tenon/tenon/linker/wasm"
 )
 
-// A storage is how a value lies in memory: its WebAssembly type, and the logarithm of its size.
-type storage struct{ typ, log byte }
-
 var (
 	wordStorage = storage{wasmbin.I32, 2}
 	// bySize has the storage of 1, 2, 4 and 8 bytes.
 	bySize = [...]storage{{wasmbin.I32, 0}, {wasmbin.I32, 1}, wordStorage, {wasmbin.I64, 3}}
 )
 
-func (fn *function) storage(t ir.Type) storage {
+func (st *operandStack) storage(t ir.Type) storage {
 	if isNarrow(t) {
 		return bySize[count(t == ir.I16)]
 	}
-	return storageOf(fn.valueType(t))
+	return storageOf(st.valueType(t))
 }
 
 func storageOf(typ byte) storage {
@@ -86,103 +83,95 @@ func (c *code) access(a access, align uint64, o offset) {
 }
 
 // addOffset makes an address and its offset one value.
-func (fn *function) addOffset(o offset) {
+func (st *operandStack) addOffset(o offset) {
 	if o.variable == 0 {
-		fn.add(o.bytes)
+		st.add(o.bytes)
 		return
 	}
-	fn.op(wasmbin.I32Const)
-	fn.reloc(link.RelocAddress, o.variable, o.bytes)
-	fn.op(wasmbin.I32Add)
+	st.op(wasmbin.I32Const)
+	st.reloc(link.RelocAddress, o.variable, o.bytes)
+	st.op(wasmbin.I32Add)
 }
 
 // pushAddress pushes part of a pointer, and returns the rest.
-func (fn *function) pushAddress(p ir.Value) offset {
-	base, bytes := fn.baseOf(p, func(i ir.Inst) bool { return fn.values[i].state == stateDone })
-	if slot, within, ok := fn.fixed(base); ok && !slot.IsConst() && within >= 0 {
-		fn.get(fn.frame.base)
-		return offset{bytes: fn.placeOf(slot.Inst()) + within + bytes}
+func (st *operandStack) pushAddress(p ir.Value) offset {
+	base, bytes := st.baseOf(p, func(i ir.Inst) bool { return st.values[i].state == stateDone })
+	if slot, within, ok := st.fixed(base); ok && !slot.IsConst() && within >= 0 {
+		st.get(st.frame.base)
+		return offset{bytes: st.placeOf(slot.Inst()) + within + bytes}
 	}
-	if i := fn.sole(p, ir.OpGetElementPtr); i != 0 && !fn.values[i].isOffset {
-		fn.fold(i)
-		return fn.pushElement(i, true)
+	if i := st.sole(p, ir.OpGetElementPtr); i != 0 && !st.values[i].isOffset {
+		st.fold(i)
+		return st.pushElement(i, true)
 	}
-	fn.push(base)
+	st.push(base)
 	return offset{bytes: bytes}
 }
 
 // pushElement is pushAddress for a getelementptr. Only with isAccess does the offset have to be one that cannot wrap.
-func (fn *function) pushElement(i ir.Inst, isAccess bool) offset {
-	info, operands := fn.f.Info(i), fn.f.Operands(i)
-	if v := &fn.values[i]; v.isOffset {
-		base, bytes := fn.baseOf(operands[0], func(i ir.Inst) bool { return fn.values[i].state == stateDone })
-		fn.push(base)
+func (st *operandStack) pushElement(i ir.Inst, isAccess bool) offset {
+	info, operands := st.f.Info(i), st.f.Operands(i)
+	if v := &st.values[i]; v.isOffset {
+		base, bytes := st.baseOf(operands[0], func(i ir.Inst) bool { return st.values[i].state == stateDone })
+		st.push(base)
 		return offset{bytes: bytes + v.offset}
 	}
 	// With nuw no part of the sum wraps. With inbounds none of the sums from the left does.
 	isUnsigned := info.Flags&ir.NUW != 0
 	var rest offset
 	isEmpty := false
-	if base, within, ok := fn.fixed(operands[0]); !ok || isAccess && (!isUnsigned || within < 0) {
-		fn.push(operands[0])
+	if base, within, ok := st.fixed(operands[0]); !ok || isAccess && (!isUnsigned || within < 0) {
+		st.push(operands[0])
 	} else if !base.IsConst() {
-		fn.get(fn.frame.base)
-		rest.bytes = fn.placeOf(base.Inst()) + within
-	} else if g, start := fn.variableAt(base); g != nil && start >= 0 {
+		st.get(st.frame.base)
+		rest.bytes = st.placeOf(base.Inst()) + within
+	} else if g, start := st.variableAt(base); g != nil && start >= 0 {
 		rest, isEmpty = offset{start + within, referenceTo(g)}, true
 	} else {
-		fn.push(operands[0])
+		st.push(operands[0])
 	}
 	elem := info.Elem
 	for k, index := range operands[1:] {
-		n, isConstant := fn.m.IntValue(index)
-		if k > 0 && fn.m.Kind(elem) == ir.KindStruct {
-			rest.bytes, elem = rest.bytes+int32(fn.layout.FieldOffset(elem, int(n))), fn.m.Fields(elem)[n]
+		n, isConstant := st.m.IntValue(index)
+		if k > 0 && st.m.Kind(elem) == ir.KindStruct {
+			rest.bytes, elem = rest.bytes+int32(st.layout.FieldOffset(elem, int(n))), st.m.Fields(elem)[n]
 			continue
 		} else if k > 0 {
-			elem = fn.m.Elem(elem)
+			elem = st.m.Elem(elem)
 		}
-		size := uint32(fn.layout.Size(elem))
+		size := uint32(st.layout.Size(elem))
 		if isConstant {
 			rest.bytes += int32(n) * int32(size)
 			continue
 		}
 		if isAccess && !isUnsigned {
-			fn.add(rest.bytes)
+			st.add(rest.bytes)
 			rest.bytes = 0
 		}
-		if fn.pushScaled(index, size); !isEmpty {
-			fn.op(wasmbin.I32Add)
+		if st.pushScaled(index, size); !isEmpty {
+			st.op(wasmbin.I32Add)
 		}
 		isEmpty = false
 	}
 	if isAccess && (rest.bytes < 0 || info.Flags&(ir.InBounds|ir.NUSW|ir.NUW) == 0) {
-		fn.addOffset(rest)
+		st.addOffset(rest)
 		return offset{}
 	}
 	return rest
 }
 
-func (fn *function) pushScaled(index ir.Value, size uint32) {
-	fn.pushAs(index, ir.I32, signExtended)
+func (st *operandStack) pushScaled(index ir.Value, size uint32) {
+	st.pushAs(index, ir.I32, signExtended)
 	if bits.OnesCount32(size) != 1 {
-		fn.i32(int32(size))
-		fn.op(wasmbin.I32Mul)
+		st.i32(int32(size))
+		st.op(wasmbin.I32Mul)
 	} else if size > 1 {
-		fn.ops(wasmbin.I32Const, byte(bits.TrailingZeros32(size)), wasmbin.I32Shl)
+		st.ops(wasmbin.I32Const, byte(bits.TrailingZeros32(size)), wasmbin.I32Shl)
 	}
 }
 
-func (fn *function) load(i ir.Inst, a access) {
-	fn.access(a, fn.f.AlignOf(i), fn.pushAddress(fn.f.Operand(i, 0)))
-}
-
-func (fn *function) store(i ir.Inst) {
-	operands := fn.f.Operands(i)
-	o := fn.pushAddress(operands[1])
-	fn.push(operands[0])
-	fn.barrier()
-	fn.access(storeOf(fn.storage(fn.f.TypeOf(operands[0]))), fn.f.AlignOf(i), o)
+func (st *operandStack) load(i ir.Inst, a access) {
+	st.access(a, st.f.AlignOf(i), st.pushAddress(st.f.Operand(i, 0)))
 }
 
 // longestInline is the most bytes that are copied or filled by loads and stores. Engines do memory.copy with a call.
@@ -191,14 +180,14 @@ const longestInline = 64
 // A place is somewhere in memory that can be pushed again and again.
 type place func() offset
 
-func (fn *function) placeAt(p ir.Value) place {
-	fn.hold(p)
-	return func() offset { return fn.pushAddress(p) }
+func (st *operandStack) placeAt(p ir.Value) place {
+	st.hold(p)
+	return func() offset { return st.pushAddress(p) }
 }
 
-func (fn *function) placeInFrame(at int32) place {
+func (st *operandStack) placeInFrame(at int32) place {
 	return func() offset {
-		fn.get(fn.frame.base)
+		st.get(st.frame.base)
 		return offset{bytes: at}
 	}
 }
@@ -213,22 +202,22 @@ func pieces(size int32) (s storage, starts []int32) {
 }
 
 // copyBytes is memmove of a constant size: all the loads come before any store.
-func (fn *function) copyBytes(to, from place, size uint64) {
+func (st *operandStack) copyBytes(to, from place, size uint64) {
 	if size > longestInline {
-		fn.addOffset(to())
-		fn.addOffset(from())
-		fn.i32(int32(size))
-		fn.ops(memoryCopy...)
+		st.addOffset(to())
+		st.addOffset(from())
+		st.i32(int32(size))
+		st.ops(memoryCopy...)
 		return
 	}
 	s, starts := pieces(int32(size))
 	var target offset
 	for _, at := range starts {
 		target = to()
-		fn.access(loadOf(s, zeroExtended, false), 1, from().plus(at))
+		st.access(loadOf(s, zeroExtended, false), 1, from().plus(at))
 	}
 	for k := len(starts) - 1; k >= 0; k-- {
-		fn.access(storeOf(s), 1, target.plus(starts[k]))
+		st.access(storeOf(s), 1, target.plus(starts[k]))
 	}
 }
 
@@ -237,45 +226,5 @@ var (
 	memoryFill = []byte{wasmbin.PrefixMisc, wasmbin.MemoryFill, 0}
 )
 
-// bulk writes memcpy, memmove or memset.
-func (fn *function) bulk(args []ir.Value, isFill bool) {
-	to, source, length := args[0], args[1], args[2]
-	size, isConstant := fn.m.UintValue(length)
-	pattern, isPattern := fn.m.UintValue(source)
-	switch {
-	case isConstant && size == 0:
-		return
-	case isConstant && size <= longestInline && !isFill:
-		target, from := fn.placeAt(to), fn.placeAt(source)
-		fn.barrier()
-		fn.copyBytes(target, from, size)
-		return
-	case isConstant && size <= longestInline && isPattern:
-		target := fn.placeAt(to)
-		fn.barrier()
-		s, starts := pieces(int32(size))
-		for _, at := range starts {
-			o := target()
-			fn.constant(s.typ, pattern*0x0101010101010101)
-			fn.access(storeOf(s), 1, o.plus(at))
-		}
-		return
-	case !isConstant:
-		// With a length of 0 the pointers may be anything, and the instruction would check them.
-		for _, v := range args[:3] {
-			fn.hold(v)
-		}
-		fn.barrier()
-		fn.pushAs(length, ir.I32, zeroExtended)
-		fn.ops(wasmbin.If, wasmbin.NoResult)
-		defer fn.op(wasmbin.End)
-	}
-	fn.push(to)
-	fn.push(source)
-	fn.pushAs(length, ir.I32, zeroExtended)
-	if fn.barrier(); isFill {
-		fn.ops(memoryFill...)
-	} else {
-		fn.ops(memoryCopy...)
-	}
-}
+// A storage is how a value lies in memory: its WebAssembly type, and the logarithm of its size.
+type storage struct{ typ, log byte }

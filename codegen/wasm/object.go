@@ -42,13 +42,6 @@ const (
 	extraTrampoline
 )
 
-func (fn *function) refer(e extra) reference {
-	if last := len(fn.extras) - 1; last < 0 || fn.extras[last] != e {
-		fn.extras = append(fn.extras, e)
-	}
-	return extraBit | reference(len(fn.extras)-1)
-}
-
 // A builder makes the object. It numbers symbols in the order of the module, and then of their first uses.
 type builder struct {
 	*compiler

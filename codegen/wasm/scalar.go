@@ -57,33 +57,29 @@ var operations = [ir.NumOpcodes]operation{
 	ir.OpFNeg: {op: wasmbin.F32Neg},
 }
 
-func (fn *function) arithmetic(op ir.Opcode, t ir.Type, operands []ir.Value) {
+func (st *operandStack) arithmetic(op ir.Opcode, t ir.Type, operands []ir.Value) {
 	o := operations[op]
-	if op == ir.OpXor && t == ir.I1 && fn.isTrue(operands[1]) {
-		fn.pushTruth(operands[0], true, true)
+	if op == ir.OpXor && t == ir.I1 && st.isTrue(operands[1]) {
+		st.pushTruth(operands[0], true, true)
 		return
 	}
-	fn.pushExtended(operands[0], o.left)
+	st.pushExtended(operands[0], o.left)
 	if isShift(op) {
-		fn.pushShiftAmount(operands[1], t)
+		st.pushShiftAmount(operands[1], t)
 	} else if op != ir.OpFNeg {
-		fn.pushExtended(operands[1], o.right)
+		st.pushExtended(operands[1], o.right)
 	}
-	fn.op(wide(o.op, fn.valueType(t)))
+	st.op(wide(o.op, st.valueType(t)))
 }
 
 // pushShiftAmount leaves out a mask that the shift applies anyway.
-func (fn *function) pushShiftAmount(v ir.Value, t ir.Type) {
-	if and := fn.sole(v, ir.OpAnd); and != 0 && !isNarrow(t) {
-		if mask, ok := fn.m.UintValue(fn.f.Operand(and, 1)); ok && mask == uint64(fn.m.Bits(t)-1) {
-			v = fn.fold(and)[0]
+func (st *operandStack) pushShiftAmount(v ir.Value, t ir.Type) {
+	if and := st.sole(v, ir.OpAnd); and != 0 && !isNarrow(t) {
+		if mask, ok := st.m.UintValue(st.f.Operand(and, 1)); ok && mask == uint64(st.m.Bits(t)-1) {
+			v = st.fold(and)[0]
 		}
 	}
-	fn.push(v)
-}
-
-func (fn *function) isTrue(v ir.Value) bool {
-	return fn.m.ConstKind(v) == ir.ConstInt && !fn.m.IsZero(v)
+	st.push(v)
 }
 
 var intComparisons = [...]struct {
@@ -95,19 +91,19 @@ var intComparisons = [...]struct {
 	ir.SGT: {wasmbin.I32GtS, ir.SLE}, ir.SGE: {wasmbin.I32GeS, ir.SLT}, ir.SLT: {wasmbin.I32LtS, ir.SGE}, ir.SLE: {wasmbin.I32LeS, ir.SGT},
 }
 
-func (fn *function) compareInts(p ir.Predicate, left, right ir.Value) {
-	t, how := fn.f.TypeOf(left), zeroExtended
+func (st *operandStack) compareInts(p ir.Predicate, left, right ir.Value) {
+	t, how := st.f.TypeOf(left), zeroExtended
 	// Extending both sides by sign keeps the unsigned order too.
-	if p >= ir.SGT || isNarrow(t) && fn.known(left) == signExtended {
+	if p >= ir.SGT || isNarrow(t) && st.known(left) == signExtended {
 		how = signExtended
 	}
-	fn.pushExtended(left, how)
-	if p == ir.EQ && fn.m.IsZero(right) {
-		fn.op(wide(wasmbin.I32Eqz, fn.valueType(t)))
+	st.pushExtended(left, how)
+	if p == ir.EQ && st.m.IsZero(right) {
+		st.op(wide(wasmbin.I32Eqz, st.valueType(t)))
 		return
 	}
-	fn.pushExtended(right, how)
-	fn.op(wide(intComparisons[p].op, fn.valueType(t)))
+	st.pushExtended(right, how)
+	st.op(wide(intComparisons[p].op, st.valueType(t)))
 }
 
 var floatComparisons = [ir.FloatTrue + 1]byte{
@@ -117,73 +113,73 @@ var floatComparisons = [ir.FloatTrue + 1]byte{
 
 func inverseOfFloat(p ir.Predicate) ir.Predicate { return ir.FloatTrue - p }
 
-func (fn *function) compareFloats(p ir.Predicate, left, right ir.Value) {
-	typ := fn.valueType(fn.f.TypeOf(left))
+func (st *operandStack) compareFloats(p ir.Predicate, left, right ir.Value) {
+	typ := st.valueType(st.f.TypeOf(left))
 	compare := func(op byte, left, right ir.Value) {
-		fn.push(left)
-		fn.push(right)
-		fn.op(wide(op, typ))
+		st.push(left)
+		st.push(right)
+		st.op(wide(op, typ))
 	}
 	switch {
 	case floatComparisons[p] != 0:
 		compare(floatComparisons[p], left, right)
 	case p == ir.FloatFalse:
-		fn.i32(0)
+		st.i32(0)
 	case p == ir.FloatONE:
 		compare(wasmbin.F32Lt, left, right)
 		compare(wasmbin.F32Gt, left, right)
-		fn.op(wasmbin.I32Or)
+		st.op(wasmbin.I32Or)
 	case p == ir.FloatORD:
 		compare(wasmbin.F32Eq, left, left)
 		compare(wasmbin.F32Eq, right, right)
-		fn.op(wasmbin.I32And)
+		st.op(wasmbin.I32And)
 	default:
-		fn.compareFloats(inverseOfFloat(p), left, right)
-		fn.op(wasmbin.I32Eqz)
+		st.compareFloats(inverseOfFloat(p), left, right)
+		st.op(wasmbin.I32Eqz)
 	}
 }
 
 // isZeroTest reports whether a condition is shorter when it is negated.
-func (fn *function) isZeroTest(v ir.Value) bool {
-	i := fn.sole(v, ir.OpICmp)
-	return i != 0 && fn.f.Info(i).Pred == ir.EQ && fn.m.IsZero(fn.f.Operand(i, 1))
+func (st *operandStack) isZeroTest(v ir.Value) bool {
+	i := st.sole(v, ir.OpICmp)
+	return i != 0 && st.f.Info(i).Pred == ir.EQ && st.m.IsZero(st.f.Operand(i, 1))
 }
 
 // pushCondition pushes an i32 that is zero if an i1 is false, or with negated if it is true.
-func (fn *function) pushCondition(v ir.Value, negated bool) { fn.pushTruth(v, negated, false) }
+func (st *operandStack) pushCondition(v ir.Value, negated bool) { st.pushTruth(v, negated, false) }
 
 // pushTruth is pushCondition, and with needsBit gives only 0 or 1.
-func (fn *function) pushTruth(v ir.Value, negated, needsBit bool) {
-	if i := fn.sole(v, ir.OpXor); i != 0 && fn.isTrue(fn.f.Operand(i, 1)) {
-		fn.pushTruth(fn.fold(i)[0], !negated, needsBit)
-	} else if i := fn.sole(v, ir.OpICmp); i != 0 {
-		p, operands := fn.f.Info(i).Pred, fn.fold(i)
+func (st *operandStack) pushTruth(v ir.Value, negated, needsBit bool) {
+	if i := st.sole(v, ir.OpXor); i != 0 && st.isTrue(st.f.Operand(i, 1)) {
+		st.pushTruth(st.fold(i)[0], !negated, needsBit)
+	} else if i := st.sole(v, ir.OpICmp); i != 0 {
+		p, operands := st.f.Info(i).Pred, st.fold(i)
 		if negated {
 			p = intComparisons[p].inverse
 		}
-		if p == ir.NE && !needsBit && fn.m.IsZero(operands[1]) && fn.f.TypeOf(operands[0]) != ir.I64 {
-			fn.pushExtended(operands[0], zeroExtended)
+		if p == ir.NE && !needsBit && st.m.IsZero(operands[1]) && st.f.TypeOf(operands[0]) != ir.I64 {
+			st.pushExtended(operands[0], zeroExtended)
 		} else {
-			fn.compareInts(p, operands[0], operands[1])
+			st.compareInts(p, operands[0], operands[1])
 		}
-	} else if i := fn.sole(v, ir.OpFCmp); i != 0 && negated {
-		operands := fn.fold(i)
-		fn.compareFloats(inverseOfFloat(fn.f.Info(i).Pred), operands[0], operands[1])
-	} else if fn.push(v); negated {
-		fn.op(wasmbin.I32Eqz)
+	} else if i := st.sole(v, ir.OpFCmp); i != 0 && negated {
+		operands := st.fold(i)
+		st.compareFloats(inverseOfFloat(st.f.Info(i).Pred), operands[0], operands[1])
+	} else if st.push(v); negated {
+		st.op(wasmbin.I32Eqz)
 	}
 }
 
-func (fn *function) cast(op ir.Opcode, v ir.Value, to ir.Type) {
-	from := fn.f.TypeOf(v)
-	source, result := fn.valueType(from), fn.valueType(to)
+func (st *operandStack) cast(op ir.Opcode, v ir.Value, to ir.Type) {
+	from := st.f.TypeOf(v)
+	source, result := st.valueType(from), st.valueType(to)
 	switch op {
 	case ir.OpSExt:
-		fn.pushAs(v, to, signExtended)
+		st.pushAs(v, to, signExtended)
 	case ir.OpFPToSI, ir.OpFPToUI:
 		// The plain conversions trap on what does not fit, which in the IR is only poison.
-		fn.push(v)
-		fn.saturate(source, result, op == ir.OpFPToUI)
+		st.push(v)
+		st.saturate(source, result, op == ir.OpFPToUI)
 	case ir.OpSIToFP, ir.OpUIToFP:
 		first, how := byte(wasmbin.F32ConvertI32S), signExtended
 		if result == wasmbin.F64 {
@@ -192,23 +188,86 @@ func (fn *function) cast(op ir.Opcode, v ir.Value, to ir.Type) {
 		if op == ir.OpUIToFP {
 			first, how = first+1, zeroExtended
 		}
-		fn.pushExtended(v, how)
-		fn.op(first + byte(2*count(source == wasmbin.I64)))
+		st.pushExtended(v, how)
+		st.op(first + byte(2*count(source == wasmbin.I64)))
 	case ir.OpFPTrunc, ir.OpFPExt, ir.OpBitCast:
-		if fn.push(v); source != result {
-			fn.op(conversions[[2]byte{source, result}])
+		if st.push(v); source != result {
+			st.op(conversions[[2]byte{source, result}])
 		}
 	default:
-		fn.pushAs(v, to, zeroExtended)
+		st.pushAs(v, to, zeroExtended)
 	}
 }
 
-func (fn *function) saturate(from, to byte, isUnsigned bool) {
-	fn.ops(wasmbin.PrefixMisc, byte(wasmbin.TruncSat+4*count(to == wasmbin.I64)+2*count(from == wasmbin.F64)+count(isUnsigned)))
+func (st *operandStack) saturate(from, to byte, isUnsigned bool) {
+	st.ops(wasmbin.PrefixMisc, byte(wasmbin.TruncSat+4*count(to == wasmbin.I64)+2*count(from == wasmbin.F64)+count(isUnsigned)))
 }
 
 var conversions = map[[2]byte]byte{
 	{wasmbin.F64, wasmbin.F32}: wasmbin.F32DemoteF64, {wasmbin.F32, wasmbin.F64}: wasmbin.F64PromoteF32,
 	{wasmbin.F32, wasmbin.I32}: wasmbin.I32ReinterpretF32, {wasmbin.I32, wasmbin.F32}: wasmbin.F32ReinterpretI32,
 	{wasmbin.F64, wasmbin.I64}: wasmbin.I64ReinterpretF64, {wasmbin.I64, wasmbin.F64}: wasmbin.F64ReinterpretI64,
+}
+
+func (c *compiler) isTrue(v ir.Value) bool {
+	return c.m.ConstKind(v) == ir.ConstInt && !c.m.IsZero(v)
+}
+
+func (st *operandStack) truncateBit() { st.ops(wasmbin.I32Const, 1, wasmbin.I32And) }
+
+// extend sets the high bits of the narrow value on the stack.
+func (st *operandStack) extend(t ir.Type, how extension) {
+	switch {
+	case !isNarrow(t) || how == anyExtension:
+	case how == zeroExtended:
+		st.i32(1<<st.m.Bits(t) - 1)
+		st.op(wasmbin.I32And)
+	case t == ir.I1:
+		st.ops(wasmbin.I32Const, 31, wasmbin.I32Shl, wasmbin.I32Const, 31, wasmbin.I32ShrS)
+	case t == ir.I8:
+		st.op(wasmbin.I32Extend8S)
+	default:
+		st.op(wasmbin.I32Extend16S)
+	}
+}
+
+// pushExtended is push with the high bits set.
+func (st *operandStack) pushExtended(v ir.Value, how extension) {
+	t := st.f.TypeOf(v)
+	if !isNarrow(t) || how == anyExtension || st.known(v)&how != 0 {
+		st.push(v)
+	} else if n, ok := st.m.IntValue(v); ok {
+		st.i32(int32(n))
+	} else if t == ir.I1 {
+		st.i32(0)
+		st.push(v)
+		st.op(wasmbin.I32Sub)
+	} else if load := st.sole(v, ir.OpLoad); load != 0 {
+		st.fold(load)
+		st.load(load, loadOf(st.storage(t), how, false))
+	} else {
+		st.push(v)
+		st.extend(t, how)
+	}
+}
+
+// pushAs pushes an integer or a pointer as another, which may be wider or narrower.
+func (st *operandStack) pushAs(v ir.Value, to ir.Type, how extension) {
+	from := st.f.TypeOf(v)
+	switch load := st.sole(v, ir.OpLoad); {
+	case from == ir.I64:
+		if st.push(v); to != ir.I64 {
+			st.op(wasmbin.I32WrapI64)
+		}
+	case to == ir.I64 && load != 0 && from != ir.I1:
+		st.fold(load)
+		st.load(load, loadOf(st.storage(from), how, true))
+	case to == ir.I64:
+		st.pushExtended(v, how)
+		st.op(wasmbin.I64ExtendI32S + byte(count(how == zeroExtended)))
+	case st.layout.BitSize(to) > st.layout.BitSize(from):
+		st.pushExtended(v, how)
+	default:
+		st.push(v)
+	}
 }

@@ -94,83 +94,83 @@ func (c *compiler) hasVector(o legalize.Operation) bool {
 }
 
 // vector pushes the result of an instruction that takes or gives a vector.
-func (fn *function) vector(i ir.Inst) {
-	m, info, operands := fn.m, fn.f.Info(i), fn.f.Operands(i)
-	t := fn.f.TypeOf(operands[0])
+func (st *operandStack) vector(i ir.Inst) {
+	m, info, operands := st.m, st.f.Info(i), st.f.Operands(i)
+	t := st.f.TypeOf(operands[0])
 	switch op := info.Op; op {
 	case ir.OpSelect:
-		fn.pushAll(operands[1:])
-		if fn.push(operands[0]); t == ir.I1 {
-			fn.op(wasmbin.Select)
+		st.pushAll(operands[1:])
+		if st.push(operands[0]); t == ir.I1 {
+			st.op(wasmbin.Select)
 		} else {
-			fn.simd(v128BitSelect)
+			st.simd(v128BitSelect)
 		}
 	case ir.OpShuffleVector:
-		fn.shuffle(t, operands)
+		st.shuffle(t, operands)
 	case ir.OpExtractElement, ir.OpInsertElement:
-		fn.pushAll(operands[:len(operands)-1])
-		fn.simd([...]byLane{extracts, replaces}[count(op == ir.OpInsertElement)].of(m, t))
-		fn.op(byte(fn.intValue(operands[len(operands)-1])))
+		st.pushAll(operands[:len(operands)-1])
+		st.simd([...]byLane{extracts, replaces}[count(op == ir.OpInsertElement)].of(m, t))
+		st.op(byte(st.intValue(operands[len(operands)-1])))
 	case ir.OpICmp, ir.OpFCmp:
-		fn.pushAll(operands)
+		st.pushAll(operands)
 		if compare := vectorComparisons[info.Pred].of(m, t); compare != 0 {
-			fn.simd(compare)
+			st.simd(compare)
 		} else {
-			fn.simd(vectorComparisons[inverseOfFloat(info.Pred)].of(m, t))
-			fn.simd(v128Not)
+			st.simd(vectorComparisons[inverseOfFloat(info.Pred)].of(m, t))
+			st.simd(v128Not)
 		}
 	case ir.OpBitCast, ir.OpSExt, ir.OpTrunc: // the last two only to and from a mask
-		if fn.push(operands[0]); !fn.isVector(info.Type) {
-			fn.simd(bitmasks.of(m, t))
+		if st.push(operands[0]); !st.isVector(info.Type) {
+			st.simd(bitmasks.of(m, t))
 		}
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
 		amount, _ := legalize.Splat(m, operands[1])
-		fn.push(operands[0])
-		fn.i32(int32(amount))
-		fn.simd(vectorOperations[op].of(m, t))
+		st.push(operands[0])
+		st.i32(int32(amount))
+		st.simd(vectorOperations[op].of(m, t))
 	default:
-		fn.pushAll(operands)
-		fn.simd(vectorOperations[op].of(m, t))
+		st.pushAll(operands)
+		st.simd(vectorOperations[op].of(m, t))
 	}
 }
 
-func (fn *function) pushAll(values []ir.Value) {
+func (st *operandStack) pushAll(values []ir.Value) {
 	for _, v := range values {
-		fn.push(v)
+		st.push(v)
 	}
 }
 
-func (fn *function) shuffle(t ir.Type, operands []ir.Value) {
-	lanes := legalize.Mask(make([]int, 0, 16), fn.m, operands[2])
-	if insert := fn.sole(operands[0], ir.OpInsertElement); insert != 0 && slices.Max(lanes) == 0 && fn.m.IsZero(fn.f.Operand(insert, 2)) {
-		fn.push(fn.fold(insert)[1])
-		fn.simd(splats.of(fn.m, t))
+func (st *operandStack) shuffle(t ir.Type, operands []ir.Value) {
+	lanes := legalize.Mask(make([]int, 0, 16), st.m, operands[2])
+	if insert := st.sole(operands[0], ir.OpInsertElement); insert != 0 && slices.Max(lanes) == 0 && st.m.IsZero(st.f.Operand(insert, 2)) {
+		st.push(st.fold(insert)[1])
+		st.simd(splats.of(st.m, t))
 		return
 	}
-	if fn.push(operands[0]); fn.m.IsUndefined(operands[1]) {
-		fn.push(operands[0])
+	if st.push(operands[0]); st.m.IsUndefined(operands[1]) {
+		st.push(operands[0])
 	} else {
-		fn.push(operands[1])
+		st.push(operands[1])
 	}
-	fn.simd(v128Shuffle)
+	st.simd(v128Shuffle)
 	size := 16 / len(lanes)
 	for k := range 16 {
-		fn.op(byte(max(0, lanes[k/size])*size + k%size))
+		st.op(byte(max(0, lanes[k/size])*size + k%size))
 	}
 }
 
-func (fn *function) vectorIntrinsic(id ir.IntrinsicID, args []ir.Value) {
+func (st *operandStack) vectorIntrinsic(id ir.IntrinsicID, args []ir.Value) {
 	vectors := 0
-	for ; vectors < len(args) && fn.isVector(fn.f.TypeOf(args[vectors])); vectors++ {
-		fn.push(args[vectors])
+	for ; vectors < len(args) && st.isVector(st.f.TypeOf(args[vectors])); vectors++ {
+		st.push(args[vectors])
 	}
-	if fn.simd(vectorIntrinsics[id].of(fn.m, fn.f.TypeOf(args[0]))); id != ir.IntrWasmShuffle {
+	if st.simd(vectorIntrinsics[id].of(st.m, st.f.TypeOf(args[0]))); id != ir.IntrWasmShuffle {
 		return
 	}
 	for _, lane := range args[vectors:] {
 		if !lane.IsConst() {
 			panic(failure("the lanes of llvm.wasm.shuffle must be constants"))
 		}
-		fn.op(byte(fn.intValue(lane)) & 31)
+		st.op(byte(st.intValue(lane)) & 31)
 	}
 }

@@ -1,9 +1,12 @@
 package wasm
 
 import (
+	"github.com/tenon/tenon/codegen/internal/data"
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
 	"github.com/tenon/tenon/internal/wasmbin"
+	link "github.com/tenon/tenon/linker/wasm"
 )
 
 // Values go on the operand stack by being computed late. An instruction with no effect is only
@@ -16,6 +19,16 @@ import (
 //
 // The encoder drops each local.tee that nothing reads. What no user pushes is never computed, so a
 // user that can do without an operand's own code, as a branch can without an xor, just looks through it.
+
+// An operandStack writes the code of values. It knows no instruction that has an effect, and no control flow.
+type operandStack struct {
+	*surveyor
+	code
+	frame  frame
+	extras []extra
+	// pending lists the instructions of the block that wait for their first use, and loads those of them that read memory.
+	pending, loads []ir.Inst
+}
 
 // A state says how far an instruction's code is.
 type state uint8
@@ -30,179 +43,224 @@ const (
 // deepestTree bounds the recursion of push.
 const deepestTree = 50
 
-func (fn *function) postpone(i ir.Inst) {
-	v := &fn.values[i]
+func (st *operandStack) postpone(i ir.Inst) {
+	v := &st.values[i]
 	if v.uses == 0 {
 		return
 	}
-	for _, operand := range fn.f.Operands(i) {
-		if under := &fn.values[operand.Inst()]; under.state == statePending {
+	for _, operand := range st.f.Operands(i) {
+		if under := &st.values[operand.Inst()]; under.state == statePending {
 			v.depth = max(v.depth, under.depth+1)
 		}
 	}
 	v.state = statePending
 	if v.depth >= deepestTree {
-		fn.hold(i.Value())
+		st.hold(i.Value())
 		return
 	}
 	if v.escapes {
-		fn.pending = append(fn.pending, i)
+		st.pending = append(st.pending, i)
 	}
 	if v.class == classLoad {
-		fn.loads = append(fn.loads, i)
+		st.loads = append(st.loads, i)
 	}
 }
 
 // push puts a value on the stack. The high bits of an i8 or an i16 may be anything.
-func (fn *function) push(v ir.Value) {
+func (st *operandStack) push(v ir.Value) {
 	i := v.Inst()
-	switch info := &fn.values[i]; {
+	switch info := &st.values[i]; {
 	case v.IsConst():
-		fn.pushConstant(v, 0)
+		st.pushConstant(v, 0)
 	case i == 0, info.state == stateDone && info.class != classFixed:
-		fn.get(fn.regOf(v))
+		st.get(st.regOf(v))
 	case info.class == classFixed:
-		base, offset, _ := fn.fixed(v)
+		base, offset, _ := st.fixed(v)
 		if base.IsConst() {
-			fn.pushConstant(base, offset)
+			st.pushConstant(base, offset)
 		} else {
-			fn.pushFrame(fn.placeOf(base.Inst()) + offset)
+			st.pushFrame(st.placeOf(base.Inst()) + offset)
 		}
 	case info.state == statePending:
-		fn.tee(fn.evaluate(i))
+		st.tee(st.evaluate(i))
 	default:
 		panic("a value is used where it has not been computed")
 	}
 }
 
 // evaluate pushes a pending instruction, and returns its register.
-func (fn *function) evaluate(i ir.Inst) reg {
-	user := fn.at
-	fn.at = i
-	fn.compute(i)
-	if fn.f.Info(i).Type == ir.I1 && !fn.givesBit(i) {
-		fn.truncateBit()
+func (st *operandStack) evaluate(i ir.Inst) reg {
+	user := st.at
+	st.at = i
+	st.compute(i)
+	if st.f.Info(i).Type == ir.I1 && !st.givesBit(i) {
+		st.truncateBit()
 	}
-	r := fn.resultOf(i)
-	fn.at = user
+	r := st.resultOf(i)
+	st.at = user
 	return r
 }
 
 // resultOf returns the register of an instruction, which is about to be set.
-func (fn *function) resultOf(i ir.Inst) reg {
-	r := fn.regOf(i.Value())
-	fn.values[i].state, fn.regs[r].typ = stateDone, fn.valueType(fn.f.Info(i).Type)
+func (st *operandStack) resultOf(i ir.Inst) reg {
+	r := st.regOf(i.Value())
+	st.values[i].state, st.regs[r].typ = stateDone, st.valueType(st.f.Info(i).Type)
 	return r
 }
 
 // hold computes a value now if it is pending. After that it can be pushed at any time, and under any condition.
-func (fn *function) hold(v ir.Value) {
-	if fn.values[v.Inst()].state == statePending {
-		fn.set(fn.evaluate(v.Inst()))
+func (st *operandStack) hold(v ir.Value) {
+	if st.values[v.Inst()].state == statePending {
+		st.set(st.evaluate(v.Inst()))
 	}
 }
 
 // holdAll takes the last first, so that it draws in those that it uses.
-func (fn *function) holdAll(list *[]ir.Inst) {
+func (st *operandStack) holdAll(list *[]ir.Inst) {
 	for k := len(*list) - 1; k >= 0; k-- {
-		fn.hold((*list)[k].Value())
+		st.hold((*list)[k].Value())
 	}
 	*list = (*list)[:0]
 }
 
 // barrier does the loads that are pending, before memory changes. It leaves the stack as it is.
-func (fn *function) barrier() { fn.holdAll(&fn.loads) }
+func (st *operandStack) barrier() { st.holdAll(&st.loads) }
 
 // finishBlock computes what other blocks need.
-func (fn *function) finishBlock() {
-	fn.holdAll(&fn.pending)
-	fn.loads = fn.loads[:0]
+func (st *operandStack) finishBlock() {
+	st.holdAll(&st.pending)
+	st.loads = st.loads[:0]
 }
 
 // sole returns a pending instruction with an opcode and no other user, or 0. The caller may then take its place, with fold.
-func (fn *function) sole(v ir.Value, op ir.Opcode) ir.Inst {
+func (st *operandStack) sole(v ir.Value, op ir.Opcode) ir.Inst {
 	i := v.Inst()
-	if info := &fn.values[i]; info.state != statePending || info.uses != 1 || info.escapes || fn.f.Op(i) != op {
+	if info := &st.values[i]; info.state != statePending || info.uses != 1 || info.escapes || st.f.Op(i) != op {
 		return 0
 	}
 	return i
 }
 
-func (fn *function) fold(i ir.Inst) []ir.Value {
-	fn.values[i].state = stateFolded
-	return fn.f.Operands(i)
+func (st *operandStack) fold(i ir.Inst) []ir.Value {
+	st.values[i].state = stateFolded
+	return st.f.Operands(i)
 }
 
 // placeOf returns an alloca's offset in the frame. One that nothing uses takes no room.
-func (fn *function) placeOf(alloca ir.Inst) int32 {
-	v := &fn.values[alloca]
+func (st *operandStack) placeOf(alloca ir.Inst) int32 {
+	v := &st.values[alloca]
 	if v.state != stateDone {
-		size, _ := fn.f.AllocaSize(alloca)
-		v.offset, v.state = fn.slot(size, fn.f.AlignOf(alloca)), stateDone
+		size, _ := st.f.AllocaSize(alloca)
+		v.offset, v.state = st.frame.slot(size, st.f.AlignOf(alloca)), stateDone
 	}
 	return v.offset
 }
 
 // compute pushes the result of an instruction that has no effect.
-func (fn *function) compute(i ir.Inst) {
-	info, operands := fn.f.Info(i), fn.f.Operands(i)
+func (st *operandStack) compute(i ir.Inst) {
+	info, operands := st.f.Info(i), st.f.Operands(i)
 	switch op := info.Op; {
 	case op == ir.OpLoad:
-		fn.load(i, loadOf(fn.storage(info.Type), zeroExtended, false))
+		st.load(i, loadOf(st.storage(info.Type), zeroExtended, false))
 	case op == ir.OpGetElementPtr:
-		fn.addOffset(fn.pushElement(i, false))
+		st.addOffset(st.pushElement(i, false))
 	case op == ir.OpCall || op == ir.OpInvoke:
-		fn.intrinsic(i)
+		st.intrinsic(i)
 	case op == ir.OpExtractValue:
-		fn.exchangeResult(operands)
+		st.exchangeResult(operands)
 	case op == ir.OpFreeze:
-		fn.push(operands[0])
-	case fn.isVector(info.Type) || fn.isVector(fn.f.TypeOf(operands[0])):
-		fn.vector(i)
+		st.push(operands[0])
+	case st.isVector(info.Type) || st.isVector(st.f.TypeOf(operands[0])):
+		st.vector(i)
 	case op == ir.OpSelect:
-		swap := count(fn.isZeroTest(operands[0]))
-		fn.push(operands[1+swap])
-		fn.push(operands[2-swap])
-		fn.pushCondition(operands[0], swap == 1)
-		fn.op(wasmbin.Select)
+		swap := count(st.isZeroTest(operands[0]))
+		st.push(operands[1+swap])
+		st.push(operands[2-swap])
+		st.pushCondition(operands[0], swap == 1)
+		st.op(wasmbin.Select)
 	case op == ir.OpICmp:
-		fn.compareInts(info.Pred, operands[0], operands[1])
+		st.compareInts(info.Pred, operands[0], operands[1])
 	case op == ir.OpFCmp:
-		fn.compareFloats(info.Pred, operands[0], operands[1])
+		st.compareFloats(info.Pred, operands[0], operands[1])
 	case op.IsCast():
-		fn.cast(op, operands[0], info.Type)
+		st.cast(op, operands[0], info.Type)
 	case op.IsBinary() || op == ir.OpFNeg:
-		fn.arithmetic(op, info.Type, operands)
+		st.arithmetic(op, info.Type, operands)
 	default:
 		refuse.Construct("the instruction %s", op)
 	}
 }
 
-// perform writes an instruction that has an effect.
-func (fn *function) perform(i ir.Inst) {
-	info := fn.f.Info(i)
-	switch info.Op {
-	case ir.OpStore:
-		fn.store(i)
-	case ir.OpLoad:
-		fn.compute(i)
-	case ir.OpAlloca:
-		fn.dynamicAlloca(i)
-	case ir.OpAtomicRMW:
-		fn.readModifyWrite(i)
-	case ir.OpCmpXchg:
-		fn.compareExchange(i)
+func (st *operandStack) refer(e extra) reference {
+	if last := len(st.extras) - 1; last < 0 || st.extras[last] != e {
+		st.extras = append(st.extras, e)
+	}
+	return extraBit | reference(len(st.extras)-1)
+}
+
+// pushConstant pushes a legal constant. To a pointer it adds an offset.
+func (st *operandStack) pushConstant(v ir.Value, offset int32) {
+	t := st.m.ConstType(v)
+	typ := st.valueType(t)
+	switch kind := st.m.ConstKind(v); {
+	case kind == ir.ConstInt:
+		st.constant(typ, uint64(st.intValue(v)))
+	case kind == ir.ConstFloat:
+		bits, _ := st.m.FloatBits(v)
+		st.constant(typ, bits)
+	case typ == wasmbin.V128:
+		var content [16]byte
+		data.PutNumbers(st.m, content[:], v)
+		st.simd(v128Const)
+		st.ops(content[:]...)
 	default:
-		if fn.f.CalledIntrinsic(i) != ir.NotIntrinsic {
-			fn.intrinsic(i)
-		} else {
-			fn.call(i)
+		g, bytes, ok := st.addressOf(v)
+		switch offset += int32(bytes); {
+		case !ok:
+			refuse.Construct("this constant as a value")
+		case g == nil:
+			st.constant(typ, uint64(offset))
+		case st.isCode(g):
+			st.pushSlot(referenceTo(g))
+			st.add(offset)
+		default:
+			st.op(wasmbin.I32Const)
+			st.reloc(link.RelocAddress, referenceTo(g), offset)
 		}
 	}
-	if info.Type == ir.I1 && !fn.givesBit(i) {
-		fn.truncateBit()
+}
+
+// pushSlot pushes the address of a function.
+func (st *operandStack) pushSlot(function reference) {
+	st.op(wasmbin.I32Const)
+	st.reloc(link.RelocSlot, function, 0)
+}
+
+// start empties the tables, and makes the registers that every function has.
+func (st *operandStack) start() {
+	st.reset()
+	st.regs = grow.Zeroed(st.regs, int(st.firstValue)+st.f.NumInsts())
+	for i := range len(st.signature.Params) {
+		st.regs[i].typ = st.signature.Params[i]
 	}
-	if info.Type != ir.Void && !fn.m.IsAggregate(info.Type) {
-		fn.set(fn.resultOf(i))
+	st.frame, st.extras = frame{base: st.newPinned(), caller: st.newPinned()}, nil
+}
+
+func (st *operandStack) newPinned() reg {
+	r := st.newReg(wasmbin.I32)
+	st.regs[r].pinned = true
+	return r
+}
+
+func (st *operandStack) pushFrame(offset int32) {
+	st.get(st.frame.base)
+	st.add(offset)
+}
+
+func (st *operandStack) exchangeResult(operands []ir.Value) {
+	exchange := operands[0].Inst()
+	if st.f.Op(exchange) != ir.OpCmpXchg {
+		refuse.Construct("several results of inline assembly")
 	}
+	st.get(reg(st.values[exchange].offset) + reg(count(!st.m.IsZero(operands[1]))))
 }

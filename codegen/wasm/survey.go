@@ -4,8 +4,24 @@ import (
 	"math"
 
 	"github.com/tenon/tenon/codegen/internal/refuse"
+	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/grow"
+	link "github.com/tenon/tenon/linker/wasm"
 )
+
+// A surveyor finds what the later steps need to know of a function's values. It writes no code.
+type surveyor struct {
+	*function
+	graph
+	signature link.Signature
+	// values is by instruction. The register of one is firstValue plus its handle.
+	values      []value
+	firstValue  reg
+	copies      []phiCopy
+	hasTailCall bool
+	addressUses []addressUse
+}
 
 // A value is what is known of an instruction.
 type value struct {
@@ -56,33 +72,35 @@ type addressUse struct {
 }
 
 // survey classes each instruction, and finds which values are used outside their blocks.
-func (fn *function) survey() {
-	f := fn.f
-	fn.addressUses = fn.addressUses[:0]
-	for _, id := range fn.order {
-		n := &fn.nodes[id]
+func (sv *surveyor) survey() {
+	f := sv.f
+	sv.signature = sv.signatureOfType(f.ValueType)
+	sv.values, sv.firstValue = grow.Zeroed(sv.values, f.NumInsts()), reg(len(sv.signature.Params))
+	sv.copies, sv.addressUses, sv.hasTailCall = append(sv.copies[:0], phiCopy{}), sv.addressUses[:0], false
+	for _, id := range sv.order {
+		n := &sv.nodes[id]
 		for i := f.First(n.block); n.block != 0 && i != 0; i = f.Next(i) {
-			if fn.at = i; !f.Op(i).IsDebug() {
-				fn.surveyInst(n, i)
+			if sv.at = i; !f.Op(i).IsDebug() {
+				sv.surveyInst(n, i)
 			}
 		}
 	}
-	for _, id := range fn.order {
-		if n := &fn.nodes[id]; n.block != 0 && f.Op(f.First(n.block)) == ir.OpPhi {
-			fn.addCopies(n)
+	for _, id := range sv.order {
+		if n := &sv.nodes[id]; n.block != 0 && f.Op(f.First(n.block)) == ir.OpPhi {
+			sv.addCopies(n)
 		}
 	}
 	// What a load takes its address from depends on which offsets have registers anyway, so that comes last.
-	for _, use := range fn.addressUses {
-		base, _ := fn.baseOf(use.pointer, func(i ir.Inst) bool { return fn.values[i].escapes && f.BlockOf(i) != use.block })
+	for _, use := range sv.addressUses {
+		base, _ := sv.baseOf(use.pointer, func(i ir.Inst) bool { return sv.values[i].escapes && f.BlockOf(i) != use.block })
 		if i := base.Inst(); i != 0 && f.BlockOf(i) != use.block {
-			fn.values[i].escapes = true
+			sv.values[i].escapes = true
 		}
 	}
 }
 
-func (fn *function) surveyInst(n *node, i ir.Inst) {
-	f, v, info := fn.f, &fn.values[i], fn.f.Info(i)
+func (sv *surveyor) surveyInst(n *node, i ir.Inst) {
+	f, v, info := sv.f, &sv.values[i], sv.f.Info(i)
 	address := -1
 	switch info.Op {
 	case ir.OpPhi:
@@ -100,14 +118,14 @@ func (fn *function) surveyInst(n *node, i ir.Inst) {
 	case ir.OpStore:
 		v.class, address = classEffect, 1
 	case ir.OpGetElementPtr:
-		if fn.surveyOffset(i); v.isOffset {
+		if sv.surveyOffset(i); v.isOffset {
 			address = 0
 		}
 	case ir.OpCall, ir.OpInvoke:
-		if v.class = fn.classOfCall(i); v.class == classNothing {
+		if v.class = sv.classOfCall(i); v.class == classNothing {
 			return
 		} else if v.class == classTailCall {
-			fn.surveyTailCall(n)
+			n.exit, sv.hasTailCall = exitNone, true
 		}
 	case ir.OpCmpXchg, ir.OpAtomicRMW:
 		v.class = classEffect
@@ -119,29 +137,29 @@ func (fn *function) surveyInst(n *node, i ir.Inst) {
 		}
 	}
 	if info.Type == ir.I8 || info.Type == ir.I16 {
-		v.extension = fn.deriveExtension(i)
+		v.extension = sv.deriveExtension(i)
 	}
 	for k, operand := range f.Operands(i) {
 		if def := operand.Inst(); def != 0 {
-			fn.values[def].uses++
+			sv.values[def].uses++
 			if k == address {
-				fn.addressUses = append(fn.addressUses, addressUse{operand, n.block})
+				sv.addressUses = append(sv.addressUses, addressUse{operand, n.block})
 			} else if info.Op == ir.OpPhi || f.BlockOf(def) != n.block {
-				fn.values[def].escapes = true
+				sv.values[def].escapes = true
 			}
 		}
 	}
 }
 
 // surveyOffset classes a getelementptr.
-func (fn *function) surveyOffset(i ir.Inst) {
-	v, info, operands := &fn.values[i], fn.f.Info(i), fn.f.Operands(i)
+func (sv *surveyor) surveyOffset(i ir.Inst) {
+	v, info, operands := &sv.values[i], sv.f.Info(i), sv.f.Operands(i)
 	v.class = classPure
-	offset, isConstant := fn.layout.IndexOffset(info.Elem, operands[1:])
+	offset, isConstant := sv.layout.IndexOffset(info.Elem, operands[1:])
 	if !isConstant {
 		return
 	}
-	if base, before, ok := fn.fixed(operands[0]); ok {
+	if base, before, ok := sv.fixed(operands[0]); ok {
 		v.class, v.base, v.offset = classFixed, base, before+int32(offset)
 	} else if offset == 0 || offset > 0 && offset <= math.MaxInt32/longestChain && info.Flags&(ir.InBounds|ir.NUSW|ir.NUW) != 0 {
 		v.isOffset, v.offset = true, int32(offset)
@@ -149,11 +167,11 @@ func (fn *function) surveyOffset(i ir.Inst) {
 }
 
 // fixed reports whether a pointer is a constant distance from a constant or from a slot of the frame.
-func (fn *function) fixed(p ir.Value) (base ir.Value, offset int32, ok bool) {
+func (sv *surveyor) fixed(p ir.Value) (base ir.Value, offset int32, ok bool) {
 	if p.IsConst() {
 		return p, 0, true
 	}
-	v := &fn.values[p.Inst()]
+	v := &sv.values[p.Inst()]
 	if v.base == p {
 		return p, 0, true
 	}
@@ -164,40 +182,63 @@ func (fn *function) fixed(p ir.Value) (base ir.Value, offset int32, ok bool) {
 const longestChain = 8
 
 // baseOf follows offsets back from a pointer, until one has a register.
-func (fn *function) baseOf(p ir.Value, hasRegister func(ir.Inst) bool) (base ir.Value, offset int32) {
+func (sv *surveyor) baseOf(p ir.Value, hasRegister func(ir.Inst) bool) (base ir.Value, offset int32) {
 	for range longestChain {
 		i := p.Inst()
-		if !fn.values[i].isOffset || hasRegister(i) {
+		if !sv.values[i].isOffset || hasRegister(i) {
 			break
 		}
-		p, offset = fn.f.Operand(i, 0), offset+fn.values[i].offset
+		p, offset = sv.f.Operand(i, 0), offset+sv.values[i].offset
 	}
 	return p, offset
 }
 
 // addCopies puts a copy for each of a node's phis on each edge into it.
-func (fn *function) addCopies(n *node) {
-	for id := n.in; id != 0; id = fn.edges[id].nextIn {
-		if from := fn.edges[id].from; fn.nodes[from].block != 0 {
-			fn.edgeTo[from] = id
+func (sv *surveyor) addCopies(n *node) {
+	for id := n.in; id != 0; id = sv.edges[id].nextIn {
+		if from := sv.edges[id].from; sv.nodes[from].block != 0 {
+			sv.edgeTo[from] = id
 		}
 	}
-	for phi := range fn.f.Phis(n.block) {
-		t, r := fn.f.Info(phi).Type, fn.regOf(phi.Value())
-		for v, from := range fn.f.Incoming(phi) {
-			source := fn.nodeOf[from]
-			e := &fn.edges[fn.edgeTo[source]]
+	for phi := range sv.f.Phis(n.block) {
+		t, r := sv.f.Info(phi).Type, sv.regOf(phi.Value())
+		for v, from := range sv.f.Incoming(phi) {
+			source := sv.nodeOf[from]
+			e := &sv.edges[sv.edgeTo[source]]
 			// A phi's own value is copied like any other, since that is what keeps it live as far as the edge.
 			// An i1 must be 0 or 1 even when it is undefined. A block that has several edges here is named once for each.
-			if fn.values[phi].uses == 0 || source == 0 || e.from != source || fn.nodes[e.target].block != n.block ||
-				t != ir.I1 && fn.m.IsUndefined(v) || e.copies != 0 && fn.copies[e.copies].phi == r {
+			if sv.values[phi].uses == 0 || source == 0 || e.from != source || sv.nodes[e.target].block != n.block ||
+				t != ir.I1 && sv.m.IsUndefined(v) || e.copies != 0 && sv.copies[e.copies].phi == r {
 				continue
 			}
-			c := phiCopy{phi: r, value: v, next: e.copies, depth: fn.nodes[fn.nodes[source].loop].depth}
-			if _, _, c.isRecomputed = fn.fixed(v); !c.isRecomputed {
-				c.source = fn.regOf(v)
+			c := phiCopy{phi: r, value: v, next: e.copies, depth: sv.nodes[sv.nodes[source].loop].depth}
+			if _, _, c.isRecomputed = sv.fixed(v); !c.isRecomputed {
+				c.source = sv.regOf(v)
 			}
-			e.copies, fn.copies = int32(len(fn.copies)), append(fn.copies, c)
+			e.copies, sv.copies = int32(len(sv.copies)), append(sv.copies, c)
 		}
 	}
 }
+
+func (sv *surveyor) classOfCall(i ir.Inst) class {
+	switch id := sv.f.CalledIntrinsic(i); {
+	case id == ir.NotIntrinsic && sv.f.Op(i) == ir.OpCall && sv.isTailCall(i):
+		return classTailCall
+	case legalize.IsIgnored(id), id == ir.IntrPrefetch:
+		return classNothing
+	case id == ir.NotIntrinsic, sv.f.Info(i).Type == ir.Void,
+		id == ir.IntrStacksave, id == ir.IntrFrameaddress, id == ir.IntrWasmMemorySize, id == ir.IntrWasmMemoryGrow:
+		return classEffect
+	}
+	return classPure
+}
+
+func (sv *surveyor) regOf(v ir.Value) reg {
+	if v.Kind() == ir.ValueArg {
+		return reg(v.Index())
+	}
+	return sv.firstValue + reg(v.Index())
+}
+
+// variadicBuffer is the function's last parameter.
+func (sv *surveyor) variadicBuffer() reg { return sv.firstValue - 1 }

@@ -27,110 +27,71 @@ const (
 	argumentStride = 16
 )
 
-// isTailCall reports whether a call is made as a tail call.
-func (fn *function) isTailCall(i ir.Inst) bool {
-	f, info := fn.f, fn.f.Info(i)
-	if fn.m.ConstKind(f.Callee(i)) == ir.ConstAsm {
-		return false
-	}
-	if info.Flags&ir.MustTail != 0 {
-		return true
-	}
-	next := f.Next(i)
-	for f.Op(next).IsDebug() {
-		next = f.Next(next)
-	}
-	if info.Flags&ir.Tail == 0 || f.Op(next) != ir.OpRet || info.Type != f.ResultType() || isNarrow(info.Type) ||
-		info.Type != ir.Void && f.Operand(next, 0) != i.Value() {
-		return false
-	}
-	// A fastcc call is how one coroutine resumes another where musttail is not allowed. It is
-	// indirect, unless the optimiser has found which function of the type void (ptr) it calls.
-	params := fn.m.Params(info.Elem)
-	isLikeResume := f.CallConv == ir.CallFast && info.Elem == f.ValueType && info.Type == ir.Void && len(params) == 1 && params[0] == ir.Ptr
-	isNeeded := info.CallConv == ir.CallTail || info.CallConv == ir.CallSwiftTail || info.CallConv == ir.CallFast && (!f.Callee(i).IsConst() || isLikeResume)
-	if !isNeeded && !fn.features.Has(target.TailCall) {
-		return false
-	}
-	c := fn.callSiteOf(i)
-	for n := range c.args {
-		if _, _, ok := fn.byValue(i, n); ok {
-			return false
-		}
-	}
-	return !c.isVariadic && !c.isImpossible && c.result == info.Type
-}
-
-func (fn *function) surveyTailCall(n *node) {
-	if n.exit = exitNone; fn.isBounced == 0 && !fn.features.Has(target.TailCall) {
-		fn.isBounced = fn.newReg(wasmbin.I32)
-	}
-}
-
-func (fn *function) tailCall(i ir.Inst) {
-	c := fn.callSiteOf(i)
-	if c.isImpossible || c.Results != fn.signature.Results || c.isVariadic && len(c.args) > len(c.params) {
+func (cl *caller) tailCall(i ir.Inst) {
+	c := cl.callSiteOf(i)
+	if c.isImpossible || c.Results != cl.signature.Results || c.isVariadic && len(c.args) > len(c.params) {
 		refuse.Construct("a musttail call of a function of another type")
 	}
 	// A byval argument goes where the caller's own is, by way of the frame as they may overlap.
-	m := fn.prepareMemory(&c)
+	m := cl.prepareMemory(&c)
 	for n := range c.args {
-		if size, _, ok := fn.byValue(i, n); ok {
-			fn.barrier() // another argument may be loaded from there
-			fn.copyBytes(fn.placeAt(ir.Arg(n)), fn.placeInFrame(m.copies[n]), size)
+		if size, _, ok := cl.byValue(i, n); ok {
+			cl.barrier() // another argument may be loaded from there
+			cl.copyBytes(cl.placeAt(ir.Arg(n)), cl.placeInFrame(m.copies[n]), size)
 		}
 	}
 	pushParam := func(n int) {
 		if _, isCopied := m.copies[n]; isCopied {
-			fn.get(reg(n))
+			cl.get(reg(n))
 		} else if n == len(c.params) {
-			fn.get(fn.variadicBuffer())
+			cl.get(cl.variadicBuffer())
 		} else {
-			fn.pushArgument(&c, &m, n, c.params[n])
+			cl.pushArgument(&c, &m, n, c.params[n])
 		}
 	}
-	if fn.features.Has(target.TailCall) {
+	if cl.features.Has(target.TailCall) {
 		for k := range len(c.Params) {
 			pushParam(k)
 		}
 		if c.callee == nil {
-			fn.push(fn.f.Callee(i))
+			cl.push(cl.f.Callee(i))
 		}
-		fn.event(eventEpilogue, 0)
-		fn.callInstruction(&c, wasmbin.ReturnCall)
+		cl.event(eventEpilogue, 0)
+		cl.callInstruction(&c, wasmbin.ReturnCall)
 		return
 	}
-	arguments := fn.refer(extra{kind: extraArguments, signature: c.Signature})
+	arguments := cl.refer(extra{kind: extraArguments, signature: c.Signature})
 	for k := range len(c.Params) {
-		fn.i32(0)
+		cl.i32(0)
 		pushParam(k)
-		fn.access(storeOf(storageOf(c.Params[k])), naturalAlign, offset{int32(k * argumentStride), arguments})
+		cl.access(storeOf(storageOf(c.Params[k])), naturalAlign, offset{int32(k * argumentStride), arguments})
 	}
-	fn.setState(stateCallee, func() { fn.push(fn.f.Callee(i)) })
-	fn.setState(stateThunk, func() { fn.pushSlot(fn.refer(extra{kind: extraThunk, signature: c.Signature})) })
-	fn.event(eventEpilogue, 0)
-	fn.get(fn.isBounced)
-	if fn.ops(wasmbin.If, wasmbin.NoResult); c.Results != "" {
-		fn.constant(c.Results[0], 0)
+	cl.setState(stateCallee, func() { cl.push(cl.f.Callee(i)) })
+	cl.setState(stateThunk, func() { cl.pushSlot(cl.refer(extra{kind: extraThunk, signature: c.Signature})) })
+	cl.event(eventEpilogue, 0)
+	cl.get(cl.isBounced)
+	if cl.ops(wasmbin.If, wasmbin.NoResult); c.Results != "" {
+		cl.constant(c.Results[0], 0)
 	}
-	fn.ops(wasmbin.Return, wasmbin.End, wasmbin.Call)
-	fn.reloc(link.RelocFunction, fn.refer(extra{kind: extraTrampoline, signature: link.Signature{Results: c.Results}}), 0)
-	fn.op(wasmbin.Return)
+	cl.ops(wasmbin.Return, wasmbin.End, wasmbin.Call)
+	cl.reloc(link.RelocFunction, cl.refer(extra{kind: extraTrampoline, signature: link.Signature{Results: c.Results}}), 0)
+	cl.op(wasmbin.Return)
 }
 
-func (fn *function) setState(field int32, pushValue func()) {
-	fn.i32(0)
+func (cl *caller) setState(field int32, pushValue func()) {
+	cl.i32(0)
 	pushValue()
-	fn.access(storeOf(wordStorage), naturalAlign, offset{field, fn.refer(extra{kind: extraState})})
+	cl.access(storeOf(wordStorage), naturalAlign, offset{field, cl.refer(extra{kind: extraState})})
 }
 
-func (fn *function) enterFromTrampoline() {
-	fn.i32(0)
-	fn.access(loadOf(wordStorage, zeroExtended, false), naturalAlign, offset{stateCallee, fn.refer(extra{kind: extraState})})
-	fn.pushSlot(referenceTo(&fn.f.Global))
-	fn.op(wasmbin.I32Eq)
-	fn.set(fn.isBounced)
-	fn.setState(stateCallee, func() { fn.i32(0) })
+func (cl *caller) enterFromTrampoline() {
+	cl.isBounced = cl.newReg(wasmbin.I32)
+	cl.i32(0)
+	cl.access(loadOf(wordStorage, zeroExtended, false), naturalAlign, offset{stateCallee, cl.refer(extra{kind: extraState})})
+	cl.pushSlot(referenceTo(&cl.f.Global))
+	cl.op(wasmbin.I32Eq)
+	cl.set(cl.isBounced)
+	cl.setState(stateCallee, func() { cl.i32(0) })
 }
 
 // A helper is a function that is written by hand, with no control flow but its own and symbols for references.

@@ -7,7 +7,7 @@
 //  2. graph.go and loops.go order the blocks so that loops are contiguous, and make every loop reducible.
 //  3. survey.go counts uses, and turns phis into copies on edges.
 //  4. scopes.go plans the block, loop and if that each branch needs.
-//  5. stack.go writes each block's instructions as expression trees, with virtual registers.
+//  5. blocks.go writes the instructions that have effects, and stack.go their operands, as expression trees with virtual registers.
 //  6. locals.go joins phis with their inputs, and gives registers shared locals.
 //  7. encode.go puts the blocks, the scopes and the copies together.
 //
