@@ -210,7 +210,7 @@ func (st *operandStack) pushConstant(v ir.Value, offset int32) {
 		st.constant(typ, bits)
 	case typ == wasmbin.V128:
 		var content [16]byte
-		data.PutNumbers(st.m, content[:], v)
+		data.Put(st.m, content[:], v)
 		st.simd(v128Const)
 		st.ops(content[:]...)
 	default:

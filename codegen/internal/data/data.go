@@ -2,8 +2,6 @@
 package data
 
 import (
-	"encoding/binary"
-
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/fold"
@@ -19,60 +17,105 @@ type Reference struct {
 	Addend      int64
 }
 
-// PutNumbers is Put for a constant that has no address in it.
-func PutNumbers(m *ir.Module, dst []byte, v ir.Value) { Put(m, dst, 0, v, nil) }
+// Put writes a constant to memory that holds zeros, and returns the fields that it cannot fill in.
+func Put(m *ir.Module, dst []byte, v ir.Value) []Reference {
+	w := writer{m: m, layout: m.Layout(), dst: dst}
+	w.put(0, v)
+	return w.references
+}
 
-// Put writes a constant at an offset of memory that holds zeros, and appends the fields that it cannot fill in.
-func Put(m *ir.Module, dst []byte, offset uint64, v ir.Value, references []Reference) []Reference {
-	layout, t := m.Layout(), m.ConstType(v)
+type writer struct {
+	m          *ir.Module
+	layout     *ir.DataLayout
+	dst        []byte
+	references []Reference
+	// A table has thousands of structs of one type, so the offsets of each type's fields are kept.
+	offsets map[ir.Type][]uint64
+}
+
+func (w *writer) put(offset uint64, v ir.Value) {
+	m, t := w.m, w.m.ConstType(v)
 	switch m.ConstKind(v) {
 	case ir.ConstZero, ir.ConstUndef, ir.ConstPoison:
 	case ir.ConstBytes:
-		copy(dst[offset:], m.BytesValue(v))
+		copy(w.dst[offset:], m.BytesValue(v))
 	case ir.ConstInt:
-		if n, ok := m.UintValue(v); ok {
-			putWords(dst[offset:], m.Bits(t), 0, n)
+		if n, ok := m.IntValue(v); ok {
+			w.putWords(offset, m.Bits(t), uint64(n))
 		} else {
-			words := m.IntWords(v)
-			putWords(dst[offset:], m.Bits(t), uint64(int64(words[len(words)-1])>>63), words...)
+			w.putWords(offset, m.Bits(t), m.IntWords(v)...)
 		}
 	case ir.ConstFloat:
 		low, high := m.FloatBits(v)
-		putWords(dst[offset:], m.Bits(t), 0, low, high)
+		w.putWords(offset, m.Bits(t), low, high)
 	case ir.ConstAggregate, ir.ConstSplat:
-		members := m.ConstOperands(v)
-		if m.Kind(t) == ir.KindStruct {
-			for n, member := range members {
-				references = Put(m, dst, offset+layout.FieldOffset(t, n), member, references)
-			}
-			break
-		}
-		stride := layout.Size(m.Elem(t))
-		if bits := layout.BitSize(m.Elem(t)); m.Kind(t) == ir.KindVector && bits%8 != 0 {
-			return putFolded(m, dst, offset, v, fold.Reinterpret(m, v, m.IntType(int(layout.BitSize(t)))))
-		} else if m.Kind(t) == ir.KindVector {
-			stride = bits / 8
-		}
-		for n := range m.Len(t) {
-			references = Put(m, dst, offset+n*stride, members[min(n, uint64(len(members)-1))], references)
-		}
+		w.putMembers(offset, v, t)
 	default:
 		r, ok := linear(m, v)
-		if r.Offset, r.Bytes = offset, int(layout.StoreSize(t)); !ok || r.Plus == 0 && r.Minus != 0 {
-			return append(references, putFolded(m, dst, offset, v, foldDeeply(m, v))...)
-		} else if r.Plus != 0 {
-			return append(references, r)
+		switch r.Offset, r.Bytes = offset, int(w.layout.StoreSize(t)); {
+		case !ok || r.Plus == 0 && r.Minus != 0:
+			w.putFolded(offset, v, foldDeeply(m, v))
+		case r.Plus != 0:
+			w.references = append(w.references, r)
+		default:
+			w.putWords(offset, 8*r.Bytes, uint64(r.Addend))
 		}
-		putWords(dst[offset:], 8*r.Bytes, 0, uint64(r.Addend))
 	}
-	return references
 }
 
-func putFolded(m *ir.Module, dst []byte, offset uint64, original, folded ir.Value) []Reference {
-	if folded == 0 || folded == original {
-		refuse.Construct("the constant %s, which no relocation can express", text.NewPrinter(m).Value(nil, original))
+func (w *writer) putMembers(offset uint64, v ir.Value, t ir.Type) {
+	m, members := w.m, w.m.ConstOperands(v)
+	if m.Kind(t) == ir.KindStruct {
+		for n, field := range w.fieldOffsets(t) {
+			w.put(offset+field, members[n])
+		}
+		return
 	}
-	return Put(m, dst, offset, folded, nil)
+	stride := w.layout.Size(m.Elem(t))
+	if m.Kind(t) == ir.KindVector {
+		bits := w.layout.BitSize(m.Elem(t))
+		if stride = bits / 8; bits%8 != 0 {
+			w.putFolded(offset, v, fold.Reinterpret(m, v, m.IntType(int(w.layout.BitSize(t)))))
+			return
+		}
+	}
+	for n := range m.Len(t) {
+		w.put(offset+n*stride, members[min(n, uint64(len(members)-1))])
+	}
+}
+
+func (w *writer) fieldOffsets(t ir.Type) []uint64 {
+	offsets, ok := w.offsets[t]
+	if !ok {
+		offsets = make([]uint64, len(w.m.Fields(t)))
+		for n := range offsets {
+			offsets[n] = w.layout.FieldOffset(t, n)
+		}
+		if w.offsets == nil {
+			w.offsets = map[ir.Type][]uint64{}
+		}
+		w.offsets[t] = offsets
+	}
+	return offsets
+}
+
+func (w *writer) putFolded(offset uint64, original, folded ir.Value) {
+	if folded == 0 || folded == original {
+		refuse.Construct("the constant %s, which no relocation can express", text.NewPrinter(w.m).Value(nil, original))
+	}
+	w.put(offset, folded)
+}
+
+// putWords writes the low bits of a number, which is sign-extended past its last word.
+func (w *writer) putWords(offset uint64, bits int, words ...uint64) {
+	dst, word := w.dst[offset:][:(bits+7)/8], int64(0)
+	for n := range dst {
+		if n%8 == 0 && n/8 < len(words) {
+			word = int64(words[n/8])
+		}
+		dst[n], word = byte(word), word>>8
+	}
+	dst[len(dst)-1] &= 0xff >> (-bits & 7)
 }
 
 // foldDeeply returns the number that an expression stands for, or 0.
@@ -91,21 +134,6 @@ func foldDeeply(m *ir.Module, v ir.Value) ir.Value {
 		return folded
 	}
 	return 0
-}
-
-// putWords writes the low bits of a number, whose words past the last are fill.
-func putWords(dst []byte, bits int, fill uint64, words ...uint64) {
-	dst = dst[:(bits+7)/8]
-	for n := 0; 8*n < len(dst); n++ {
-		var word [8]byte
-		if binary.LittleEndian.PutUint64(word[:], fill); n < len(words) {
-			binary.LittleEndian.PutUint64(word[:], words[n])
-		}
-		copy(dst[8*n:], word[:])
-	}
-	if bits%8 != 0 {
-		dst[len(dst)-1] &= 1<<(bits%8) - 1
-	}
 }
 
 // linear takes apart a constant that adds and subtracts addresses, and perhaps truncates the result.

@@ -62,5 +62,5 @@ func Content(m *ir.Module, g *ir.Global, budget *Budget) ([]byte, []Reference) {
 		refuse.Construct("a module with more than %d bytes of initialised variables", MaxContent)
 	}
 	content := make([]byte, size)
-	return content, Put(m, content, 0, g.Init, nil)
+	return content, Put(m, content, g.Init)
 }

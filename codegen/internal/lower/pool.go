@@ -33,7 +33,7 @@ func (c *Context) Bytes(bytes [16]byte, size uint8) asm.Label {
 
 // BytesOf returns the bytes of a constant that belongs in a vector register, and how many there are.
 func (c *Context) BytesOf(v ir.Value) (bytes [16]byte, size uint8) {
-	data.PutNumbers(c.M, bytes[:], v)
+	data.Put(c.M, bytes[:], v)
 	return bytes, uint8(c.Size(c.M.ConstType(v)))
 }
 

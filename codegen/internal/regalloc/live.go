@@ -29,6 +29,8 @@ type liveness struct {
 	first    []int32 // for each block, the first of its segments
 	current  []int32 // for each block, its newest segment
 	work     []int32
+	// The reachable predecessors of block n are preds[predsFrom[n]:predsFrom[n+1]].
+	preds, predsFrom []int32
 	// unbounded lists the values that were given up on. They count as live everywhere, and have no home.
 	unbounded []schedule.ID
 }
@@ -44,6 +46,7 @@ func (l *liveness) compute(p *schedule.Plan) {
 	if len(p.Blocks) == 1 {
 		return
 	}
+	l.findPredecessors(p)
 	const allowance = 8 // for each use, however little is left of the budget
 	budget := workPerFunction + workPerPosition*len(p.Insts)
 	for id := range p.Values {
@@ -65,13 +68,10 @@ func (l *liveness) compute(p *schedule.Plan) {
 			}
 		}
 		for len(l.work) > 0 && budget >= 0 {
-			preds := p.CFG.Preds(p.Blocks[grow.Pop(&l.work)].IR)
+			block := grow.Pop(&l.work)
+			preds := l.preds[l.predsFrom[block]:l.predsFrom[block+1]]
 			budget -= len(preds)
-			for _, pred := range preds {
-				b := p.Index[pred]
-				if b == 0 && !p.CFG.Reachable(pred) {
-					continue
-				}
+			for _, b := range preds {
 				s := l.segmentAt(schedule.ID(id), b, start)
 				if s.out = true; !s.in && b != v.Block {
 					s.in, l.work = true, append(l.work, b)
@@ -90,11 +90,26 @@ func (l *liveness) compute(p *schedule.Plan) {
 	}
 }
 
+func (l *liveness) findPredecessors(p *schedule.Plan) {
+	l.preds, l.predsFrom = l.preds[:0], append(l.predsFrom[:0], 0)
+	for n := range p.Blocks {
+		for _, pred := range p.CFG.Preds(p.Blocks[n].IR) {
+			if p.CFG.Reachable(pred) {
+				l.preds = append(l.preds, p.Index[pred])
+			}
+		}
+		l.predsFrom = append(l.predsFrom, int32(len(l.preds)))
+	}
+}
+
 // segmentAt returns the segment in a block of the value whose segments begin at start, and adds it if need be.
 func (l *liveness) segmentAt(id schedule.ID, block, start int32) *segment {
 	if l.current[block] < start {
 		l.current[block] = int32(len(l.segments))
-		l.segments = append(grow.Room(l.segments, 1), segment{value: id, block: block, reg: None})
+		// A literal would be built on the stack byte by byte and then copied, which stalls the processor.
+		l.segments = append(grow.Room(l.segments, 1), segment{})
+		s := &l.segments[len(l.segments)-1]
+		s.value, s.block, s.reg = id, block, None
 	}
 	return &l.segments[l.current[block]]
 }
