@@ -13,7 +13,6 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
-	"github.com/tenon/tenon/internal/heap"
 	"github.com/tenon/tenon/internal/wasmbin"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/native/driver"
@@ -176,14 +175,7 @@ func (b *buildFlags) executable(in *invocation, sources []buildInput) (_ []byte,
 	if b.request.Inputs, err = b.nativeInputs(in, sources); err != nil {
 		return nil, err
 	}
-	size := 0
-	for _, input := range b.request.Inputs {
-		size += len(input.Data)
-	}
-	// A short link would not repay it, and many list a few megabytes of libgcc.a that they hardly use.
-	if size > 4<<20 {
-		heap.PrepareLink(size)
-	}
-	b.request.Files = new(process.Files)
+	prepareHeapToLink(b.request.Inputs...)
+	b.request.Files = new(systemFiles)
 	return tenon.LinkExecutable(b.request)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/diag"
-	"github.com/tenon/tenon/internal/heap"
 )
 
 var linkCommand = &command{
@@ -56,16 +55,14 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 		case *output == *mapPath, request.Relocations && (*output == "-" || *mapPath == "-"):
 			return usageError("the program, the map and the JSON each need a destination of their own")
 		}
-		size := 0
 		for _, path := range paths {
 			name, data, err := in.readInput(path)
 			if err != nil {
 				return err
 			}
 			request.Inputs = append(request.Inputs, tenon.LinkInput{Name: name, Data: data})
-			size += len(data)
 		}
-		heap.PrepareLink(size)
+		prepareHeapToLink(request.Inputs...)
 		request.Map = *mapPath != "" || request.Relocations
 		result, err := tenon.Link(request)
 		if err != nil {

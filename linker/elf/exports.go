@@ -3,6 +3,7 @@ package elf
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon/tenon/internal/par"
 	"github.com/tenon/tenon/linker/graph"
@@ -22,10 +23,17 @@ func (o *Objects) Exports(libraries []*Shared, all bool) []*graph.Symbol {
 		// A library is searched from whichever side has fewer symbols.
 		named := make([][]*graph.Symbol, len(libraries))
 		jobs := 1
-		if len(offered) > 4096 {
+		if len(offered) > 1024 {
 			jobs = 0
 		}
-		par.For(jobs, len(libraries), func(_, i int) { named[i] = o.namedBy(libraries[i], offered) })
+		hashes := sync.OnceValue(func() []uint32 {
+			hashes := make([]uint32, len(offered))
+			for i, s := range offered {
+				hashes[i] = gnuHashOf(s.Name)
+			}
+			return hashes
+		})
+		par.For(jobs, len(libraries), func(_, i int) { named[i] = o.namedBy(libraries[i], offered, hashes) })
 		wanted := map[*graph.Symbol]bool{}
 		for _, s := range slices.Concat(named...) {
 			wanted[s] = true
@@ -35,7 +43,7 @@ func (o *Objects) Exports(libraries []*Shared, all bool) []*graph.Symbol {
 	return slices.DeleteFunc(offered, func(s *graph.Symbol) bool { return strings.Contains(s.Name, "@") })
 }
 
-func (o *Objects) namedBy(library *Shared, offered []*graph.Symbol) (named []*graph.Symbol) {
+func (o *Objects) namedBy(library *Shared, offered []*graph.Symbol, hashes func() []uint32) (named []*graph.Symbol) {
 	add := func(name string) {
 		if s := o.Global(name); s != nil {
 			named = append(named, s)
@@ -50,9 +58,9 @@ func (o *Objects) namedBy(library *Shared, offered []*graph.Symbol) (named []*gr
 	for name := range library.References {
 		add(name)
 	}
-	for _, s := range offered {
-		if _, ok := library.Find(s.Name); ok {
-			named = append(named, s)
+	for i, hash := range hashes() {
+		if _, ok := library.find(offered[i].Name, "", hash); ok {
+			named = append(named, offered[i])
 		}
 	}
 	return named

@@ -197,14 +197,18 @@ func (d *Dynamic) copyVariables(g *graph.Graph) error {
 			copies[address] = section.AddZeros(s.Size, 1<<bits.TrailingZeros64(address|4096))
 			d.relocations = append(d.relocations, dynamicRelocation{kind: g.Arch.Dynamic.Copy, block: copies[address], symbol: s})
 		}
-		if len(copies) > 0 {
-			d.moveAliases(library, copies, byName, exported())
+		if len(copies) == 0 {
+			continue
+		}
+		if err := d.moveAliases(library, copies, byName, exported()); err != nil {
+			return fmt.Errorf("%s: %w", library.Input.Name, err)
 		}
 	}
 	return nil
 }
 
-func (d *Dynamic) moveAliases(library *Shared, copies map[uint64]*graph.Block, imported map[[2]string]*dynamicSymbol, exported map[string]bool) {
+func (d *Dynamic) moveAliases(library *Shared, copies map[uint64]*graph.Block, imported map[[2]string]*dynamicSymbol, exported map[string]bool) error {
+	room := maxOverlap * int64(len(library.file.symbolNames)) // each name is written out
 	least, greatest := slices.Min(slices.Collect(maps.Keys(copies))), slices.Max(slices.Collect(maps.Keys(copies)))
 	for i := 1; i < library.file.symbolCount; i++ {
 		entry := library.file.symbol(i)
@@ -217,6 +221,9 @@ func (d *Dynamic) moveAliases(library *Shared, copies map[uint64]*graph.Block, i
 			if !ok || !isDefault || exported[from.Name] {
 				continue
 			}
+			if room -= int64(len(from.Name)); room < 0 {
+				return errNamesOverlap
+			}
 			s = &dynamicSymbol{Symbol: &graph.Symbol{Name: from.Name}, from: from}
 			d.imports = append(d.imports, s)
 		}
@@ -224,6 +231,7 @@ func (d *Dynamic) moveAliases(library *Shared, copies map[uint64]*graph.Block, i
 		s.MoveTo(b.At(0))
 		s.fixed, s.Size, b.Size = true, entry.size, max(b.Size, min(entry.size, graph.MaxSize))
 	}
+	return nil
 }
 
 // relocateSlots has the loader fill the GOT slots of imports, and the slots of indirect functions.

@@ -1,10 +1,10 @@
 package elf
 
 import (
-	"container/heap"
 	"fmt"
 	"strings"
 
+	"github.com/tenon/tenon/internal/grow"
 	"github.com/tenon/tenon/linker/graph"
 	"github.com/tenon/tenon/linker/internal/ar"
 	"github.com/tenon/tenon/linker/internal/names"
@@ -28,21 +28,38 @@ type wantedMembers []wantedMember
 
 type wantedMember struct{ sweep, offset, need int }
 
-func (w wantedMembers) Len() int      { return len(w) }
-func (w wantedMembers) Swap(i, j int) { w[i], w[j] = w[j], w[i] }
-func (w *wantedMembers) Push(x any)   { *w = append(*w, x.(wantedMember)) }
-
-func (w wantedMembers) Less(i, j int) bool {
-	a, b := &w[i], &w[j]
+func (a wantedMember) before(b wantedMember) bool {
 	if a.sweep != b.sweep {
 		return a.sweep < b.sweep
 	}
 	return a.offset < b.offset || a.offset == b.offset && a.need < b.need
 }
 
-func (w *wantedMembers) Pop() any {
-	*w = (*w)[:len(*w)-1]
-	return nil // the caller has read the least already, and boxing it would allocate
+func (w *wantedMembers) push(m wantedMember) {
+	heap, i := append(*w, m), len(*w)
+	for ; i > 0 && m.before(heap[(i-1)/2]); i = (i - 1) / 2 {
+		heap[i] = heap[(i-1)/2]
+	}
+	heap[i], *w = m, heap
+}
+
+func (w *wantedMembers) pop() wantedMember {
+	first := (*w)[0]
+	last := grow.Pop((*[]wantedMember)(w))
+	heap, i := *w, 0
+	for child := 1; child < len(heap); i, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1].before(heap[child]) {
+			child++
+		}
+		if !heap[child].before(last) {
+			break
+		}
+		heap[i] = heap[child]
+	}
+	if len(heap) > 0 {
+		heap[i] = last
+	}
+	return first
 }
 
 // search loads the members that meet the needs so far, and those that arise from them.
@@ -53,8 +70,7 @@ func (l *loader) search(s *search) error {
 		if len(s.wanted) == 0 {
 			return nil
 		}
-		at = s.wanted[0]
-		heap.Pop(&s.wanted)
+		at = s.wanted.pop()
 		if need := l.table.Needs[at.need]; need.Unmet() && !s.taken.Has(at.offset) {
 			if err := l.addMember(s, at.offset, need); err != nil {
 				return err
@@ -94,8 +110,7 @@ func (l *loader) findWanted(s *search, at wantedMember) {
 			if offset < at.offset {
 				w.sweep++
 			}
-			s.wanted = append(s.wanted, w)
-			heap.Fix(&s.wanted, len(s.wanted)-1)
+			s.wanted.push(w)
 		}
 	}
 }

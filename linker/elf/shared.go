@@ -50,6 +50,8 @@ const (
 	maxOverlap = 64
 )
 
+var errNamesOverlap = errors.New("its symbols' names are together more than 64 times as long as their table")
+
 // IsShared reports whether the input is a shared library.
 func (in *Input) IsShared() bool {
 	return len(in.Data) >= 64 && bytes.HasPrefix(in.Data, []byte(abi.ELFMAG)) && abi.Type(le.Uint16(in.Data[16:])) == abi.ET_DYN
@@ -213,12 +215,12 @@ func (s *Shared) checkCost() error {
 	if count > maxChain && s.hash.longestChain() > maxChain {
 		return fmt.Errorf("a bucket of its hash table has more than the limit of %d symbols", maxChain)
 	}
-	if uint64(count)*uint64(len(names)) < 1<<28 {
+	if uint64(count)*uint64(len(names)) < 1<<31 {
 		return nil
 	}
 	for i, left := 1, maxOverlap*int64(len(names)); i < count; i++ {
 		if left -= int64(len(stringAt(names, s.file.symbol(i).name))); left < 0 {
-			return fmt.Errorf("its symbols' names are together more than %d times as long as their table", maxOverlap)
+			return errNamesOverlap
 		}
 	}
 	return nil
@@ -263,12 +265,7 @@ func (s *Shared) definition(i int) (d SharedSymbol, isDefault, ok bool) {
 	return d, version&hiddenVersion == 0, true
 }
 
-// Find returns the default version of a symbol, or for "name@VERSION" that version.
-func (s *Shared) Find(name string) (SharedSymbol, bool) {
-	name, version, _ := strings.Cut(name, "@")
-	return s.find(name, version, gnuHashOf(name))
-}
-
+// find returns a version of a symbol, or for "" the default one.
 func (s *Shared) find(name, version string, hash uint32) (found SharedSymbol, ok bool) {
 	try := func(i int) bool {
 		d, isDefault, offered := s.definition(i)
@@ -285,7 +282,7 @@ func (s *Shared) find(name, version string, hash uint32) (found SharedSymbol, ok
 	return found, ok
 }
 
-// FindShared returns the first definition of a symbol in some libraries.
+// FindShared returns the first definition in some libraries of a symbol's default version, or for "name@VERSION" of that version.
 func FindShared(libraries []*Shared, name string) (SharedSymbol, bool) {
 	if len(libraries) > 0 {
 		name, version, _ := strings.Cut(name, "@")

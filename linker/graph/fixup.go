@@ -30,26 +30,24 @@ func (l *link) fixUp() error {
 }
 
 // bytesPerTask is enough work to be worth handing to another core.
-const bytesPerTask = 512 << 10
+const bytesPerTask = 256 << 10
+
+// effort returns the cost of writing a block, in bytes that could be copied in the same time.
+func (b *Block) effort() int { return len(b.Content) + 64*len(b.Edges) }
 
 // fixSections copies blocks to their memory and fixes them up, in one sweep.
 func (l *link) fixSections(threadLocal bool) error {
 	var tasks [][]*Block
+	jobs := 1
 	for _, s := range l.Sections {
 		if (s.Use == ThreadLocal) != threadLocal || s.ZeroFilled() {
 			continue
 		}
-		start := 0
-		for i, b := range s.Blocks {
-			if i == len(s.Blocks)-1 || b.Address+b.Size-s.Blocks[start].Address >= bytesPerTask {
-				tasks = append(tasks, s.Blocks[start:i+1])
-				start = i + 1
+		for start, end := range par.Runs(s.Blocks, (*Block).effort, bytesPerTask) {
+			if tasks = append(tasks, s.Blocks[start:end]); start > 0 && l.Trace == nil {
+				jobs = 0
 			}
 		}
-	}
-	jobs := 0
-	if l.Trace != nil || l.Layout.Filled < 4*bytesPerTask {
-		jobs = 1
 	}
 	memory := l.allocation.Bytes()
 	found := make([]problems, len(tasks))

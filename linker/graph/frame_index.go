@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -48,16 +47,17 @@ func (l *link) fillFrameIndex() {
 	const version, fromHere, unsigned, fromIndex = 1, 0x1b, 0x03, 0x3b // the last three are encodings of 32 bits
 	const functionOffset = 8
 	base := l.frameIndex.Address
-	var entries [][2]int32
+	// An entry is the two distances from the index, as one number that sorts by the function's.
+	entries := make([]int64, 0, l.frameIndex.Size/frameIndexEntry)
 	for b, e := range l.describedFunctions {
 		function, record := e.Target.Address()+uint64(e.Addend), b.Address+uint64(e.Offset)-functionOffset
-		entries = append(entries, [2]int32{int32(function - base), int32(record - base)})
+		entries = append(entries, int64(function-base)<<32|int64(uint32(record-base)))
 	}
-	slices.SortStableFunc(entries, func(a, b [2]int32) int { return cmp.Compare(a[0], b[0]) })
+	slices.Sort(entries)
 	le := binary.LittleEndian
 	out := append(l.frameIndex.Content[:0], version, fromHere, unsigned, fromIndex)
 	out = le.AppendUint32(le.AppendUint32(out, uint32(l.Section(EHFrame).Address-base-4)), uint32(len(entries)))
 	for _, entry := range entries {
-		out = le.AppendUint32(le.AppendUint32(out, uint32(entry[0])), uint32(entry[1]))
+		out = le.AppendUint32(le.AppendUint32(out, uint32(entry>>32)), uint32(entry))
 	}
 }

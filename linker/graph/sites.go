@@ -23,10 +23,10 @@ type siteSearch struct {
 }
 
 // edgesPerTask is enough work to be worth handing to another core.
-const edgesPerTask = 32 << 10
+const edgesPerTask = 4 << 10
 
-// EdgesTo returns, in order, the edges of loaded blocks whose target is wanted. wanted may be called from several goroutines.
-func (g *Graph) EdgesTo(wanted func(*Symbol) bool) []Site {
+// gather returns, in order, what visit appends for each loaded block. It may call visit from several goroutines.
+func gather[T any](g *Graph, visit func(found []T, b *Block) []T) []T {
 	var tasks [][]*Block
 	jobs := 1
 	for _, s := range g.Sections {
@@ -39,17 +39,28 @@ func (g *Graph) EdgesTo(wanted func(*Symbol) bool) []Site {
 			}
 		}
 	}
-	found, search := make([][]Site, len(tasks)), &siteSearch{g.Arch, map[*Block]bool{}}
+	found := make([][]T, len(tasks))
 	par.For(jobs, len(tasks), func(_, task int) {
+		var own []T
 		for _, b := range tasks[task] {
-			for i := range b.Edges {
-				if wanted(b.Edges[i].Target) {
-					found[task] = append(grow.Room(found[task], 1), Site{b, &b.Edges[i], i, search})
-				}
-			}
+			own = visit(own, b)
 		}
+		found[task] = own
 	})
 	return slices.Concat(found...)
+}
+
+// EdgesTo returns, in order, the edges of loaded blocks whose target is wanted. wanted may be called from several goroutines.
+func (g *Graph) EdgesTo(wanted func(*Symbol) bool) []Site {
+	search := &siteSearch{g.Arch, map[*Block]bool{}}
+	return gather(g, func(found []Site, b *Block) []Site {
+		for i := range b.Edges {
+			if wanted(b.Edges[i].Target) {
+				found = append(grow.Room(found, 1), Site{b, &b.Edges[i], i, search})
+			}
+		}
+		return found
+	})
 }
 
 // Value returns what the edge takes from its target.

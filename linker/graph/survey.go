@@ -22,6 +22,35 @@ func (g *Graph) extent() (size, edges uint64) {
 	return size, edges
 }
 
+// A demand is what an edge asks of the linker, besides being fixed up. Most ask nothing.
+type demand uint8
+
+const (
+	nothing    demand = iota
+	aSlot             // the GOT, a slot in it, or a thread-local variable
+	aHelper           // code that it calls in place of its target
+	maybeAStub        // it is a branch that leaves the graph, changes state, or cannot span the graph
+	lowMemory         // it names an address of the graph in 32 bits
+	nearTarget        // it is too narrow to reach every outside symbol
+
+	// These say why it cannot be fixed up.
+	unknownType
+	outsideBlock
+	threadLocalMismatch
+)
+
+// A demandSite is an edge that has a demand.
+type demandSite struct {
+	site
+	demand demand
+}
+
+// bounds is what is known of a graph's size before it has stubs and tables.
+type bounds struct {
+	compact  bool   // every address is within 32 bits of every other
+	farthest uint64 // no distance is larger
+}
+
 // survey is the one sweep over the edges between pruning and fix-up. It checks each, gives a slot to
 // each symbol that needs one, and lists the few edges that bear on stubs or on the graph's address.
 func (l *link) survey() error {
@@ -31,31 +60,36 @@ func (l *link) survey() error {
 		}
 	}
 	size, edges := l.extent()
-	compact, farthest := size < 1<<30, size+edges*stubRoom+uint64(len(l.Sections))*l.Memory.PageSize()
-	var problems problems
-	for b := range l.Blocks() {
+	known := bounds{size < 1<<30, size + edges*stubRoom + uint64(len(l.Sections))*l.Memory.PageSize()}
+	demands := gather(l.Graph, func(found []demandSite, b *Block) []demandSite {
 		for i := range b.Edges {
-			e := &b.Edges[i]
-			r := l.Arch.Relocation(e.Kind)
-			switch {
-			case r == nil:
-				problems.add(b, e, fmt.Sprintf("unknown relocation type %d for %s", e.Kind, l.Arch.Name))
-			case r.Field == nil:
-			case uint64(e.Offset)+uint64(r.Field.Size) > b.Size:
-				problems.add(b, e, r.Name+" lies outside its section")
-			case r.Branch != nil && r.Branch.Helper != nil:
-				e.Target, e.Addend = l.helper(r.Branch.Helper), r.Branch.Bias
-				l.noteBranch(site{b, e}, r, farthest)
-			case r.Value.threadLocal() != e.Target.ThreadLocal && r.Value != SizeOf:
-				problems.add(b, e, mixedThreadLocal(r.Name, e.Target))
-			case r.Branch != nil:
-				l.noteBranch(site{b, e}, r, farthest)
-			case r.Value == Address && r.Base < Table:
-				l.noteAddress(site{b, e}, r)
-			case compact && r.Relaxable != nil && e.Target.Kind == Defined && b.Content != nil && r.Relaxable(b.Content, e.Offset, e.Addend):
-			default:
-				l.reserveSlot(e, r)
+			if d := known.demandOf(b, &b.Edges[i], l.Arch.Relocation(b.Edges[i].Kind)); d != nothing {
+				found = append(grow.Room(found, 1), demandSite{site{b, &b.Edges[i]}, d})
 			}
+		}
+		return found
+	})
+	var problems problems
+	for _, at := range demands {
+		switch r := l.Arch.Relocation(at.Kind); at.demand {
+		case aSlot:
+			l.reserveSlot(at.Edge, r)
+		case aHelper:
+			at.Target, at.Addend = l.helper(r.Branch.Helper), r.Branch.Bias
+			fallthrough
+		case maybeAStub:
+			l.branches = append(grow.Room(l.branches, 1), at.site)
+		case lowMemory:
+			l.needsLow = true
+		case nearTarget:
+			l.narrow = append(l.narrow, at.site)
+		case unknownType:
+			problems.add(at.block, at.Edge, fmt.Sprintf("unknown relocation type %d for %s", at.Kind, l.Arch.Name))
+		case outsideBlock:
+			problems.add(at.block, at.Edge, r.Name+" lies outside its section")
+		case threadLocalMismatch:
+			problems.add(at.block, at.Edge, mixedThreadLocal(r.Name, at.Target))
+		case nothing:
 		}
 	}
 	if l.table != nil {
@@ -64,21 +98,33 @@ func (l *link) survey() error {
 	return problems.err(l.Graph)
 }
 
-// noteBranch lists a branch, unless it stays in the graph and in its state, and can span the whole graph.
-func (l *link) noteBranch(at site, r *Relocation, farthest uint64) {
-	if at.Target.Kind != Defined || r.Branch.State != OnlyState || farthest>>(r.Field.Bits-2) != 0 {
-		l.branches = append(grow.Room(l.branches, 1), at)
-	}
-}
-
-func (l *link) noteAddress(at site, r *Relocation) {
+func (known bounds) demandOf(b *Block, e *Edge, r *Relocation) demand {
+	defined := e.Target.Kind == Defined
 	switch {
+	case r == nil:
+		return unknownType
+	case r.Field == nil:
+	case uint64(e.Offset)+uint64(r.Field.Size) > b.Size:
+		return outsideBlock
+	case r.Branch != nil && r.Branch.Helper != nil:
+		return aHelper
+	case r.Value.threadLocal() != e.Target.ThreadLocal && r.Value != SizeOf:
+		return threadLocalMismatch
+	case r.Branch != nil:
+		if !defined || r.Branch.State != OnlyState || known.farthest>>(r.Field.Bits-2) != 0 {
+			return maybeAStub
+		}
+	case r.Value != Address || r.Base >= Table:
+		if !known.compact || r.Relaxable == nil || !defined || b.Content == nil || !r.Relaxable(b.Content, e.Offset, e.Addend) {
+			return aSlot
+		}
 	case r.Field.Check == Truncate || r.Field.Bits > 33:
-	case at.Target.Kind == Defined:
-		l.needsLow = l.needsLow || r.Base == Zero
-	default:
-		l.narrow = append(l.narrow, at)
+	case !defined:
+		return nearTarget
+	case r.Base == Zero:
+		return lowMemory
 	}
+	return nothing
 }
 
 func mixedThreadLocal(relocation string, target *Symbol) string {

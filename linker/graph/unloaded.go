@@ -51,7 +51,7 @@ func (g *Graph) FillUnloaded(out func(*Section) []byte) error {
 	var tasks []task
 	jobs, total := 1, uint64(0)
 	for _, s := range g.Unloaded {
-		for start, end := range par.Runs(s.Blocks, func(b *Block) int { return int(b.Size) }, bytesPerTask) {
+		for start, end := range par.Runs(s.Blocks, (*Block).effort, bytesPerTask) {
 			tasks = append(tasks, task{blocks: s.Blocks[start:end], out: out(s)})
 		}
 		if total += s.Size; total >= 2*bytesPerTask {
