@@ -62,19 +62,27 @@ var runSuite = suite{"run", "link and run, whole process, against llvm-jitlink-2
 	return rows, err
 }}
 
-// executableSuite times writing each x86-64 program of the corpus. The peer gets the arguments that gcc would give it.
-func executableSuite(name string, peer ...string) suite {
+// operandsOf returns a case's files and libraries as a compiler takes them.
+func operandsOf(c linkcorpus.Case) []string {
+	operands := slices.Clone(c.Inputs)
+	for _, library := range c.Libraries {
+		operands = append(operands, "-l:"+library)
+	}
+	return operands
+}
+
+func corpusCases(*bench) ([]linkcorpus.Case, error) { return linkcorpus.Build() }
+
+// executableSuite times writing each x86-64 program of a set. The peer gets the arguments that gcc would give it.
+func executableSuite(name string, programs func(*bench) ([]linkcorpus.Case, error), peer ...string) suite {
 	return suite{name, "write a dynamic executable, against " + strings.Join(peer, " "), func(b *bench) (rows []row, err error) {
-		cases, err := linkcorpus.Build()
+		cases, err := programs(b)
 		for _, c := range cases {
 			if c.Arch != "x86_64" {
 				continue
 			}
 			r := row{name: strings.Replace(c.Name, ".x86_64", "", 1), tenon: []string{b.tenon, "compile", "-o", b.output("tenon-program")}}
-			operands := slices.Clone(c.Inputs)
-			for _, library := range c.Libraries {
-				operands = append(operands, "-l:"+library)
-			}
+			operands := operandsOf(c)
 			arguments, err := linkerArguments(append([]string{"-no-pie", "-Wl,--gc-sections,-z,nostart-stop-gc", "-o", b.output("peer-program")}, operands...))
 			if err != nil {
 				return nil, err

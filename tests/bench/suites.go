@@ -41,8 +41,11 @@ var suites = []suite{
 	allocSuite,
 	linkSuite,
 	runSuite,
-	executableSuite("link-lld", "ld.lld-22"),
-	executableSuite("link-mold", "mold"),
+	executableSuite("link-lld", corpusCases, "ld.lld-22"),
+	executableSuite("link-mold", corpusCases, "mold"),
+	archivesRunSuite,
+	executableSuite("archives-lld", (*bench).archiveCases, "ld.lld-22"),
+	executableSuite("archives-mold", (*bench).archiveCases, "mold"),
 	loopSuite,
 	coldSuite,
 }
