@@ -10,7 +10,11 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/internal/par"
 )
+
+// bytesPerJob is the least input that is worth another core.
+const bytesPerJob = 4 << 10
 
 // Options adjust reading and writing. The result does not depend on them.
 type Options struct {
@@ -27,7 +31,12 @@ func Is(data []byte) bool {
 // The module's names point into data, which must not change afterwards. name is for messages,
 // and any error is a *diag.Diagnostic.
 func Parse(name string, data []byte, options Options) (*ir.Module, error) {
-	return read(name, data, options.Jobs)
+	jobs := par.Workers(options.Jobs, len(data)/bytesPerJob)
+	m, err := read(name, data, jobs)
+	if err != nil && jobs > 1 {
+		return read(name, data, 1)
+	}
+	return m, err
 }
 
 // Write writes a valid module. Types and metadata that nothing refers to are left out.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/tenon/tenon/core/diag"
@@ -21,6 +22,7 @@ const oldestProducer = 7
 // A file holds what the module block says for all functions. Reading their bodies changes only what lock guards.
 type file struct {
 	m        *ir.Module
+	jobs     int
 	producer string
 	release  int // of the LLVM that wrote the file, or 0
 	skipped  int // bytes of the wrapper
@@ -41,6 +43,7 @@ type file struct {
 	links         []link
 	defined       []*ir.Function
 	bodies        []span
+	nodeRuns      []nodeRun
 	// debugOpcodes gives, by value number, the debug record that a call of a global stands for.
 	debugOpcodes []ir.Opcode
 
@@ -74,16 +77,17 @@ type decoder struct {
 	charsBlock    int
 }
 
+// read gives the first error of the file only with one job.
 func read(name string, data []byte, jobs int) (*ir.Module, error) {
 	m := ir.NewModule()
 	m.Source.Name = name
-	d := newDecoder(&file{m: m, newestShown: ir.DefaultVersion, addresses: map[blockRef]ir.Value{}})
+	d := newDecoder(&file{m: m, jobs: jobs, newestShown: ir.DefaultVersion, addresses: map[blockRef]ir.Value{}})
 	defer d.recycle()
 	d.shared = new([numBlocks][]abbreviation)
 	if err := d.try(func() { d.readFile(data) }); err != nil {
 		return nil, err
 	}
-	if err := d.readBodies(jobs); err != nil {
+	if err := d.readBodies(); err != nil {
 		return nil, err
 	}
 	d.function = nil
@@ -231,23 +235,34 @@ func (d *decoder) text(ops []uint64) string {
 	return asString(s)
 }
 
-// readBodies reads the function blocks, and returns the error of the first that has one.
-func (d *decoder) readBodies(jobs int) error {
-	workers := make([]*decoder, par.Workers(jobs, len(d.bodies)))
+// readBodies reads the function blocks, and beside them the module's nodes that were put off.
+func (d *decoder) readBodies() error {
+	spans := d.bodies
+	for _, run := range d.nodeRuns {
+		spans = append(spans, span{start: run.pos, end: run.stop})
+	}
+	workers := make([]*decoder, par.Workers(d.jobs, len(spans)))
 	if len(workers) == 1 {
 		workers[0] = d
 		d.firstLocal, d.firstLocalMetadata = len(d.values), len(d.metadata)
 	}
-	failures := make([]*diag.Diagnostic, len(d.bodies))
-	par.For(jobs, len(d.bodies), func(worker, i int) {
+	var failure atomic.Pointer[diag.Diagnostic]
+	par.Balanced(d.jobs, spans, func(s span) int { return int((s.end - s.start) / 8) }, func(worker, i int) {
+		if failure.Load() != nil {
+			return
+		}
 		if workers[worker] == nil {
 			workers[worker] = d.fork()
 		}
 		w := workers[worker]
-		// A worker takes functions in order, so none after its first failure matters.
-		if !w.failed {
-			failures[i] = w.try(func() { w.readFunction(d.defined[i], d.bodies[i]) })
-			w.failed = failures[i] != nil
+		if err := w.try(func() {
+			if i < len(d.bodies) {
+				w.readFunction(d.defined[i], d.bodies[i])
+			} else {
+				w.readNodeRun(&d.nodeRuns[i-len(d.bodies)])
+			}
+		}); err != nil {
+			failure.Store(err)
 		}
 	})
 	defer func() {
@@ -257,10 +272,8 @@ func (d *decoder) readBodies(jobs int) error {
 			}
 		}
 	}()
-	for _, failure := range failures {
-		if failure != nil {
-			return failure
-		}
+	if err := failure.Load(); err != nil {
+		return err
 	}
 	intrinsics, records := d.m.Dialect.DebugIntrinsics, false
 	for _, w := range append(workers, d) {

@@ -31,7 +31,7 @@ type bodyState struct {
 	extraArgs          []uint32                    // the numbers of its variadic arguments
 	fitted             map[typedNumber]ir.AttrList // see fittingAttrs
 
-	failed, sawDebugIntrinsic, sawDebugRecord bool
+	sawDebugIntrinsic, sawDebugRecord bool
 }
 
 func (d *decoder) readFunction(f *ir.Function, block span) {

@@ -22,7 +22,7 @@ type metadataState struct {
 	// replaced maps a node that was reserved for a later number to the constant that the number turned out to be.
 	replaced          map[ir.MD]ir.MD
 	nextNode, endNode ir.MD
-	nodeRun           int // how many were reserved last
+	lastReserved      int // how many were reserved last
 	fields            [maxFields]ir.MD
 	list              []ir.MD
 	attachments       []ir.Attachment
@@ -42,9 +42,9 @@ type typedNumber struct {
 
 func (d *decoder) reserveNode() ir.MD {
 	if d.nextNode == d.endNode {
-		d.nodeRun = min(max(2*d.nodeRun, 16), 256)
-		d.nextNode = d.loader.ReserveNodes(d.nodeRun)
-		d.endNode = d.nextNode + ir.MD(d.nodeRun)
+		d.lastReserved = min(max(2*d.lastReserved, 16), 256)
+		d.nextNode = d.loader.ReserveNodes(d.lastReserved)
+		d.endNode = d.nextNode + ir.MD(d.lastReserved)
 	}
 	d.nextNode++
 	return d.nextNode - 1
@@ -115,9 +115,13 @@ func (d *decoder) defineLeaf(md ir.MD) {
 func (d *decoder) readMetadata() {
 	first := len(d.metadata)
 	d.numDefined = first
+	var index nodeIndex
 	for d.next() {
-		if d.code < uint64(len(nodeKindsByCode)) && nodeKindsByCode[d.code] != ir.NotANode {
-			d.readNode(nodeKindsByCode[d.code])
+		if kind := d.nodeKind(); kind != ir.NotANode {
+			if d.readNode(kind); index != nil {
+				d.putOffNodes(index)
+				index = nil
+			}
 			continue
 		}
 		switch d.code {
@@ -127,7 +131,9 @@ func (d *decoder) readMetadata() {
 			d.readValueAsMetadata()
 		case mdArgList:
 			d.readArgList()
-		case mdIndexOffset, mdIndex:
+		case mdIndexOffset:
+			index = d.readIndex()
+		case mdIndex:
 		default:
 			d.readModuleMetadata()
 		}
@@ -136,6 +142,14 @@ func (d *decoder) readMetadata() {
 	if d.replaced != nil {
 		d.replaceReserved(d.metadata[first:])
 	}
+}
+
+// nodeKind returns the kind of node that the record at hand defines, if any.
+func (d *decoder) nodeKind() ir.NodeKind {
+	if d.code < uint64(len(nodeKindsByCode)) {
+		return nodeKindsByCode[d.code]
+	}
+	return ir.NotANode
 }
 
 // replaceReserved mends the nodes that named a constant before its place, as producers other than LLVM may.

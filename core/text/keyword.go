@@ -43,10 +43,8 @@ type keywordTable struct {
 }
 
 // slot returns where a word is, or would go.
-func (t *keywordTable) slot(word string) *uint16 { return t.slotOf(eightAt(word, 0), word) }
-
-// slotOf is slot for a caller that has the word's first eight bytes, which are all of most keywords.
-func (t *keywordTable) slotOf(head uint64, word string) *uint16 {
+func (t *keywordTable) slot(word string) *uint16 {
+	head := eightAt(word, 0)
 	last := len(word) - 1
 	for i := (head + uint64(word[last])<<8 + uint64(word[last-last/4])) * 0x9e3779b97f4a7c15 >> (64 - keywordBits); ; i++ {
 		slot := &t.slots[i%uint64(len(t.slots))]

@@ -1,9 +1,9 @@
 package text
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
-	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -50,7 +50,8 @@ type lexer struct {
 	negative   bool // of an integer
 	wide       bool // an integer that number does not hold
 
-	evidence evidence
+	evidence    evidence
+	recentWords wordCache
 }
 
 // A syntaxError unwinds the parser.
@@ -59,9 +60,7 @@ type syntaxError struct {
 	message string
 	// unknownWord says that the error is at a word or a name that a later LLVM may have given a meaning.
 	unknownWord bool
-	// unordered says that the error may come only of reading the input in pieces.
-	unordered bool
-	missing   bool // something is used and never defined
+	missing     bool // something is used and never defined
 }
 
 func (l *lexer) failAt(offset int, format string, args ...any) {
@@ -94,70 +93,118 @@ func (l *lexer) byteAt(i int) byte {
 	return 0
 }
 
+// A charClass says what a token that starts with a byte may be.
+type charClass uint8
+
+const (
+	charOther charClass = iota // starts a word, or is an error
+	charPunctuation
+	charPercent
+	charAt
+	charBang
+	charHash
+	charQuote
+	charNumber
+	charDollarOrDot
+	charBlank
+	charComment
+)
+
+var charClasses = func() (classes [256]charClass) {
+	for class, chars := range [...]string{
+		charPunctuation: "=,*[]{}<>()|:^", charPercent: "%", charAt: "@", charBang: "!", charHash: "#", charQuote: `"`,
+		charNumber: "0123456789-+", charDollarOrDot: "$.", charBlank: " \n\r\t", charComment: ";/",
+	} {
+		for _, c := range []byte(chars) {
+			classes[c] = charClass(class)
+		}
+	}
+	return classes
+}()
+
 // next moves to the next token.
 func (l *lexer) next() {
 	s, i := l.src, l.end
 	l.row, l.quoted = 0, false
-	for {
-		for uint(i) < uint(len(s)) && s[i] == ' ' {
-			i++
+	for uint(i) < uint(len(s)) && charClasses[s[i]] == charBlank {
+		i++
+	}
+	l.start = i
+	if uint(i) >= uint(len(s)) {
+		l.tok, l.end = tokEOF, i
+		return
+	}
+	switch c := s[i]; charClasses[c] {
+	case charPunctuation:
+		l.tok, l.end = token(c), i+1
+	case charPercent:
+		l.scanSigil(tokLocal, i+1)
+	case charAt:
+		l.scanSigil(tokGlobal, i+1)
+	case charBang:
+		l.scanSigil(tokMeta, i+1)
+	case charHash:
+		l.scanSigil(tokRecord, i+1)
+	case charQuote:
+		l.tok = tokString
+		if l.scanQuoted(i); l.byteAt(l.end) == ':' {
+			l.tok, l.end = tokLabel, l.end+1
 		}
-		l.start = i
-		if uint(i) >= uint(len(s)) {
-			l.tok, l.end = tokEOF, i
+	case charNumber:
+		l.scanNumber(i)
+	case charDollarOrDot:
+		l.scanRareWord(i)
+	case charComment:
+		l.skipComments(i)
+		l.next()
+	default:
+		if i+wordKeySize > len(s) {
+			l.scanWord(i)
 			return
 		}
-		switch c := s[i]; c {
-		case '\n', '\r', '\t':
-			i++
-			continue
-		case ';':
-			i = skipLine(s, i)
-			continue
-		case '/':
-			i = l.skipBlockComment(i)
-			continue
-		case '=', ',', '*', '[', ']', '{', '}', '<', '>', '(', ')', '|', ':', '^':
-			l.tok, l.end = token(c), i+1
-		case '%':
-			l.scanSigil(tokLocal, i+1)
-		case '@':
-			l.scanSigil(tokGlobal, i+1)
-		case '!':
-			l.scanSigil(tokMeta, i+1)
-		case '#':
-			l.scanSigil(tokRecord, i+1)
-		case '"':
-			l.tok = tokString
-			if l.scanQuoted(i); l.byteAt(l.end) == ':' {
-				l.tok, l.end = tokLabel, l.end+1
-			}
-		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '-', '+':
-			l.scanNumber(i)
-		case '$', '.':
-			l.scanRareWord(i)
-		default:
-			head := eightAt(s, i)
-			length := bits.TrailingZeros64(nameEnds(head)) / 8
-			end := i + length
-			if length == 8 {
-				end = skipName(s, end)
-			} else if head &= 1<<(8*length&63) - 1; length == 0 {
-				l.failCharacter(i)
-			}
-			l.from, l.to, l.end = i, end, end
-			if end < len(s) && s[end] == ':' {
-				l.tok, l.end = tokLabel, end+1
-				return
-			}
-			l.tok, l.row = tokWord, *l.keywords.slotOf(head, s[i:end])
-			if k := l.keyword(); k.class == classType {
-				l.tok, l.number = tokType, uint64(k.value)
-			} else if l.row == 0 && end-i > 1 && isDigit(s[i+1]) {
-				l.scanNumericWord()
-			}
+		key := s[i : i+wordKeySize]
+		low, high := binary.LittleEndian.Uint64([]byte(key[:8])), binary.LittleEndian.Uint64([]byte(key[8:]))
+		if w := l.recentWords.slot(low); w.matches(low, high) {
+			l.tok, l.row, l.number, l.from, l.to, l.end = w.tok, w.row, uint64(w.number), i, i+int(w.length), i+int(w.tokenLength)
+		} else {
+			l.scanWord(i)
+			w.remember(l, low, high)
 		}
+	}
+}
+
+// skipComments moves the end of the token past any comments and blanks at i.
+func (l *lexer) skipComments(i int) {
+	for {
+		switch c := l.byteAt(i); {
+		case charClasses[c] == charBlank:
+			i++
+		case c == ';':
+			i = skipLine(l.src, i)
+		case c == '/':
+			i = l.skipBlockComment(i)
+		default:
+			l.end = i
+			return
+		}
+	}
+}
+
+func (l *lexer) scanWord(i int) {
+	end := skipName(l.src, i)
+	if end == i {
+		l.failCharacter(i)
+	}
+	l.from, l.to, l.end = i, end, end
+	if l.byteAt(end) == ':' {
+		l.tok, l.end = tokLabel, end+1
 		return
+	}
+	l.tok, l.row = tokWord, *l.keywords.slot(l.src[i:end])
+	if k := l.keyword(); k.class == classType {
+		l.tok, l.number = tokType, uint64(k.value)
+	} else if l.row == 0 && end-i > 1 && isDigit(l.src[i+1]) {
+		l.scanNumericWord()
 	}
 }
 

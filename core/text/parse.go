@@ -1,7 +1,6 @@
 package text
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +33,7 @@ func Parse(name string, data []byte, options Options) (*ir.Module, error) {
 	}
 	workers := par.Workers(options.Jobs, len(data)/minPieceSize)
 	m, failure := read(source, workers)
-	if failure != nil && failure.unordered {
+	if failure != nil && workers > 1 {
 		m, failure = read(source, 1)
 	}
 	if failure != nil {
@@ -93,11 +92,10 @@ type parser struct {
 	lexer
 	*reader
 	*piece
-	m      *ir.Module
-	load   *ir.Loader
-	depth  int
-	stack  hoststack.Guard
-	failed bool
+	m     *ir.Module
+	load  *ir.Loader
+	depth int
+	stack hoststack.Guard
 	// aliasBytes counts what the names of types other than structs have stood for.
 	aliasBytes int
 	locals     locals
@@ -141,6 +139,7 @@ func catch(do func()) (failure *syntaxError) {
 	return nil
 }
 
+// read gives the first error of the input only with one worker, as a piece may have been cut in the wrong place.
 func read(source diag.Source, workers int) (*ir.Module, *syntaxError) {
 	r := &reader{
 		source: source, m: ir.NewModule(), types: map[string]*typeName{}, denseNodes: guessNodeCount(source.Text),
@@ -168,19 +167,14 @@ func read(source diag.Source, workers int) (*ir.Module, *syntaxError) {
 	}
 	pieces := cut(source.Text, first.start, workers)
 	r.split = len(pieces) > 1
-	// The first piece to fail starts where a sound one ends, so its error is the input's first.
-	failures, failed := make([]*syntaxError, len(pieces)), atomic.Int64{}
-	failed.Store(int64(len(pieces)))
-	par.For(workers, len(pieces), func(worker, i int) {
-		if p := parsers[worker]; !p.failed && int64(i) < failed.Load() {
-			if failures[i] = catch(func() { p.readPiece(pieces[i]) }); failures[i] != nil {
-				p.failed = true
-				failed.Store(int64(i))
-			}
+	var failure atomic.Pointer[syntaxError]
+	par.Balanced(workers, pieces, func(p *piece) int { return p.limit - p.begin }, func(worker, i int) {
+		if failure.Load() == nil {
+			failure.CompareAndSwap(nil, catch(func() { parsers[worker].readPiece(pieces[i]) }))
 		}
 	})
-	if failure := cmp.Or(failures...); failure != nil {
-		return nil, failure
+	if failure.Load() != nil {
+		return nil, failure.Load()
 	}
 	return r.m, catch(func() { first.finish(parsers, pieces) })
 }
@@ -300,7 +294,7 @@ func (p *parser) asmTarget() (target ir.AsmTarget) {
 // needWholeInput gives up on reading in pieces.
 func (p *parser) needWholeInput() {
 	if p.split {
-		panic(&syntaxError{unordered: true})
+		panic(&syntaxError{})
 	}
 }
 

@@ -4,6 +4,7 @@ package par
 import (
 	"cmp"
 	"iter"
+	"math/bits"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -69,12 +70,14 @@ func Balanced[T any](jobs int, items []T, weigh func(T) int, do func(worker, i i
 	for _, item := range items {
 		total += weigh(item)
 	}
-	type run struct{ start, end, weight int }
+	type run struct{ start, end, rank int }
 	var runs []run
-	for start, end := range Runs(items, weigh, 1+total/(workers*runsPerWorker)) {
-		runs = append(runs, run{start, end, weigh(items[end-1])}) // only the last of a run can be heavy
+	enough := 1 + total/(workers*runsPerWorker)
+	for start, end := range Runs(items, weigh, enough) {
+		// Only the last of a run can be heavy. Runs of about one weight stay in order, as their data lie in memory.
+		runs = append(runs, run{start, end, bits.Len(uint(weigh(items[end-1]) / (3 * enough)))})
 	}
-	slices.SortFunc(runs, func(a, b run) int { return cmp.Compare(b.weight, a.weight) })
+	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(b.rank, a.rank) })
 	For(workers, len(runs), func(worker, n int) {
 		for i := runs[n].start; i < runs[n].end; i++ {
 			do(worker, i)
