@@ -36,7 +36,7 @@ func (m *Module) Clone() *Module {
 		e.value = new(*e.value)
 	}
 	c.metadata.copy(&m.metadata)
-	c.slots = m.slots.clone()
+	c.slots.copyTable(&m.slots)
 	for i := range c.slots.n {
 		if slot := c.slots.at(i); *slot != nil {
 			*slot = (*slot).cloneFor(c)
@@ -74,12 +74,13 @@ func (l *DataLayout) cloneFor(m *Module) *DataLayout {
 	return c
 }
 
-func (t *table[T]) clone() table[T] {
-	c := table[T]{n: t.n}
-	for i, page := range t.pages {
-		c.pages[i] = slices.Clone(page)
+func (t *table[T]) copyTable(from *table[T]) {
+	t.n = 0
+	t.pages.Store(nil)
+	t.grow(from.n)
+	for i := uint32(0); i < from.n; i += pageSize {
+		*(*t.pages.Load())[i/pageSize] = *(*from.pages.Load())[i/pageSize]
 	}
-	return c
 }
 
 func (x *index) copyIndex(from *index) {
@@ -93,18 +94,19 @@ func (x *index) copyIndex(from *index) {
 // copy shares the words of each record, which do not change.
 func (r *records) copy(from *records) {
 	r.copyIndex(&from.index)
-	r.table = from.clone()
+	r.copyTable(&from.table)
 }
 
 func (d *dictionary[T]) copy(from *dictionary[T]) {
 	d.copyIndex(&from.index)
-	d.table = from.clone()
+	d.copyTable(&from.table)
 }
 
 func (s *metadataStore) copy(from *metadataStore) {
 	s.uniqued.copyIndex(&from.uniqued)
 	s.stringIDs.copy(&from.stringIDs)
-	s.nodes, s.strings = from.nodes.clone(), from.strings.clone()
+	s.nodes.copyTable(&from.nodes)
+	s.strings.copyTable(&from.strings)
 	for i := range s.nodes.n {
 		n := s.nodes.at(i)
 		*n = makeNode(&s.operands, n.kind, n.distinct, n.operands(), n.offset())

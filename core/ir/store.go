@@ -9,27 +9,30 @@ import (
 	"unsafe"
 )
 
-const firstPageBits = 6
+const pageSize = 128
 
 // A table is an append-only array whose elements never move, so that readers need no lock.
-// Each page is twice the size of the one before.
 type table[T any] struct {
-	pages [32][]T
+	pages atomic.Pointer[[]*[pageSize]T] // replaced whole, when it grows
 	n     uint32
 }
 
-func (t *table[T]) at(i uint32) *T {
-	i += 1 << firstPageBits
-	page := (bits.Len32(i) - 1) & 31
-	return &t.pages[page][i&^(1<<page)]
-}
+func (t *table[T]) at(i uint32) *T { return &(*t.pages.Load())[i/pageSize][i%pageSize] }
 
 // grow adds n zero elements and returns the index of the first. The caller holds the table's lock.
 func (t *table[T]) grow(n uint32) uint32 {
 	first := t.n
 	t.n += n
-	for page := bits.Len32(t.n-1+1<<firstPageBits) - 1; page >= firstPageBits && t.pages[page] == nil; page-- {
-		t.pages[page] = make([]T, 1<<page)
+	var pages []*[pageSize]T
+	if current := t.pages.Load(); current != nil {
+		pages = *current
+	}
+	if missing := int((t.n+pageSize-1)/pageSize) - len(pages); missing > 0 {
+		fresh, longer := make([][pageSize]T, max(missing, len(pages)/4)), pages
+		for i := range fresh {
+			longer = append(longer, &fresh[i])
+		}
+		t.pages.Store(&longer)
 	}
 	return first
 }
