@@ -28,6 +28,7 @@ type encoder struct {
 // A part is a stretch of the file that one core writes.
 type part struct {
 	block uint64 // that it is in
+	extra int    // its weight in instructions, past that of the usual part
 	write func(*encoder)
 	data  []byte
 	bits  uint64
@@ -59,7 +60,7 @@ func write(w io.Writer, m *ir.Module, jobs int) (err error) {
 		}
 	}
 	encoders := make([]*encoder, par.Workers(jobs, len(all)/4))
-	par.For(len(encoders), len(all), func(worker, i int) {
+	par.Balanced(len(encoders), all, func(p *part) int { return instsPerPart + p.extra }, func(worker, i int) {
 		if encoders[worker] == nil {
 			encoders[worker] = &encoder{numbering: n, values: n.constants.fork()}
 		}
@@ -91,7 +92,7 @@ func (n *numbering) plan() *plan {
 	p.metadata = append(p.metadata, part{block: blockMetadata, write: (*encoder).writeRoots})
 	functions := n.m.Definitions()
 	for start, end := range par.Runs(functions, (*ir.Function).Weight, instsPerPart) {
-		p.functions = append(p.functions, part{block: blockModule, write: func(e *encoder) {
+		p.functions = append(p.functions, part{block: blockModule, extra: functions[end-1].Weight(), write: func(e *encoder) {
 			for _, f := range functions[start:end] {
 				e.writeFunction(f)
 			}

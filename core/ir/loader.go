@@ -29,7 +29,8 @@ type Loader struct {
 	operands  arena[MD]
 	// A run of the module's metadata strings that only this loader fills.
 	nextString, endString uint32
-	recentInts            [1 << recentIntBits]recentInt
+	recentInts            []recentInt // a power of two of them
+	intMisses             int
 	recentLists           [256]recentList
 	null                  Value
 }
@@ -41,18 +42,19 @@ func NewLoader(m *Module, _ readers.Key) *Loader {
 	return l
 }
 
-var spareLoaders = sync.Pool{New: func() any { return new(Loader) }}
+var spareLoaders = sync.Pool{New: func() any { return &Loader{recentInts: make([]recentInt, fewestRecentInts)} }}
 
 // Release lets a later loader reuse the scratch space of this one, which must not be used again.
 func (l *Loader) Release() {
-	*l = Loader{Scratch: Function{body: body{blocks: l.Scratch.blocks[:0]}}}
+	*l = Loader{Scratch: Function{body: body{blocks: l.Scratch.blocks[:0]}}, recentInts: l.recentInts[:fewestRecentInts]}
+	clear(l.recentInts)
 	spareLoaders.Put(l)
 }
 
 // SetFields is Module.SetFields for a module in which no size has been asked for yet.
 func (l *Loader) SetFields(t Type, packed bool, fields ...Type) { l.m.setFields(t, packed, fields) }
 
-const recentIntBits = 10
+const fewestRecentInts, mostRecentInts = 1 << 9, 1 << 15
 
 type recentInt struct {
 	n     int64
@@ -60,11 +62,15 @@ type recentInt struct {
 	value Value
 }
 
-// Int is Module.Int behind a small cache, as a few numbers are most of the constants that a module uses.
+// Int is Module.Int behind a cache, as a few numbers are most of the constants that a module uses.
+// The cache grows for a module with large tables.
 func (l *Loader) Int(t Type, n int64) Value {
-	recent := &l.recentInts[(uint64(n)+uint64(t)<<24)*0x9e3779b97f4a7c15>>(64-recentIntBits)]
+	recent := &l.recentInts[(int(n)+int(n>>15)+int(t)*97)&(len(l.recentInts)-1)]
 	if recent.n != n || recent.t != t {
 		*recent = recentInt{n, t, l.m.Int(t, n)}
+		if l.intMisses++; l.intMisses > 2*len(l.recentInts) && len(l.recentInts) < mostRecentInts {
+			l.recentInts = make([]recentInt, 8*len(l.recentInts))
+		}
 	}
 	return recent.value
 }

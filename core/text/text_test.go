@@ -170,3 +170,20 @@ func TestFloatsThatDoNotFit(t *testing.T) {
 		}
 	}
 }
+
+func TestARememberedWordIsTheTokenThatScanningGives(t *testing.T) {
+	const words = "i32 i32, i32: i320 i32x i8 i8* align align: alignstack noundef nounwind getelementptr getelementptrs " +
+		"dereferenceable( dereferenceable_or_null( u0x1F u0x1F0 f0x3C00 i24 i24 fifteen_letters: fifteen_letters2 "
+	m := ir.NewModule()
+	warm := &lexer{src: strings.Repeat(words, 3), m: m, keywords: keywords()}
+	for warm.tok = tokWord; warm.tok != tokEOF; {
+		cold := &lexer{src: warm.src, m: m, keywords: keywords(), end: warm.end}
+		warm.next()
+		cold.next()
+		hasNumber := cold.tok == tokType || cold.tok == tokInt
+		if warm.tok != cold.tok || warm.row != cold.row || warm.end != cold.end || cold.tok == tokLabel && warm.text() != cold.text() ||
+			hasNumber && warm.number != cold.number {
+			t.Errorf("%q is read otherwise the second time", cold.src[cold.start:cold.end])
+		}
+	}
+}

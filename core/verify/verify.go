@@ -82,18 +82,19 @@ const (
 	nodesPerTask     = 4096
 )
 
-func (r *run) checkModule(mark Mark, changed []*ir.Function) {
-	m, first := r.m, r.newChecker()
-	defer first.release()
-	// Sizes can be asked for only once types are known to be finite.
-	if first.do(0, first.allTypes); r.count > 0 {
-		return
-	}
-	var tasks []func(*checker)
+// A task checks a part of the module. Its weight is in instructions.
+type task struct {
+	weight int
+	check  func(*checker)
+}
+
+// tasks divides the work, in the order that problems are reported in.
+func (r *run) tasks(mark Mark, changed []*ir.Function) (tasks []task) {
+	m := r.m
 	for variables := range slices.Chunk(m.Variables(), variablesPerTask) {
-		tasks = append(tasks, func(c *checker) { c.checkGlobals(variables, c.variable, c.global) })
+		tasks = append(tasks, task{instsPerTask, func(c *checker) { c.checkGlobals(variables, c.variable, c.global) }})
 	}
-	tasks = append(tasks, (*checker).module)
+	tasks = append(tasks, task{instsPerTask, (*checker).module})
 	functions := m.Functions()
 	if mark != (Mark{}) {
 		functions = slices.DeleteFunc(slices.Clone(functions), func(f *ir.Function) bool { return f.Value().Index() < mark.consts })
@@ -104,25 +105,36 @@ func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 		}
 	}
 	for start, end := range par.Runs(functions, (*ir.Function).Weight, instsPerTask) {
-		tasks = append(tasks, func(c *checker) {
+		tasks = append(tasks, task{max(instsPerTask, functions[end-1].Weight()), func(c *checker) {
 			for _, f := range functions[start:end] {
 				c.function(f)
 			}
-		})
+		}})
 	}
 	for start := max(mark.nodes, 1); start < r.numNodes; start += nodesPerTask {
-		tasks = append(tasks, func(c *checker) { c.nodes(start, min(start+nodesPerTask, r.numNodes)) })
+		tasks = append(tasks, task{instsPerTask, func(c *checker) { c.nodes(start, min(start+nodesPerTask, r.numNodes)) }})
 	}
+	return tasks
+}
+
+func (r *run) checkModule(mark Mark, changed []*ir.Function) {
+	first := r.newChecker()
+	defer first.release()
+	// Sizes can be asked for only once types are known to be finite.
+	if first.do(0, first.allTypes); r.count > 0 {
+		return
+	}
+	tasks := r.tasks(mark, changed)
 	// A module that makes only a task of each kind is done before another core would start.
 	jobs := par.Workers(r.opts.Jobs, len(tasks)-3)
 	checkers := make([]*checker, jobs)
 	checkers[0] = first
-	par.For(jobs, len(tasks), func(worker, i int) {
+	par.Balanced(jobs, tasks, func(t task) int { return t.weight }, func(worker, i int) {
 		if checkers[worker] == nil {
 			checkers[worker] = r.newChecker()
 		}
 		c := checkers[worker]
-		c.do(1+i, func() { tasks[i](c) })
+		c.do(1+i, func() { tasks[i].check(c) })
 	})
 	for _, c := range checkers[1:] {
 		if c != nil {
