@@ -97,7 +97,8 @@ func (t *term) allows(shape int) bool {
 }
 
 func parseRule(line string) rule {
-	words := strings.Fields(strings.NewReplacer("(", "( ", ")", " )", "->", "", " if ", " ").Replace(line))
+	words := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(strings.ReplaceAll(line, "(", "( "), ")", " )")),
+		func(word string) bool { return word == "->" || word == "if" })
 	r := rule{text: line}
 	r.pattern = parseTerm(&words)
 	for r.result = parseTerm(&words); len(words) > 0; {
