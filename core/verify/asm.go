@@ -62,7 +62,7 @@ func validCodes(s string, role byte, earlier []constraint) bool {
 	return true
 }
 
-func (c *checker) inlineAsm(s *site, asm ir.Asm) string {
+func (c *bodyChecker) inlineAsm(s *site, asm ir.Asm) string {
 	m := c.m
 	constraints, ok := parseConstraints(asm.Constraints)
 	switch {

@@ -3,13 +3,12 @@ package verify
 import (
 	"cmp"
 	"math"
-	"math/big"
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
 )
 
-func (c *checker) attachments(i ir.Inst, info *ir.Info) string {
+func (c *bodyChecker) attachments(i ir.Inst, info *ir.Info) string {
 	for _, a := range c.m.AttachmentsOf(info.Attachments) {
 		if !c.isNode(a.Node) {
 			return "an attachment must be a metadata node"
@@ -22,7 +21,7 @@ func (c *checker) attachments(i ir.Inst, info *ir.Info) string {
 }
 
 // attachment returns a message that follows the attachment's name.
-func (c *checker) attachment(i ir.Inst, info *ir.Info, a ir.Attachment) string {
+func (c *bodyChecker) attachment(i ir.Inst, info *ir.Info, a ir.Attachment) string {
 	m, op, t := c.m, info.Op, info.Type
 	accesses := op == ir.OpLoad || op == ir.OpStore || op == ir.OpCall || op == ir.OpAtomicRMW || op == ir.OpCmpXchg
 	switch a.Kind {
@@ -101,7 +100,7 @@ func (c *checker) attachment(i ir.Inst, info *ir.Info, a ir.Attachment) string {
 	return ""
 }
 
-func (c *checker) isMemoryIntrinsic(i ir.Inst) bool {
+func (c *bodyChecker) isMemoryIntrinsic(i ir.Inst) bool {
 	switch c.f.CalledIntrinsic(i) {
 	case ir.IntrMemcpy, ir.IntrMemcpyInline, ir.IntrMemmove, ir.IntrMemset, ir.IntrMemsetInline, ir.IntrMaskedStore, ir.IntrMaskedScatter, ir.IntrVpStore, ir.IntrVpScatter,
 		ir.IntrVpStridedStore:
@@ -110,7 +109,7 @@ func (c *checker) isMemoryIntrinsic(i ir.Inst) bool {
 	return false
 }
 
-func (c *checker) onlyI64(operands []ir.MD) (uint64, bool) {
+func (c *bodyChecker) onlyI64(operands []ir.MD) (uint64, bool) {
 	if len(operands) != 1 {
 		return 0, false
 	}
@@ -118,7 +117,7 @@ func (c *checker) onlyI64(operands []ir.MD) (uint64, bool) {
 	return n, ok && c.m.ConstType(operands[0].Const()) == ir.I64
 }
 
-func (c *checker) isPositiveFloat(v ir.Value) bool {
+func (c *bodyChecker) isPositiveFloat(v ir.Value) bool {
 	if c.m.ConstKind(v) != ir.ConstFloat || c.m.ConstType(v) != ir.Float {
 		return false
 	}
@@ -128,7 +127,7 @@ func (c *checker) isPositiveFloat(v ir.Value) bool {
 }
 
 // namedAttachment checks the kinds that have no fixed number.
-func (c *checker) namedAttachment(info *ir.Info, name string, operands []ir.MD, accesses bool) string {
+func (c *bodyChecker) namedAttachment(info *ir.Info, name string, operands []ir.MD, accesses bool) string {
 	m := c.m
 	switch op := info.Op; name {
 	case "mmra":
@@ -159,12 +158,8 @@ func (c *checker) namedAttachment(info *ir.Info, name string, operands []ir.MD, 
 	return ""
 }
 
-func all(list []ir.MD, test func(ir.MD) bool) bool {
-	return !slices.ContainsFunc(list, func(md ir.MD) bool { return !test(md) })
-}
-
 // attachedList checks the kinds whose rules concern only the node.
-func (c *checker) attachedList(a ir.Attachment, operands []ir.MD) string {
+func (c *bodyChecker) attachedList(a ir.Attachment, operands []ir.MD) string {
 	m := c.m
 	isStack := func(operands []ir.MD) bool { return len(operands) > 0 && all(operands, c.isIntMD) }
 	switch a.Kind {
@@ -185,7 +180,7 @@ func (c *checker) attachedList(a ir.Attachment, operands []ir.MD) string {
 	return ""
 }
 
-func (c *checker) profile(i ir.Inst, op ir.Opcode, operands []ir.MD) string {
+func (c *bodyChecker) profile(i ir.Inst, op ir.Opcode, operands []ir.MD) string {
 	m := c.m
 	if len(operands) == 0 || !isString(operands[0]) {
 		return "must start with a string"
@@ -219,59 +214,5 @@ func (c *checker) profile(i ir.Inst, op ir.Opcode, operands []ir.MD) string {
 	default:
 		return c.say("has the kind %q, not branch_weights, VP or unknown", name)
 	}
-	return ""
-}
-
-// bigOf returns the signed value of an integer constant.
-func (c *checker) bigOf(v ir.Value) *big.Int {
-	words := c.m.IntWords(v)
-	n := big.NewInt(int64(words[len(words)-1]))
-	for _, word := range slices.Backward(words[:len(words)-1]) {
-		n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(word))
-	}
-	return n
-}
-
-// ranges checks a list of half-open ranges, each of which may wrap around. Its message starts with name and a space.
-func (c *checker) ranges(name string, bounds []ir.MD, t ir.Type, mayBeFull bool) string {
-	m := c.m
-	if len(bounds) == 0 || len(bounds)%2 != 0 || !all(bounds, func(md ir.MD) bool { return c.isIntMD(md) && m.ConstType(md.Const()) == t }) {
-		return c.say("%s needs one or more pairs of %v", name, t)
-	}
-	if len(bounds) == 2 {
-		n, _ := m.IntValue(bounds[0].Const())
-		return unless(bounds[0] != bounds[1] || mayBeFull && n == -1, name+" cannot have an empty range")
-	}
-	// In order and apart means that the bounds rise, but for the last, which may wrap to below the first.
-	at := func(n int) *big.Int { return c.bigOf(bounds[n].Const()) }
-	for n := 1; n < len(bounds); n++ {
-		if at(n-1).Cmp(at(n)) >= 0 && (n < len(bounds)-1 || at(n).Cmp(at(0)) >= 0) {
-			return name + " needs ranges that are in order, apart and not empty"
-		}
-	}
-	return ""
-}
-
-func (c *checker) scopeList(list ir.MD) string {
-	if c.scopeLists.Has(list.Index()) {
-		return ""
-	}
-	m := c.m
-	// A scope or a domain is identified by itself or by a string, and may end with a description.
-	isEntity := func(md ir.MD, least int) bool {
-		operands := m.NodeOperands(md)
-		return len(operands) >= least && len(operands) <= least+1 && (operands[0] == md || isString(operands[0])) &&
-			(len(operands) == least || isString(operands[least]))
-	}
-	for _, scope := range m.NodeOperands(list) {
-		if !isEntity(scope, 2) {
-			return "must list scopes, each with itself or a string, a domain, and at most a description"
-		}
-		if !isEntity(m.NodeOperands(scope)[1], 1) {
-			return "has a scope whose domain is not itself or a string, and at most a description"
-		}
-	}
-	c.scopeLists.Grow(c.numNodes)
-	c.scopeLists.Add(list.Index())
 	return ""
 }

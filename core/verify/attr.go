@@ -64,7 +64,7 @@ type attrSummary struct {
 	onFunction bool // the set is valid on a function
 }
 
-func (c *checker) kindsOf(set ir.AttrSet) kindSet {
+func (c *valueChecker) kindsOf(set ir.AttrSet) kindSet {
 	s := &c.attrSets[set]
 	if !s.known {
 		for a := range c.m.Attrs(set) {
@@ -88,7 +88,7 @@ var (
 
 // attrList checks the attributes of a function or call of type t, and returns their demands.
 // Those of variadic arguments are left to the call.
-func (c *checker) attrList(list ir.AttrList, t ir.Type) (demands uint32, message string) {
+func (c *valueChecker) attrList(list ir.AttrList, t ir.Type) (demands uint32, message string) {
 	if list == 0 {
 		return 0, ""
 	}
@@ -144,11 +144,11 @@ func (c *checker) attrList(list ir.AttrList, t ir.Type) (demands uint32, message
 }
 
 // canStandFor reports whether a value of one type is one of another, bit for bit.
-func (c *checker) canStandFor(a, b ir.Type) bool {
+func (c *valueChecker) canStandFor(a, b ir.Type) bool {
 	return a == b || c.isVector(a) && c.isVector(b) && c.layout.BitSize(a) == c.layout.BitSize(b)
 }
 
-func (c *checker) exclusive(has kindSet, groups []kindSet) string {
+func (c *valueChecker) exclusive(has kindSet, groups []kindSet) string {
 	for _, group := range groups {
 		if both := has.and(group); both.count() > 1 {
 			return c.say("the attributes %v exclude each other", both)
@@ -157,7 +157,7 @@ func (c *checker) exclusive(has kindSet, groups []kindSet) string {
 	return ""
 }
 
-func (c *checker) valueAttrs(set ir.AttrSet, t ir.Type, place ir.AttrPlace) string {
+func (c *valueChecker) valueAttrs(set ir.AttrSet, t ir.Type, place ir.AttrPlace) string {
 	if set == 0 || c.validArgs.get(uint32(set), uint32(t))&uint32(place) != 0 {
 		return ""
 	}
@@ -186,7 +186,7 @@ func (c *checker) valueAttrs(set ir.AttrSet, t ir.Type, place ir.AttrPlace) stri
 func isPowerOfTwo(n uint64) bool { return bits.OnesCount64(n) == 1 }
 
 // attrArgument checks what an attribute holds; t is the type of the value that has it.
-func (c *checker) attrArgument(a ir.Attr, t ir.Type) string {
+func (c *valueChecker) attrArgument(a ir.Attr, t ir.Type) string {
 	switch a.Kind {
 	case ir.AttrByVal, ir.AttrByRef, ir.AttrInAlloca, ir.AttrPreallocated:
 		switch {
@@ -230,7 +230,7 @@ func (c *checker) attrArgument(a ir.Attr, t ir.Type) string {
 	return ""
 }
 
-func (c *checker) attrBounds(a ir.Attr, t ir.Type) string {
+func (c *valueChecker) attrBounds(a ir.Attr, t ir.Type) string {
 	m := c.m
 	if m.ConstKind(a.Bounds) != ir.ConstAggregate {
 		return c.say("%v needs an array of integers", a.Kind)
@@ -253,7 +253,7 @@ func (c *checker) attrBounds(a ir.Attr, t ir.Type) string {
 	return ""
 }
 
-func (c *checker) functionAttrs(set ir.AttrSet) string {
+func (c *valueChecker) functionAttrs(set ir.AttrSet) string {
 	has := c.kindsOf(set)
 	if c.attrSets[set].onFunction {
 		return ""
@@ -299,7 +299,7 @@ func smeState(key string) string {
 	return ""
 }
 
-func (c *checker) allocSize(a ir.Attr, params []ir.Type) string {
+func (c *valueChecker) allocSize(a ir.Attr, params []ir.Type) string {
 	isInt := func(n uint64) bool { return n < uint64(len(params)) && c.m.IsInt(params[n]) }
 	count := a.Int & ir.NoAllocCount
 	return unless(a.Kind == ir.AttrNone || isInt(a.Int>>32) && (count == ir.NoAllocCount || isInt(count) && count != a.Int>>32),

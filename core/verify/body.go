@@ -7,9 +7,15 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// body is the state of the walk over one function.
-type body struct {
-	f          *ir.Function
+// A bodyChecker checks the instructions of one function after another.
+type bodyChecker struct {
+	metadataChecker
+	intrinsics []*intrinsic // by the index of the function
+	validRange memo         // of a node and a type
+	cfg        analysis.CFG
+	dom        analysis.DomTree
+
+	// The walk over the function at hand.
 	params     []ir.Type
 	block      ir.Block
 	subprogram ir.MD
@@ -43,7 +49,7 @@ const (
 	needsIntrinsicUses
 )
 
-func (c *checker) graph() *analysis.CFG {
+func (c *bodyChecker) graph() *analysis.CFG {
 	if !c.hasCFG {
 		c.cfg.Compute(c.f)
 		c.hasCFG = true
@@ -51,7 +57,7 @@ func (c *checker) graph() *analysis.CFG {
 	return &c.cfg
 }
 
-func (c *checker) dominators() *analysis.DomTree {
+func (c *bodyChecker) dominators() *analysis.DomTree {
 	if !c.hasDom {
 		c.dom.Compute(c.graph())
 		c.hasDom = true
@@ -59,7 +65,7 @@ func (c *checker) dominators() *analysis.DomTree {
 	return &c.dom
 }
 
-func (c *checker) checkBody(f *ir.Function) {
+func (c *bodyChecker) checkBody(f *ir.Function) {
 	f.Prefetch()
 	c.params, c.subprogram, c.variables = f.ParamTypes(), f.Subprogram(), c.variables[:0]
 	c.lastLoc, c.exception, c.hasCFG, c.hasDom, c.needs = 0, 0, false, false, 0
@@ -79,8 +85,8 @@ func (c *checker) checkBody(f *ir.Function) {
 			c.needs |= needsSwiftError
 		}
 	}
-	for n, check := range [...]func(*checker){
-		(*checker).pads, (*checker).funclets, (*checker).swiftErrors, (*checker).convergence, (*checker).intrinsicUses,
+	for n, check := range [...]func(*bodyChecker){
+		(*bodyChecker).pads, (*bodyChecker).funclets, (*bodyChecker).swiftErrors, (*bodyChecker).convergence, (*bodyChecker).intrinsicUses,
 	} {
 		if c.needs>>n&1 != 0 && c.errors == before {
 			check(c)
@@ -95,7 +101,7 @@ func (c *checker) checkBody(f *ir.Function) {
 }
 
 // terminators checks as much as the control-flow graph needs.
-func (c *checker) terminators() {
+func (c *bodyChecker) terminators() {
 	f := c.f
 	for b := range f.Blocks() {
 		last := f.Last(b)
@@ -123,11 +129,11 @@ func (c *checker) terminators() {
 	}
 }
 
-func (c *checker) isBlock(v ir.Value) bool {
+func (c *bodyChecker) isBlock(v ir.Value) bool {
 	return v.Kind() == ir.ValueBlock && v.Index() < c.f.NumBlocks() && c.f.IsLive(v.Block())
 }
 
-func (c *checker) checkBlock() {
+func (c *bodyChecker) checkBlock() {
 	f := c.f
 	i, last := f.First(c.block), f.Last(c.block)
 	for ; f.Op(i) == ir.OpPhi; i = f.Next(i) {
@@ -159,7 +165,7 @@ func (c *checker) checkBlock() {
 }
 
 // finish checks what any instruction may have, once its own rules hold.
-func (c *checker) finish(i ir.Inst, info *ir.Info, message string) {
+func (c *bodyChecker) finish(i ir.Inst, info *ir.Info, message string) {
 	if message == "" && info.Flags != 0 {
 		message = c.flags(info)
 	}
@@ -183,7 +189,7 @@ func (c *checker) finish(i ir.Inst, info *ir.Info, message string) {
 
 // operands checks that each operand exists and may be used here, and leaves their types in c.types.
 // For a call, params has the types that the first few should have.
-func (c *checker) operands(i ir.Inst, operands []ir.Value, params []ir.Type) string {
+func (c *bodyChecker) operands(i ir.Inst, operands []ir.Value, params []ir.Type) string {
 	types := slices.Grow(c.types[:0], len(operands))[:len(operands)]
 	c.types = types
 	for n, v := range operands {
@@ -224,7 +230,7 @@ func (c *checker) operands(i ir.Inst, operands []ir.Value, params []ir.Type) str
 	return ""
 }
 
-func (c *checker) notDominated(v ir.Value, user ir.Inst) string {
+func (c *bodyChecker) notDominated(v ir.Value, user ir.Inst) string {
 	if v.Inst() == user && c.f.Op(user) != ir.OpPhi {
 		return "only a phi can use its own result"
 	}
@@ -232,7 +238,7 @@ func (c *checker) notDominated(v ir.Value, user ir.Inst) string {
 }
 
 // operand returns the type of an operand that exists, wherever it is defined.
-func (c *checker) operand(v ir.Value) (ir.Type, string) {
+func (c *bodyChecker) operand(v ir.Value) (ir.Type, string) {
 	f := c.f
 	switch v.Kind() {
 	case ir.ValueConst:
@@ -263,7 +269,7 @@ func (c *checker) operand(v ir.Value) (ir.Type, string) {
 }
 
 // metadataOperand checks an operand that is passed as metadata, for which dominance does not matter.
-func (c *checker) metadataOperand(v ir.Value) string {
+func (c *bodyChecker) metadataOperand(v ir.Value) string {
 	switch md := v.MD(); {
 	case v.Kind() != ir.ValueMetadata:
 		_, message := c.operand(v)
@@ -281,7 +287,7 @@ type incoming struct {
 	value ir.Value
 }
 
-func (c *checker) phi(i ir.Inst) string {
+func (c *bodyChecker) phi(i ir.Inst) string {
 	f := c.f
 	t, operands, preds := f.Info(i).Type, f.Operands(i), c.graph().Preds(c.block)
 	switch {
@@ -306,7 +312,7 @@ func (c *checker) phi(i ir.Inst) string {
 	return message
 }
 
-func (c *checker) phiEntry(use ir.Use, t ir.Type, v, from ir.Value) string {
+func (c *bodyChecker) phiEntry(use ir.Use, t ir.Type, v, from ir.Value) string {
 	if !c.isBlock(from) {
 		return "a phi's entry does not name a block of this function"
 	}
@@ -329,7 +335,7 @@ func (c *checker) phiEntry(use ir.Use, t ir.Type, v, from ir.Value) string {
 }
 
 // swiftErrors checks that a swifterror slot is only loaded, stored to, and passed on as one.
-func (c *checker) swiftErrors() {
+func (c *bodyChecker) swiftErrors() {
 	f := c.f
 	for i := range f.AllInsts() {
 		for n, v := range f.Operands(i) {
@@ -342,7 +348,7 @@ func (c *checker) swiftErrors() {
 	}
 }
 
-func (c *checker) isSwiftError(v ir.Value) bool {
+func (c *bodyChecker) isSwiftError(v ir.Value) bool {
 	if v.Kind() == ir.ValueArg {
 		return c.m.HasAttr(c.m.ParamAttrs(c.f.Attrs, v.Index()), ir.AttrSwiftError)
 	}

@@ -16,7 +16,7 @@ type site struct {
 	types  []ir.Type // of args
 }
 
-func (c *checker) call(i ir.Inst, info *ir.Info, operands []ir.Value) string {
+func (c *bodyChecker) call(i ir.Inst, info *ir.Info, operands []ir.Value) string {
 	m, t := c.m, info.Elem
 	if m.Kind(t) != ir.KindFunction {
 		return "a call needs a function type"
@@ -72,7 +72,7 @@ func (c *checker) call(i ir.Inst, info *ir.Info, operands []ir.Value) string {
 }
 
 // countArgs returns how many operands of a call are arguments, if the others fit its bundles and destinations.
-func (c *checker) countArgs(info *ir.Info, operands []ir.Value) (int, string) {
+func (c *bodyChecker) countArgs(info *ir.Info, operands []ir.Value) (int, string) {
 	n := len(operands) - 1
 	if info.Op != ir.OpCall {
 		for n > 0 && operands[n].Kind() == ir.ValueBlock {
@@ -95,7 +95,7 @@ func (c *checker) countArgs(info *ir.Info, operands []ir.Value) (int, string) {
 	return n, ""
 }
 
-func (c *checker) callee(s *site, v ir.Value) string {
+func (c *bodyChecker) callee(s *site, v ir.Value) string {
 	m := c.m
 	if !v.IsConst() || !c.isConst(v) {
 		t, message := c.operand(v)
@@ -125,7 +125,7 @@ func (c *checker) callee(s *site, v ir.Value) string {
 	return ""
 }
 
-func (c *checker) variadicArgs(s *site, first int) string {
+func (c *bodyChecker) variadicArgs(s *site, first int) string {
 	sets := c.m.AllParamAttrs(s.info.Attrs)
 	if slices.Contains(s.types[first:], ir.Metadata) && !s.callee.IsIntrinsic() {
 		return "only an intrinsic can take metadata"
@@ -150,7 +150,7 @@ func (c *checker) variadicArgs(s *site, first int) string {
 }
 
 // stripOffsets returns what a pointer is derived from by casts and getelementptr inbounds.
-func (c *checker) stripOffsets(v ir.Value) ir.Value {
+func (c *bodyChecker) stripOffsets(v ir.Value) ir.Value {
 	f := c.f
 	for range ir.MaxNesting {
 		if v.Kind() != ir.ValueInst || v.Index() >= f.NumInsts() || len(f.Operands(v.Inst())) == 0 {
@@ -169,7 +169,7 @@ func (c *checker) stripOffsets(v ir.Value) ir.Value {
 }
 
 // callAttrs checks the attributes that ask something of a call's callee or arguments.
-func (c *checker) callAttrs(s *site, callee ir.Value) string {
+func (c *bodyChecker) callAttrs(s *site, callee ir.Value) string {
 	m, f, id := c.m, c.f, s.callee.IntrinsicID()
 	switch has := c.kindsOf(m.FunctionAttrs(s.info.Attrs)); {
 	case has.has(ir.AttrSpeculatable) && id == ir.NotIntrinsic && (s.callee == nil || !s.callee.HasAttr(ir.AttrSpeculatable)):
@@ -200,7 +200,7 @@ func (c *checker) callAttrs(s *site, callee ir.Value) string {
 }
 
 // bundleOf returns the operands of a call's bundle, or nil if it has none with the tag.
-func (c *checker) bundleOf(i ir.Inst, tag string) []ir.Value {
+func (c *bodyChecker) bundleOf(i ir.Inst, tag string) []ir.Value {
 	for bundle := range c.f.BundlesOf(i) {
 		if bundle.Tag == tag {
 			return bundle.Operands
@@ -213,7 +213,7 @@ var singleBundles = []string{
 	"deopt", "gc-transition", "funclet", "cfguardtarget", "ptrauth", "kcfi", "preallocated", "gc-live", "clang.arc.attachedcall", "convergencectrl",
 }
 
-func (c *checker) bundles(s *site) string {
+func (c *bodyChecker) bundles(s *site) string {
 	m, f := c.m, c.f
 	var seen uint
 	for bundle := range f.BundlesOf(s.inst) {
@@ -276,7 +276,7 @@ func isARCFunction(f *ir.Function) bool {
 }
 
 // intrinsicOf returns the intrinsic whose result a value is, if any. The call may not have been checked yet.
-func (c *checker) intrinsicOf(v ir.Value) ir.IntrinsicID {
+func (c *bodyChecker) intrinsicOf(v ir.Value) ir.IntrinsicID {
 	if i := v.Inst(); i != 0 && len(c.f.Operands(i)) > 0 {
 		return c.f.CalledIntrinsic(i)
 	}
@@ -284,7 +284,7 @@ func (c *checker) intrinsicOf(v ir.Value) ir.IntrinsicID {
 }
 
 // transfer checks how a call passes control: its convention, its destinations, and musttail.
-func (c *checker) transfer(s *site, callee ir.Value) string {
+func (c *bodyChecker) transfer(s *site, callee ir.Value) string {
 	switch name := conventionName(s.info.CallConv); name {
 	case "amdgpu_kernel", "spir_kernel", "ptx_kernel", "amdgpu_cs_chain", "amdgpu_cs_chain_preserve", "amdgpu_cs", "amdgpu_es",
 		"amdgpu_gs", "amdgpu_hs", "amdgpu_ls", "amdgpu_ps", "amdgpu_vs", "amdgpu_gfx_whole_wave":
@@ -307,14 +307,14 @@ func (c *checker) transfer(s *site, callee ir.Value) string {
 }
 
 // nextInst is Next without debug records.
-func (c *checker) nextInst(i ir.Inst) ir.Inst {
+func (c *bodyChecker) nextInst(i ir.Inst) ir.Inst {
 	for i = c.f.Next(i); c.f.Op(i).IsDebug(); {
 		i = c.f.Next(i)
 	}
 	return i
 }
 
-func (c *checker) tailPosition(i ir.Inst) string {
+func (c *bodyChecker) tailPosition(i ir.Inst) string {
 	f, result, next := c.f, i.Value(), c.nextInst(i)
 	if f.Op(next) == ir.OpBitCast && slices.Equal(f.Operands(next), []ir.Value{result}) {
 		result, next = next.Value(), c.nextInst(next)
@@ -330,7 +330,7 @@ func (c *checker) tailPosition(i ir.Inst) string {
 var abiAttrs = kinds(ir.AttrSRet, ir.AttrByVal, ir.AttrInAlloca, ir.AttrInReg, ir.AttrAlignStack, ir.AttrSwiftSelf,
 	ir.AttrSwiftAsync, ir.AttrSwiftError, ir.AttrPreallocated, ir.AttrByRef)
 
-func (c *checker) tailSignature(s *site) string {
+func (c *bodyChecker) tailSignature(s *site) string {
 	m, f, t := c.m, c.f, s.info.Elem
 	switch {
 	case m.IsVariadic(t) != m.IsVariadic(f.ValueType):

@@ -1,12 +1,13 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/tenon/tenon/core/analysis"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/internal/bitset"
@@ -48,33 +49,15 @@ func newRun(m *ir.Module, opts Options) *run {
 	return r
 }
 
-// A checker is one worker. Its methods mostly return what is wrong with their subject, or "".
-// It remembers only what it found valid, so that what is reported does not depend on who checks it.
-type checker struct {
-	*run
-	found          []problem // in the task at hand
-	errors, broken int       // how many of found are errors, and broken debug info
-	sawDebugInfo   bool
-	strayID        ir.MD // the first DIAssignID that was found to link two functions
+// A checker is one worker. It is made of layers, each with its own state, and each using only those before it:
+//
+//	reporter ← valueChecker ← metadataChecker ← globalChecker, bodyChecker
+//
+// Their methods mostly return what is wrong with their subject, or "". They remember only what
+// they found valid, so that what is reported does not depend on who checks it.
+type checker struct{ bodyChecker }
 
-	typeFacts  []typeFacts
-	constTypes []ir.Type // of the constants that any instruction may use
-	constStack []ir.Value
-	attrSets   []attrSummary
-	intrinsics []*intrinsic // by the index of the function
-	validAttrs memo         // of an AttrList and a function type
-	validArgs  memo         // of an AttrSet and a type
-	validUses  memo         // of a node and an AttachKind
-	validRange memo         // of a node and a type
-	tbaa       tbaaState
-	scopeLists bitset.Set
-	path       []ir.MD
-	lastParent ir.MD // the last scope that was found fit to hold a location
-
-	body
-	cfg analysis.CFG
-	dom analysis.DomTree
-}
+func (c *checker) globals() globalChecker { return globalChecker{&c.metadataChecker} }
 
 // spareCheckers saves a checker's memory from one small module to the next.
 var spareCheckers = sync.Pool{New: func() any { return new(checker) }}
@@ -90,43 +73,30 @@ func (r *run) newChecker() *checker {
 // release forgets all that the checker knows, and keeps its tables for the next.
 func (c *checker) release() {
 	c.cfg.F = nil
-	*c = checker{
-		typeFacts: c.typeFacts, constTypes: c.constTypes, attrSets: c.attrSets, constStack: c.constStack,
-		body: body{defs: c.defs, types: c.types, incoming: c.incoming}, cfg: c.cfg, dom: c.dom,
+	values := valueChecker{typeFacts: c.typeFacts, constTypes: c.constTypes, attrSets: c.attrSets, constStack: c.constStack}
+	c.bodyChecker = bodyChecker{
+		metadataChecker: metadataChecker{valueChecker: values}, defs: c.defs, types: c.types, incoming: c.incoming, cfg: c.cfg, dom: c.dom,
 	}
 	spareCheckers.Put(c)
 }
 
-// A memo is a cache of the pairs of handles that were found valid, each with a few flags. It may forget.
-type memo struct {
-	slots [1 << memoBits]struct {
-		a, b  uint32
-		flags uint32
+func (c *checker) function(f *ir.Function) {
+	if c.full() {
+		return
+	}
+	c.f = f
+	if c.m.Kind(f.ValueType) != ir.KindFunction {
+		c.fail(0, "a function needs a function type")
+		return
+	}
+	before := c.errors
+	c.fail(0, cmp.Or(c.globals().global(&f.Global), c.globals().header(f)))
+	c.globals().functionAttachments(f)
+	// The rules for instructions rely on those for parameters.
+	if !f.IsDeclaration() && (c.errors == before || !slices.ContainsFunc(f.ParamTypes(), func(t ir.Type) bool { return !c.is(t, firstClass) })) {
+		c.checkBody(f)
 	}
 }
-
-const (
-	memoBits  = 10
-	memoValid = 1 << 31
-)
-
-func memoSlot(a, b uint32) uint32 { return (a*0x9e3779b1 + b*0x85ebca6b) >> (32 - memoBits) }
-
-// get returns the flags of a pair, with memoValid, or 0.
-func (m *memo) get(a, b uint32) uint32 {
-	if slot := &m.slots[memoSlot(a, b)]; slot.a == a && slot.b == b {
-		return slot.flags
-	}
-	return 0
-}
-
-func (m *memo) put(a, b, flags uint32) {
-	slot := &m.slots[memoSlot(a, b)]
-	slot.a, slot.b, slot.flags = a, b, flags|memoValid
-}
-
-// unknownHandle is the problem with a handle that was made up, or that belongs to another module.
-const unknownHandle = "refers to something that is not in this module"
 
 // do runs a task, unless earlier ones have found as many errors as will be reported.
 func (c *checker) do(task int, work func()) {
@@ -149,41 +119,4 @@ func (c *checker) do(task int, work func()) {
 		}
 	}()
 	work()
-}
-
-func (c *checker) submit(task int) {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	for _, p := range c.found {
-		p.task = task
-		c.problems = append(c.problems, p)
-	}
-	if c.errors > 0 {
-		c.count, c.latest = c.count+c.errors, max(c.latest, task)
-		if c.count > c.opts.MaxErrors {
-			c.lastTask.Store(min(c.lastTask.Load(), int64(c.latest)))
-		}
-	}
-}
-
-// add records a problem. One more than the limit is kept, to tell that there are more.
-func (c *checker) add(p problem) {
-	n := &c.errors
-	if p.debug {
-		n = &c.broken
-	}
-	if p.message != "" && *n <= c.opts.MaxErrors {
-		*n++
-		c.found = append(c.found, p)
-	}
-}
-
-func (c *checker) full() bool { return c.errors > c.opts.MaxErrors }
-
-// unless returns a problem if a rule does not hold.
-func unless(holds bool, message string) string {
-	if holds {
-		return ""
-	}
-	return message
 }

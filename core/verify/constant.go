@@ -2,12 +2,14 @@ package verify
 
 import (
 	"cmp"
+	"math/big"
+	"slices"
 
 	"github.com/tenon/tenon/core/ir"
 )
 
 // constant checks a constant that is used as data, and all that it is made of.
-func (c *checker) constant(v ir.Value) string {
+func (c *valueChecker) constant(v ir.Value) string {
 	m := c.m
 	if !c.isConst(v) {
 		return "an operand " + unknownHandle
@@ -43,7 +45,7 @@ func (c *checker) constant(v ir.Value) string {
 	return message
 }
 
-func (c *checker) isConst(v ir.Value) bool {
+func (c *valueChecker) isConst(v ir.Value) bool {
 	if !v.IsConst() || v.Index() == 0 {
 		return false
 	}
@@ -64,7 +66,7 @@ func globalUse(g *ir.Global) string {
 	return ""
 }
 
-func (c *checker) constantRules(v ir.Value) string {
+func (c *valueChecker) constantRules(v ir.Value) string {
 	m := c.m
 	t, operands, kind := m.ConstType(v), m.ConstOperands(v), m.ConstKind(v)
 	if !c.is(t, firstClass) {
@@ -111,7 +113,7 @@ func (c *checker) constantRules(v ir.Value) string {
 	return ""
 }
 
-func (c *checker) aggregate(t ir.Type, elems []ir.Value) string {
+func (c *valueChecker) aggregate(t ir.Type, elems []ir.Value) string {
 	m := c.m
 	if !m.IsAggregate(t) && !c.isVector(t) || m.IsScalable(t) || m.IsOpaque(t) {
 		return c.say("a constant of type %v cannot be a list of elements", t)
@@ -135,7 +137,7 @@ func (c *checker) aggregate(t ir.Type, elems []ir.Value) string {
 	return ""
 }
 
-func (c *checker) expression(e ir.Expr) string {
+func (c *valueChecker) expression(e ir.Expr) string {
 	switch op := e.Op; {
 	case op >= ir.OpFNeg && op <= ir.OpPtrToAddr, op == ir.OpGetElementPtr, op == ir.OpICmp, op == ir.OpFCmp,
 		op == ir.OpSelect, op >= ir.OpExtractElement && op <= ir.OpInsertValue:
@@ -160,7 +162,7 @@ func (c *checker) expression(e ir.Expr) string {
 	return unless(message == "", "in a constant expression, "+message)
 }
 
-func (c *checker) signedPointer(t ir.Type, operands []ir.Value) string {
+func (c *valueChecker) signedPointer(t ir.Type, operands []ir.Value) string {
 	m := c.m
 	if len(operands) < 2 || len(operands) > 5 {
 		return "ptrauth takes from two to five operands"
@@ -182,8 +184,34 @@ func (c *checker) signedPointer(t ir.Type, operands []ir.Value) string {
 }
 
 // intOf returns the unsigned value of metadata that is an integer constant.
-func (c *checker) intOf(md ir.MD) (uint64, bool) { return c.m.UintValue(md.Const()) }
+func (c *valueChecker) intOf(md ir.MD) (uint64, bool) { return c.m.UintValue(md.Const()) }
 
-func (c *checker) isIntMD(md ir.MD) bool {
+func (c *valueChecker) isIntMD(md ir.MD) bool {
 	return c.m.ConstKind(md.Const()) == ir.ConstInt && c.m.IsInt(c.m.ConstType(md.Const()))
+}
+
+// bigOf returns the signed value of an integer constant.
+func (c *valueChecker) bigOf(v ir.Value) *big.Int {
+	words := c.m.IntWords(v)
+	n := big.NewInt(int64(words[len(words)-1]))
+	for _, word := range slices.Backward(words[:len(words)-1]) {
+		n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(word))
+	}
+	return n
+}
+
+// stripCastsAndAliases returns the constant that a pointer stands for, or 0 if aliases go on for too long.
+func (c *valueChecker) stripCastsAndAliases(v ir.Value) ir.Value {
+	for range ir.MaxNesting {
+		if c.constant(v) != "" {
+			return 0
+		}
+		v = c.m.StripConstCasts(v)
+		g := c.m.GlobalOf(v)
+		if g == nil || g.Kind() != ir.GlobalAlias {
+			return v
+		}
+		v = g.Init
+	}
+	return 0
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // convergence checks a function that has convergence tokens.
-func (c *checker) convergence() {
+func (c *bodyChecker) convergence() {
 	f := c.f
 	for b := range f.Blocks() {
 		first := true
@@ -37,7 +37,7 @@ func (c *checker) convergence() {
 
 // convergenceRegions checks that the regions of tokens nest, and that a token enters a loop only through
 // one llvm.experimental.convergence.loop in its header.
-func (c *checker) convergenceRegions() {
+func (c *bodyChecker) convergenceRegions() {
 	f, loops := c.f, analysis.NewLoopForest(c.dominators())
 	// The tokens that may still be used are a stack. It is kept as a tree, in which a token's parent is the one below it.
 	below, depth := map[ir.Inst]ir.Inst{}, map[ir.Inst]int{}

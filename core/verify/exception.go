@@ -8,7 +8,7 @@ import (
 )
 
 // padOf returns the pad that a block starts with, or 0. LLVM lets debug records come before it.
-func (c *checker) padOf(b ir.Block) ir.Inst {
+func (c *bodyChecker) padOf(b ir.Block) ir.Inst {
 	f := c.f
 	i := f.FirstNonPhi(b)
 	for f.Op(i).IsDebug() {
@@ -21,7 +21,7 @@ func (c *checker) padOf(b ir.Block) ir.Inst {
 }
 
 // exceptional checks a pad, or a terminator that leaves one, on its own.
-func (c *checker) exceptional(i ir.Inst, info *ir.Info, operands []ir.Value, types []ir.Type) string {
+func (c *bodyChecker) exceptional(i ir.Inst, info *ir.Info, operands []ir.Value, types []ir.Type) string {
 	f, op := c.f, info.Op
 	switch {
 	case f.Personality == 0:
@@ -64,7 +64,7 @@ func (c *checker) exceptional(i ir.Inst, info *ir.Info, operands []ir.Value, typ
 	return cmp.Or(unless(inFunclet, "the parent must be a catchpad, a cleanuppad or none"), c.gives(info, ir.Token))
 }
 
-func (c *checker) exceptionType(t ir.Type) string {
+func (c *bodyChecker) exceptionType(t ir.Type) string {
 	if c.exception = cmp.Or(c.exception, t); t != c.exception {
 		return c.say("all landingpads and resumes of a function must have one type, and another has %v", c.exception)
 	}
@@ -72,7 +72,7 @@ func (c *checker) exceptionType(t ir.Type) string {
 }
 
 // pads checks that unwind edges lead to pads of the right kind, and that no other edge does.
-func (c *checker) pads() {
+func (c *bodyChecker) pads() {
 	f := c.f
 	for b := range f.Blocks() {
 		last := f.Last(b)
@@ -96,7 +96,7 @@ func (c *checker) pads() {
 }
 
 // funcletOf returns the pad that an instruction unwinds out of, or 0.
-func (c *checker) funcletOf(i ir.Inst) ir.Inst {
+func (c *bodyChecker) funcletOf(i ir.Inst) ir.Inst {
 	f := c.f
 	switch f.Op(i) {
 	case ir.OpCatchSwitch:
@@ -113,7 +113,7 @@ func (c *checker) funcletOf(i ir.Inst) ir.Inst {
 }
 
 // funclets checks that an unwind edge enters one pad, and that all edges out of a pad agree on where they lead.
-func (c *checker) funclets() {
+func (c *bodyChecker) funclets() {
 	f := c.f
 	exits := map[ir.Inst]ir.Inst{} // the pad that each pad unwinds to, or 0 for the caller
 	for b := range f.Blocks() {
@@ -149,7 +149,7 @@ func (c *checker) funclets() {
 	}
 }
 
-func (c *checker) unwindEdge(i, to ir.Inst, exits map[ir.Inst]ir.Inst) string {
+func (c *bodyChecker) unwindEdge(i, to ir.Inst, exits map[ir.Inst]ir.Inst) string {
 	f, from := c.f, c.funcletOf(i)
 	var within ir.Inst
 	if to != 0 && f.Op(to) != ir.OpLandingPad {

@@ -6,6 +6,9 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
+// A globalChecker checks variables, aliases, the headers of functions, and the module's own lists and flags.
+type globalChecker struct{ *metadataChecker }
+
 // isInterposable reports whether the linker may put another definition in a global's place.
 func isInterposable(g *ir.Global) bool {
 	return g.Linkage == ir.WeakAny || g.Linkage == ir.LinkOnce || g.Linkage == ir.Common || g.Linkage == ir.ExternWeak
@@ -16,7 +19,7 @@ func isDefinedHere(g *ir.Global) bool {
 }
 
 // global checks what all kinds of global share.
-func (c *checker) global(g *ir.Global) string {
+func (c globalChecker) global(g *ir.Global) string {
 	declared, local := g.IsDeclaration(), g.Linkage.IsLocal()
 	external := g.Linkage == ir.External || g.Linkage == ir.ExternWeak
 	switch {
@@ -56,7 +59,7 @@ func (c *checker) global(g *ir.Global) string {
 	return ""
 }
 
-func (c *checker) globalAttachment(g *ir.Global, a ir.Attachment) string {
+func (c globalChecker) globalAttachment(g *ir.Global, a ir.Attachment) string {
 	m := c.m
 	if !c.isNode(a.Node) {
 		return "an attachment must be a metadata node"
@@ -80,23 +83,7 @@ func (c *checker) globalAttachment(g *ir.Global, a ir.Attachment) string {
 	return ""
 }
 
-// stripCastsAndAliases returns the constant that a pointer stands for, or 0 if aliases go on for too long.
-func (c *checker) stripCastsAndAliases(v ir.Value) ir.Value {
-	for range ir.MaxNesting {
-		if c.constant(v) != "" {
-			return 0
-		}
-		v = c.m.StripConstCasts(v)
-		g := c.m.GlobalOf(v)
-		if g == nil || g.Kind() != ir.GlobalAlias {
-			return v
-		}
-		v = g.Init
-	}
-	return 0
-}
-
-func (c *checker) variable(g *ir.Global) string {
+func (c globalChecker) variable(g *ir.Global) string {
 	m, t := c.m, g.ValueType
 	switch {
 	case !c.is(t, firstClass) || t == ir.Token || t == ir.X86AMX:
@@ -129,7 +116,7 @@ func (c *checker) variable(g *ir.Global) string {
 }
 
 // isAllZero allows for aggregates that spell their zeros out.
-func (c *checker) isAllZero(v ir.Value) bool {
+func (c globalChecker) isAllZero(v ir.Value) bool {
 	m, seen := c.m, map[ir.Value]bool{}
 	for work := []ir.Value{v}; len(work) > 0; work = work[1:] {
 		switch v := work[0]; m.ConstKind(v) {
@@ -152,7 +139,7 @@ func (c *checker) isAllZero(v ir.Value) bool {
 	return true
 }
 
-func (c *checker) structorList(entry ir.Type) string {
+func (c globalChecker) structorList(entry ir.Type) string {
 	m := c.m
 	fields := m.Fields(entry)
 	return unless(m.Kind(entry) == ir.KindStruct && len(fields) == 3 && fields[0] == ir.I32 &&
@@ -160,7 +147,7 @@ func (c *checker) structorList(entry ir.Type) string {
 		"each entry must be an i32 priority, a pointer to a function and a pointer to data")
 }
 
-func (c *checker) usedList(g *ir.Global) string {
+func (c globalChecker) usedList(g *ir.Global) string {
 	m := c.m
 	if !m.IsPointer(m.Elem(g.ValueType)) || m.ConstKind(g.Init) != ir.ConstAggregate {
 		return "this variable must be an array of pointers to globals"
@@ -174,7 +161,7 @@ func (c *checker) usedList(g *ir.Global) string {
 }
 
 // indirect checks an alias or an indirect function, short of what it leads to.
-func (c *checker) indirect(g *ir.Global) string {
+func (c globalChecker) indirect(g *ir.Global) string {
 	if g.Init == 0 {
 		return "an alias or ifunc needs a target"
 	}
@@ -182,7 +169,7 @@ func (c *checker) indirect(g *ir.Global) string {
 		"an ifunc cannot have available_externally linkage"))
 }
 
-func (c *checker) ifunc(g *ir.Global) string {
+func (c globalChecker) ifunc(g *ir.Global) string {
 	m := c.m
 	resolver := m.FunctionOf(c.stripCastsAndAliases(g.Init))
 	switch {
@@ -199,7 +186,7 @@ func (c *checker) ifunc(g *ir.Global) string {
 // aliasWalk holds the constants that aliases lead to: true while one is being walked, and false after.
 type aliasWalk map[ir.Value]bool
 
-func (c *checker) alias(g *ir.Global, walk aliasWalk) string {
+func (c globalChecker) alias(g *ir.Global, walk aliasWalk) string {
 	m := c.m
 	target := m.GlobalOf(g.Init)
 	switch {

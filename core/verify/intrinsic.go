@@ -14,7 +14,7 @@ type intrinsic struct {
 	immediate []int // the parameters that must be constants
 }
 
-func (c *checker) intrinsicOfCallee(f *ir.Function) *intrinsic {
+func (c *bodyChecker) intrinsicOfCallee(f *ir.Function) *intrinsic {
 	c.intrinsics = grow.Cover(c.intrinsics, f.Value().Index())
 	if known := c.intrinsics[f.Value().Index()]; known != nil {
 		return known
@@ -44,13 +44,13 @@ var invokable = []ir.IntrinsicID{
 }
 
 // isNumber reports whether a value is a number, or an expression on numbers, which LLVM folds as it reads.
-func (c *checker) isNumber(v ir.Value) bool {
+func (c *bodyChecker) isNumber(v ir.Value) bool {
 	isOther := func(v ir.Value) bool { return c.m.ConstKind(v) != ir.ConstInt && c.m.ConstKind(v) != ir.ConstFloat }
 	return !isOther(v) || c.m.ConstKind(v) == ir.ConstExpr &&
 		!slices.ContainsFunc(c.m.ConstOperands(v), func(v ir.Value) bool { return isOther(v) && !c.m.IsZero(v) })
 }
 
-func (c *checker) intrinsicCall(s *site) string {
+func (c *bodyChecker) intrinsicCall(s *site) string {
 	callee := c.intrinsicOfCallee(s.callee)
 	if callee.problem != "" {
 		return callee.problem

@@ -9,15 +9,17 @@ import (
 )
 
 // number returns an argument that is known to be an integer constant.
-func (c *checker) number(v ir.Value) uint64 {
+func (c *bodyChecker) number(v ir.Value) uint64 {
 	n, _ := c.m.UintValue(v)
 	return n
 }
 
-func (c *checker) isAlloca(v ir.Value) bool { return c.f.Op(c.stripOffsets(v).Inst()) == ir.OpAlloca }
+func (c *bodyChecker) isAlloca(v ir.Value) bool {
+	return c.f.Op(c.stripOffsets(v).Inst()) == ir.OpAlloca
+}
 
 // intrinsicRules checks what a signature cannot say. Its message follows the intrinsic's name.
-func (c *checker) intrinsicRules(s *site, id ir.IntrinsicID) string {
+func (c *bodyChecker) intrinsicRules(s *site, id ir.IntrinsicID) string {
 	m, f, args, types, result := c.m, c.f, s.args, s.types, s.info.Type
 	switch id {
 	case ir.IntrLifetimeStart, ir.IntrLifetimeEnd:
@@ -105,7 +107,7 @@ func (c *checker) intrinsicRules(s *site, id ir.IntrinsicID) string {
 	return ""
 }
 
-func (c *checker) assumptions(s *site) string {
+func (c *bodyChecker) assumptions(s *site) string {
 	m, f := c.m, c.f
 	for bundle := range f.BundlesOf(s.inst) {
 		operands := bundle.Operands
@@ -150,7 +152,7 @@ func isPredicate(names ir.Enum, name string) bool {
 	return ok && name != "true" && name != "false"
 }
 
-func (c *checker) constrained(s *site, operation string) string {
+func (c *bodyChecker) constrained(s *site, operation string) string {
 	m, last := c.m, len(s.args)-1
 	if !slices.Contains(exceptionBehaviors, m.StringOf(s.args[last].MD())) {
 		return "needs fpexcept.ignore, fpexcept.maytrap or fpexcept.strict"
@@ -171,7 +173,7 @@ func (c *checker) constrained(s *site, operation string) string {
 }
 
 // conversion checks an intrinsic that stands for a cast, if the operation is one.
-func (c *checker) conversion(s *site, operation string) string {
+func (c *bodyChecker) conversion(s *site, operation string) string {
 	for op := ir.OpTrunc; op.IsCast(); op++ {
 		if op.String() == operation && !c.m.CanCast(op, s.types[0], s.info.Type) {
 			return c.say("cannot convert %v to %v", s.types[0], s.info.Type)
@@ -180,7 +182,7 @@ func (c *checker) conversion(s *site, operation string) string {
 	return ""
 }
 
-func (c *checker) vectorRules(s *site, id ir.IntrinsicID) string {
+func (c *bodyChecker) vectorRules(s *site, id ir.IntrinsicID) string {
 	m, args, types, result := c.m, s.args, s.types, s.info.Type
 	switch id {
 	case ir.IntrMaskedLoad, ir.IntrMaskedStore, ir.IntrMaskedGather, ir.IntrMaskedScatter:
@@ -219,14 +221,14 @@ func (c *checker) vectorRules(s *site, id ir.IntrinsicID) string {
 	return ""
 }
 
-func (c *checker) subvector(whole, part ir.Type, index uint64) string {
+func (c *bodyChecker) subvector(whole, part ir.Type, index uint64) string {
 	m := c.m
 	fits := m.IsScalable(whole) != m.IsScalable(part) || index < m.Len(whole) && index+m.Len(part) <= m.Len(whole)
 	return unless(m.Elem(whole) == m.Elem(part) && index%m.Len(part) == 0 && fits,
 		"needs vectors of one element type, and an index within the longer that is a multiple of the shorter's length")
 }
 
-func (c *checker) matrix(s *site, id ir.IntrinsicID) string {
+func (c *bodyChecker) matrix(s *site, id ir.IntrinsicID) string {
 	m, last := c.m, len(s.args)-1
 	t, rows, columns := s.info.Type, c.number(s.args[last-1]), c.number(s.args[last])
 	switch id {
@@ -248,7 +250,7 @@ func (c *checker) matrix(s *site, id ir.IntrinsicID) string {
 }
 
 // frameRules checks the intrinsics that expose a stack frame.
-func (c *checker) frameRules(s *site, id ir.IntrinsicID) string {
+func (c *bodyChecker) frameRules(s *site, id ir.IntrinsicID) string {
 	m, f := c.m, c.f
 	c.needs |= needsIntrinsicUses
 	switch id {
@@ -281,7 +283,7 @@ func (c *checker) frameRules(s *site, id ir.IntrinsicID) string {
 }
 
 // intrinsicUses checks the rules that tie several calls of one function together.
-func (c *checker) intrinsicUses() {
+func (c *bodyChecker) intrinsicUses() {
 	f, escapes, consumed := c.f, 0, map[ir.Value]bool{}
 	count := func(setup ir.Value) uint64 { return c.number(f.Args(setup.Inst())[0]) }
 	for i := range f.AllInsts() {
@@ -320,7 +322,7 @@ const (
 	statepointFirstArg
 )
 
-func (c *checker) collectorRules(s *site, id ir.IntrinsicID) string {
+func (c *bodyChecker) collectorRules(s *site, id ir.IntrinsicID) string {
 	m, args := c.m, s.args
 	switch id {
 	case ir.IntrGcroot:
@@ -348,7 +350,7 @@ func (c *checker) collectorRules(s *site, id ir.IntrinsicID) string {
 }
 
 // statepointType returns the type of the function that a statepoint calls, or 0.
-func (c *checker) statepointType(i ir.Inst) ir.Type {
+func (c *bodyChecker) statepointType(i ir.Inst) ir.Type {
 	t := c.f.ArgAttr(i, statepointTarget, ir.AttrElementType).Type
 	if c.m.Kind(t) != ir.KindFunction {
 		return 0
@@ -357,7 +359,7 @@ func (c *checker) statepointType(i ir.Inst) ir.Type {
 }
 
 // projection checks a gc.result or a gc.relocate against its statepoint.
-func (c *checker) projection(i ir.Inst, args []ir.Value) string {
+func (c *bodyChecker) projection(i ir.Inst, args []ir.Value) string {
 	m, f, point, result := c.m, c.f, args[0].Inst(), c.f.Info(i).Type
 	if m.IsUndefined(args[0]) {
 		return ""

@@ -11,7 +11,7 @@ import (
 )
 
 // checkGlobals reports the first rule that each global breaks.
-func (c *checker) checkGlobals(globals []*ir.Global, rules ...func(*ir.Global) string) {
+func (c globalChecker) checkGlobals(globals []*ir.Global, rules ...func(*ir.Global) string) {
 	for _, g := range globals {
 		for _, rule := range rules {
 			if c.full() {
@@ -25,8 +25,10 @@ func (c *checker) checkGlobals(globals []*ir.Global, rules ...func(*ir.Global) s
 	}
 }
 
+func (c globalChecker) variables(list []*ir.Global) { c.checkGlobals(list, c.variable, c.global) }
+
 // module checks all but the variables, the functions and the metadata nodes themselves.
-func (c *checker) module() {
+func (c globalChecker) module() {
 	m, check, walk := c.m, c.checkGlobals, aliasWalk{}
 	check(m.Aliases(), c.indirect, c.global, func(g *ir.Global) string { return c.alias(g, walk) })
 	check(m.IFuncs(), c.indirect, c.global, c.ifunc)
@@ -43,7 +45,7 @@ func (c *checker) module() {
 	c.acrossFunctions()
 }
 
-func (c *checker) namedMetadata(named ir.NamedMetadata) {
+func (c globalChecker) namedMetadata(named ir.NamedMetadata) {
 	m, name := c.m, named.Name
 	if strings.HasPrefix(name, "llvm.dbg.") {
 		c.sawDebugInfo = true
@@ -65,7 +67,7 @@ func (c *checker) namedMetadata(named ir.NamedMetadata) {
 	}
 }
 
-func (c *checker) moduleFlags() {
+func (c globalChecker) moduleFlags() {
 	m, values := c.m, map[string]ir.MD{}
 	var requirements []ir.MD
 	for _, flag := range m.NamedNodes("llvm.module.flags") {
@@ -94,12 +96,12 @@ func (c *checker) moduleFlags() {
 	c.add(problem{message: unless(platform == version, "the module flags aarch64-elf-pauthabi-platform and -version come together")})
 }
 
-func (c *checker) mergeOf(md ir.MD) ir.Merge {
+func (c globalChecker) mergeOf(md ir.MD) ir.Merge {
 	n, _ := c.intOf(md)
 	return ir.Merge(min(n, math.MaxUint8))
 }
 
-func (c *checker) moduleFlag(operands []ir.MD) string {
+func (c globalChecker) moduleFlag(operands []ir.MD) string {
 	m := c.m
 	if len(operands) != 3 {
 		return "a module flag must have three operands"
@@ -130,32 +132,13 @@ func (c *checker) moduleFlag(operands []ir.MD) string {
 	return ""
 }
 
-func (c *checker) isProfileEdge(edge []ir.MD) bool {
+func (c globalChecker) isProfileEdge(edge []ir.MD) bool {
 	isFunction := func(md ir.MD) bool { return md == 0 || c.m.FunctionOf(c.stripCastsAndAliases(md.Const())) != nil }
 	return len(edge) == 3 && isFunction(edge[0]) && isFunction(edge[1]) && c.isIntMD(edge[2])
 }
 
-// sameMetadata reports whether LLVM, which merges equal nodes and strings, would see one thing.
-func (c *checker) sameMetadata(a, b ir.MD) bool {
-	m, seen := c.m, map[[2]ir.MD]bool{}
-	for work := [][2]ir.MD{{a, b}}; len(work) > 0; work = work[1:] {
-		a, b := work[0][0], work[0][1]
-		switch left, right := m.NodeOperands(a), m.NodeOperands(b); {
-		case a == b || seen[work[0]]:
-		case a.IsNode() && m.NodeKind(a) == m.NodeKind(b) && !m.IsDistinct(a) && !m.IsDistinct(b) && len(left) == len(right):
-			seen[work[0]] = true
-			for n := range left {
-				work = append(work, [2]ir.MD{left[n], right[n]})
-			}
-		case a.IsNode() || b.IsNode() || a.Const() != 0 || b.Const() != 0 || m.StringOf(a) != m.StringOf(b) || m.NumberOf(a) != m.NumberOf(b):
-			return false
-		}
-	}
-	return true
-}
-
 // acrossFunctions checks the rules that concern the headers of several functions.
-func (c *checker) acrossFunctions() {
+func (c globalChecker) acrossFunctions() {
 	var described bitset.Set
 	var deoptimize *ir.Function
 	for _, f := range c.m.Functions() {
@@ -174,14 +157,10 @@ func (c *checker) acrossFunctions() {
 }
 
 // wholeDebugInfo checks what is known only once every function has been seen.
-func (c *checker) wholeDebugInfo() {
+func (c globalChecker) wholeDebugInfo() {
 	if version, _ := c.intOf(c.m.ModuleFlag("Debug Info Version")); c.sawDebugInfo && version != ir.DebugInfoVersion {
 		c.staleDebugInfo = true
 		c.add(problem{debug: true, message: c.say(`debug info needs the module flag "Debug Info Version" with the value %d`, ir.DebugInfoVersion)})
 	}
 	c.add(problem{node: c.strayID, debug: true, message: unless(c.strayID == 0, "a DIAssignID links a #dbg_assign to an instruction of another function")})
 }
-
-func isString(md ir.MD) bool { return md.Kind() == ir.MDString }
-
-func (c *checker) isNode(md ir.MD) bool { return md.IsNode() && md.Index() < c.numNodes }

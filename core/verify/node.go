@@ -12,7 +12,7 @@ import (
 
 // nodes checks a run of metadata nodes in the order that they are stored, which is much faster
 // than following references. Only once something is wrong is it asked whether anything uses the node.
-func (c *checker) nodes(start, end int) {
+func (c *metadataChecker) nodes(start, end int) {
 	m, rules := c.m, fieldRules()
 	for md := ir.MD(start); int(md) < end; md++ {
 		n := m.View(md)
@@ -38,7 +38,7 @@ func (c *checker) nodes(start, end int) {
 	}
 }
 
-func (c *checker) tupleOperands(operands []ir.MD) string {
+func (c *metadataChecker) tupleOperands(operands []ir.MD) string {
 	for _, md := range operands {
 		switch md.Kind() {
 		case ir.MDNode:
@@ -57,14 +57,14 @@ func (c *checker) tupleOperands(operands []ir.MD) string {
 }
 
 // metadataConstant is constant for metadata, which may name any global of the module.
-func (c *checker) metadataConstant(v ir.Value) string {
+func (c *metadataChecker) metadataConstant(v ir.Value) string {
 	if c.isConst(v) && c.m.ConstKind(v) == ir.ConstGlobal {
 		return globalUse(c.m.GlobalOf(v))
 	}
 	return c.constant(v)
 }
 
-func (c *checker) fields(kind ir.NodeKind, operands []ir.MD, rules []fieldRule) string {
+func (c *metadataChecker) fields(kind ir.NodeKind, operands []ir.MD, rules []fieldRule) string {
 	// Most fields are absent, a string or a small number, in no pattern. So sift those out without a branch for each.
 	var others uint32
 	for slot, md := range operands {
@@ -104,7 +104,7 @@ func oneIf(condition bool) (n uint32) {
 }
 
 // holdsOnly reports whether each element of a list is of a class. A long list that many nodes share is read once.
-func (c *checker) holdsOnly(list ir.MD, allowed class) bool {
+func (c *metadataChecker) holdsOnly(list ir.MD, allowed class) bool {
 	const long = 16
 	elements, key := c.m.NodeOperands(list), uint32(allowed^allowed>>32)|memoValid
 	if len(elements) > long && c.validUses.get(uint32(list), key) != 0 {
@@ -161,7 +161,7 @@ var allowedTags = sync.OnceValue(func() *[ir.NumNodeKinds][]uint64 {
 })
 
 // childRules checks a location or a lexical block.
-func (c *checker) childRules(n ir.NodeView) string {
+func (c *metadataChecker) childRules(n ir.NodeView) string {
 	m, parent := c.m, n.Field(ir.FieldScope)
 	switch {
 	case parent != c.lastParent && m.NodeKind(parent) == ir.DISubprogram && !c.isDefinition(parent):
@@ -178,7 +178,7 @@ func (c *checker) childRules(n ir.NodeView) string {
 }
 
 // nodeRules checks how the fields of a debug-info node, each valid on its own, go together.
-func (c *checker) nodeRules(md ir.MD, n ir.NodeView) string {
+func (c *metadataChecker) nodeRules(md ir.MD, n ir.NodeView) string {
 	m, kind := c.m, n.Kind
 	if kind == ir.DILocation || kind == ir.DILexicalBlock || kind == ir.DILexicalBlockFile {
 		return c.childRules(n)
@@ -229,11 +229,11 @@ func (c *checker) nodeRules(md ir.MD, n ir.NodeView) string {
 	return ""
 }
 
-func (c *checker) isDefinition(subprogram ir.MD) bool {
+func (c *metadataChecker) isDefinition(subprogram ir.MD) bool {
 	return c.m.NumberField(subprogram, ir.FieldSPFlags)&ir.SPFlagDefinition != 0
 }
 
-func (c *checker) subprogramRules(md ir.MD, n ir.NodeView, flags uint64) string {
+func (c *metadataChecker) subprogramRules(md ir.MD, n ir.NodeView, flags uint64) string {
 	m := c.m
 	unit, declaration := n.Field(ir.FieldUnit), n.Field(ir.FieldDeclaration)
 	switch {
@@ -259,11 +259,11 @@ func (c *checker) subprogramRules(md ir.MD, n ir.NodeView, flags uint64) string 
 }
 
 // enclosingLocalScope returns the scope of one of a subprogram's retainedNodes.
-func (c *checker) enclosingLocalScope(retained ir.MD) ir.MD {
+func (c *metadataChecker) enclosingLocalScope(retained ir.MD) ir.MD {
 	return c.m.Field(cmp.Or(c.m.Field(retained, ir.FieldVar), retained), ir.FieldScope)
 }
 
-func (c *checker) derivedType(n ir.NodeView, tag, flags uint64) string {
+func (c *metadataChecker) derivedType(n ir.NodeView, tag, flags uint64) string {
 	m := c.m
 	switch base := n.Field(ir.FieldBaseType); {
 	case tag == tagVariable && flags&flagStaticMember == 0:
@@ -281,7 +281,7 @@ func (c *checker) derivedType(n ir.NodeView, tag, flags uint64) string {
 		"only a pointer or a reference can have a dwarfAddressSpace")
 }
 
-func (c *checker) compositeType(n ir.NodeView, tag, flags uint64) string {
+func (c *metadataChecker) compositeType(n ir.NodeView, tag, flags uint64) string {
 	m := c.m
 	switch elements := m.NodeOperands(n.Field(ir.FieldElements)); {
 	case flags&flagReserved != 0:
@@ -301,7 +301,7 @@ func (c *checker) compositeType(n ir.NodeView, tag, flags uint64) string {
 	return ""
 }
 
-func (c *checker) compileUnit(md ir.MD) string {
+func (c *metadataChecker) compileUnit(md ir.MD) string {
 	m := c.m
 	list := func(field ir.Field) []ir.MD { return m.NodeOperands(m.Field(md, field)) }
 	return cmp.Or(

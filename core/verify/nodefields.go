@@ -29,7 +29,7 @@ const (
 	entity     = (null - 1) &^ (1<<ir.NotANode | tuple | macro | 1<<ir.DILocation | 1<<ir.DIExpression | 1<<ir.DIGlobalVariableExpression | 1<<ir.DIAssignID)
 )
 
-func (c *checker) classOf(md ir.MD) class {
+func (c *metadataChecker) classOf(md ir.MD) class {
 	if md.IsNode() {
 		if md.Index() >= c.numNodes {
 			return 1 << ir.NotANode

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/tenon/tenon/core/diag"
@@ -76,23 +75,6 @@ func globalName(g *ir.Global) string {
 		return "a numbered global"
 	}
 	return "@" + g.Name()
-}
-
-// say formats a problem. Types and values are spelled as in the text.
-func (c *checker) say(format string, args ...any) string {
-	if c.full() {
-		return format // which is not reported; naming a value takes a walk over its function
-	}
-	unknown := func() string { return "?" }
-	for n, arg := range args {
-		switch arg := arg.(type) {
-		case ir.Type:
-			args[n] = printed(unknown, func() string { return text.TypeString(c.m, arg) })
-		case ir.Value:
-			args[n] = printed(unknown, func() string { return text.ValueString(c.f, arg) })
-		}
-	}
-	return fmt.Sprintf(format, args...)
 }
 
 // findReachableNodes returns the nodes that would be written. Any other may be as broken as it likes.

@@ -22,7 +22,7 @@ var (
 )
 
 // accessTag checks a tag of type-based alias analysis. Its message follows "!tbaa".
-func (c *checker) accessTag(tag ir.MD) string {
+func (c *metadataChecker) accessTag(tag ir.MD) string {
 	if c.tbaa.tags.Has(tag.Index()) {
 		return ""
 	}
@@ -36,7 +36,7 @@ func (c *checker) accessTag(tag ir.MD) string {
 	return message
 }
 
-func (c *checker) tagRules(tag ir.MD) string {
+func (c *metadataChecker) tagRules(tag ir.MD) string {
 	m := c.m
 	operands := m.NodeOperands(tag)
 	if len(operands) == 0 {
@@ -94,11 +94,11 @@ func (c *checker) tagRules(tag ir.MD) string {
 }
 
 // mayBeSame is sameMetadata for type nodes, most of which differ in their names.
-func (c *checker) mayBeSame(a, b ir.MD) bool {
+func (c *metadataChecker) mayBeSame(a, b ir.MD) bool {
 	return c.m.StringOf(c.m.NodeOperands(a)[0]) == c.m.StringOf(c.m.NodeOperands(b)[0]) && c.sameMetadata(a, b)
 }
 
-func (c *checker) isScalarType(md ir.MD) bool {
+func (c *metadataChecker) isScalarType(md ir.MD) bool {
 	m, path := c.m, c.path[:0]
 	for !c.tbaa.scalars.Has(md.Index()) {
 		operands := m.NodeOperands(md)
@@ -118,7 +118,7 @@ func (c *checker) isScalarType(md ir.MD) bool {
 	return true
 }
 
-func (c *checker) isTypeNode(md ir.MD, format tbaaFormat) bool {
+func (c *metadataChecker) isTypeNode(md ir.MD, format tbaaFormat) bool {
 	m, known := c.m, c.tbaa.types[format.sized]
 	operands := m.NodeOperands(md)
 	switch {

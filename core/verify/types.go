@@ -7,6 +7,17 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
+// A valueChecker checks types, constants, attributes and the operations that constants share with instructions.
+type valueChecker struct {
+	reporter
+	typeFacts  []typeFacts
+	constTypes []ir.Type // of the constants that any instruction may use
+	constStack []ir.Value
+	attrSets   []attrSummary
+	validAttrs memo // of an AttrList and a function type
+	validArgs  memo // of an AttrSet and a type
+}
+
 // typeFacts are what rules ask about a type most, kept as one byte.
 type typeFacts uint8
 
@@ -20,7 +31,7 @@ const (
 	overAligned // it holds a vector of more than 2^32 bytes
 )
 
-func (c *checker) is(t ir.Type, fact typeFacts) bool {
+func (c *valueChecker) is(t ir.Type, fact typeFacts) bool {
 	facts := c.typeFacts[t]
 	if facts == 0 {
 		facts = c.learnType(t)
@@ -28,7 +39,7 @@ func (c *checker) is(t ir.Type, fact typeFacts) bool {
 	return facts&fact != 0
 }
 
-func (c *checker) learnType(t ir.Type) typeFacts {
+func (c *valueChecker) learnType(t ir.Type) typeFacts {
 	m, facts := c.m, known
 	if t != 0 && t != ir.Void && t != ir.Label && t != ir.Metadata && m.Kind(t) != ir.KindFunction {
 		facts |= firstClass
@@ -75,7 +86,7 @@ func targetLimits(name string) typeFacts {
 	return notGlobal | notLocal
 }
 
-func (c *checker) allTypes() {
+func (c *valueChecker) allTypes() {
 	m := c.m
 	// A literal type is newer than its members, so one pass gives its depth down to the named ones.
 	depths := make([]int16, len(c.typeFacts))
@@ -102,7 +113,7 @@ func (c *checker) allTypes() {
 	}
 }
 
-func (c *checker) typeRules(t ir.Type) string {
+func (c *valueChecker) typeRules(t ir.Type) string {
 	m := c.m
 	kind, members := m.Kind(t), m.Contained(t)
 	switch kind {
@@ -144,10 +155,26 @@ func (c *checker) typeRules(t ir.Type) string {
 	return ""
 }
 
-func (c *checker) isVector(t ir.Type) bool   { return t > ir.Ptr && c.m.Kind(t) == ir.KindVector }
-func (c *checker) isInts(t ir.Type) bool     { return c.m.IsInt(c.m.Scalar(t)) }
-func (c *checker) isFloats(t ir.Type) bool   { return c.m.Scalar(t).IsFloat() }
-func (c *checker) isPointers(t ir.Type) bool { return c.m.IsPointer(c.m.Scalar(t)) }
+func (c *valueChecker) isVector(t ir.Type) bool   { return t > ir.Ptr && c.m.Kind(t) == ir.KindVector }
+func (c *valueChecker) isInts(t ir.Type) bool     { return c.m.IsInt(c.m.Scalar(t)) }
+func (c *valueChecker) isFloats(t ir.Type) bool   { return c.m.Scalar(t).IsFloat() }
+func (c *valueChecker) isPointers(t ir.Type) bool { return c.m.IsPointer(c.m.Scalar(t)) }
 
 // isMaskOf reports whether t is i1 in the shape of another type.
-func (c *checker) isMaskOf(t, of ir.Type) bool { return c.m.Scalar(t) == ir.I1 && c.m.SameShape(t, of) }
+func (c *valueChecker) isMaskOf(t, of ir.Type) bool {
+	return c.m.Scalar(t) == ir.I1 && c.m.SameShape(t, of)
+}
+
+// signature checks the types that only intrinsics may take or return.
+func (c *valueChecker) signature(t ir.Type, intrinsic bool) string {
+	for n, member := range c.m.Fields(t) {
+		if member == ir.Label || !intrinsic && (member == ir.Metadata || member == ir.Token || member == ir.X86AMX) {
+			verb := "take"
+			if n == 0 {
+				verb = "return"
+			}
+			return c.say("a function that is not an intrinsic cannot %s %v", verb, member)
+		}
+	}
+	return ""
+}

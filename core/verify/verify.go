@@ -92,9 +92,9 @@ type task struct {
 func (r *run) tasks(mark Mark, changed []*ir.Function) (tasks []task) {
 	m := r.m
 	for variables := range slices.Chunk(m.Variables(), variablesPerTask) {
-		tasks = append(tasks, task{instsPerTask, func(c *checker) { c.checkGlobals(variables, c.variable, c.global) }})
+		tasks = append(tasks, task{instsPerTask, func(c *checker) { c.globals().variables(variables) }})
 	}
-	tasks = append(tasks, task{instsPerTask, (*checker).module})
+	tasks = append(tasks, task{instsPerTask, func(c *checker) { c.globals().module() }})
 	functions := m.Functions()
 	if mark != (Mark{}) {
 		functions = slices.DeleteFunc(slices.Clone(functions), func(f *ir.Function) bool { return f.Value().Index() < mark.consts })
@@ -143,7 +143,7 @@ func (r *run) checkModule(mark Mark, changed []*ir.Function) {
 			c.release()
 		}
 	}
-	first.do(0, first.wholeDebugInfo)
+	first.do(0, first.globals().wholeDebugInfo)
 }
 
 // sorted returns the problems that count, in an order that does not depend on the number of cores.

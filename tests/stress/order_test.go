@@ -49,7 +49,7 @@ func TestCoroutineProgramsSurviveAllPassesInAnyOrder(t *testing.T) {
 	files := readAll(t, folder+"*")
 	for n, file := range slices.Sorted(maps.Keys(files)) {
 		name, extension, _ := strings.Cut(file, ".")
-		if extension == "expected" || *orders == 0 && n%5 != 4 {
+		if extension != "cpp" && extension != "ll" || *orders == 0 && n%5 != 4 {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

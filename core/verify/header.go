@@ -2,44 +2,11 @@ package verify
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/tenon/tenon/core/ir"
 )
 
-func (c *checker) function(f *ir.Function) {
-	if c.full() {
-		return
-	}
-	c.f = f
-	if c.m.Kind(f.ValueType) != ir.KindFunction {
-		c.fail(0, "a function needs a function type")
-		return
-	}
-	before := c.errors
-	c.fail(0, cmp.Or(c.global(&f.Global), c.header(f)))
-	c.functionAttachments(f)
-	// The rules for instructions rely on those for parameters.
-	if !f.IsDeclaration() && (c.errors == before || !slices.ContainsFunc(f.ParamTypes(), func(t ir.Type) bool { return !c.is(t, firstClass) })) {
-		c.checkBody(f)
-	}
-}
-
-// fail records an error at an instruction of the function at hand, or at its header, unless the message is "".
-func (c *checker) fail(i ir.Inst, message string) {
-	if message != "" {
-		c.add(problem{global: &c.f.Global, inst: i, message: message})
-	}
-}
-
-// failDebug is fail for broken debug info.
-func (c *checker) failDebug(i ir.Inst, message string) {
-	if message != "" {
-		c.add(problem{global: &c.f.Global, inst: i, message: message, debug: true})
-	}
-}
-
-func (c *checker) header(f *ir.Function) string {
+func (c globalChecker) header(f *ir.Function) string {
 	m, t, intrinsic := c.m, f.ValueType, f.IsIntrinsic()
 	switch {
 	case intrinsic && !f.IsDeclaration():
@@ -68,21 +35,7 @@ func (c *checker) header(f *ir.Function) string {
 	return cmp.Or(message, c.signature(t, intrinsic), c.convention(f))
 }
 
-// signature checks the types that only intrinsics may take or return.
-func (c *checker) signature(t ir.Type, intrinsic bool) string {
-	for n, member := range c.m.Fields(t) {
-		if member == ir.Label || !intrinsic && (member == ir.Metadata || member == ir.Token || member == ir.X86AMX) {
-			verb := "take"
-			if n == 0 {
-				verb = "return"
-			}
-			return c.say("a function that is not an intrinsic cannot %s %v", verb, member)
-		}
-	}
-	return ""
-}
-
-func (c *checker) headerAttrs(f *ir.Function, intrinsic bool) string {
+func (c globalChecker) headerAttrs(f *ir.Function, intrinsic bool) string {
 	switch {
 	case f.HasAttr(ir.AttrBuiltin):
 		return "builtin is an attribute of calls only"
@@ -107,7 +60,7 @@ func conventionName(conv ir.CallConv) string {
 	return ir.CallConvs.Name(uint64(conv))
 }
 
-func (c *checker) convention(f *ir.Function) string {
+func (c globalChecker) convention(f *ir.Function) string {
 	m := c.m
 	switch name := conventionName(f.CallConv); name {
 	case "x86_intrcc":
@@ -136,7 +89,7 @@ func (c *checker) convention(f *ir.Function) string {
 	return unless(f.CallConv <= ir.MaxCallConv, "the calling convention is out of range")
 }
 
-func (c *checker) functionAttachments(f *ir.Function) {
+func (c globalChecker) functionAttachments(f *ir.Function) {
 	m := c.m
 	var seen [ir.NumFixedAttachKinds]bool
 	for _, a := range m.AttachmentsOf(f.Attachments) {
@@ -159,7 +112,7 @@ func (c *checker) functionAttachments(f *ir.Function) {
 	}
 }
 
-func (c *checker) entryCount(operands []ir.MD) string {
+func (c globalChecker) entryCount(operands []ir.MD) string {
 	if len(operands) >= 2 {
 		switch c.m.StringOf(operands[0]) {
 		case "function_entry_count", "synthetic_function_entry_count":
