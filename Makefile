@@ -5,6 +5,7 @@
 # make bench     times Tenon beside LLVM; BENCH='-suite coro' passes flags
 # make bench-page times the web page
 # make wasm      builds and weighs the WebAssembly files, in build/wasm
+# make profile   takes the profile that guides their inlining, on the modules in the folder INPUTS
 # make npm       builds the npm module, in jsglue/dist
 # make site      serves the web page; make site-build writes it to site/dist
 # make dist      writes the archives and the npm tarball to dist
@@ -14,7 +15,7 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 DIST ?= dist
 VERSION = $(shell node -p 'require("./package.json").version')
 
-.PHONY: build build-arm test test-go test-js test-page test-race test-wasi test-install lint bench bench-page wasm npm site site-build dist clean
+.PHONY: build build-arm test test-go test-js test-page test-race test-wasi test-install lint bench bench-page profile wasm npm site site-build dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/tenon
@@ -37,10 +38,10 @@ test-page: build site-build tests/browser/node_modules
 test-race:
 	go test -race -short . ./core/... ./coro/... ./linker/... ./native
 
-# The unit tests of the portable packages, compiled for wasip1, under wazero.
+# The unit tests of the portable packages, compiled for wasip1 and rewritten as the product is, under wazero.
 test-wasi:
-	CGO_ENABLED=0 go build -o build/ ./tests/wasirun
-	GOOS=wasip1 GOARCH=wasm go test -short -vet=off -exec '$(CURDIR)/build/wasirun' ./core/... ./coro/... ./linker/...
+	CGO_ENABLED=0 go build -o build/ ./tests/wasirun ./wasmbuild
+	GOOS=wasip1 GOARCH=wasm go test -short -vet=off -exec '$(CURDIR)/build/wasmbuild -exec $(CURDIR)/build/wasirun' ./core/... ./coro/... ./linker/...
 
 # Installs the last commit in every way that a user can.
 test-install: node_modules tests/hosts/node_modules
@@ -57,6 +58,9 @@ bench: node_modules
 
 bench-page: site-build tests/browser/node_modules
 	cd tests/browser && npm run bench
+
+profile:
+	GOGC=800 go test -trimpath -o build/ ./wasmbuild/internal/service -bench Calls -benchtime 1x -cpu 1 -cpuprofile wasmbuild/cpu.pprof -inputs '$(abspath $(INPUTS))'
 
 wasm:
 	go run ./wasmbuild $(WASM)

@@ -3,6 +3,7 @@
 //
 //	go run ./wasmbuild [-o DIR] [-weigh=false] [FILE...]    the files that are named, or all three
 //	go run ./wasmbuild -types OUT.ts                        the TypeScript types of the results
+//	wasmbuild -exec RUNNER TEST.wasm [ARGUMENTS]            for "go test -exec": rewrites a test, and runs it
 package main
 
 import (
@@ -18,6 +19,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -34,6 +36,10 @@ type target struct {
 }
 
 const entry = "./wasmbuild/entry"
+
+// profile says which calls are hot, so that Go inlines them: a call costs more in WebAssembly than in
+// machine code. As the code moves on it only loses some of its effect, and "make profile" takes it again.
+const profile = "wasmbuild/cpu.pprof"
 
 // rarelyRun are the packages that are built without inlining, for size. Elsewhere it halves the time.
 var rarelyRun = []string{"github.com/ianlancetaylor/demangle", "encoding/json", "reflect", "fmt", "time", "debug/...", "os", "math/big"}
@@ -68,19 +74,47 @@ func main() {
 	folder := flag.String("o", filepath.Join("build", "wasm"), "write the files into this `folder`")
 	weigh := flag.Bool("weigh", true, "print compressed sizes, and fail if what a page fetches is too large")
 	types := flag.String("types", "", "write only the TypeScript types, to this `file`")
+	runner := flag.String("exec", "", "rewrite the module that is the first argument, and run it with this `program`")
 	flag.Parse()
 	var err error
-	if *types != "" {
+	switch {
+	case *runner != "":
+		err = rewriteAndRun(*runner, flag.Args())
+	case *types != "":
 		// Under -trimpath, this program does not know where the standard library is.
 		if build.Default.GOROOT, err = goEnv("GOROOT"); err == nil {
 			err = writeTypes(*types)
 		}
-	} else {
+	default:
 		err = buildAll(*folder, flag.Args(), *weigh)
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func rewriteAndRun(runner string, args []string) error {
+	if len(args) == 0 {
+		return errors.New("-exec needs a module")
+	}
+	if _, err := rewrite(args[0], runtime.Version()); err != nil {
+		return err
+	}
+	cmd := exec.Command(runner, args...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd.Run()
+}
+
+// rewrite replaces a file that a toolchain has built, and returns its new content.
+func rewrite(path, toolchain string) ([]byte, error) {
+	module, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if module, err = optimise.Module(module, toolchain); err != nil {
+		return nil, err
+	}
+	return module, os.WriteFile(path, module, 0o666)
 }
 
 func buildAll(folder string, files []string, weigh bool) error {
@@ -143,7 +177,7 @@ func packageVersion() (string, error) {
 func (t target) build(path, version, toolchain string) error {
 	// With one thread, collecting beside the job only keeps write barriers on and garbage alive.
 	const collectAtOnce = " -X runtime.godebugDefault=gcstoptheworld=2"
-	args := []string{"build", "-buildmode=" + t.mode, "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid= -X main.release=v" + version + collectAtOnce}
+	args := []string{"build", "-buildmode=" + t.mode, "-trimpath", "-buildvcs=false", "-pgo=" + profile, "-ldflags=-s -w -buildid= -X main.release=v" + version + collectAtOnce}
 	for _, pkg := range rarelyRun {
 		args = append(args, "-gcflags="+pkg+"=-l")
 	}
@@ -153,14 +187,8 @@ func (t target) build(path, version, toolchain string) error {
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("building %s: %w", t.file, err)
 	}
-	module, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if module, err = optimise.Module(module, toolchain); err != nil {
-		return err
-	}
-	if err = os.WriteFile(path, module, 0o666); err != nil || !t.isSplit {
+	module, err := rewrite(path, toolchain)
+	if err != nil || !t.isSplit {
 		return err
 	}
 	first, second, err := optimise.Split(module, inSecond.MatchString, inFirst.MatchString)

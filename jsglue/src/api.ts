@@ -1,6 +1,6 @@
 // The calls, as a thin layer over wasmbuild/internal/service.
 
-import type { Engine, NamedBytes, Streams } from "./engine.js";
+import { type Engine, firstStepStream, type NamedBytes, outputStream, replyStream, type Streams } from "./engine.js";
 import { TenonError } from "./errors.js";
 import type * as results from "./results.js";
 
@@ -183,10 +183,6 @@ interface Answer {
   streams: Streams;
 }
 
-const replyStream = 0;
-const outputStream = 1;
-const firstStepStream = 2;
-
 function bytesOf(input: Input): Uint8Array {
   if (typeof input === "string") return new TextEncoder().encode(input);
   if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
@@ -203,22 +199,13 @@ function spellAddress(address: Address): string {
   return String(address);
 }
 
-function join(pieces: Uint8Array[] = []): Uint8Array<ArrayBuffer> {
-  const whole = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
-  let at = 0;
-  for (const piece of pieces) {
-    whole.set(piece, at);
-    at += piece.length;
-  }
-  return whole;
-}
+const outputBytes = (streams: Streams) => streams[outputStream]?.slice() ?? new Uint8Array();
 
-const textOf = (pieces?: Uint8Array[]) => new TextDecoder().decode(join(pieces));
+const textOf = (bytes?: Uint8Array) => new TextDecoder().decode(bytes);
 
 function outputOf<F extends OutputFormat>(streams: Streams, format?: F): Output<F> {
   if (format === "none") return {} as Output<F>;
-  const pieces = streams[outputStream];
-  return (format === "bitcode" ? { bitcode: join(pieces) } : { text: textOf(pieces) }) as Output<F>;
+  return (format === "bitcode" ? { bitcode: outputBytes(streams) } : { text: textOf(streams[outputStream]) }) as Output<F>;
 }
 
 function optResultOf<F extends OutputFormat>({ result, streams }: Answer, format?: F): OptResult<F> {
@@ -264,7 +251,7 @@ export class Tenon {
     if (typeof options !== "object") throw new TypeError("the options must be an object");
     const { libraries, ...rest } = options;
     const { result, streams } = this.#callOn("compile", input, rest, libraries);
-    const bytes = join(streams[outputStream]);
+    const bytes = outputBytes(streams);
     return { ...(result as CompileResult), bytes, wasm: bytes };
   }
 
@@ -313,12 +300,12 @@ export class Tenon {
         define: Object.fromEntries(Object.entries(define).map(([symbol, address]) => [symbol, spellAddress(address)])),
       },
     );
-    return { ...(result as LinkOutput), image: join(streams[outputStream]) };
+    return { ...(result as LinkOutput), image: outputBytes(streams) };
   }
 
   /** Links objects, archives and shared libraries into a Linux executable. libc.so.6 must be among them. */
   linkExecutable(inputs: readonly LinkInput[], options: ExecutableOptions = {}): { bytes: Uint8Array<ArrayBuffer> } {
-    return { bytes: join(this.#call("linkExecutable", named(inputs), options).streams[outputStream]) };
+    return { bytes: outputBytes(this.#call("linkExecutable", named(inputs), options).streams) };
   }
 
   /** Lists the functions that a module defines. */

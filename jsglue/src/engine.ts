@@ -21,8 +21,36 @@ export interface NamedBytes {
   bytes: Uint8Array;
 }
 
-/** The pieces written to each stream of an answer. */
-export type Streams = (Uint8Array[] | undefined)[];
+/** What was written to each stream of an answer. The next call overwrites it. */
+export type Streams = (Uint8Array<ArrayBuffer> | undefined)[];
+
+/** Collects the pieces of a stream. It is used again, as fresh memory costs more than the copying. */
+class Sink {
+  #bytes = new Uint8Array();
+  #length = 0;
+
+  write(piece: Uint8Array): void {
+    const end = this.#length + piece.length;
+    if (end > this.#bytes.length) {
+      const written = this.#bytes.subarray(0, this.#length);
+      this.#bytes = new Uint8Array(Math.max(end, 2 * this.#length));
+      this.#bytes.set(written);
+    }
+    this.#bytes.set(piece, this.#length);
+    this.#length = end;
+  }
+
+  drain(): Uint8Array<ArrayBuffer> {
+    const written = this.#bytes.subarray(0, this.#length);
+    this.#length = 0;
+    return written;
+  }
+}
+
+// wasmbuild/internal/service has the same numbers.
+export const replyStream = 0;
+export const outputStream = 1;
+export const firstStepStream = 2;
 
 interface Exports {
   memory?: WebAssembly.Memory;
@@ -45,7 +73,7 @@ class Program {
   readonly imports: WebAssembly.Imports;
   lastWords = "";
   #exports!: Exports;
-  #streams: Streams = [];
+  readonly #sinks: (Sink | undefined)[] = [];
 
   constructor(
     module: WebAssembly.Module,
@@ -53,7 +81,7 @@ class Program {
     private readonly go?: GoRuntime,
   ) {
     const write = (stream: number, start: number, size: number) => {
-      (this.#streams[stream] ??= []).push(new Uint8Array(this.memory, start >>> 0, size).slice());
+      (this.#sinks[stream] ??= new Sink()).write(new Uint8Array(this.memory, start >>> 0, size));
     };
     const print = (bytes: Uint8Array) => {
       if (this.lastWords.length < 4096) this.lastWords += new TextDecoder().decode(bytes);
@@ -88,7 +116,9 @@ class Program {
       at += bytes.length;
     }
     this.#exports.serve(request.length);
-    return this.#streams.splice(0);
+    const streams = this.#sinks.map((sink) => sink?.drain());
+    this.#sinks.splice(firstStepStream);
+    return streams;
   }
 }
 

@@ -7,7 +7,7 @@ import (
 	wasm "github.com/tenon/tenon/internal/wasmbin"
 )
 
-// Go's locals start with the pc to resume at and a copy of global 0, the stack pointer. A third is
+// Go's locals start with the pc to resume at and a copy of the stack pointer. A third is
 // added, for the function's own address. A return address is then that plus a pc, so calls look
 // alike from one function to the next. An optimising host folds the sum again.
 const (
@@ -24,105 +24,117 @@ const (
 
 // A body is a function as the module has it.
 type body struct {
-	groups int    // of locals with one type
-	locals []byte // the groups
+	locals []byte // the type of each
 	code   []instruction
 }
 
 func readBody(r reader) (b body) {
-	b.groups = r.unsigned()
-	b.locals = r
-	for range b.groups {
-		r.unsigned()
-		r.take(1)
+	for range r.unsigned() {
+		count := r.unsigned()
+		b.locals = append(b.locals, bytes.Repeat(r.take(1), count)...)
 	}
-	b.locals = b.locals[:len(b.locals)-len(r)]
 	for len(r) > 0 {
 		b.code = append(b.code, r.instruction())
 	}
 	return b
 }
 
-// A rewriter rewrites the functions of a module.
-type rewriter struct {
-	// returns says, by index, whether a function may return other than to unwind the host's stack.
-	returns []bool
-	// stubs lists the callee of each stub.
-	stubs []int
+// callees returns the index of each function that is called directly.
+func (b *body) callees() (indices []int) {
+	for _, i := range b.code {
+		if i[0] == wasm.Call {
+			indices = append(indices, i.immediate())
+		}
+	}
+	return indices
 }
 
-// rewriteCode rewrites every function. It adds growAhead after them, and then the stubs.
-func rewriteCode(sections map[byte]reader, t *tables) {
-	w := rewriter{returns: slices.Repeat([]bool{true}, sections[wasm.SectionImport].count())} // Go imports only functions
+// A function is one of the module's, or an import, which has nothing filled in.
+type function struct {
+	body
+	name    string
+	number  int // the high bits of its addresses
+	tables  *funcTables
+	callees []int
+	// isGo says that it has Go's calling convention, and not WebAssembly's.
+	isGo bool
+	// graph takes the place of the code, unless that is assembly or of an unknown shape.
+	graph *graph
+}
+
+// A program is the code of a module while it is rewritten.
+type program struct {
+	sections  map[byte]reader
+	imports   int
+	functions []*function // by index
+	// helpers has the index of each function that is added, and helperBodies their code.
+	helpers      map[string]int
+	helperBodies [][]byte
+}
+
+// rewriteCode rewrites every function, and changes the tables to match.
+func rewriteCode(sections map[byte]reader, t *tables) error {
+	p := readProgram(sections, t)
+	p.findPanics()
+	p.findLeaves()
+	var bodies [][]byte
+	for _, f := range p.functions[p.imports:] {
+		body, err := p.rewrite(f)
+		if err != nil {
+			return err
+		}
+		bodies = append(bodies, wasm.AppendName(nil, body))
+	}
+	sections[wasm.SectionCode] = reader{0}.extended(append(bodies, p.helperBodies...)...)
+	return nil
+}
+
+func readProgram(sections map[byte]reader, t *tables) *program {
+	p := &program{sections: sections, imports: sections[wasm.SectionImport].count(), helpers: map[string]int{}} // Go imports only functions
+	for range p.imports {
+		p.functions = append(p.functions, &function{})
+	}
 	r := sections[wasm.SectionCode]
 	originals := make([]reader, r.unsigned())
 	for n := range originals {
-		originals[n] = r.take(r.unsigned())
-		w.returns = append(w.returns, slices.ContainsFunc(readBody(originals[n]).code, func(i instruction) bool { return i[0] == wasm.Return }))
+		f := &function{number: firstFunction + n, tables: t.functions[firstFunction+n]}
+		if f.tables != nil {
+			f.name = string(t.nameOf(f.tables))
+		}
+		originals[n], p.functions = r.take(r.unsigned()), append(p.functions, f)
 	}
-	var bodies [][]byte
-	for n, original := range originals {
-		bodies = append(bodies, wasm.AppendName(nil, w.rewrite(readBody(original), firstFunction+n, t.functions[firstFunction+n])))
-	}
-
-	addType := func(parameter byte) []byte {
-		index := wasm.AppendUint(nil, sections[wasm.SectionType].count())
-		sections[wasm.SectionType] = sections[wasm.SectionType].extended([]byte{wasm.FuncType, 1, parameter, 1, wasm.I32})
-		return index
-	}
-	types, added := [][]byte{addType(wasm.I32)}, [][]byte{wasm.AppendName(nil, growAhead(sections[wasm.SectionGlobal].count()))}
-	sections[wasm.SectionGlobal] = sections[wasm.SectionGlobal].extended([]byte{wasm.I32, mutable, wasm.I32Const, 0, wasm.End})
-	stubType := addType(wasm.I64)
-	for _, callee := range w.stubs {
-		types, added = append(types, stubType), append(added, wasm.AppendName(nil, stub(callee)))
-	}
-	sections[wasm.SectionFunction] = sections[wasm.SectionFunction].extended(types...)
-	sections[wasm.SectionCode] = reader{0}.extended(append(bodies, added...)...)
-}
-
-// stub returns the body of a function that pushes the return address that it is given, and calls another.
-func stub(callee int) []byte {
-	const noLocals, alignment = 0, 3
-	return slices.Concat([]byte{
-		noLocals, wasm.GlobalGet, 0, wasm.I32Const, 8, wasm.I32Sub, wasm.GlobalSet, 0,
-		wasm.GlobalGet, 0, wasm.LocalGet, 0, wasm.I64Store, alignment, 0, wasm.I32Const, 0,
-	}, withIndex(wasm.Call, callee), []byte{wasm.End})
-}
-
-// stubFor returns the index of a callee's stub. Two calls in five are of a panic or of morestack,
-// and a stub makes those short.
-func (w *rewriter) stubFor(callee int) int {
-	if !slices.Contains(w.stubs, callee) {
-		w.stubs = append(w.stubs, callee)
-	}
-	return len(w.returns) + 1 + slices.Index(w.stubs, callee)
-}
-
-// rewrite returns the new body of the function with a number, and changes its tables to match.
-func (w *rewriter) rewrite(b body, number int, tables *funcTables) []byte {
-	if n := slices.IndexFunc(b.code, func(i instruction) bool { return i[0] == wasm.MemoryGrow }); n >= 0 {
-		b.code[n] = withIndex(wasm.Call, len(w.returns))
-	}
-	stackPointer := []byte{1, wasm.I32}
-	if others, ok := bytes.CutPrefix(b.locals, stackPointer); ok && tables != nil && !tables.isAssembly() {
-		if f := w.split(simplify(makeRoomForAddress(b.code)), number, tables.deferReturn()); f != nil {
-			start := slices.Concat(
-				wasm.AppendUint(nil, b.groups+1), stackPointer, []byte{1, wasm.I64}, others,
-				constant(wasm.I64Const, number<<pcBits), []byte{wasm.LocalSet, addressLocal})
-			return appendStructured(start, f, tables)
+	for n, f := range p.functions[p.imports:] {
+		f.body = readBody(originals[n])
+		f.callees, f.isGo = f.body.callees(), startsWith(f.code, reloadStack...)
+		// The runtime knows some pcs of its assembly.
+		if f.isGo && f.tables != nil && !f.tables.isAssembly() {
+			if f.graph = p.split(f); f.graph != nil {
+				f.code = nil
+			}
 		}
 	}
-	// The runtime knows some pcs of its assembly, and a function with one block has no frame to take apart.
-	return slices.Concat(wasm.AppendUint(nil, b.groups), b.locals, slices.Concat(b.code...))
+	return p
 }
 
-// makeRoomForAddress moves the later locals up by one.
-func makeRoomForAddress(code []instruction) []instruction {
-	code = slices.Clone(code)
-	for n, i := range code {
-		if i[0] >= wasm.LocalGet && i[0] <= wasm.LocalTee && i.immediate() >= addressLocal {
-			code[n] = withIndex(i[0], i.immediate()+1)
-		}
+func (p *program) rewrite(f *function) ([]byte, error) {
+	if routine := routines[f.name]; routine != nil {
+		return routine(), nil
 	}
-	return code
+	if f.graph == nil {
+		return p.adapt(f)
+	}
+	f.graph.keepArguments()
+	return p.structure(f), nil
+}
+
+// helper returns the index of a function that is added to the module the first time that its name is asked for.
+func (p *program) helper(name string, parameters, results []byte, body func() []byte) int {
+	if _, ok := p.helpers[name]; !ok {
+		p.helpers[name] = len(p.functions) + len(p.helperBodies)
+		p.helperBodies = append(p.helperBodies, wasm.AppendName(nil, body()))
+		types := p.sections[wasm.SectionType]
+		p.sections[wasm.SectionFunction] = p.sections[wasm.SectionFunction].extended(wasm.AppendUint(nil, types.count()))
+		p.sections[wasm.SectionType] = types.extended(slices.Concat([]byte{wasm.FuncType}, wasm.AppendName(nil, parameters), wasm.AppendName(nil, results)))
+	}
+	return p.helpers[name]
 }

@@ -8,11 +8,8 @@ import (
 	wasm "github.com/tenon/tenon/internal/wasmbin"
 )
 
-// minusOne is the LEB128 form of -1, and mutable marks a global.
-const (
-	minusOne = 0x7f
-	mutable  = 1
-)
+// mutable marks a global.
+const mutable = 1
 
 // An instruction is an opcode and its immediates, as bytes.
 type instruction []byte
@@ -24,11 +21,6 @@ func constant(op byte, n int) instruction { return leb.AppendSigned([]byte{op}, 
 func (i instruction) immediate() int {
 	r := reader(i[1:])
 	return r.unsigned()
-}
-
-// isSmallConstant reports whether it is a constant of one type that is neither negative nor large.
-func (i instruction) isSmallConstant(op byte) bool {
-	return i[0] == op && i[len(i)-1] < 0x40 && len(i) <= 5
 }
 
 // nesting is how many more blocks are open after the instruction.

@@ -59,18 +59,24 @@ type nester struct {
 }
 
 // nest returns the function's blocks that can be reached, as a tree of loops.
-func nest(f *function) *loop {
+func nest(g *graph) *loop {
 	n := nester{map[*block][]*block{}, map[*block]int{}}
-	for _, b := range f.blocks {
-		if b.resumed {
-			n.visit(b)
+	resumed := map[*block]bool{g.recovery: true}
+	for order, b := range g.reachable() {
+		n.visitOrder[b] = order + 1
+		for _, s := range b.steps {
+			if s.kind == jumpStep {
+				n.predecessors[s.target] = append(n.predecessors[s.target], b)
+			} else if s.target != nil {
+				resumed[s.target] = true
+			}
 		}
 	}
-	reached := slices.DeleteFunc(slices.Clone(f.blocks), func(b *block) bool { return n.visitOrder[b] == 0 })
+	reached := slices.DeleteFunc(slices.Clone(g.blocks), func(b *block) bool { return n.visitOrder[b] == 0 })
 	whole := &loop{entries: map[*block]bool{}}
 	n.divide(whole, reached)
 	for _, b := range reached {
-		if b.resumed {
+		if resumed[b] {
 			enter(b, nil)
 		}
 		for _, from := range n.predecessors[b] {
@@ -86,19 +92,6 @@ func nest(f *function) *loop {
 func enter(b *block, within *loop) {
 	for l := b.parent; l != within; l = l.parent {
 		l.entries[b] = true
-	}
-}
-
-func (n nester) visit(b *block) {
-	if n.visitOrder[b] != 0 {
-		return
-	}
-	n.visitOrder[b] = len(n.visitOrder) + 1
-	for _, s := range b.steps {
-		if s.target != nil {
-			n.predecessors[s.target] = append(n.predecessors[s.target], b)
-			n.visit(s.target)
-		}
 	}
 }
 

@@ -12,14 +12,14 @@ type numbering struct {
 }
 
 // renumber numbers the entries of a function. Return addresses are numbered as they are asked for.
-func renumber(f *function, whole *loop, tables *funcTables) *numbering {
+func renumber(g *graph, whole *loop, tables *funcTables) *numbering {
 	n := &numbering{tables: tables, entries: map[*block]int{}, finals: map[frameState]int{}}
-	n.addEntry(f.blocks[0])
+	n.addEntry(g.blocks[0])
 	n.addEntries(whole)
 	if pc := tables.deferReturn(); pc != 0 {
 		// The runtime resumes at this pc, and takes the next for the return address of the call there.
 		tables.setDeferReturn(len(n.oldPCs))
-		n.oldPCs, n.blocks = append(n.oldPCs, pc, pc+1), append(n.blocks, f.blockAt[pc])
+		n.oldPCs, n.blocks = append(n.oldPCs, pc, pc+1), append(n.blocks, g.recovery)
 	}
 	return n
 }
@@ -44,9 +44,6 @@ func (n *numbering) addEntries(l *loop) {
 // final returns a new pc for a return address that nothing resumes at. The runtime only looks
 // the frame up by it, so calls with the same answers share one.
 func (n *numbering) final(oldPC int) int {
-	if oldPC == 0 { // morestack starts the function again
-		return 0
-	}
 	state := n.tables.stateAt(oldPC)
 	if n.finals[state] == 0 {
 		n.finals[state], n.oldPCs = len(n.oldPCs), append(n.oldPCs, oldPC)

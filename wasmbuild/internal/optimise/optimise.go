@@ -1,4 +1,10 @@
 // Package optimise rewrites a module that Go built, so that it runs faster, loads sooner and compresses better.
+//
+// Each function that Go compiled becomes a graph of blocks (blocks.go), whose steps (steps.go) hold
+// trees of instructions (expr.go, simplify.go, memory.go). The call graph then says where the runtime
+// can resume a function (callgraph.go), and arguments stay in locals (arguments.go). Last, the blocks are
+// nested in loops (loops.go) and written out (structure.go) with another calling convention (convention.go),
+// and the runtime's tables follow their new pcs (numbering.go, tables.go).
 package optimise
 
 import (
@@ -20,7 +26,7 @@ func Knows(goVersion string) bool { return version.Lang(goVersion) == version.La
 // A shorter run of zeros compresses better than the start of a new segment.
 const shortestGap = 256
 
-// Module gives functions real loops and direct branches, shortens common sequences, grows the memory
+// Module gives functions real loops, direct branches and cheaper calls, speeds up short copies, grows the memory
 // in large steps, drops what only a traceback's file names and lines need, and joins the data segments.
 // Tracebacks still name the functions that were not inlined. goVersion is that of the toolchain that
 // built the module, and one that this package does not know is an error.
@@ -45,7 +51,9 @@ func Module(module []byte, goVersion string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	rewriteCode(sections, tables)
+	if err := rewriteCode(sections, tables); err != nil {
+		return nil, err
+	}
 	if err := tables.write(); err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func TestAnOptimisedProgramPrintsTheSame(t *testing.T) {
 	}
 
 	want, needed := run(t, original, 1<<16)
-	if !strings.HasPrefix(want, "true\ninlined into a wrapper <nil>\ndirect runtime error: index out of range") || !strings.HasSuffix(want, " 101 111\n39\n") {
+	if !strings.HasPrefix(want, strings.Repeat("1", 100)+" 2000 0 7113 24\ntrue\ninlined into a wrapper <nil>\ndirect runtime error: index out of range") || !strings.HasSuffix(want, " 101 111\n39\n") {
 		t.Fatalf("the original printed\n%s", want)
 	}
 	// With a limit, the memory cannot grow ahead, and must still grow as far as it can.

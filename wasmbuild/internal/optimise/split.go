@@ -71,15 +71,6 @@ func (s *divider) read() {
 
 func (s *divider) slot(index int) int { return firstFunction + index - s.imports }
 
-func (f *entry) callees() (indices []int) {
-	for _, i := range f.code {
-		if i[0] == wasm.Call {
-			indices = append(indices, i.immediate())
-		}
-	}
-	return indices
-}
-
 // largestCopied is the size of the largest function that the second module has a copy of, to call it directly.
 const largestCopied = 400
 
@@ -123,7 +114,7 @@ func (s *divider) choose(isLazy, isEager func(string) bool) error {
 
 // encode returns a function's entry of the code section. newIndex gives the index of a callee, or -1 if it is in the other module.
 func (s *divider) encode(f *entry, newIndex func(int) int) []byte {
-	out := append(wasm.AppendUint(nil, f.groups), f.locals...)
+	out := declare(f.locals)
 	for _, i := range f.code {
 		if i[0] != wasm.Call {
 			out = append(out, i...)

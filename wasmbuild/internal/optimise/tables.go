@@ -116,6 +116,11 @@ func (t *tables) tableAt(field []byte) pcTable {
 	return nil
 }
 
+func (t *tables) nameOf(f *funcTables) []byte {
+	name, _, _ := bytes.Cut(t.names[le.Uint32(f.record[funcName:]):], []byte{0})
+	return slices.Clip(name)
+}
+
 // write puts the names and PC tables that are still in use back, in the order of the functions.
 func (t *tables) write() error {
 	var names, pcTables pool
@@ -128,8 +133,7 @@ func (t *tables) write() error {
 	}
 	for _, entry := range slices.Sorted(maps.Keys(t.functions)) {
 		f := t.functions[entry]
-		name := t.names[le.Uint32(f.record[funcName:]):]
-		le.PutUint32(f.record[funcName:], names.add(name[:bytes.IndexByte(name, 0)+1]))
+		le.PutUint32(f.record[funcName:], names.add(append(t.nameOf(f), 0)))
 		if f.parents != nil {
 			own := f.others[inlineIndexTable]
 			if len(own) > firstParent {

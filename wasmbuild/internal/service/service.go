@@ -14,7 +14,7 @@ import (
 	"github.com/tenon/tenon/core/ir"
 )
 
-// The streams of an answer. jsglue/src/api.ts has the same numbers.
+// The streams of an answer. jsglue/src/engine.ts has the same numbers.
 const (
 	replyStream     = iota // JSON
 	outputStream           // a module or an image
