@@ -66,18 +66,21 @@ type AllocStep struct {
 	AllocPlace
 }
 
-// Allocs says what alloc-opt and heap-to-stack would do with each allocation of a module. For IR that
-// Julia has optimised, it says what Julia allocates. Julia's jfptr wrappers are left out unless one is named.
-func (e Explainer) Allocs(m *ir.Module) (report AllocReport, err error) {
+// ExplainAllocs says what alloc-opt and heap-to-stack would do with each allocation of a verified module.
+// For IR that Julia has optimised, it says what Julia allocates. It changes nothing.
+//
+// function is a name in the IR, or one in the source, with or without its scopes, template arguments
+// and parameters. "" picks all but Julia's jfptr wrappers.
+func ExplainAllocs(m *ir.Module, function string, options Options) (report AllocReport, err error) {
 	defer contain(&err, "explaining allocations")
-	functions, err := definitionsNamed(m, e.Function)
+	functions, err := definitionsNamed(m, function)
 	if err != nil {
 		return report, err
 	}
-	if e.Function == "" {
+	if function == "" {
 		functions = slices.DeleteFunc(functions, allocopt.IsJuliaWrapper)
 	}
-	found, err := allocopt.Explain(m, functions, e.Jobs)
+	found, err := allocopt.Explain(m, functions, options.Jobs)
 	if err != nil {
 		return report, err
 	}

@@ -96,20 +96,6 @@ func newRegionChooser(m *ir.Module, options ExtractOptions) *regionChooser {
 	return &regionChooser{m, options.forRegion(), map[*ir.Function]*chosenFunction{}, functionLabels(m)}
 }
 
-func oneDefinitionNamed(m *ir.Module, name string) (*ir.Function, error) {
-	if name == "" {
-		return nil, m.Source.At(-1, "no function is named")
-	}
-	found, err := definitionsNamed(m, name)
-	if err != nil {
-		return nil, err
-	}
-	if len(found) > 1 {
-		return nil, m.Source.At(-1, fmt.Sprintf("%s may be @%s or @%s; give the IR name", name, found[0].Name(), found[1].Name()))
-	}
-	return found[0], nil
-}
-
 func (c *regionChooser) choose(choice RegionChoice) (chosenRegion, error) {
 	f, err := oneDefinitionNamed(c.m, choice.Function)
 	if err != nil {

@@ -1,6 +1,7 @@
 package tenon
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,20 @@ func definitionsNamed(m *ir.Module, name string) ([]*ir.Function, error) {
 		names = append(names, labels(f))
 	}
 	return nil, m.Source.At(-1, "no function @"+name+nearestNames("@", name, names))
+}
+
+func oneDefinitionNamed(m *ir.Module, name string) (*ir.Function, error) {
+	if name == "" {
+		return nil, m.Source.At(-1, "no function is named")
+	}
+	found, err := definitionsNamed(m, name)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) > 1 {
+		return nil, m.Source.At(-1, fmt.Sprintf("%s may be @%s or @%s; give the IR name", name, found[0].Name(), found[1].Name()))
+	}
+	return found[0], nil
 }
 
 // named returns the items that a user means by a name: those that have it in the IR or in the source,

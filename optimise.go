@@ -86,52 +86,6 @@ func inlineAndSplit(m *ir.Module, early string, run, split func(pipeline string)
 	return run("coro-cleanup")
 }
 
-// runOn returns a function that runs pipelines on a verified module.
-func (e Explainer) runOn(m *ir.Module) func(string) error {
-	return func(pipeline string) error {
-		_, err := Opt(m, pipeline, OptOptions{Jobs: e.Jobs, Verified: true})
-		return err
-	}
-}
-
-// OptimisedFrames is [Explainer.Frames] for the frames that default<O1> would make. It works on a copy of the module.
-func (e Explainer) OptimisedFrames(m *ir.Module) (FrameReport, error) {
-	if !slices.ContainsFunc(m.Functions(), isUnsplit) {
-		return e.Frames(m)
-	}
-	var frames []Frame
-	m = m.Clone()
-	run := e.runOn(m)
-	err := inlineAndSplit(m, "coro-early", run, func(split string) error {
-		planned, err := ExplainFrames(m, FramesOptions{Jobs: e.Jobs, Elide: true})
-		if err == nil {
-			err = run(split)
-		}
-		// A coroutine that waits for a later round is planned again then.
-		frames = append(frames, slices.DeleteFunc(planned.Frames, func(f Frame) bool { return isUnsplit(m.LookupFunction(f.Function)) })...)
-		return err
-	})
-	if err != nil {
-		return FrameReport{}, err
-	}
-	return NewFrameReport(frames).Only(e.Function)
-}
-
-// OptimisedAllocs is [Explainer.Allocs] for a module as heap-to-stack finds it in default<O1>: after inlining,
-// and with its coroutines split and elided. It works on a copy of the module.
-func (e Explainer) OptimisedAllocs(m *ir.Module) (AllocReport, error) {
-	m = m.Clone()
-	run := e.runOn(m)
-	err := inlineAndSplit(m, "coro-early", run, run)
-	if err == nil {
-		err = run("globaldce")
-	}
-	if err != nil {
-		return AllocReport{}, err
-	}
-	return e.Allocs(m)
-}
-
 func isUnsplit(f *ir.Function) bool {
 	return f != nil && f.HasAttr(ir.AttrPresplitCoroutine) && !f.IsDeclaration()
 }

@@ -63,10 +63,11 @@ type RegionRefusal struct {
 	Location    diag.Position `json:"location"`
 }
 
-// Regions says what loop-extract and hotcoldsplit would each do with the loops and cold regions of a module.
-func (e Explainer) Regions(m *ir.Module) (report RegionReport, err error) {
+// ExplainRegions says what loop-extract and hotcoldsplit would each do with the loops and cold regions
+// of a verified module. It changes nothing. function is as for [ExplainAllocs], and "" picks all.
+func ExplainRegions(m *ir.Module, function string, options Options) (report RegionReport, err error) {
 	defer contain(&err, "explaining regions")
-	functions, err := definitionsNamed(m, e.Function)
+	functions, err := definitionsNamed(m, function)
 	if err != nil {
 		return report, err
 	}
@@ -74,11 +75,11 @@ func (e Explainer) Regions(m *ir.Module) (report RegionReport, err error) {
 	workers := make([]struct {
 		survey  extract.Survey
 		printer *text.Printer
-	}, par.Workers(e.Jobs, len(functions)))
+	}, par.Workers(options.Jobs, len(functions)))
 	for n := range workers {
 		workers[n].printer = text.NewPrinter(m)
 	}
-	m.EachFunction(functions, e.Jobs, func(worker, n int, f *ir.Function) {
+	m.EachFunction(functions, options.Jobs, func(worker, n int, f *ir.Function) {
 		regions, labels := workers[worker].survey.Regions(f)
 		d := regionDescriber{f, label(f), labels, workers[worker].printer, sourceRanges{}}
 		found[n] = make([]Region, len(regions))

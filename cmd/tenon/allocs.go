@@ -17,11 +17,11 @@ var allocsTopic = &topic{
 			if err != nil {
 				return err
 			}
-			explain := tenon.Explainer.Allocs
+			explain := tenon.ExplainAllocs
 			if e.optimise {
-				explain = tenon.Explainer.OptimisedAllocs
+				explain = tenon.ExplainOptimisedAllocs
 			}
-			allocs, err := explain(tenon.Explainer{Jobs: e.options.Jobs, Function: e.function}, m)
+			allocs, err := explain(m, e.function, e.options)
 			if err != nil {
 				return err
 			}

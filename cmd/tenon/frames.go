@@ -157,7 +157,7 @@ func (e *explanation) frames(project string) (tenon.FrameReport, error) {
 		return tenon.FrameReport{}, err
 	}
 	if e.optimise {
-		return tenon.Explainer{Jobs: e.options.Jobs, Function: e.function}.OptimisedFrames(m)
+		return tenon.ExplainOptimisedFrames(m, e.function, e.options)
 	}
 	return tenon.ExplainFrames(m, tenon.FramesOptions{Jobs: e.options.Jobs, Function: e.function})
 }
