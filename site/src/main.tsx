@@ -1,6 +1,7 @@
 import { render } from "preact";
 import { start } from "./session/start";
 import { Page } from "./shell/Page";
+import { warmUp } from "./warm";
 import { tenonReady } from "./work";
 import "./styles/theme.css";
 import "./styles/controls.css";
@@ -18,6 +19,7 @@ render(<Page />, document.getElementById("page") as HTMLElement);
 tenonReady()
   .then(async (tenon) => {
     await tenon.preload();
+    warmUp(tenon).catch(() => undefined); // cancelling a job ends it too
     if (import.meta.env.PROD && "serviceWorker" in navigator) await navigator.serviceWorker.register("./offline.js");
   })
   .catch((error: unknown) => console.warn("The page will not work offline:", error));

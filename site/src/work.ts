@@ -72,6 +72,11 @@ async function perform<T>(label: string, job: Job<T>, replaced?: AbortSignal): P
 
 let queue: Promise<unknown> = Promise.resolve();
 
+/** Waits until no job is running or waiting. */
+export async function jobsDone(): Promise<void> {
+  for (let last; last !== queue; ) await (last = queue);
+}
+
 /** Runs a job after those before it. `label` is shown as its progress. */
 export function run<T>(label: string, job: Job<T>, replaced?: AbortSignal): Promise<T> {
   const result = queue.then(() => perform(label, job, replaced));

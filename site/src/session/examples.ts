@@ -1,6 +1,6 @@
 // The examples, which examples/page/generate.sh makes.
 
-import { baseName, messageOf } from "../format";
+import { messageOf } from "../format";
 import { beginOpening, type Session, show, showBeside } from "./documents";
 import { reporting } from "./output";
 import { defaults, noChoices, settings, settingsFor, type View } from "./settings";
@@ -45,19 +45,27 @@ async function fetchGenerated(path: string): Promise<Response> {
   }
 }
 
+const irName = (id: string) => id.replace(/\.\w+$/, ".ll");
+
+export const exampleText = async (id: string) => (await fetchGenerated(irName(id))).text();
+
+export const exampleObjects = (id: string) =>
+  Promise.all(
+    ["greet.o", "libtiny.a"].map(async (name) => ({
+      name,
+      bytes: new Uint8Array(await (await fetchGenerated(`${id}/${name}`)).arrayBuffer()),
+    })),
+  );
+
 /** Returns the session that shows an example in a view. */
 export async function loadExample({ id, view: own, passes }: Example, view: View): Promise<Session> {
   if (own === "link") {
-    const read = async (path: string) => ({
-      name: baseName(path),
-      bytes: new Uint8Array(await (await fetchGenerated(path)).arrayBuffer()),
-    });
-    const files = await Promise.all([read(`${id}/greet.o`), read(`${id}/libtiny.a`)]);
+    const files = await exampleObjects(id);
     return { documents: [newObjects({ files, example: id })], settings: { ...settingsFor("objects", defaults), view } };
   }
-  const name = id.replace(/\.\w+$/, ".ll");
+  const name = irName(id);
   const source = sources[`../../../examples/page/sources/${id}`];
-  const doc = docOf(await (await fetchGenerated(name)).text());
+  const doc = docOf(await exampleText(id));
   return {
     documents: [newModule({ name, doc, sources: source ? [{ name: id, doc: docOf(source.trimEnd()) }] : [], example: id })],
     settings: { ...noChoices, coroutine: "", optimize: false, passes, view },
