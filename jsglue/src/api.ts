@@ -255,6 +255,11 @@ export class Tenon {
     return { ...(result as CompileResult), bytes, wasm: bytes };
   }
 
+  /** Lists the targets of `compile` that a module's triple allows. With no triple, that is all of them. */
+  targets(input: Input, options?: InputOptions): string[] {
+    return this.#callOn("targets", input, options).result as string[];
+  }
+
   /** Returns a module's errors and warnings, and nothing for a sound one. */
   verify(input: Input, options?: InputOptions): results.Diagnostic[] {
     return this.#callOn("verify", input, options).result as results.Diagnostic[];

@@ -20,6 +20,29 @@ test("a coroutine compiles and runs", async () => {
   }
 });
 
+test("targets lists just those that compile takes", () => {
+  const all = tenon.targets(counter);
+  assert.deepEqual(all, ["wasm32-wasi", "x86_64-linux-gnu", "aarch64-linux-gnu"]);
+  const takes = (input) => (target) => {
+    try {
+      return tenon.compile(input, { target, object: true }).bytes.length > 0;
+    } catch {
+      return false;
+    }
+  };
+  for (const triple of ["amd64-pc-linux", "arm64-linux-gnu", "x86_64-apple-macosx14", "wasm32-unknown-emscripten", "unknown-unknown-unknown"]) {
+    const input = `target triple = "${triple}"`;
+    assert.deepEqual(tenon.targets(input), all.filter(takes(input)), triple);
+  }
+});
+
+test("a result outlives the next call", () => {
+  const first = tenon.opt(counter, { output: "bitcode" }).bitcode;
+  const copy = first.slice();
+  tenon.opt(faults, { output: "bitcode" });
+  assert.deepEqual(first, copy);
+});
+
 test("a program gets arguments and input, and gives a status", async () => {
   const pieces = [];
   const result = await run(faulty, { args: ["echo", "né"], stdin: "ü!", onOutput: (text) => pieces.push(text) });

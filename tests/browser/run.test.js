@@ -15,7 +15,9 @@ test("the examples print what the command prints, at both levels and after an ed
   };
   await site.example("C++ generator for wasm32");
   await compare("89");
-  await expect(site.button("IR for wasm32-unknown-wasi makes no Linux object (.o)")).toBeDisabled();
+  await site.button("Download a Linux object (.o)").click();
+  await expect(site.button("For Linux on x86-64 The IR is for another target")).toBeDisabled();
+  await page.keyboard.press("Escape");
   await page.getByRole("radio", { name: "-O1" }).check();
   expect(await compare("89")).toContain("-O1");
 
@@ -107,8 +109,8 @@ test("a trap names its function, a loop can be stopped, and output has a limit",
   await site.drop({ "native.ll": `target triple = "x86_64-unknown-linux-gnu"\n${program("  ret i32 0")}` });
   await expect(site.alert).toContainText("wasm32");
   await site.button("Download a Linux object (.o)").click();
+  await expect(site.button("For Linux on AArch64 The IR is for another target")).toBeDisabled();
   await expect(site.button("For Linux on x86-64")).toBeEnabled();
-  await expect(site.button("For Linux on AArch64")).toBeDisabled();
 });
 
 test("the line for clang gives a program that runs", async ({ site, home }) => {

@@ -16,6 +16,7 @@ var calls = map[string]func(*job) (any, error){
 	"opt":            call(opt),
 	"compile":        call(compile),
 	"linkExecutable": call(linkExecutable),
+	"targets":        callOnModule(targets),
 	"verify":         call(verify),
 	"extract":        callOnModule(extract),
 	"planRegion":     callOnModule(planRegion),

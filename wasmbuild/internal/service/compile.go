@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/diag"
@@ -54,6 +55,15 @@ func compile(j *job, o compileOptions) (result compileResult, err error) {
 		_, err = j.stream(outputStream).Write(output)
 	}
 	return result, err
+}
+
+func targets(_ *job, m *ir.Module, _ none) ([]string, error) {
+	own := m.Target()
+	return slices.DeleteFunc([]string{"wasm32-wasi", "x86_64-linux-gnu", "aarch64-linux-gnu"}, func(name string) bool {
+		chosen := target.Parse(name)
+		bothWasm := chosen.Arch == target.Wasm32 && own.Arch == target.Wasm32 // the system does not count there
+		return own.IsStated() && !chosen.CanRun(own) && !bothWasm
+	}), nil
 }
 
 func linkInputs(files []file) (inputs []tenon.LinkInput) {
