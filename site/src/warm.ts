@@ -15,7 +15,7 @@ export async function warmUp(tenon: TenonWorker): Promise<void> {
     () => tenon.link(objects, { relocations: false }),
     async () => tenon.verify((await tenon.opt(text, { output: "bitcode" })).bitcode),
   ];
-  for (let spent = 0; spent < budgetMs; ) {
+  for (let spent = 0; spent < budgetMs;) {
     for (const call of calls) {
       await jobsDone();
       const start = performance.now();

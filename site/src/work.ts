@@ -74,7 +74,7 @@ let queue: Promise<unknown> = Promise.resolve();
 
 /** Waits until no job is running or waiting. */
 export async function jobsDone(): Promise<void> {
-  for (let last; last !== queue; ) await (last = queue);
+  for (let last; last !== queue;) await (last = queue);
 }
 
 /** Runs a job after those before it. `label` is shown as its progress. */

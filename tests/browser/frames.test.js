@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { examples, expect, need, test } from "./fixtures.js";
+import { root } from "./host.js";
 import { coroutine } from "./inputs.js";
 
 const facts = ({ offset, size, name, type, reason }) => [`${offset}`, `${size}`, name, type, reason.replaceAll("`", "")];
@@ -202,4 +205,23 @@ test("the largest fields have their names and C++ types, however short their liv
   });
   await expect(page.locator(".picture .field text", { hasText: "%buffer" })).toBeVisible();
   expect((await site.rows("Fields")).find((row) => row[2] === "%buffer")[4]).toBe("app::Page");
+});
+
+test("a reason is whole, and a place keeps its line, on small screens", async ({ site, page }) => {
+  const text = readFileSync(join(root, "examples/page/generated/server.ll"), "utf8");
+  await site.open({ "long.ll": text.replaceAll("server.cpp", "connection_handler_session.cpp") });
+  await page.locator(".picture .field", { hasText: "request" }).click();
+  const reason = page.locator(".reason");
+  await expect(reason).toContainText("Shares bytes with");
+  for (const [width, height] of [
+    [1366, 650],
+    [390, 800],
+  ]) {
+    await page.setViewportSize({ width, height });
+    expect(await reason.evaluate((box) => box.scrollHeight - box.clientHeight)).toBe(0);
+  }
+  const place = page.locator(".tail", { hasText: "session.cpp:9" });
+  const [cell, content] = [await place.boundingBox(), await place.locator("bdi").boundingBox()];
+  expect(content.width).toBeGreaterThan(cell.width);
+  expect(content.x + content.width).toBeCloseTo(cell.x + cell.width, 0);
 });

@@ -10,7 +10,7 @@ import { marks } from "../session/state";
 import { Button, CopyCommand, Search, Segments, Sentence } from "../ui/controls";
 import { explainCommand, optimizer, OptimizeToggle, OptimizeWayOut, toExplain } from "../ui/optimize";
 import { Empty, Result } from "../ui/Result";
-import { type Column, Table } from "../ui/Table";
+import { type Column, Table, Tail } from "../ui/Table";
 import { type Input, useModuleJob, useProblems } from "../ui/useJob";
 import type { Job } from "../work";
 
@@ -78,7 +78,7 @@ const columns: Column<Entry>[] = [
     show: (entry) => (entry.bytes < 0 ? "?" : number(entry.bytes)),
     style: "number",
   },
-  { title: "Where", width: "120px", value: (entry) => entry.line, show: place },
+  { title: "Where", width: "minmax(120px, 1fr)", value: (entry) => entry.line, show: (entry) => <Tail text={place(entry)} /> },
   { title: "Function", width: "minmax(130px, 1.4fr)", value: (entry) => brief(entry.within), style: "mono" },
   { title: "Why", width: "minmax(200px, 2.4fr)", value: (entry) => briefReason(entry.reason), style: "muted" },
 ];

@@ -60,8 +60,9 @@ export function Reason({ frame, chosen }: { frame: Frame; chosen: Field | Suspen
     const live = frame.fields.filter((field) => field.liveAcross.includes(chosen.index)).sort((a, b) => b.size - a.size);
     return (
       <p>
-        <b>Suspend {chosen.index}</b> <span class="muted">{place(chosen)}</span>
-        <br />
+        <span class="subject">
+          <b>Suspend {chosen.index}</b> <span class="muted">{place(chosen)}</span>
+        </span>{" "}
         {count(chosen.liveBytes, "byte")} live: {clip(live.map((field) => `${field.name} (${field.size})`).join(", "), 300)}.
       </p>
     );
@@ -77,8 +78,9 @@ export function Reason({ frame, chosen }: { frame: Frame; chosen: Field | Suspen
   ];
   return (
     <p>
-      <b class="mono">{chosen.name}</b> <span class="muted">{facts.filter(Boolean).join(" · ")}</span>
-      <br />
+      <span class="subject">
+        <b class="mono">{chosen.name}</b> <span class="muted">{facts.filter(Boolean).join(" · ")}</span>
+      </span>{" "}
       <Sentence text={chosen.reason} />
       {sharers.length > 0 && (
         <span class="muted"> Shares bytes with {clip(sharers.map((other) => other.name).join(", "), 120)}.</span>

@@ -2,7 +2,7 @@
 
 import type { Field, FieldKind } from "tenon/worker";
 import { growth, number, place } from "../format";
-import type { Column } from "../ui/Table";
+import { type Column, Qualified, Tail } from "../ui/Table";
 import { type Change, typeOf } from "./changes";
 import { spellRuns } from "./geometry";
 
@@ -15,12 +15,6 @@ const kinds: Record<FieldKind, string> = {
   argument: "argument",
   spill: "value",
 };
-
-const Qualified = ({ name }: { name: string }) => (
-  <span class={name.includes("::") ? "qualified" : ""} title={name}>
-    <bdi>{name}</bdi>
-  </span>
-);
 
 export const fieldColumns: Column<Field>[] = [
   { title: "Offset", width: "62px", value: (field) => field.offset, style: "number" },
@@ -39,7 +33,12 @@ export const fieldColumns: Column<Field>[] = [
     show: (field) => <Qualified name={typeOf(field)} />,
     style: "mono",
   },
-  { title: "Where", width: "minmax(110px, 1fr)", value: (field) => field.location.line || field.line, show: place },
+  {
+    title: "Where",
+    width: "minmax(110px, 1fr)",
+    value: (field) => field.location.line || field.line,
+    show: (field) => <Tail text={place(field)} />,
+  },
   { title: "Live across", width: "88px", value: (field) => field.liveAcross.length, show: spellRuns },
   { title: "Why", width: "minmax(180px, 3fr)", value: (field) => field.reason.replaceAll("`", ""), style: "muted" },
 ];

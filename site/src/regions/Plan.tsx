@@ -104,8 +104,8 @@ export function Plan({ region, isCurrent, blamed, onGoTo }: Props) {
         <CopyCommand disabled={!isCurrent} of={() => moduleCommand(spell)} />
       </div>
       <p class="muted">
-        <Sentence text={region.reason} /> About {number(region.cost.size)} B of code would move out, and a call of{" "}
-        {region.cost.call} B take its place.
+        <Sentence text={region.reason} /> About {number(region.cost.size)}&nbsp;B of code would move out, and a call of{" "}
+        {region.cost.call}&nbsp;B take its place.
       </p>
       <dl class="values">
         <Values title="Inputs" values={region.inputs} />

@@ -23,6 +23,17 @@ interface Props<Row> {
   search?: string;
 }
 
+/** A cell's text that is cut at its start if it does not fit, so that a place keeps its line. */
+export const Tail = ({ text }: { text: string }) => (
+  <span class="tail" title={text}>
+    <bdi>{text}</bdi>
+  </span>
+);
+
+/** A name's scopes say least, and so are the first to go. */
+export const Qualified = ({ name }: { name: string }) =>
+  name.includes("::") ? <Tail text={name} /> : <span title={name}>{name}</span>;
+
 const rowHeight = 28;
 const spareRows = 8;
 
