@@ -17,31 +17,18 @@ const (
 // A shuffler writes a shufflevector, by one instruction if any has its pattern, and otherwise by a table.
 type shuffler struct {
 	vectors
-	i    ir.Inst
-	x, y ir.Value
-	legalize.Permutation
+	i ir.Inst
+	legalize.Shuffle
 }
 
 func shuffle(g vectors, i ir.Inst, x, y, mask ir.Value) {
-	s := shuffler{g, i, x, y, legalize.PermutationOf(g.M, mask)}
-	if s.Uses(0) && s.Uses(1) && x != y {
-		if s.patterns(32) {
-			return
-		}
-		s.x, s.y, s.Permutation = y, x, s.Swapped()
-		if s.patterns(32) {
-			return
-		}
-	} else {
-		if !s.Uses(0) {
-			s.x = y
-		}
-		s.y, s.Permutation = s.x, s.Merged()
-		if s.oneSource() || s.patterns(16) {
-			return
-		}
+	s := shuffler{g, i, legalize.ShuffleOf(g.M, x, y, mask)}
+	switch {
+	case s.X == s.Y && (s.oneSource() || s.patterns(16)):
+	case s.X != s.Y && s.EitherWay(func() bool { return s.patterns(32) }):
+	default:
+		s.byTable()
 	}
-	s.byTable()
 }
 
 func (s *shuffler) oneSource() bool {
@@ -56,7 +43,7 @@ func (s *shuffler) oneSource() bool {
 		}
 		for group := log + 1; group < 4; group++ {
 			if s.Is(log, func(n int) int { return n ^ (1<<(group-log) - 1) }) {
-				s.apply(s.i, [...]opcode{1: rev16, rev32, rev64}[group]|laneSize(log), s.x, 0)
+				s.apply(s.i, [...]opcode{1: rev16, rev32, rev64}[group]|laneSize(log), s.X, 0)
 				return true
 			}
 		}
@@ -66,14 +53,14 @@ func (s *shuffler) oneSource() bool {
 
 // duplicate fills the result with one lane, which may come straight from the scalar that was put there.
 func (s *shuffler) duplicate(log, lane int) {
-	if put := s.deferred(s.x, ir.OpInsertElement); put != 0 && laneLog(s.M, s.F.Info(put).Type) == log {
+	if put := s.deferred(s.X, ir.OpInsertElement); put != 0 && laneLog(s.M, s.F.Info(put).Type) == log {
 		element := s.F.Operand(put, 1)
 		if at, _ := s.Int(s.F.Operand(put, 2)); int(at) == lane && s.ClassOf(s.F.TypeOf(element)) == schedule.General {
 			s.apply(s.i, dupGeneral|laneField(log, 0), element, 0)
 			return
 		}
 	}
-	s.apply(s.i, dupLane|laneField(log, lane), s.x, 0)
+	s.apply(s.i, dupLane|laneField(log, lane), s.X, 0)
 }
 
 // patterns tries the instructions that take two sources, which have some bytes together: 16 if they are the same.
@@ -84,8 +71,8 @@ func (s *shuffler) patterns(bytes int) bool {
 			var code opcode
 			switch {
 			case s.Is(log, func(n int) int { return (part*each/2 + n/2 + n%2*each) % all }):
-				if code = zip; log < 3 && s.M.IsZero(s.y) {
-					s.apply(s.i, ushll|opcode(part)<<30|8<<log<<16, s.x, 0)
+				if code = zip; log < 3 && s.M.IsZero(s.Y) {
+					s.apply(s.i, ushll|opcode(part)<<30|8<<log<<16, s.X, 0)
 					return true
 				}
 			case s.Is(log, func(n int) int { return (2*n + part) % all }):
@@ -95,13 +82,13 @@ func (s *shuffler) patterns(bytes int) bool {
 			default:
 				continue
 			}
-			s.apply(s.i, code|laneSize(log)|opcode(part)*upperParts, s.x, s.y)
+			s.apply(s.i, code|laneSize(log)|opcode(part)*upperParts, s.X, s.Y)
 			return true
 		}
 	}
 	for start := range 16 {
 		if s.Is(0, func(n int) int { return (start + n) % bytes }) {
-			s.apply(s.i, ext|opcode(start)<<11, s.x, s.y)
+			s.apply(s.i, ext|opcode(start)<<11, s.X, s.Y)
 			return true
 		}
 	}
@@ -123,8 +110,8 @@ func (s *shuffler) oneLane() bool {
 			return n
 		}
 		if from >= 0 && s.Is(log, replaced) {
-			source := s.Use([...]ir.Value{s.x, s.y}[from<<log/16])
-			s.op(insertLane|laneField(log, to)|opcode(from<<log%16)<<11, s.Reuse(s.i, s.x), source, none)
+			source := s.Use([...]ir.Value{s.X, s.Y}[from<<log/16])
+			s.op(insertLane|laneField(log, to)|opcode(from<<log%16)<<11, s.Reuse(s.i, s.X), source, none)
 			return true
 		}
 	}
@@ -133,7 +120,7 @@ func (s *shuffler) oneLane() bool {
 
 // byTable looks in one source after the other, as a table of two would need neighbouring registers. An index past a table's end leaves its byte alone.
 func (s *shuffler) byTable() {
-	sources := [2]reg{s.Use(s.x), s.Use(s.y)}
+	sources := [2]reg{s.Use(s.X), s.Use(s.Y)}
 	r := s.Fresh(s.i)
 	for k, code := range [...]opcode{tbl, tbx} {
 		var indices [16]byte

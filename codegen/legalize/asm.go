@@ -26,8 +26,8 @@ func requireAsmRegisters(b *builder, result ir.Type, args []ir.Value) {
 	}
 }
 
-// tiesToMemory yields the argument of each output of inline assembly that is in memory, with that of
-// the input that it must start as. The constraints "=*imr,0" have one such tie.
+// tiesToMemory yields each indirect output of inline assembly that an input is tied to, and that input, as numbers
+// of arguments. The constraints "=*imr,0" give 0 and 1: the memory at argument 0 must start with the value of argument 1.
 func tiesToMemory(m *ir.Module, callee ir.Value) iter.Seq2[int, int] {
 	return func(yield func(output, input int) bool) {
 		if m.ConstKind(callee) != ir.ConstAsm {

@@ -64,7 +64,7 @@ func (b *builder) insert(in ir.Info, operands ...ir.Value) ir.Value {
 	return b.f.Insert(b.at, in, operands...).Value()
 }
 
-// join returns a value of an illegal type that has the members. It is an instruction in no block, whose operands they are.
+// join returns a value of an illegal type from its members. It has no code: it is a detached instruction that holds them as operands.
 func (b *builder) join(t ir.Type, members ...ir.Value) ir.Value {
 	if b.isLegal(t) {
 		return members[0]

@@ -1,6 +1,8 @@
 package legalize
 
 import (
+	"slices"
+
 	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/internal/grow"
@@ -107,6 +109,10 @@ func (l *Legalizer) rewrite(i ir.Inst) {
 		}
 	case in.Op.IsDebug() || in.Op == ir.OpCall && IsIgnored(f.CalledIntrinsic(i)):
 	default:
+		if l.mustStayTailCall(i) {
+			in.Flags = in.Flags&^ir.Tail | ir.MustTail
+			f.Info(i).Flags = in.Flags
+		}
 		if l.guard != 0 && leavesFunction(f, i) {
 			checkGuard(&l.builder, l.guard)
 		}
@@ -117,6 +123,21 @@ func (l *Legalizer) rewrite(i ir.Inst) {
 	} else if l.at.Block != l.origin {
 		f.Move(i, l.at)
 	}
+}
+
+// mustStayTailCall reports whether a call is one that tailcc guarantees, and whose result is about to be converted
+// on its way to the ret. The back end would then no longer see that the call is in tail position.
+func (l *Legalizer) mustStayTailCall(i ir.Inst) bool {
+	f, in := l.f, l.f.Info(i)
+	if in.Op != ir.OpCall || in.CallConv != ir.CallTail && in.CallConv != ir.CallSwiftTail || in.CallConv != f.CallConv ||
+		in.Flags&ir.Tail == 0 || l.isLegal(in.Type) || l.result != 0 {
+		return false
+	}
+	next := f.Next(i)
+	for f.Op(next).IsDebug() {
+		next = f.Next(next)
+	}
+	return f.Op(next) == ir.OpRet && slices.Contains(f.Operands(next), i.Value())
 }
 
 func (l *Legalizer) rewriteOperation(i ir.Inst, in ir.Info) (keep bool) {

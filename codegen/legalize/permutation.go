@@ -6,14 +6,35 @@ import "github.com/tenon/tenon/core/ir"
 // A back end finds in it the patterns that it has instructions for, at any width of lane.
 type Permutation [16]int8
 
-// PermutationOf returns that of a shufflevector's mask.
-func PermutationOf(m *ir.Module, mask ir.Value) (p Permutation) {
-	lanes := Mask(make([]int, 0, 16), m, mask)
+// A Shuffle is a permutation with its sources.
+type Shuffle struct {
+	X, Y ir.Value
+	Permutation
+}
+
+// ShuffleOf takes a legal shufflevector apart. If that reads only one vector, X and Y are both that one.
+func ShuffleOf(m *ir.Module, x, y, mask ir.Value) Shuffle {
+	s, lanes := Shuffle{X: x, Y: y}, Mask(make([]int, 0, 16), m, mask)
 	each := 16 / len(lanes)
-	for n := range p {
-		p[n] = int8(max(-1, lanes[n/each]*each+n%each))
+	for n := range s.Permutation {
+		s.Permutation[n] = int8(max(-1, lanes[n/each]*each+n%each))
 	}
-	return p
+	if !s.Uses(0) {
+		s.X = y
+	}
+	if !s.Uses(1) || s.X == y {
+		s.Y, s.Permutation = s.X, s.each(func(from int8) int8 { return from & 15 })
+	}
+	return s
+}
+
+// EitherWay reports whether match finds a pattern, as the shuffle is or once its sources have changed places.
+func (s *Shuffle) EitherWay(match func() bool) bool {
+	if match() {
+		return true
+	}
+	s.X, s.Y, s.Permutation = s.Y, s.X, s.each(func(from int8) int8 { return from ^ 16 })
+	return match()
 }
 
 // Uses reports whether any byte comes from source 0 or 1.
@@ -34,12 +55,6 @@ func (p Permutation) each(change func(int8) int8) Permutation {
 	}
 	return p
 }
-
-// Swapped returns the permutation for the sources in the other order.
-func (p Permutation) Swapped() Permutation { return p.each(func(from int8) int8 { return from ^ 16 }) }
-
-// Merged returns the permutation that takes from the first source what this one takes from either.
-func (p Permutation) Merged() Permutation { return p.each(func(from int8) int8 { return from & 15 }) }
 
 // Is reports whether a choice of lanes, each of 1<<log bytes, does what the permutation asks.
 func (p Permutation) Is(log int, lane func(n int) int) bool {

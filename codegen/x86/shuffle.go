@@ -10,33 +10,17 @@ import (
 // A shuffler writes a shufflevector. SSE2 has no general shuffle of bytes or words, so it tries its patterns from the cheapest.
 type shuffler struct {
 	vectors
-	i    ir.Inst
-	x, y ir.Value
-	legalize.Permutation
+	i ir.Inst
+	legalize.Shuffle
 }
 
 func shuffle(g vectors, i ir.Inst, x, y, mask ir.Value) {
-	s := shuffler{g, i, x, y, legalize.PermutationOf(g.M, mask)}
-	if s.Uses(0) && s.Uses(1) && x != y {
-		if s.twoSources() {
-			return
-		}
-		s.x, s.y, s.Permutation = y, x, s.Swapped()
-		if s.twoSources() {
-			return
-		}
-	} else {
-		if !s.Uses(0) {
-			s.x = y
-		}
-		s.y, s.Permutation = s.x, s.Merged()
-		if s.oneSource() {
-			return
-		}
-	}
-	if g.Features.Has(target.SSSE3) {
+	s := shuffler{g, i, legalize.ShuffleOf(g.M, x, y, mask)}
+	switch {
+	case s.X == s.Y && s.oneSource(), s.X != s.Y && s.EitherWay(s.twoSources):
+	case g.Features.Has(target.SSSE3):
 		s.byTable()
-	} else if !s.byShifts() {
+	case !s.byShifts():
 		s.throughMemory()
 	}
 }
@@ -63,7 +47,7 @@ func (s *shuffler) unpack(second int) bool {
 	for log, codes := range [4][2]opcode{{0x60, 0x68}, {0x61, 0x69}, {0x62, 0x6a}, {0x6c, 0x6d}} {
 		for half, code := range codes {
 			if s.Is(log, func(n int) int { return (half*8+n%2*second)>>log + n/2 }) {
-				s.binary(s.i, p66|0x0f00|code, s.x, s.y)
+				s.binary(s.i, p66|0x0f00|code, s.X, s.Y)
 				return true
 			}
 		}
@@ -77,8 +61,8 @@ func (s *shuffler) pack(bytes int) bool {
 		if !s.Is(log, func(n int) int { return 2 * n % (bytes >> log) }) {
 			continue
 		}
-		right := s.Use(s.y)
-		r := s.Reuse(s.i, s.x)
+		right := s.Use(s.Y)
+		r := s.Reuse(s.i, s.X)
 		both := []reg{r}
 		if bytes == 32 {
 			s.Move(xmm15, right)
@@ -102,7 +86,7 @@ func (s *shuffler) pack(bytes int) bool {
 func (s *shuffler) oneSource() bool {
 	const pshuflw, pshufhw = pf2 | 0x0f70, pf3 | 0x0f70
 	if lanes := s.Lanes(2); lanes != nil {
-		source := s.source(s.x, 16)
+		source := s.source(s.X, 16)
 		s.sseImm(pshufd, s.Result(s.i), source, selector(lanes))
 		return true
 	}
@@ -110,7 +94,7 @@ func (s *shuffler) oneSource() bool {
 		return true
 	}
 	if lanes := s.Lanes(1); lanes != nil && within(lanes[:4], 0, 4) && within(lanes[4:], 4, 8) {
-		r := s.Reuse(s.i, s.x)
+		r := s.Reuse(s.i, s.X)
 		s.sseImm(pshuflw, r, direct(r), selector(lanes[:4]))
 		if !within(lanes[4:], 0, 0) {
 			s.sseImm(pshufhw, r, direct(r), selector(lanes[4:]))
@@ -122,7 +106,7 @@ func (s *shuffler) oneSource() bool {
 	}
 	for log := range 2 {
 		if s.Is(log, func(int) int { return 0 }) {
-			r := s.Reuse(s.i, s.x)
+			r := s.Reuse(s.i, s.X)
 			if log == 0 {
 				s.sse(p66|0x0f60, r, direct(r))
 			}
@@ -142,8 +126,8 @@ func (s *shuffler) twoSources() bool {
 	if lanes == nil || !within(lanes[:2], 0, 4) || !within(lanes[2:], 4, 8) {
 		return false
 	}
-	right := s.source(s.y, 16)
-	s.sseImm(0x0fc6, s.Reuse(s.i, s.x), right, selector(lanes)) // shufps
+	right := s.source(s.Y, 16)
+	s.sseImm(0x0fc6, s.Reuse(s.i, s.X), right, selector(lanes)) // shufps
 	return true
 }
 
@@ -158,7 +142,7 @@ func (s *shuffler) bytesWhere(value func(n, from int) byte) operand {
 
 // combine makes the result of parts, each written to a register that it is given.
 func (s *shuffler) combine(parts int, write func(k int, to reg, sources [2]reg)) {
-	sources := [2]reg{s.Use(s.x), s.Use(s.y)}
+	sources := [2]reg{s.Use(s.X), s.Use(s.Y)}
 	r := s.Fresh(s.i)
 	write(0, r, sources)
 	for k := 1; k < parts; k++ {
@@ -229,8 +213,8 @@ func (s *shuffler) byShifts() bool {
 // throughMemory stores both sources, and inserts one word after another.
 func (s *shuffler) throughMemory() {
 	memory, low, high := s.temporary(), s.Temp(schedule.General), s.Temp(schedule.General)
-	s.storeBytes(memory, s.Use(s.x), 16)
-	s.storeBytes(memory.plus(16), s.Use(s.y), 16)
+	s.storeBytes(memory, s.Use(s.X), 16)
+	s.storeBytes(memory.plus(16), s.Use(s.Y), 16)
 	r := s.Fresh(s.i)
 	s.sse(xorps, r, direct(r))
 	for word := range 8 {

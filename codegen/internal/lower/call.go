@@ -64,7 +64,7 @@ func (k *caller) call(i ir.Inst, in *ir.Info) asm.Position {
 	c.MakesCall = true
 	clobbered := k.Registers.Allocatable&^k.Registers.Preserved | k.assignment.Special | k.unpreserved(in.CallConv)
 	k.storeArguments(args)
-	c.Regs.Survive(clobbered)
+	c.Regs.SaveAcrossCall(clobbered)
 	callee, address := k.loadArguments(i, in, args, clobbered)
 	start := c.Here()
 	c.target.Call(callee, address, false)

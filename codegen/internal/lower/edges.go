@@ -89,11 +89,11 @@ func (e *edgeWriter) chance(to int32) float64 {
 	return 0
 }
 
-// anticipate does ahead of a branch what moves it can of its likelier edge.
-func (e *edgeWriter) anticipate() {
+// hoistMoves writes ahead of a branch what it can of the moves on its likelier edge.
+func (e *edgeWriter) hoistMoves() {
 	for _, succ := range e.c.CFG.Succs(e.c.Blocks[e.current].IR) {
 		if to := e.c.Index[succ]; e.c.Blocks[to].Join && e.chance(to) >= 0.5 && (to != e.current+1 || e.chance(to) > 0.5) {
-			e.c.Regs.Anticipate(to, e.target(to).copies)
+			e.c.Regs.HoistMoves(to, e.target(to).copies)
 			return
 		}
 	}
@@ -103,7 +103,7 @@ func (e *edgeWriter) anticipate() {
 func (e *edgeWriter) jump(block ir.Block) {
 	c, to := e.c, e.c.Index[block]
 	if !c.Blocks[to].Join {
-		c.Regs.Bequeath(to)
+		c.Regs.PassTo(to)
 	} else if c.Regs.PlanEdge(to, e.target(to).copies) {
 		c.Regs.WriteEdge(0)
 	}
@@ -131,7 +131,7 @@ func (e *edgeWriter) write(to int32, aside bool, keep Set) {
 	c, t, block := e.c, e.target(to), e.start(to)
 	switch {
 	case !c.Blocks[to].Join:
-		c.Regs.Bequeath(to)
+		c.Regs.PassTo(to)
 		return
 	case !c.Regs.PlanEdge(to, t.copies):
 		c.Forward(t.label, block)

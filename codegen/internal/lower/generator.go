@@ -184,7 +184,7 @@ func (g *Generator) terminate(i ir.Inst, in *ir.Info) {
 			edges.jump(operands[len(operands)-1].Block())
 			return
 		}
-		edges.anticipate()
+		edges.hoistMoves()
 		c.target.Branch(operands[0], edges.label(operands[1].Block()), edges.label(operands[2].Block()))
 	case ir.OpSwitch:
 		g.switches.write(operands)

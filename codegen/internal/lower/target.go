@@ -82,7 +82,7 @@ type Frame struct {
 	Calls       bool
 	// Pointer asks for a frame pointer. Dynamic, which implies it, asks for the base register too.
 	Pointer, Dynamic bool
-	// Lead is room to leave below the caller's arguments, for a tail call that has more.
+	// Lead is bytes to leave between the function's own stack arguments and its frame, for a tail call that passes more than those.
 	Lead int32
 	// SignReturn is the function's "sign-return-address".
 	SignReturn string

@@ -12,11 +12,11 @@ type holding struct {
 	dirty bool
 }
 
-// An inheritance is the run of holdings that a block takes over from its only predecessor.
-type inheritance struct {
+// An entryState is the run of entryRegs that a block with one predecessor starts with.
+type entryState struct {
 	start, end int32
-	// settled says, of a join, that the places of its values are final.
-	settled bool
+	// fixed says, of a join, that the places of its values are final.
+	fixed bool
 }
 
 // Enter starts a block. It writes the stores of its phis, if they need any.
@@ -40,7 +40,7 @@ func (s *State) Enter(block int32) {
 			}
 		}
 	}
-	for _, h := range s.heirlooms[s.inherited[block].start:s.inherited[block].end] {
+	for _, h := range s.entryRegs[s.entries[block].start:s.entries[block].end] {
 		if at := &s.places[h.value]; at.liveIn == block+1 || at.unbounded {
 			s.hold(h.reg, h.value, h.dirty)
 		}
@@ -63,13 +63,13 @@ func (s *State) Receive(incoming []Reg) {
 	s.Finish()
 }
 
-// Bequeath hands the registers as they are to a block whose only predecessor is the current one.
-func (s *State) Bequeath(to int32) {
-	start := int32(len(s.heirlooms))
+// PassTo hands the registers as they are to a block whose only predecessor is the current one.
+func (s *State) PassTo(to int32) {
+	start := int32(len(s.entryRegs))
 	for r := range s.used.All {
-		s.heirlooms = append(s.heirlooms, holding{s.holder[r], r, s.dirty.Has(r)})
+		s.entryRegs = append(s.entryRegs, holding{s.holder[r], r, s.dirty.Has(r)})
 	}
-	s.inherited[to] = inheritance{start: start, end: int32(len(s.heirlooms))}
+	s.entries[to] = entryState{start: start, end: int32(len(s.entryRegs))}
 }
 
 // Flush stores every value that is dirty.
@@ -79,14 +79,14 @@ func (s *State) Flush() {
 	}
 }
 
-// settle is called for each edge into a join. The first to arrive, which is usually the likeliest, may lack
-// a value that has been evicted from its home. That stays in its slot, unless it is worth a reload on every such edge.
-func (s *State) settle(to int32) {
+// fixEntry lets the first edge into a join, which is usually the likeliest, decide where the join expects its values.
+// One that is spilled on that edge is expected in its slot, unless the join uses it and the edge is rare.
+func (s *State) fixEntry(to int32) {
 	b, from := &s.p.Blocks[to], &s.p.Blocks[s.block]
-	if s.inherited[to].settled || to <= s.block || b.Loop != nil && b.Loop.Header == b.IR {
+	if s.entries[to].fixed || to <= s.block || b.Loop != nil && b.Loop.Header == b.IR {
 		return
 	}
-	s.inherited[to].settled = true
+	s.entries[to].fixed = true
 	for n := s.live.first[to]; n != 0; n = s.live.segments[n].next {
 		seg := &s.live.segments[n]
 		if at := &s.places[seg.value]; at.stored && at.reg == None && s.p.Values[seg.value].Def != b.Entry && (seg.last == 0 || from.Frequency*2 >= b.Frequency) {
@@ -95,11 +95,11 @@ func (s *State) settle(to int32) {
 	}
 }
 
-// Anticipate makes now those moves of an edge into a join that disturb nothing, so that the edge may need no code of its own.
+// HoistMoves writes ahead of a branch those moves of one edge that overwrite no live value, so that the edge may need no block of its own.
 // copies is the first of the edge's.
-func (s *State) Anticipate(to, copies int32) {
+func (s *State) HoistMoves(to, copies int32) {
 	var wanted Set
-	s.settle(to)
+	s.fixEntry(to)
 	for n := s.live.first[to]; n != 0; n = s.live.segments[n].next {
 		seg := &s.live.segments[n]
 		if at := &s.places[seg.value]; !seg.in || seg.reg == None || s.p.Values[seg.value].Def == s.p.Blocks[to].Entry {
@@ -131,7 +131,7 @@ func (s *State) Anticipate(to, copies int32) {
 func (s *State) PlanEdge(to, copies int32) bool {
 	p, r := s.p, &s.resolver
 	b := &p.Blocks[to]
-	s.settle(to)
+	s.fixEntry(to)
 	r.keep = 0
 	for n := s.live.first[to]; n != 0; n = s.live.segments[n].next {
 		seg := &s.live.segments[n]

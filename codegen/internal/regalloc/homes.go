@@ -25,7 +25,7 @@ type place struct {
 // A candidate is a span that wants a home.
 type candidate struct {
 	uses, calls float32 // how often it is used or defined, and how often it lives across a call
-	web         int32   // leads to the candidate that stands for all those that phis connect it with
+	web         int32   // its parent in the union-find of webs, which are the values that phis connect
 	member      int32   // 1 more than the next candidate of the web, or 0
 	ties        int32   // the first of its ties
 	refused     int32   // 1 more than the last candidate whose home it could not share, or the negative of such a slot
@@ -36,7 +36,7 @@ type candidate struct {
 // A tie says that one candidate is a phi that another feeds, or the reverse.
 type tie struct{ to, next int32 }
 
-// blockLoad is how much of each block's registers is spoken for.
+// blockLoad is a block's register pressure, with the homes that are assigned so far.
 type blockLoad struct {
 	in, out Set      // the homes of what is live at its entry and its exit
 	locals  [2]uint8 // the most values that live only in it at one time, by class
@@ -74,7 +74,7 @@ func (h *homes) choose(incoming []Reg) {
 	for _, key := range slices.Backward(h.findWebs()) {
 		for n := h.heads[uint32(key)]; n != 0; n = h.candidates[n-1].member {
 			if !h.candidates[n-1].decided {
-				h.settle(n-1, h.heads[uint32(key)], incoming)
+				h.chooseHome(n-1, h.heads[uint32(key)], incoming)
 			}
 		}
 	}
@@ -171,14 +171,14 @@ func (h *homes) findWebs() []uint64 {
 	return webs
 }
 
-// A survey is what the blocks of a span have left for it.
-type survey struct {
+// conflicts is what stands in the way of a span's home.
+type conflicts struct {
 	taken     Set     // by other homes
 	clobbered Set     // by instructions that run about as often as it is used
-	crowding  float32 // how often it would be evicted from blocks that need all the registers left
+	pressure  float32 // how often it would be evicted from blocks that need all the registers left
 }
 
-func (h *homes) survey(n int32) (found survey) {
+func (h *homes) conflictsOf(n int32) (found conflicts) {
 	span, class := h.spans[n], h.p.Values[h.spans[n].value].Class
 	all, often := h.regs.Allocatable&classes[class], h.candidates[n].uses/8
 	count := all.Len()
@@ -195,7 +195,7 @@ func (h *homes) survey(n int32) (found survey) {
 			found.clobbered |= Set(b.Clobbered)
 		}
 		if s.in && s.out && (load.in&all).Len()+int(load.locals[class]) >= count {
-			found.crowding += b.Frequency
+			found.pressure += b.Frequency
 		}
 	}
 	return found
@@ -207,15 +207,15 @@ func (h *homes) callCost(n int32) float32 {
 	return c.calls + min(c.calls, h.p.Blocks[h.p.Values[h.spans[n].value].Block].Frequency)
 }
 
-// settle gives a candidate a home, and hands that on through phis as far as it is free.
-func (h *homes) settle(n, web int32, incoming []Reg) {
+// chooseHome gives a candidate a home, and coalesces: each value that a phi ties to it gets the same one if that is free.
+func (h *homes) chooseHome(n, web int32, incoming []Reg) {
 	c, v := &h.candidates[n], &h.p.Values[h.spans[n].value]
-	found := h.survey(n)
+	found := h.conflictsOf(n)
 	free := h.regs.Allocatable & classes[v.Class] &^ found.taken &^ h.regs.Scratch[schedule.General].Set()
 	uses, calls, wanted := c.uses, h.callCost(n), free
-	// The first member to choose speaks for the whole web.
+	// The heaviest member chooses first, and counts the uses and the calls of the whole web.
 	for m := c.member; web == n+1 && m != 0; m = h.candidates[m-1].member {
-		other := h.survey(m - 1)
+		other := h.conflictsOf(m - 1)
 		uses, calls, wanted = uses+h.candidates[m-1].uses, calls+h.callCost(m-1), narrow(wanted, ^other.taken)
 		found.clobbered |= other.clobbered
 	}
@@ -232,7 +232,7 @@ func (h *homes) settle(n, web int32, incoming []Reg) {
 		}
 	}
 	home := None
-	if choices != 0 && found.crowding < c.uses {
+	if choices != 0 && found.pressure < c.uses {
 		choices = narrow(narrow(choices, wanted), ^found.clobbered)
 		if choices&preserved != 0 {
 			home = narrow(choices, h.chosen).First()
@@ -248,7 +248,7 @@ func (h *homes) settle(n, web int32, incoming []Reg) {
 			if other.decided || other.refused == n+1 || !preserved.Has(home) && h.callCost(m) > 2*other.uses {
 				continue
 			}
-			if found := h.survey(m); !found.taken.Has(home) {
+			if found := h.conflictsOf(m); !found.taken.Has(home) {
 				h.assign(m, home, found)
 				h.queue = append(h.queue, m)
 			} else {
@@ -284,11 +284,11 @@ func (r *Registers) wantedBy(v *schedule.Value) Reg {
 	return None
 }
 
-func (h *homes) assign(n int32, home Reg, found survey) {
+func (h *homes) assign(n int32, home Reg, found conflicts) {
 	span, c := h.spans[n], &h.candidates[n]
 	v, at := &h.p.Values[span.value], &h.places[span.value]
 	preserved := h.regs.preserves(v).Has(home)
-	evictions := found.crowding
+	evictions := found.pressure
 	if !preserved {
 		evictions += c.calls
 	}

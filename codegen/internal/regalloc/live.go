@@ -16,7 +16,7 @@ type segment struct {
 	reg     Reg // where it is at that entry, if the block is a join; None for its slot
 }
 
-// A span is the segments of one value.
+// A span is the live range of one value: a run of the segments.
 type span struct {
 	value      schedule.ID
 	start, end int32

@@ -27,19 +27,19 @@ func (f *Frame) Allocate(size, alignment uint64) int32 {
 	return int32(offset)
 }
 
-// A tenancy says which positions of a block a shared slot is in use at: those before until, and those after since.
-type tenancy struct {
+// A slotUse says at which positions of a block a shared slot is live: those before until, and those after since.
+type slotUse struct {
 	slot         int32
 	until, since int32
 }
 
 // assignSlots gives a slot to each value that is stored at its definition. With share, the others of its web
 // have the same one as far as their live ranges allow, so that a phi in memory needs no copy.
-func (h *homes) assignSlots(frame *Frame, share bool, tenancies []tenancy) []tenancy {
+func (h *homes) assignSlots(frame *Frame, share bool, slotUses []slotUse) []slotUse {
 	if len(h.spans) == 0 {
-		return tenancies
+		return slotUses
 	}
-	tenancies = grow.Zeroed(tenancies, len(h.p.Blocks))
+	slotUses = grow.Zeroed(slotUses, len(h.p.Blocks))
 	for n, span := range h.spans {
 		if at := &h.places[span.value]; !at.stored || at.slot != 0 {
 			continue
@@ -50,7 +50,7 @@ func (h *homes) assignSlots(frame *Frame, share bool, tenancies []tenancy) []ten
 		if !share || h.candidates[n].ties == 0 {
 			continue
 		}
-		h.occupy(span, slot, tenancies, true)
+		h.reserve(span, slot, slotUses, true)
 		for h.queue = append(h.queue[:0], int32(n)); len(h.queue) > 0; {
 			for t := h.candidates[grow.Pop(&h.queue)].ties; t != 0; t = h.ties[t].next {
 				other := h.spans[h.ties[t].to]
@@ -58,22 +58,22 @@ func (h *homes) assignSlots(frame *Frame, share bool, tenancies []tenancy) []ten
 				if at.slot != 0 || c.refused == -slot {
 					continue
 				}
-				if c.refused = -slot; h.occupy(other, slot, tenancies, false) {
-					h.occupy(other, slot, tenancies, true)
+				if c.refused = -slot; h.reserve(other, slot, slotUses, false) {
+					h.reserve(other, slot, slotUses, true)
 					at.slot, h.queue = slot, append(h.queue, h.ties[t].to)
 				}
 			}
 		}
 	}
-	return tenancies
+	return slotUses
 }
 
-// occupy reports whether a slot is free wherever a span is live, and with take, takes it.
-func (h *homes) occupy(span span, slot int32, tenancies []tenancy, take bool) bool {
+// reserve reports whether a slot is free wherever a span is live, and with take, takes it.
+func (h *homes) reserve(span span, slot int32, slotUses []slotUse, take bool) bool {
 	for k := span.start; k < span.end; k++ {
-		s, t := &h.segments[k], &tenancies[h.segments[k].block]
+		s, t := &h.segments[k], &slotUses[h.segments[k].block]
 		if t.slot != slot {
-			*t = tenancy{slot, 0, math.MaxInt32}
+			*t = slotUse{slot, 0, math.MaxInt32}
 		}
 		from, to := h.p.Blocks[s.block].Entry, max(s.last, h.p.Blocks[s.block].Entry+1)
 		if !s.in {

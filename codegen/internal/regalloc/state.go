@@ -28,15 +28,15 @@ type State struct {
 	hidden Set // for the constants of a loop
 	block  int32
 
-	live      liveness
-	homes     homes
-	tenancies []tenancy
-	places    []place
+	live     liveness
+	homes    homes
+	slotUses []slotUse
+	places   []place
 	// reuseSlots says that the slots of values that live in one block serve again in the next.
 	reuseSlots bool
 	localSlots [2]slotPool
-	inherited  []inheritance // for each block
-	heirlooms  []holding
+	entries    []entryState // for each block
+	entryRegs  []holding
 	resolver   resolver
 }
 
@@ -63,13 +63,13 @@ func (s *State) Begin(p *schedule.Plan, regs *Registers, mover Mover, incoming [
 	h := &s.homes
 	h.p, h.regs, h.liveness, h.places = p, regs, &s.live, s.places
 	h.choose(incoming)
-	s.tenancies = h.assignSlots(&s.Frame, reuseSlots, s.tenancies)
+	s.slotUses = h.assignSlots(&s.Frame, reuseSlots, s.slotUses)
 	for _, id := range s.live.unbounded {
 		s.places[id].stored, s.places[id].unbounded = true, true
 	}
 	s.Touched = h.chosen
 	s.localSlots[0].slots, s.localSlots[1].slots = s.localSlots[0].slots[:0], s.localSlots[1].slots[:0]
-	s.inherited, s.heirlooms = grow.Zeroed(s.inherited, len(p.Blocks)), s.heirlooms[:0]
+	s.entries, s.entryRegs = grow.Zeroed(s.entries, len(p.Blocks)), s.entryRegs[:0]
 	s.resolver.spare = 0
 }
 
@@ -241,8 +241,8 @@ func (s *State) Finish() {
 	s.locked, s.seen = 0, 0
 }
 
-// Survive gets every value that outlives a call to safety from the registers that it clobbers.
-func (s *State) Survive(clobbered Set) {
+// SaveAcrossCall moves each value that is live across a call to a callee-saved register, or spills it.
+func (s *State) SaveAcrossCall(clobbered Set) {
 	for r := range s.used.All {
 		id := s.holder[r]
 		if id == 0 || !clobbered.Has(r) && s.regs.preserves(&s.p.Values[id]).Has(r) {

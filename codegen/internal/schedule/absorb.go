@@ -5,7 +5,8 @@ import "github.com/tenon/tenon/core/ir"
 // maxDisplacement keeps the sum of a chain of offsets within 32 bits.
 const maxDisplacement = 1 << 26
 
-// absorb reports whether an instruction with no side effect needs no code where it stands, and if so records why.
+// absorb reports whether an instruction with no side effect needs no code where it stands: it is folded into its
+// users, is a copy of its operand, or is an address in the frame. It sets the value's Kind to say which.
 func (s *sweep) absorb(i ir.Inst, in *ir.Info, v *Value, operands []ir.Value) bool {
 	f := s.F
 	shallow := v.depth < maxDepth

@@ -30,7 +30,24 @@ pad:
   unreachable
 }
 
+; tailcc guarantees this call, though its results are converted on their way out. Without that, the stack overflows.
+define tailcc {half, double, double, double} @count(i64 %left) {
+  %done = icmp eq i64 %left, 0
+  br i1 %done, label %stop, label %again
+stop:
+  ret {half, double, double, double} {half 1.0, double 2.0, double 3.0, double 4.0}
+again:
+  %fewer = sub i64 %left, 1
+  %all = tail call tailcc {half, double, double, double} @count(i64 %fewer)
+  ret {half, double, double, double} %all
+}
+
 define void @run() {
+  %all = call tailcc {half, double, double, double} @count(i64 3000000)
+  %last = extractvalue {half, double, double, double} %all, 3
+  %four = fptosi double %last to i64
+  call void @expect(i64 %four, i64 4)
+
   %subnormal = call i64 @changes(i64 1, i32 1)
   call void @expect(i64 %subnormal, i64 0)
   %signalling = call i64 @changes(i64 u0xfff0000000000001, i32 u0x7f800001)
