@@ -3,7 +3,6 @@ package merge
 import (
 	"slices"
 
-	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 )
 
@@ -241,21 +240,8 @@ func (in *input) listGlobals(load *ir.Loader) {
 		if s == nil || s.result == nil {
 			continue
 		}
-		load.List(s.result)
-		if !s.local || s.name == "" {
-			continue
-		}
-		if in.out.Rename(s.result, s.name); s.result.Name() != s.name && g.Linkage.IsLocal() && in.asmWords[s.name] {
-			in.conflict(diag.Error, in, g.Offset(), "module-level assembly names the local @%s, so it cannot be renamed, and %s has that name too",
-				s.name, in.ownerOf(in.out.Lookup(s.name)).name())
+		if load.List(s.result); s.local && s.name != "" {
+			in.nameLocal(s)
 		}
 	}
-}
-
-// ownerOf returns the input that a global of the result came from.
-func (j *join) ownerOf(result *ir.Global) *input {
-	at := slices.IndexFunc(j.inputs, func(in *input) bool {
-		return slices.ContainsFunc(in.symbols, func(s *symbol) bool { return s != nil && s.from == in && s.result == result })
-	})
-	return j.inputs[max(at, 0)]
 }

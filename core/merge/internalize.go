@@ -36,9 +36,6 @@ var calledByCodeGenerators = []string{"memcpy", "memmove", "memset", "memcmp", "
 // those that something outside the IR may refer to: see docs/formats.md.
 func Internalize(m *ir.Module, keep ...string) (int, error) {
 	names, patterns := asmWords(m), []string(nil)
-	if names == nil {
-		names = map[string]bool{}
-	}
 	for _, name := range slices.Concat(keep, calledByCodeGenerators) {
 		if names[name] = true; strings.ContainsAny(name, "*?[") && m.Lookup(name) == nil {
 			if _, err := path.Match(name, ""); err != nil {

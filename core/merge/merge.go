@@ -63,6 +63,8 @@ type join struct {
 	inputs  []*input
 	found   diag.List
 	structs structTable
+	// asmUsers has some of the inputs whose assembly holds a word.
+	asmUsers map[string][]*input
 
 	lock   sync.Mutex // guards active, and each input's pending
 	active []*input   // those that have work for the next round

@@ -212,6 +212,26 @@ func TestResults(t *testing.T) {
 	}
 }
 
+// inlineAsm returns a function of one statement of assembly.
+func inlineAsm(function, asm string) string {
+	return fmt.Sprintf("define void @%s() {\ncall void asm sideeffect %q, \"\"()\nret void\n}", function, asm)
+}
+
+func TestAssemblyStillFindsWhatItNamed(t *testing.T) {
+	const used = "@g = internal global i8 1\n@user = global ptr @g"
+	for name, c := range map[string]struct{ a, b, want string }{
+		"its own local keeps the name":    {used, "@g = internal global i8 2\n" + inlineAsm("f", "incb g(%rip)"), "@g = internal global i8 2"},
+		"another's local gives it up":     {used, inlineAsm("f", "nop; call g"), "@user = global ptr @g.local"},
+		"a label is a name":               {used, `module asm "g: ret"`, "@user = global ptr @g.local"},
+		"a mnemonic is not":               {used, inlineAsm("f", "g; g $$1"), "@user = global ptr @g\n"},
+		"an inline definition is emitted": {"@g = linkonce_odr global i8 1", inlineAsm("f", "movl $$g, %eax"), "@g = weak_odr global i8 1"},
+	} {
+		if got, found := join(t, c.a, c.b); !strings.Contains(got, c.want) {
+			t.Errorf("%s: the result lacks %q (errors: %v):\n%s", name, c.want, found, got)
+		}
+	}
+}
+
 func TestAConflictNamesBothFiles(t *testing.T) {
 	for want, sources := range map[string][2]string{
 		"error: @g is defined here, and in a.ll":          {"@g = global i8 1", "@g = global i8 1"},
@@ -228,7 +248,8 @@ func TestAConflictNamesBothFiles(t *testing.T) {
 		`warning: module flag "f" is i32 2 here`:          {flags(`i32 2, !"f", i32 1`), flags(`i32 2, !"f", i32 2`)},
 		`error: module flag "f" merges in one way`:        {flags(`i32 1, !"f", i32 1`), flags(`i32 7, !"f", i32 1`)},
 		`error: module flag "f" must be i32 1`:            {flags(`i32 7, !"f", i32 2`), flags(`i32 7, !"f", i32 1`, `i32 3, !"r", !{!"f", i32 1}`)},
-		"error: module-level assembly names the local @g": {"@g = global i8 1", "module asm \"lea g(%rip), %rax\"\n@g = internal global i8 1"},
+		"error: assembly names the local @g":              {"@g = global i8 1", "module asm \"lea g(%rip), %rax\"\n@g = internal global i8 1"},
+		"error: assembly names the local @h":              {inlineAsm("a", "call h"), "@h = internal global i8 1\n" + inlineAsm("b", "incb h(%rip)")},
 	} {
 		_, found := join(t, sources[:]...)
 		if got := found.Error(); !strings.HasPrefix(got, "b.ll") || !strings.Contains(got, want) || !strings.Contains(got, "a.ll") {
@@ -245,6 +266,7 @@ $closed = comdat any
 @llvm.used = appending global [1 x ptr] [ptr @used]
 @used = global i8 0
 @by.asm = global i8 0
+@by.inline.asm = global i8 0
 @api_one = global i8 0, comdat($group)
 @beside.api = linkonce_odr global i8 0, comdat($group)
 @exported = dllexport global i8 0
@@ -253,6 +275,7 @@ $closed = comdat any
 @common = common global i8 0
 @alias = alias i8, ptr @closed
 define void @main() {
+  call void asm sideeffect "incb by.inline.asm(%rip)", ""()
   ret void
 }`))
 	n, err := merge.Internalize(m, "main", "api_*")

@@ -50,6 +50,7 @@ func isWeak(l ir.Linkage) bool     { return l == ir.WeakAny || l == ir.WeakODR }
 // resolve gives each global of each input its symbol.
 func (j *join) resolve() {
 	par.For(j.jobs, len(j.inputs), func(_, n int) { j.inputs[n].prepare() })
+	j.findAsmUsers()
 	winners := j.resolveComdats()
 	symbols := make(map[string]*symbol, len(j.inputs)*64)
 	var spare []symbol
@@ -76,6 +77,7 @@ func (j *join) resolve() {
 				j.contest(s, c)
 			}
 			s.note(c)
+			s.root = s.root || isLinkOnce(g.Linkage) && j.asmUsers[name] != nil
 			in.symbols[g.Value().Index()] = s
 		}
 	}

@@ -1,8 +1,6 @@
 package merge
 
 import (
-	"strings"
-
 	"github.com/tenon/tenon/core/diag"
 	"github.com/tenon/tenon/core/ir"
 )
@@ -50,34 +48,4 @@ func (j *join) compareTriples(in, chosen *input) {
 		severity = diag.Error
 	}
 	j.conflict(severity, in, -1, "the target is %s, but that of %s is %s", own, chosen.name(), joined)
-}
-
-func (j *join) joinAsm() {
-	var lines strings.Builder
-	var current ir.AsmTarget
-	for _, in := range j.inputs {
-		for target, run := range in.m.AsmRuns() {
-			if target != current {
-				j.out.AppendAsm(current, lines.String())
-				lines.Reset()
-			}
-			current = target
-			lines.WriteString(run)
-		}
-	}
-	j.out.AppendAsm(current, lines.String())
-}
-
-// asmWords returns the words of a module's assembly, any of which may name a global.
-func asmWords(m *ir.Module) map[string]bool {
-	if m.Asm == "" {
-		return nil
-	}
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(m.Asm, func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"%&()*+,-/:;<=>@[]{}#!`, r) }) {
-		// An immediate starts with "$", and Mach-O puts "_" before each name.
-		word = strings.TrimPrefix(word, "$")
-		words[word], words[strings.TrimPrefix(word, "_")] = true, true
-	}
-	return words
 }
