@@ -64,7 +64,7 @@ func CompileWasm(modules []*ir.Module, options WasmOptions) (_ []byte, err error
 			return nil, err
 		}
 		if options.Kind == WasmObject {
-			return link.Write(object), nil
+			return wasm.Write(m, object)
 		}
 		inputs = append(inputs, link.Input{Object: object})
 	}

@@ -20,6 +20,7 @@ import (
 	"fmt"
 
 	"github.com/tenon/tenon/codegen/internal/data"
+	"github.com/tenon/tenon/codegen/internal/refuse"
 	"github.com/tenon/tenon/codegen/legalize"
 	"github.com/tenon/tenon/core/ir"
 	"github.com/tenon/tenon/core/target"
@@ -111,6 +112,20 @@ func Compile(m *ir.Module, options Options) (*link.Object, error) {
 		}
 	}
 	return newBuilder(c).build(functions, bodies)
+}
+
+// Write returns the file of an object that Compile has made of a module. Unlike a linked program, the file holds
+// every zero of every variable, so all of them count towards the limit on a module's data.
+func Write(m *ir.Module, object *link.Object) (_ []byte, err error) {
+	defer refuse.Catch(&err, m, nil)
+	var budget data.Budget
+	for _, segment := range object.Segments {
+		budget.Spend(uint64(segment.Size), 0)
+	}
+	if budget.IsExceeded() {
+		refuse.Construct("an object file with more than %d bytes of variables", data.MaxContent)
+	}
+	return link.Write(object), nil
 }
 
 func newCompiler(m *ir.Module, options Options) *compiler {

@@ -150,6 +150,16 @@ define i64 @f() {
 	}
 }
 
+func TestOnlyAnObjectFileHoldsZeros(t *testing.T) {
+	const source = "@x = global [1000000000 x i8] zeroinitializer\ndefine ptr @f() {\n  ret ptr @x\n}"
+	if program := compile(t, tenon.WasmOptions{}, source); len(program) > 10_000 {
+		t.Errorf("the program has %d bytes", len(program))
+	}
+	if _, err := tryCompile(tenon.WasmOptions{Kind: tenon.WasmObject}, source); err == nil || !strings.Contains(err.Error(), "bytes of variables") {
+		t.Errorf("got %v, want a refusal", err)
+	}
+}
+
 func TestErrorsNameTheCauseAndTheLine(t *testing.T) {
 	inMain := func(line string) string { return "define void @main() {\n  " + line + "\n  ret void\n}\n" }
 	for _, c := range []struct{ source, want string }{
