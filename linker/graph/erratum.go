@@ -29,31 +29,31 @@ type ErratumSite struct {
 const erratumPage = 4 << 10
 
 // reserveErratumVeneers makes room for the worst case, which is one for each page of code.
-func (l *link) reserveErratumVeneers() error {
-	if e := l.Arch.Erratum; e != nil {
-		size, _ := l.extent()
-		if size+4*l.Memory.PageSize() >= e.SafeSize || len(l.narrow) > 0 {
-			code := l.codeEnd + uint64(len(l.branches))*stubRoom
-			if l.Memory.PageSize() < erratumPage {
-				code += erratumPage // it may start anywhere in a page
-			}
-			l.erratumVeneers = l.AddSection(Stubs, Code).AddBlock(make([]byte, code/erratumPage*e.VeneerSize), 4)
-		}
+// It returns nil if no fix can need a veneer.
+func reserveErratumVeneers(g *Graph, codeLimit, pageSize uint64, refersOutside bool) *Block {
+	e := g.Arch.Erratum
+	if e == nil {
+		return nil
 	}
-	return nil
+	if size, _ := extent(g); size+4*pageSize < e.SafeSize && !refersOutside {
+		return nil
+	}
+	if pageSize < erratumPage {
+		codeLimit += erratumPage // the code may start anywhere in a page
+	}
+	return g.AddSection(Stubs, Code).AddBlock(make([]byte, codeLimit/erratumPage*e.VeneerSize), 4)
 }
 
-func (l *link) fixErratum() error {
-	e := l.Arch.Erratum
+func fixErratum(g *Graph, memory []byte, veneers *Block) error {
+	e := g.Arch.Erratum
 	if e == nil {
 		return nil
 	}
 	var free []byte
-	if l.erratumVeneers != nil {
-		free = l.erratumVeneers.Content
+	if veneers != nil {
+		free = veneers.Content
 	}
-	memory := l.allocation.Bytes()
-	for _, s := range l.Sections {
+	for _, s := range g.Sections {
 		if s.Use != Code {
 			continue
 		}
@@ -63,12 +63,12 @@ func (l *link) fixErratum() error {
 				if address < s.Address || address >= end {
 					continue
 				}
-				site := ErratumSite{Code: memory[address-l.Layout.Address : end-l.Layout.Address], Address: address, IsCode: func() bool { return s.hasEdgeAt(address) }}
+				site := ErratumSite{Code: memory[address-g.Layout.Address : end-g.Layout.Address], Address: address, IsCode: func() bool { return s.hasEdgeAt(address) }}
 				if len(free) > 0 {
-					site.Veneer, site.VeneerAddress = free, l.erratumVeneers.Address+l.erratumVeneers.Size-uint64(len(free))
+					site.Veneer, site.VeneerAddress = free, veneers.Address+veneers.Size-uint64(len(free))
 				}
 				if used, ok := e.Fix(site); !ok {
-					return fmt.Errorf("%s: the code at %#x needs a veneer for a processor erratum, and there is none in reach", l.Name, address)
+					return fmt.Errorf("%s: the code at %#x needs a veneer for a processor erratum, and there is none in reach", g.Name, address)
 				} else if used {
 					free = free[e.VeneerSize:]
 				}

@@ -107,7 +107,7 @@ func (n *namer) describe(b *Block, offset uint32) string {
 	return text
 }
 
-func (g *Graph) undefined(symbols []*Symbol) error {
+func undefined(g *Graph, symbols []*Symbol) error {
 	if len(symbols) == 0 {
 		return nil
 	}

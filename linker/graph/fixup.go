@@ -16,17 +16,11 @@ type Applied struct {
 	Value  int64 // before it is cut to fit the field
 }
 
-func (l *link) fixUp() error {
-	if err := l.fixSections(false); err != nil {
-		return err
-	}
-	if l.table != nil && l.table.Size > 0 {
-		l.fillTable()
-	}
-	if l.frameIndex != nil {
-		l.fillFrameIndex()
-	}
-	return nil
+// A fixer writes the blocks of a graph that has its addresses.
+type fixer struct {
+	*Graph
+	memory []byte
+	trace  func(Applied)
 }
 
 // bytesPerTask is enough work to be worth handing to another core.
@@ -36,29 +30,28 @@ const bytesPerTask = 256 << 10
 func (b *Block) effort() int { return len(b.Content) + 64*len(b.Edges) }
 
 // fixSections copies blocks to their memory and fixes them up, in one sweep.
-func (l *link) fixSections(threadLocal bool) error {
+func (x *fixer) fixSections(threadLocal bool) error {
 	var tasks [][]*Block
 	jobs := 1
-	for _, s := range l.Sections {
+	for _, s := range x.Sections {
 		if (s.Use == ThreadLocal) != threadLocal || s.ZeroFilled() {
 			continue
 		}
 		for start, end := range par.Runs(s.Blocks, (*Block).effort, bytesPerTask) {
-			if tasks = append(tasks, s.Blocks[start:end]); start > 0 && l.Trace == nil {
+			if tasks = append(tasks, s.Blocks[start:end]); start > 0 && x.trace == nil {
 				jobs = 0
 			}
 		}
 	}
-	memory := l.allocation.Bytes()
 	found := make([]problems, len(tasks))
 	par.For(jobs, len(tasks), func(_, task int) {
 		f := new(Fixup)
 		for _, b := range tasks[task] {
-			f.Code = memory[b.Address-l.Layout.Address:][:b.Size:b.Size]
+			f.Code = x.memory[b.Address-x.Layout.Address:][:b.Size:b.Size]
 			copy(f.Code, b.Content)
 			b.Content = f.Code
 			for i := range b.Edges {
-				if problem := l.apply(f, b, &b.Edges[i]); problem != "" {
+				if problem := x.apply(f, b, &b.Edges[i]); problem != "" {
 					found[task].add(b, &b.Edges[i], problem)
 				}
 			}
@@ -68,13 +61,13 @@ func (l *link) fixSections(threadLocal bool) error {
 	for _, p := range found {
 		all = append(all, p...)
 	}
-	return all.err(l.Graph)
+	return all.err(x.Graph)
 }
 
 // apply writes one edge, or says why it cannot.
-func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
-	r := l.Arch.Relocation(e.Kind)
-	target, addend := l.behindStub(e.Target, e.Addend)
+func (x *fixer) apply(f *Fixup, b *Block, e *Edge) (problem string) {
+	r := x.Arch.Relocation(e.Kind)
+	target, addend := x.behindStub(e.Target, e.Addend)
 	if r.Field == nil || target.marks&markFailed != 0 {
 		return ""
 	}
@@ -90,13 +83,13 @@ func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
 		if r.Branch.State == ThumbState {
 			f.Target++
 		}
-	case !l.reaches(r, f.Place, f.Target, addend, f.Callable):
+	case !x.Arch.reaches(r, f.Place, f.Target, addend, f.Callable):
 		f.Target, f.Addend, f.Callable = e.Target.Address(), e.Addend, true
 	}
 
 	value := f.Target
 	if r.Value != Address {
-		value = l.valueOf(r.Value, target)
+		value = x.valueOf(r.Value, target)
 	}
 	value += uint64(f.Addend)
 	switch r.Base {
@@ -105,11 +98,11 @@ func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
 	case PlacePage:
 		value = value&^0xfff - f.Place&^0xfff
 	case Table:
-		value -= l.table.Address
+		value -= x.table.Address
 	case TablePage:
-		value -= l.table.Address &^ 0xfff
+		value -= x.table.Address &^ 0xfff
 	}
-	f.Value = l.Arch.wrap(int64(value))
+	f.Value = x.Arch.wrap(int64(value))
 	if r.Adjust != nil && (r.Relaxable == nil || target.Kind == Defined || target.marks&markImported == 0) {
 		r.Adjust(f)
 	}
@@ -126,29 +119,29 @@ func (l *link) apply(f *Fixup, b *Block, e *Edge) (problem string) {
 		return fmt.Sprintf("%s needs a multiple of %d, but %s gives %#x", r.Name, 1<<r.Field.Shift, target, f.Value)
 	}
 	r.Field.Store(f.Code[f.Offset:], f.Value)
-	if l.Trace != nil {
-		l.Trace(Applied{Block: b, Offset: e.Offset, Type: r.Name, Target: target, Addend: addend, Value: f.Value})
+	if x.trace != nil {
+		x.trace(Applied{Block: b, Offset: e.Offset, Type: r.Name, Target: target, Addend: addend, Value: f.Value})
 	}
 	return ""
 }
 
-func (l *link) valueOf(v Value, target *Symbol) uint64 {
+func (x *fixer) valueOf(v Value, target *Symbol) uint64 {
 	switch {
 	case v == SizeOf:
 		return target.Size
 	case v == TableStart:
-		return l.table.Address
+		return x.table.Address
 	case target.extra == 0:
 		return 0 // no slot was made, since Adjust is sure to relax the access
 	}
-	x := &l.extras[target.extra-1]
+	extra := &x.extras[target.extra-1]
 	switch {
 	case v == ThreadOffset:
-		return uint64(x.variable.ThreadOffset)
+		return uint64(extra.variable.ThreadOffset)
 	case v == ModuleOffset:
-		return x.variable.localOffset
-	case x.slots[v-GOTSlot] == 0:
+		return extra.variable.localOffset
+	case extra.slots[v-GOTSlot] == 0:
 		return 0
 	}
-	return l.table.Address + uint64(x.slots[v-GOTSlot]-1)
+	return x.table.Address + uint64(extra.slots[v-GOTSlot]-1)
 }

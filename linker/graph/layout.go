@@ -91,16 +91,16 @@ func (s *Section) rank() int {
 	return (int(s.Use)*8+within)<<20 + s.Lead
 }
 
-func (l *link) sortSections() {
-	ranks := make(map[*Section]int, len(l.Sections))
+func sortSections(g *Graph) {
+	ranks := make(map[*Section]int, len(g.Sections))
 	byPriority := func(a, b *Block) int { return cmp.Compare(a.Priority, b.Priority) }
-	for _, s := range l.Sections {
+	for _, s := range g.Sections {
 		ranks[s] = s.rank()
 		if !slices.IsSortedFunc(s.Blocks, byPriority) {
 			slices.SortStableFunc(s.Blocks, byPriority)
 		}
 	}
-	slices.SortStableFunc(l.Sections, func(a, b *Section) int { return ranks[a] - ranks[b] })
+	slices.SortStableFunc(g.Sections, func(a, b *Section) int { return ranks[a] - ranks[b] })
 }
 
 // place gives a section and its blocks their offsets from the start of the graph, and returns its end.
@@ -116,11 +116,10 @@ func (s *Section) place(offset uint64) uint64 {
 }
 
 // measure lays the graph out from address 0.
-func (l *link) measure() Layout {
-	page := l.Memory.PageSize()
-	layout := Layout{Align: page, Reach: l.reach}
+func measure(g *Graph, page uint64, dynamic bool) Layout {
+	layout := Layout{Align: page}
 	threads := &layout.Threads
-	for _, s := range l.Sections {
+	for _, s := range g.Sections {
 		alignment := s.Align()
 		layout.Align = max(layout.Align, alignment)
 		if s.Use == ThreadLocal {
@@ -128,10 +127,10 @@ func (l *link) measure() Layout {
 		}
 	}
 	offset, inThreads := uint64(0), false
-	for _, s := range l.Sections {
+	for _, s := range g.Sections {
 		use := s.Use
 		if use == ThreadLocal || use == Relocated {
-			if use = ReadOnly; l.Dynamic {
+			if use = ReadOnly; dynamic {
 				use = Relocated
 			}
 		}
@@ -164,45 +163,46 @@ func (l *link) measure() Layout {
 	}
 	layout.Segments = slices.DeleteFunc(layout.Segments, func(s Segment) bool { return s.Size == 0 })
 	layout.Size, layout.Padding = max(offset, layout.Filled), layout.Filled
-	for b := range l.Blocks() {
+	for b := range g.Blocks() {
 		layout.Padding -= min(uint64(len(b.Content)), layout.Padding)
 	}
 	return layout
 }
 
-func (l *link) allocate() error {
-	l.sortUnwindIndex()
-	l.Sections = slices.DeleteFunc(l.Sections, func(s *Section) bool {
+// allocate gives every block its address. It returns any allocation even with an error.
+func allocate(g *Graph, memory Memory, reach Range, dynamic bool) (Allocation, error) {
+	sortUnwindIndex(g)
+	g.Sections = slices.DeleteFunc(g.Sections, func(s *Section) bool {
 		if len(s.Blocks) == 0 {
-			delete(l.sections, s.Name)
+			delete(g.sections, s.Name)
 		}
 		return len(s.Blocks) == 0
 	})
-	l.sortSections()
-	l.Layout = l.measure()
+	sortSections(g)
+	g.Layout = measure(g, memory.PageSize(), dynamic)
+	g.Layout.Reach = reach
 	limit := uint64(MaxSize)
-	if l.Arch.PointerSize == 4 {
+	if g.Arch.PointerSize == 4 {
 		limit = 1 << 32
 	}
-	if max(l.Layout.Size, l.Layout.Threads.Size) > limit {
-		return fmt.Errorf("%s needs more than the limit of %d GiB of memory", l.Name, limit>>30)
+	if max(g.Layout.Size, g.Layout.Threads.Size) > limit {
+		return nil, fmt.Errorf("%s needs more than the limit of %d GiB of memory", g.Name, limit>>30)
 	}
-	allocation, err := l.Memory.Allocate(&l.Layout)
+	allocation, err := memory.Allocate(&g.Layout)
 	if err != nil {
-		return fmt.Errorf("%s: %w", l.Name, err)
+		return nil, fmt.Errorf("%s: %w", g.Name, err)
 	}
-	l.allocation = allocation
 	base := allocation.Address()
-	if end := base + l.Layout.Size; end < base || l.Arch.PointerSize == 4 && end > limit {
-		return fmt.Errorf("%s: %d bytes at %#x do not fit in the address space of %s", l.Name, l.Layout.Size, base, l.Arch.Name)
+	if end := base + g.Layout.Size; end < base || g.Arch.PointerSize == 4 && end > limit {
+		return allocation, fmt.Errorf("%s: %d bytes at %#x do not fit in the address space of %s", g.Name, g.Layout.Size, base, g.Arch.Name)
 	}
-	l.Layout.Address = base
-	l.Layout.Threads.Address += base
-	for _, s := range l.Sections {
+	g.Layout.Address = base
+	g.Layout.Threads.Address += base
+	for _, s := range g.Sections {
 		s.Address += base
 		for _, b := range s.Blocks {
 			b.Address += base
 		}
 	}
-	return nil
+	return allocation, nil
 }

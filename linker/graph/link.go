@@ -81,99 +81,148 @@ func (g *Graph) Definition(s *Symbol) Definition {
 	return Definition{Address: s.Address()}
 }
 
-// link is the state of one call to Link.
-type link struct {
-	*Graph
-	*Config
-	allocation                 Allocation
-	reach                      Range
-	needsLow                   bool   // some code names its own addresses in 32 bits
-	narrow                     []site // references, other than branches, that need an outside target to be near
-	branches                   []site // those that may need a stub
-	codeEnd                    uint64
-	frameIndex, erratumVeneers *Block
-	variables                  []*ThreadVariable
-	places                     map[place]*Symbol
-	helpers                    map[*Template]*Symbol
-}
-
 // Link runs every phase on a graph, which it uses up. If it fails after memory was allocated, it
 // returns the allocation too, for the caller to free when nothing refers to it any more.
 func Link(g *Graph, config *Config) (allocation Allocation, err error) {
-	l := &link{Graph: g, Config: config}
 	defer func() {
 		if r := recover(); r != nil {
 			err = fmt.Errorf("%s: the link panicked: %v", g.Name, r)
 		}
-		allocation = l.allocation
 	}()
 	if g.Arch == nil || config.Memory == nil {
 		return nil, errors.New("a link needs an architecture and a Memory")
 	}
-	passes := func(list *[]Pass) func() error {
-		return func() error {
-			for _, pass := range *list {
-				if err := pass(g); err != nil {
-					return err
-				}
-			}
-			return nil
-		}
+	p, err := prepare(g, config)
+	if err == nil {
+		allocation, err = allocate(g, config.Memory, p.reach, config.Dynamic)
 	}
-	for _, phase := range []func() error{
-		passes(&config.BeforePrune),
-		l.prune,
-		passes(&config.AfterPrune),
-		l.locate,
-		passes(&config.BeforeAllocation),
-		l.survey,
-		passes(&config.AfterTables),
-		l.findReach,
-		l.buildStubs,
-		l.reserveErratumVeneers,
-		l.allocate,
-		passes(&config.AfterAllocation),
-		func() error { return l.await(false) },
-		passes(&config.BeforeFixup),
-		l.bindThreadVariables,
-		l.fixUp,
-		l.fixErratum,
-		passes(&config.AfterFixup),
-	} {
-		if err := phase(); err != nil {
-			return nil, err
-		}
+	if err == nil {
+		err = finish(g, config, p, allocation.Bytes())
 	}
-	return nil, l.allocation.Protect()
+	if err == nil {
+		err = allocation.Protect()
+	}
+	return allocation, err
 }
 
-func (l *link) locate() error {
+// A plan is what the phases before allocation leave to those after it.
+type plan struct {
+	tables                     *tables
+	reach                      Range
+	frameIndex, erratumVeneers *Block // nil if there is none
+}
+
+// prepare decides which blocks the graph has, and where it may lie.
+func prepare(g *Graph, config *Config) (p plan, err error) {
+	p.tables = &tables{Graph: g, dynamic: config.Dynamic}
+	if err := run(g, config.BeforePrune); err != nil {
+		return p, err
+	}
+	g.setAsideUnloaded()
+	defineReserved(g, p.tables)
+	prune(g)
+	lowerIndirect(g, config.Dynamic)
+	if config.IndexFrames {
+		p.frameIndex = reserveFrameIndex(g)
+	}
+	terminateFrames(g)
+	if err := run(g, config.AfterPrune); err != nil {
+		return p, err
+	}
+	if err := locate(g, config.Resolver); err != nil {
+		return p, err
+	}
+	if err := run(g, config.BeforeAllocation); err != nil {
+		return p, err
+	}
+	found, err := survey(g, p.tables, config.Memory.PageSize())
+	if err != nil {
+		return p, err
+	}
+	if err := run(g, config.AfterTables); err != nil {
+		return p, err
+	}
+	if p.reach, err = findReach(g, found, config.Stranded); err != nil {
+		return p, err
+	}
+	codeLimit := buildStubs(g, found.branches)
+	p.erratumVeneers = reserveErratumVeneers(g, codeLimit, config.Memory.PageSize(), len(found.narrow) > 0)
+	return p, nil
+}
+
+// finish writes a graph that has its addresses to its memory.
+func finish(g *Graph, config *Config, p plan, memory []byte) error {
+	await := func(threadLocal bool) error {
+		if config.Resolver == nil {
+			return nil
+		}
+		return config.Resolver.Await(g, threadLocal)
+	}
+	if err := run(g, config.AfterAllocation); err != nil {
+		return err
+	}
+	if err := await(false); err != nil {
+		return err
+	}
+	if err := run(g, config.BeforeFixup); err != nil {
+		return err
+	}
+	// Thread-local data comes first: its initial image must be finished to define its module, and
+	// the module must be defined to fix up the code.
+	f := &fixer{g, memory, config.Trace}
+	if config.Threads == nil && (g.Layout.Threads.Align != 0 || len(p.tables.variables) > 0) {
+		return fmt.Errorf("%s has thread-local variables, but the link has no ThreadStorage", g.Name)
+	}
+	if err := defineThreadBlock(f, config.Threads); err != nil {
+		return err
+	}
+	if err := await(true); err != nil {
+		return err
+	}
+	if err := bindThreadVariables(g, config.Threads, p.tables.variables); err != nil {
+		return err
+	}
+	if err := f.fixSections(false); err != nil {
+		return err
+	}
+	p.tables.fill()
+	fillFrameIndex(g, p.frameIndex)
+	if err := fixErratum(g, memory, p.erratumVeneers); err != nil {
+		return err
+	}
+	return run(g, config.AfterFixup)
+}
+
+func run(g *Graph, passes []Pass) error {
+	for _, pass := range passes {
+		if err := pass(g); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// locate has the resolver find the external symbols. A weak one that is nowhere becomes null.
+func locate(g *Graph, resolver Resolver) error {
 	var missing []*Symbol
-	for _, s := range l.Symbols {
+	for _, s := range g.Symbols {
 		if s.Kind == External && !s.Resolved() {
 			missing = append(missing, s)
 		}
 	}
-	if l.Resolver != nil {
+	if resolver != nil {
 		var err error
-		if missing, err = l.Resolver.Locate(l.Graph, missing); err != nil {
+		if missing, err = resolver.Locate(g, missing); err != nil {
 			return err
 		}
 	}
 	var required []*Symbol
 	for _, s := range missing {
 		if s.Linkage == Weak {
-			l.Resolve(s, Definition{})
+			g.Resolve(s, Definition{})
 		} else {
 			required = append(required, s)
 		}
 	}
-	return l.undefined(required)
-}
-
-func (l *link) await(threadLocal bool) error {
-	if l.Resolver == nil {
-		return nil
-	}
-	return l.Resolver.Await(l.Graph, threadLocal)
+	return undefined(g, required)
 }

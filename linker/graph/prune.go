@@ -2,10 +2,8 @@ package graph
 
 import "slices"
 
-// prune drops the blocks and symbols that no root reaches, and completes the sections that remain.
-func (l *link) prune() error {
-	l.setAsideUnloaded()
-	l.defineReserved()
+// prune drops the blocks and symbols that no root reaches.
+func prune(g *Graph) {
 	var work []*Block
 	visit := func(b *Block) {
 		if !b.live {
@@ -19,12 +17,12 @@ func (l *link) prune() error {
 			visit(s.Block)
 		}
 	}
-	for b := range l.Blocks() {
+	for b := range g.Blocks() {
 		if b.live = false; b.Keep {
 			visit(b)
 		}
 	}
-	for _, s := range l.Symbols {
+	for _, s := range g.Symbols {
 		if s.Keep {
 			use(s)
 		}
@@ -40,16 +38,10 @@ func (l *link) prune() error {
 		}
 	}
 
-	for _, s := range l.Sections {
+	for _, s := range g.Sections {
 		s.Blocks = slices.DeleteFunc(s.Blocks, func(b *Block) bool { return !b.live })
 	}
-	l.Symbols = slices.DeleteFunc(l.Symbols, func(s *Symbol) bool {
+	g.Symbols = slices.DeleteFunc(g.Symbols, func(s *Symbol) bool {
 		return s.Kind == External && s.marks&markUsed == 0 || s.Block != nil && !s.Block.live
 	})
-	l.lowerIndirect()
-	l.reserveFrameIndex()
-	if frames := l.Section(EHFrame); frames != nil && len(frames.Blocks) > 0 {
-		frames.AddBlock(make([]byte, 4), 4) // unwinders stop at a record of length 0
-	}
-	return nil
 }

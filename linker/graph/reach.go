@@ -7,35 +7,36 @@ const lowLimit = 1 << 31
 
 // findReach works out where the graph may lie. A stub helps a branch, but a narrow reference to
 // data, or to a function's address, needs its target near.
-func (l *link) findReach() error {
-	if l.reach = (Range{0, math.MaxUint64}); l.Arch.PointerSize == 4 {
-		return nil
+func findReach(g *Graph, found findings, bringNear func(*Graph, []*Symbol) error) (Range, error) {
+	if g.Arch.PointerSize == 4 {
+		return Range{0, math.MaxUint64}, nil
 	}
-	stranded := l.narrowReach(l.needsLow)
-	for previous := math.MaxInt; len(stranded) > 0 && len(stranded) < previous && l.Stranded != nil; {
+	reach, stranded := narrowReach(g, found.narrow, found.needsLow)
+	for previous := math.MaxInt; len(stranded) > 0 && len(stranded) < previous && bringNear != nil; {
 		// Stand-ins for data are shared by all graphs, so they are in low memory, which suits any code.
-		if stranded = l.narrowReach(true); len(stranded) == 0 {
+		if reach, stranded = narrowReach(g, found.narrow, true); len(stranded) == 0 {
 			break
 		}
-		if err := l.Stranded(l.Graph, stranded); err != nil {
-			return err
+		if err := bringNear(g, stranded); err != nil {
+			return reach, err
 		}
-		previous, stranded = len(stranded), l.narrowReach(true)
+		previous = len(stranded)
+		reach, stranded = narrowReach(g, found.narrow, true)
 	}
-	return nil
+	return reach, nil
 }
 
-// narrowReach sets l.reach, and returns the symbols that it had to leave out.
-func (l *link) narrowReach(low bool) (stranded []*Symbol) {
-	if l.reach = (Range{0, math.MaxUint64}); low {
-		l.reach.High = lowLimit
+// narrowReach returns the addresses from which narrow references reach their targets, and the targets that it had to leave out.
+func narrowReach(g *Graph, narrow []site, low bool) (reach Range, stranded []*Symbol) {
+	if reach.High = math.MaxUint64; low {
+		reach.High = lowLimit
 	}
 	const slack = 1 << 20 // for addends, stubs and padding
-	size, _ := l.extent()
+	size, _ := extent(g)
 	size = min(size, 1<<30) + slack
 	seen := map[*Symbol]bool{}
-	for _, at := range l.narrow {
-		target, r := at.Target, l.Arch.Relocation(at.Kind)
+	for _, at := range narrow {
+		target, r := at.Target, g.Arch.Relocation(at.Kind)
 		if target.Kind == Defined || target.Kind == External && target.marks&(markResolved|markFailed) != markResolved {
 			continue // it has a stand-in, or no address yet
 		}
@@ -44,9 +45,9 @@ func (l *link) narrowReach(low bool) (stranded []*Symbol) {
 		fits := address <= uint64(greatest)
 		if r.Base != Zero {
 			span := uint64(max(greatest-slack, 0))
-			narrowed := Range{max(l.reach.Low, address-min(address, span)), min(l.reach.High, address+min(^address, span))}
+			narrowed := Range{max(reach.Low, address-min(address, span)), min(reach.High, address+min(^address, span))}
 			if fits = narrowed.Low < narrowed.High && narrowed.High-narrowed.Low >= size; fits {
-				l.reach = narrowed
+				reach = narrowed
 			}
 		}
 		if !fits && target.Kind == External && !seen[target] {
@@ -54,5 +55,5 @@ func (l *link) narrowReach(low bool) (stranded []*Symbol) {
 			stranded = append(stranded, target)
 		}
 	}
-	return stranded
+	return reach, stranded
 }

@@ -31,23 +31,23 @@ const (
 )
 
 // defineReserved defines the external symbols that stand for parts of the graph itself.
-func (l *link) defineReserved() {
+func defineReserved(g *Graph, t *tables) {
 	bounds := map[*Section][2]*Symbol{}
-	for _, s := range l.Symbols {
+	for _, s := range g.Symbols {
 		if s.Kind != External || !strings.HasPrefix(s.Name, "_") {
 			continue
 		}
 		var place *Symbol
 		switch s.Name {
 		case "_GLOBAL_OFFSET_TABLE_":
-			place = l.offsetTable().At(0)
+			place = t.offsetTable().At(0)
 		case DSOHandle:
-			place = l.AddPointer(l.AddSection(RelocatedData, Relocated), nil)
-			place.Block.AddEdge(l.Arch.Pointer, 0, place, 0)
+			place = g.AddPointer(g.AddSection(RelocatedData, Relocated), nil)
+			place.Block.AddEdge(g.Arch.Pointer, 0, place, 0)
 		case ModuleBase:
-			place = marker(l.AddSection(".tdata", ThreadLocal), math.MinInt32)
+			place = marker(g.AddSection(".tdata", ThreadLocal), math.MinInt32)
 		default:
-			section, end := l.boundedBy(s.Name)
+			section, end := boundedBy(g, s.Name)
 			if section == nil {
 				continue
 			}
@@ -62,12 +62,12 @@ func (l *link) defineReserved() {
 }
 
 // boundedBy returns the section whose start (0) or end (1) a name stands for.
-func (l *link) boundedBy(name string) (section *Section, end int) {
+func boundedBy(g *Graph, name string) (section *Section, end int) {
 	if rest, ok := strings.CutPrefix(name, "__start_"); ok {
-		return l.Section(rest), 0
+		return g.Section(rest), 0
 	}
 	if rest, ok := strings.CutPrefix(name, "__stop_"); ok {
-		return l.Section(rest), 1
+		return g.Section(rest), 1
 	}
 	stem, isStart := strings.CutSuffix(name, "_start")
 	if !isStart {
@@ -77,11 +77,11 @@ func (l *link) boundedBy(name string) (section *Section, end int) {
 	}
 	switch stem {
 	case "__preinit_array", "__init_array", "__fini_array":
-		return l.AddSection("."+stem[2:], ReadOnly), end
+		return g.AddSection("."+stem[2:], ReadOnly), end
 	case "__rela_iplt", "__rel_iplt":
-		return l.irelativeSection(), end
+		return irelativeSection(g), end
 	case "__exidx":
-		return l.AddSection(UnwindIndex, ReadOnly), end
+		return g.AddSection(UnwindIndex, ReadOnly), end
 	}
 	return nil, 0
 }
@@ -138,78 +138,6 @@ func (g *Graph) DefineProgramBounds() {
 		if section, use := programBound(s.Name); section != "" {
 			s.MoveTo(marker(g.AddSection(section, use), math.MinInt32))
 			s.Scope = Local
-		}
-	}
-}
-
-func (l *link) irelativeSection() *Section {
-	if l.Arch.ImplicitAddends {
-		return l.AddSection(".rel.iplt", ReadOnly)
-	}
-	return l.AddSection(".rela.iplt", ReadOnly)
-}
-
-// lowerIndirect makes each indirect function a stub that jumps through a slot, so that it has one
-// address everywhere, and writes the record from which a static program's start-up code fills the slot.
-func (l *link) lowerIndirect() {
-	word := l.Arch.PointerSize
-	for _, s := range l.Symbols {
-		if !s.Indirect || s.Kind != Defined {
-			continue
-		}
-		resolver := s.Block.At(s.Value)
-		slot := l.AddPointer(l.AddSection(".got.plt", Writable), resolver)
-		s.MoveTo(l.AddSection(Stubs, Code).AddCode(l.Arch.SlotJump, slot, 0))
-		l.Indirect = append(l.Indirect, IndirectFunction{Slot: slot, Resolver: resolver})
-		if l.Dynamic {
-			continue
-		}
-
-		content := make([]byte, 3*word)
-		if l.Arch.ImplicitAddends {
-			content = content[:2*word]
-		}
-		putNumber(content[word:], word, uint64(l.Arch.Irelative))
-		record := l.irelativeSection().AddBlock(content, word)
-		record.Keep = true
-		record.AddEdge(l.Arch.Pointer, 0, slot, 0)
-		if !l.Arch.ImplicitAddends {
-			record.AddEdge(l.Arch.Pointer, 2*word, resolver, 0)
-		}
-	}
-}
-
-// sortUnwindIndex puts ARM's unwind index in the order of the code, as its binary search requires.
-// An entry covers everything up to the next, so code that has none gets one that forbids unwinding.
-func (l *link) sortUnwindIndex() {
-	index := l.Section(UnwindIndex)
-	if index == nil || len(index.Blocks) == 0 || l.Arch.IndexEntry == 0 {
-		return
-	}
-	old := index.Blocks
-	index.Blocks = nil
-	for _, b := range old {
-		if !b.follows {
-			index.Blocks = append(index.Blocks, b)
-		}
-	}
-	cannotUnwind := []byte{0, 0, 0, 0, 1, 0, 0, 0}
-	covered := false
-	for b := range l.Blocks() {
-		if b.Section.Use != Code {
-			continue
-		}
-		before := len(index.Blocks)
-		for f := range b.Followers() {
-			if f.Section == index {
-				index.Blocks = append(index.Blocks, f)
-			}
-		}
-		if len(index.Blocks) > before {
-			covered = true
-		} else if covered && b.Size > 0 {
-			index.AddBlock(cannotUnwind, 4).AddEdge(l.Arch.IndexEntry, 0, b.At(0), 0)
-			covered = false
 		}
 	}
 }

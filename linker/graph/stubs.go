@@ -13,12 +13,12 @@ type stub struct {
 const stubRoom = 32
 
 // reaches reports whether a branch at place can go straight to address.
-func (l *link) reaches(r *Relocation, place, address uint64, addend int64, callable bool) bool {
+func (a *Arch) reaches(r *Relocation, place, address uint64, addend int64, callable bool) bool {
 	branch := r.Branch
 	if callable && branch.State != OnlyState && !branch.Exchanges && (address&1 != 0) != (branch.State == ThumbState) {
 		return false
 	}
-	distance := l.Arch.wrap(int64(address-place) + addend)
+	distance := a.wrap(int64(address-place) + addend)
 	least, greatest := r.Field.Limits()
 	if branch.State != OnlyState {
 		greatest -= 2 // a change of state rounds the place down
@@ -29,36 +29,39 @@ func (l *link) reaches(r *Relocation, place, address uint64, addend int64, calla
 // buildStubs gives a stub to every branch that leaves the graph, since where that leads is not yet
 // known, and a veneer to those within it that fall short. Veneers move code, so it repeats until
 // all branches reach. Fix-up bypasses the stubs that turn out to be needless.
-func (l *link) buildStubs() error {
-	pool := l.AddSection(Stubs, Code)
-	l.sortSections()
+// It returns an offset that the code will not go past.
+func buildStubs(g *Graph, branches []site) (codeLimit uint64) {
+	pool := g.AddSection(Stubs, Code)
+	sortSections(g)
 	for range 64 {
-		end := uint64(0)
-		for _, s := range l.Sections {
+		var end, codeEnd uint64
+		for _, s := range g.Sections {
 			end = s.place(end)
 			if s.Use == Code {
-				l.codeEnd = end
+				codeEnd = end
 			}
 		}
-		round := stubRound{link: l, pool: pool, poolLimit: l.codeEnd + uint64(len(l.branches))*stubRoom}
-		for _, at := range l.branches {
-			round.route(at.block, at.Edge, l.Arch.Relocation(at.Kind))
+		codeLimit = codeEnd + uint64(len(branches))*stubRoom
+		round := stubRound{Graph: g, pool: pool, codeEnd: codeEnd, poolLimit: codeLimit}
+		for _, at := range branches {
+			round.route(at.block, at.Edge, g.Arch.Relocation(at.Kind))
 		}
 		round.insertVeneers()
 		if !round.added || !round.tight {
 			break
 		}
 	}
-	return nil
+	return codeLimit
 }
 
 // A stubRound is one sweep over the branches.
 type stubRound struct {
-	*link
+	*Graph
 	pool          *Section
+	codeEnd       uint64
 	poolLimit     uint64 // the pool cannot grow past this
-	added         bool
-	tight         bool // some branch cannot span all the code
+	added         bool   // a stub was added that its branch reaches
+	tight         bool   // some branch cannot span all the code
 	before, after map[*Block][]*Block
 }
 
@@ -68,7 +71,7 @@ func (s *stubRound) route(b *Block, e *Edge, r *Relocation) {
 	s.tight = s.tight || !roomy
 	from := b.Address + uint64(e.Offset)
 	target, addend := e.Target, e.Addend
-	if target.Kind == Defined && s.reaches(r, from, target.Address(), addend, target.Callable) {
+	if target.Kind == Defined && s.Arch.reaches(r, from, target.Address(), addend, target.Callable) {
 		return
 	}
 	target, addend = s.behindStub(target, addend)
@@ -83,7 +86,7 @@ func (s *stubRound) route(b *Block, e *Edge, r *Relocation) {
 	}
 	e.Addend = addend
 	for _, old := range slices.Backward(s.extraOf(target).stubs) {
-		if old.template == r.Branch.Stub && old.addend == carried && s.reaches(r, from, old.entry.Address(), addend, true) {
+		if old.template == r.Branch.Stub && old.addend == carried && s.Arch.reaches(r, from, old.entry.Address(), addend, true) {
 			e.Target = old.entry
 			return
 		}
@@ -101,7 +104,7 @@ func (s *stubRound) route(b *Block, e *Edge, r *Relocation) {
 	x.stubs = append(x.stubs, made)
 	e.Target = entry
 	// A branch that even this stub is too far from is reported at fix-up.
-	s.added = s.added || s.reaches(r, from, entry.Address(), addend, true)
+	s.added = s.added || s.Arch.reaches(r, from, entry.Address(), addend, true)
 }
 
 // behindStub returns where an edge really leads.

@@ -13,7 +13,7 @@ type site struct {
 }
 
 // extent returns an upper bound for the size of the graph, before stubs and tables, and its number of edges.
-func (g *Graph) extent() (size, edges uint64) {
+func extent(g *Graph) (size, edges uint64) {
 	for _, s := range g.Sections {
 		for _, b := range s.Blocks {
 			size, edges = min(size+b.Size+uint64(b.Align), MaxSize), edges+uint64(len(b.Edges))
@@ -51,40 +51,47 @@ type bounds struct {
 	farthest uint64 // no distance is larger
 }
 
-// survey is the one sweep over the edges between pruning and fix-up. It checks each, gives a slot to
-// each symbol that needs one, and lists the few edges that bear on stubs or on the graph's address.
-func (l *link) survey() error {
-	for b := range l.Blocks() {
+// findings are the few edges that bear on stubs, or on the graph's address.
+type findings struct {
+	branches []site // those that may need a stub
+	narrow   []site // references, other than branches, that need an outside target to be near
+	needsLow bool   // some code names its own addresses in 32 bits
+}
+
+// survey is the one sweep over the edges between pruning and fix-up. It checks each, and gives a slot
+// to each symbol that needs one.
+func survey(g *Graph, t *tables, pageSize uint64) (found findings, _ error) {
+	for b := range g.Blocks() {
 		if b.Align&(b.Align-1) != 0 || b.Size > MaxSize || uint64(len(b.Content)) > b.Size {
-			return fmt.Errorf("%s: size %d, alignment %d and %d bytes of content do not go together", b, b.Size, b.Align, len(b.Content))
+			return found, fmt.Errorf("%s: size %d, alignment %d and %d bytes of content do not go together", b, b.Size, b.Align, len(b.Content))
 		}
 	}
-	size, edges := l.extent()
-	known := bounds{size < 1<<30, size + edges*stubRoom + uint64(len(l.Sections))*l.Memory.PageSize()}
-	demands := gather(l.Graph, func(found []demandSite, b *Block) []demandSite {
+	size, edges := extent(g)
+	known := bounds{size < 1<<30, size + edges*stubRoom + uint64(len(g.Sections))*pageSize}
+	demands := gather(g, func(list []demandSite, b *Block) []demandSite {
 		for i := range b.Edges {
-			if d := known.demandOf(b, &b.Edges[i], l.Arch.Relocation(b.Edges[i].Kind)); d != nothing {
-				found = append(grow.Room(found, 1), demandSite{site{b, &b.Edges[i]}, d})
+			if d := known.demandOf(b, &b.Edges[i], g.Arch.Relocation(b.Edges[i].Kind)); d != nothing {
+				list = append(grow.Room(list, 1), demandSite{site{b, &b.Edges[i]}, d})
 			}
 		}
-		return found
+		return list
 	})
 	var problems problems
 	for _, at := range demands {
-		switch r := l.Arch.Relocation(at.Kind); at.demand {
+		switch r := g.Arch.Relocation(at.Kind); at.demand {
 		case aSlot:
-			l.reserveSlot(at.Edge, r)
+			t.reserveSlot(at.Edge, r)
 		case aHelper:
-			at.Target, at.Addend = l.helper(r.Branch.Helper), r.Branch.Bias
+			at.Target, at.Addend = t.helper(r.Branch.Helper), r.Branch.Bias
 			fallthrough
 		case maybeAStub:
-			l.branches = append(grow.Room(l.branches, 1), at.site)
+			found.branches = append(grow.Room(found.branches, 1), at.site)
 		case lowMemory:
-			l.needsLow = true
+			found.needsLow = true
 		case nearTarget:
-			l.narrow = append(l.narrow, at.site)
+			found.narrow = append(found.narrow, at.site)
 		case unknownType:
-			problems.add(at.block, at.Edge, fmt.Sprintf("unknown relocation type %d for %s", at.Kind, l.Arch.Name))
+			problems.add(at.block, at.Edge, fmt.Sprintf("unknown relocation type %d for %s", at.Kind, g.Arch.Name))
 		case outsideBlock:
 			problems.add(at.block, at.Edge, r.Name+" lies outside its section")
 		case threadLocalMismatch:
@@ -92,10 +99,10 @@ func (l *link) survey() error {
 		case nothing:
 		}
 	}
-	if l.table != nil {
-		l.table.Content = make([]byte, l.table.Size)
+	if g.table != nil {
+		g.table.Content = make([]byte, g.table.Size)
 	}
-	return problems.err(l.Graph)
+	return found, problems.err(g)
 }
 
 func (known bounds) demandOf(b *Block, e *Edge, r *Relocation) demand {

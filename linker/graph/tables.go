@@ -21,16 +21,26 @@ func (g *Graph) extraOf(s *Symbol) *extra {
 	return &g.extras[s.extra-1]
 }
 
-func (l *link) offsetTable() *Block {
-	if l.table == nil {
+// A tables gives a graph's edges the things that they share: slots in the global offset table (GOT),
+// helper routines, and thread-local variables.
+type tables struct {
+	*Graph
+	dynamic   bool // a loader will write to the GOT
+	variables []*ThreadVariable
+	places    map[place]*Symbol
+	helpers   map[*Template]*Symbol
+}
+
+func (t *tables) offsetTable() *Block {
+	if t.table == nil {
 		use := ReadOnly
-		if l.Dynamic {
+		if t.dynamic {
 			use = Relocated
 		}
-		l.table = l.AddSection(GOT, use).AddBlock([]byte{}, l.Arch.PointerSize)
-		l.table.Keep, l.table.Section.Use = true, max(use, l.table.Section.Use)
+		t.table = t.AddSection(GOT, use).AddBlock([]byte{}, t.Arch.PointerSize)
+		t.table.Keep, t.table.Section.Use = true, max(use, t.table.Section.Use)
 	}
-	return l.table
+	return t.table
 }
 
 // Slots yields the GOT slots of a symbol: what each holds, and its place.
@@ -50,39 +60,39 @@ func (g *Graph) Slots(s *Symbol) iter.Seq2[Value, *Symbol] {
 func (v Value) threadLocal() bool { return v >= ThreadOffset && v != GOTSlot }
 
 // reserveSlot gives an edge the table, the slot or the thread-local variable that it needs.
-func (l *link) reserveSlot(e *Edge, r *Relocation) {
+func (t *tables) reserveSlot(e *Edge, r *Relocation) {
 	if r.Value == TableStart || r.Base >= Table {
-		l.offsetTable()
+		t.offsetTable()
 	}
-	if r.Value >= GOTSlot && l.Arch.AddendInSlot && e.Addend != 0 && e.Target.Kind == Defined {
-		e.Target, e.Addend = l.offsetSymbol(e.Target, e.Addend), 0
+	if r.Value >= GOTSlot && t.Arch.AddendInSlot && e.Addend != 0 && e.Target.Kind == Defined {
+		e.Target, e.Addend = t.offsetSymbol(e.Target, e.Addend), 0
 	}
 	if r.Value.threadLocal() {
-		l.noteThreadAccess(e.Target, r.Value)
+		t.noteThreadAccess(e.Target, r.Value)
 	}
 	if r.Value < GOTSlot {
 		return
 	}
-	table := l.offsetTable()
-	if slot := &l.extraOf(e.Target).slots[r.Value-GOTSlot]; *slot == 0 {
+	table := t.offsetTable()
+	if slot := &t.extraOf(e.Target).slots[r.Value-GOTSlot]; *slot == 0 {
 		*slot = uint32(table.Size) + 1
-		table.Size += uint64(l.Arch.PointerSize)
+		table.Size += uint64(t.Arch.PointerSize)
 		if r.Value >= VariableSlot {
-			table.Size += uint64(l.Arch.PointerSize)
+			table.Size += uint64(t.Arch.PointerSize)
 		}
 	}
 }
 
 // offsetSymbol returns the one symbol for a place, so that the two halves of an access share a slot.
-func (l *link) offsetSymbol(s *Symbol, addend int64) *Symbol {
+func (t *tables) offsetSymbol(s *Symbol, addend int64) *Symbol {
 	key := place{s.Block, s.Value + uint64(addend)}
-	if l.places[key] == nil {
-		if l.places == nil {
-			l.places = map[place]*Symbol{}
+	if t.places[key] == nil {
+		if t.places == nil {
+			t.places = map[place]*Symbol{}
 		}
-		l.places[key] = key.block.At(key.offset)
+		t.places[key] = key.block.At(key.offset)
 	}
-	return l.places[key]
+	return t.places[key]
 }
 
 type place struct {
@@ -90,20 +100,49 @@ type place struct {
 	offset uint64
 }
 
-func (l *link) helper(t *Template) *Symbol {
-	if l.helpers[t] == nil {
-		if l.helpers == nil {
-			l.helpers = map[*Template]*Symbol{}
+func (t *tables) helper(code *Template) *Symbol {
+	if t.helpers[code] == nil {
+		if t.helpers == nil {
+			t.helpers = map[*Template]*Symbol{}
 		}
-		l.helpers[t] = l.AddSection(Stubs, Code).AddCode(t, nil, 0)
+		t.helpers[code] = t.AddSection(Stubs, Code).AddCode(code, nil, 0)
 	}
-	return l.helpers[t]
+	return t.helpers[code]
 }
 
-func (l *link) fillTable() {
-	word := l.Arch.PointerSize
-	for i := range l.extras {
-		x := &l.extras[i]
+func (t *tables) noteThreadAccess(s *Symbol, access Value) {
+	x := t.extraOf(s)
+	if x.variable == nil {
+		x.variable = &ThreadVariable{Symbol: s}
+		t.variables = append(t.variables, x.variable)
+	}
+	switch access {
+	case ThreadOffset, ThreadSlot:
+		x.variable.NeedsThreadOffset = true
+	case ModuleOffset, ModuleSlot:
+		x.variable.localDynamic = true
+	case DescriptorSlot:
+		x.variable.NeedsDescriptor = true
+		t.helper(t.Arch.StaticDescriptor)
+	}
+}
+
+func (t *tables) descriptorOf(v *ThreadVariable) [2]uint64 {
+	if v.Descriptor != [2]uint64{} {
+		return v.Descriptor
+	}
+	function := t.helpers[t.Arch.StaticDescriptor].Address()
+	if t.Arch.ArgumentFirst {
+		return [2]uint64{uint64(v.ThreadOffset), function}
+	}
+	return [2]uint64{function, uint64(v.ThreadOffset)}
+}
+
+// fill writes the slots, once every symbol has its address.
+func (t *tables) fill() {
+	word := t.Arch.PointerSize
+	for i := range t.extras {
+		x := &t.extras[i]
 		for n, slot := range x.slots {
 			if slot == 0 {
 				continue
@@ -119,11 +158,11 @@ func (l *link) fillTable() {
 			case ModuleSlot:
 				words[0] = v.localModule
 			default:
-				words = l.descriptorOf(v)
+				words = t.descriptorOf(v)
 			}
-			putNumber(l.table.Content[slot-1:], word, words[0])
+			putNumber(t.table.Content[slot-1:], word, words[0])
 			if value >= VariableSlot {
-				putNumber(l.table.Content[slot-1+word:], word, words[1])
+				putNumber(t.table.Content[slot-1+word:], word, words[1])
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // A ThreadStorage gives every thread its own copy of a graph's thread-local variables.
-// The linker rewrites no instruction: each access model gets the numbers that it asks for.
+// No instruction is rewritten for it: each access model gets the numbers that it asks for.
 type ThreadStorage interface {
 	// Define makes a module whose variables start as image, then zeros, and returns a value that identifies it.
 	Define(arch *Arch, image []byte, size, alignment uint64) (storage any, err error)
@@ -18,7 +18,7 @@ type ThreadStorage interface {
 	Bind(variables []*ThreadVariable) error
 }
 
-// A ThreadVariable is a question to a ThreadStorage, and its answer.
+// A ThreadVariable is a variable that the code uses. ThreadStorage.Bind fills in Module and the fields after it.
 type ThreadVariable struct {
 	Symbol *Symbol
 	Definition
@@ -33,57 +33,37 @@ type ThreadVariable struct {
 	localModule, localOffset uint64 // what that model uses
 }
 
-func (l *link) noteThreadAccess(s *Symbol, access Value) {
-	x := l.extraOf(s)
-	if x.variable == nil {
-		x.variable = &ThreadVariable{Symbol: s}
-		l.variables = append(l.variables, x.variable)
+// defineThreadBlock finishes the initial image of the graph's own variables, if it has any, and makes a module of it.
+func defineThreadBlock(f *fixer, storage ThreadStorage) (err error) {
+	block := &f.Layout.Threads
+	if block.Align == 0 {
+		return nil
 	}
-	switch access {
-	case ThreadOffset, ThreadSlot:
-		x.variable.NeedsThreadOffset = true
-	case ModuleOffset, ModuleSlot:
-		x.variable.localDynamic = true
-	case DescriptorSlot:
-		x.variable.NeedsDescriptor = true
-		l.helper(l.Arch.StaticDescriptor)
-	}
-}
-
-// bindThreadVariables comes before the other fix-ups: the initial image must be finished to
-// define the module, and the module must be defined to fix up the code.
-func (l *link) bindThreadVariables() error {
-	block := &l.Layout.Threads
-	if l.Threads == nil && (block.Align != 0 || len(l.variables) > 0) {
-		return fmt.Errorf("%s has thread-local variables, but the link has no ThreadStorage", l.Name)
-	}
-	if block.Align != 0 {
-		if err := l.fixSections(true); err != nil {
-			return err
-		}
-		image := l.allocation.Bytes()[block.Address-l.Layout.Address:][:block.Filled]
-		var err error
-		if block.Storage, err = l.Threads.Define(l.Arch, image, block.Size, block.Align); err != nil {
-			return fmt.Errorf("%s: %w", l.Name, err)
-		}
-	}
-	if err := l.await(true); err != nil {
+	if err := f.fixSections(true); err != nil {
 		return err
 	}
+	image := f.memory[block.Address-f.Layout.Address:][:block.Filled]
+	if block.Storage, err = storage.Define(f.Arch, image, block.Size, block.Align); err != nil {
+		return fmt.Errorf("%s: %w", f.Name, err)
+	}
+	return nil
+}
 
+// bindThreadVariables checks that just the thread-local symbols are used as such, and finds where those lie.
+func bindThreadVariables(g *Graph, storage ThreadStorage, variables []*ThreadVariable) error {
 	var errs []error
-	for i := range l.extras {
-		if x := &l.extras[i]; x.storage != nil && !x.symbol.ThreadLocal {
-			errs = append(errs, fmt.Errorf("%s refers to %s as an ordinary symbol, but it is thread-local", l.Name, x.symbol))
+	for i := range g.extras {
+		if x := &g.extras[i]; x.storage != nil && !x.symbol.ThreadLocal {
+			errs = append(errs, fmt.Errorf("%s refers to %s as an ordinary symbol, but it is thread-local", g.Name, x.symbol))
 		}
 	}
 	var present []*ThreadVariable
-	for _, v := range l.variables {
-		v.Definition = l.Definition(v.Symbol)
+	for _, v := range variables {
+		v.Definition = g.Definition(v.Symbol)
 		switch {
 		case v.Storage == nil && (v.Symbol.marks&markFailed != 0 || v.Symbol.Linkage == Weak && v.Address == 0):
 		case v.Storage == nil:
-			errs = append(errs, fmt.Errorf("%s refers to %s as thread-local, but it is not", l.Name, v.Symbol))
+			errs = append(errs, fmt.Errorf("%s refers to %s as thread-local, but it is not", g.Name, v.Symbol))
 		default:
 			present = append(present, v)
 		}
@@ -91,12 +71,15 @@ func (l *link) bindThreadVariables() error {
 	if len(errs) > 0 || len(present) == 0 {
 		return errors.Join(errs...)
 	}
-	return l.bind(present)
+	if err := bind(storage, present); err != nil {
+		return fmt.Errorf("%s: %w", g.Name, err)
+	}
+	return nil
 }
 
 // bind asks the storage about each variable. Local-dynamic code adds all its offsets to the start of
 // one module. If another graph has some of its variables, that works only at fixed distances, so all become static.
-func (l *link) bind(variables []*ThreadVariable) error {
+func bind(storage ThreadStorage, variables []*ThreadVariable) error {
 	spread := slices.ContainsFunc(variables, func(v *ThreadVariable) bool { return v.localDynamic && v.Symbol.Kind != Defined })
 	anchor := variables[0]
 	for _, v := range variables {
@@ -104,8 +87,8 @@ func (l *link) bind(variables []*ThreadVariable) error {
 			anchor = v
 		}
 	}
-	if err := l.Threads.Bind(variables); err != nil {
-		return fmt.Errorf("%s: %w", l.Name, err)
+	if err := storage.Bind(variables); err != nil {
+		return err
 	}
 	for _, v := range variables {
 		if v.localModule, v.localOffset = v.Module, v.ModuleOffset; spread {
@@ -113,17 +96,6 @@ func (l *link) bind(variables []*ThreadVariable) error {
 		}
 	}
 	return nil
-}
-
-func (l *link) descriptorOf(v *ThreadVariable) [2]uint64 {
-	if v.Descriptor != [2]uint64{} {
-		return v.Descriptor
-	}
-	function := l.helpers[l.Arch.StaticDescriptor].Address()
-	if l.Arch.ArgumentFirst {
-		return [2]uint64{uint64(v.ThreadOffset), function}
-	}
-	return [2]uint64{function, uint64(v.ThreadOffset)}
 }
 
 // StaticThreads is the ThreadStorage of a program whose loader puts every module next to the thread
