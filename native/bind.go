@@ -85,7 +85,7 @@ func BindAddress[F any](h *Host, address uintptr) (function F, err error) {
 	}
 	defer h.lock.unlock()
 	f := &Function{&h.gate, address, fmt.Sprintf("the function at %#x", address)}
-	if u := h.unitAt(address); u != nil && h.owners[u.job.Tracker()] != nil {
+	if u := h.units.at(address); u != nil && h.owners[u.job.Tracker()] != nil {
 		f.gate = &h.owners[u.job.Tracker()].gate
 	}
 	return As[F](f)

@@ -251,7 +251,10 @@ func (h *Host) Define(name string, function any) error {
 	if err != nil {
 		return err
 	}
-	return h.DefineAddress(name, address)
+	if err = h.DefineAddress(name, address); err != nil {
+		_ = h.FreeCallback(address) // it fails only if Close has freed it
+	}
+	return err
 }
 
 // DefineAddress gives a name to an address, such as that of pinned Go memory, for the code that is linked from now on.

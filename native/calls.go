@@ -101,7 +101,7 @@ func inUse(counter *atomic.Int64) bool {
 	return false
 }
 
-// unfenced, once all its bits are set, lets a call on x86-64 skip the fence between writing its slot and checking
+// unfenced, once it is all ones, lets a call on x86-64 skip the fence between writing its slot and checking
 // its gate again. ARM machines always order the two.
 var unfenced uintptr
 

@@ -58,7 +58,8 @@ func redirect() error {
 	return rebind(func(_ *sharedObject, _ *byte, value uintptr) uintptr { return moved(value) })
 }
 
-// borrow points a graph at the variables that have moved, and keeps the others from moving under it.
+// borrow points a graph's outside symbols at any copies, and counts the unit as a user of each. A variable
+// that linked code uses cannot be copied later, since that code would go on using the original.
 func (u *unit) borrow(g *graph.Graph) error {
 	copies.Lock()
 	defer copies.Unlock()

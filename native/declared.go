@@ -37,13 +37,13 @@ func (h *Host) declarationOf(name string, symbol linker.Symbol) *cdecl.Type {
 		return nil
 	}
 	defer h.lock.unlock()
-	u, address := h.unitOf(symbol.Job), uintptr(symbol.Address)
+	u, address := h.units.of(symbol.Job), uintptr(symbol.Address)
 	if u == nil {
 		return nil
 	}
 	if m := h.owners[u.job.Tracker()]; m != nil && m.slots[name] != 0 {
 		address = atomic.LoadUintptr(at[uintptr](m.slots[name]))
-		u = h.unitAt(address)
+		u = h.units.at(address)
 	}
 	if u == nil || len(u.functions.debug) == 0 {
 		return nil

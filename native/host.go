@@ -44,6 +44,7 @@ type Host struct {
 	options      Options
 	session      *linker.Session
 	main, shared *linker.Library
+	units        unitTable
 	gate         gate // for bound functions that belong to no module
 
 	lock      hostLock // guards the next fields; generators run while its holder waits for them
@@ -55,16 +56,11 @@ type Host struct {
 	ownUnits  []*unit
 	started   int
 	serial    int
-	libraries []sharedLibrary
+	libraries sharedLibraries
 	callbacks map[uintptr]*thunk
 	argv      uintptr
 	// makesShortCalls says that a function has been given out whose calls may not come back into Go.
 	makesShortCalls bool
-
-	mu      sync.Mutex // guards what plugins change
-	units   map[*linker.Job]*unit
-	users   map[*linker.Job]int
-	pending []*unit // emitted, and not yet initialised
 }
 
 // NewHost returns a host with no modules.
@@ -75,16 +71,16 @@ func NewHost(options Options) (*Host, error) {
 	prepareProcess()
 	h := &Host{
 		options: options, modules: map[*Module]struct{}{}, owners: map[*linker.Tracker]*Module{},
-		units: map[*linker.Job]*unit{}, users: map[*linker.Job]int{}, callbacks: map[uintptr]*thunk{},
+		callbacks: map[uintptr]*thunk{},
 	}
 	h.gate.open()
 	h.session = linker.NewSession(linker.Options{Memory: &memory, Arch: hostArch, Plugins: h.plugins()})
 	h.main, h.shared = h.session.NewLibrary("modules"), h.session.NewLibrary("shared libraries")
 	h.main.SetLinkOrder(linker.Search{Library: h.shared, Hidden: true})
 	h.main.AddGenerator(h.generateMembers)
-	h.shared.AddGenerator(h.generateShared)
+	h.shared.AddGenerator(h.libraries.generate)
 	for _, name := range options.Libraries {
-		if err := h.openLibrary(soname(name)); err != nil {
+		if err := h.libraries.open(soname(name)); err != nil {
 			return nil, err
 		}
 	}
@@ -152,7 +148,7 @@ func (h *Host) link(ctx context.Context, references ...linker.Reference) (map[st
 		return found, nil
 	}
 	// Archive members that did not get linked can be tried again, once what they lack is there.
-	for _, u := range h.pending {
+	for _, u := range h.units.pending {
 		if u.job.Ready() {
 			generated = slices.DeleteFunc(generated, func(t *linker.Tracker) bool { return t == u.job.Tracker() })
 		}
@@ -168,7 +164,7 @@ func (h *Host) link(ctx context.Context, references ...linker.Reference) (map[st
 func (h *Host) dropDangling() (err error) {
 	for again := true; again; {
 		again = false
-		for _, u := range h.pending {
+		for _, u := range h.units.pending {
 			gone := func(used *linker.Job) bool { return used.Tracker().Removed() }
 			if t := u.job.Tracker(); h.owners[t] != nil && slices.ContainsFunc(u.uses, gone) {
 				err, again = errors.Join(err, h.owners[t].removeTracker(t)), true
@@ -199,7 +195,7 @@ func (h *Host) resolve(names ...string) (symbols []linker.Symbol, gates []*gate,
 			return nil, nil, fmt.Errorf("%s is thread-local, and has no one address", name)
 		}
 		symbol.Address, symbol.Callable = uint64(movedTo(uintptr(symbol.Address))), true // as far as is known
-		if u := h.unitOf(symbol.Job); u != nil {
+		if u := h.units.of(symbol.Job); u != nil {
 			symbol.Callable = u.code.holds(uintptr(symbol.Address))
 		}
 		if m := h.owners[symbol.Job.Tracker()]; m != nil {

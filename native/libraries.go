@@ -24,11 +24,14 @@ const (
 	cxxLibrary    = "libstdc++.so.6"
 )
 
-// A sharedLibrary stays open to the end of the process: its threads and handlers are unknown to us.
+// A sharedLibrary stays open to the end of the process: it may have threads and handlers that Tenon cannot see.
 type sharedLibrary struct {
 	name   string
 	handle uintptr
 }
+
+// sharedLibraries are those that a host has opened, in the order that they are searched.
+type sharedLibraries struct{ opened []sharedLibrary }
 
 // soname completes a name as it follows a C compiler's -l. For glibc's own, libNAME.so is a script or absent.
 func soname(name string) string {
@@ -47,15 +50,15 @@ func soname(name string) string {
 	return "lib" + name + ".so"
 }
 
-func (h *Host) openLibrary(name string) error {
-	if name == "libc.so.6" || slices.ContainsFunc(h.libraries, func(l sharedLibrary) bool { return l.name == name }) {
+func (s *sharedLibraries) open(name string) error {
+	if name == "libc.so.6" || slices.ContainsFunc(s.opened, func(l sharedLibrary) bool { return l.name == name }) {
 		return nil
 	}
 	handle, err := dlopen(name, purego.RTLD_LAZY)
 	if err != nil {
 		return fmt.Errorf("cannot load the shared library %s: %w", name, err)
 	}
-	h.libraries = append(h.libraries, sharedLibrary{name, handle})
+	s.opened = append(s.opened, sharedLibrary{name, handle})
 	if name == cxxLibrary {
 		// Once a thread has used them it is too late to make libstdc++'s few variables static, which a
 		// later module needs if it has std::call_once and no -fPIC. That module reports any failure.
@@ -85,28 +88,28 @@ func usualLibraries(name string) []string {
 	return []string{mathLibrary, unwindLibrary}
 }
 
-func (h *Host) findShared(r linker.Reference) (graph.Definition, bool) {
+func (s *sharedLibraries) definition(r linker.Reference) (graph.Definition, bool) {
 	if r.ThreadLocal {
 		variable := &threadModule{symbol: r.Name}
-		for _, l := range h.libraries {
+		for _, l := range s.opened {
 			variable.needs = append(variable.needs, l.name)
 		}
 		return graph.Definition{Storage: variable}, variable.exists()
 	}
-	address := h.findAddress(r.Name)
+	address := s.address(r.Name)
 	return graph.Definition{Address: uint64(address)}, address != 0
 }
 
-func (h *Host) findAddress(name string) uintptr {
+func (s *sharedLibraries) address(name string) uintptr {
 	address := find(everywhere, name)
-	for i := 0; address == 0 && i < len(h.libraries); i++ {
-		address = find(h.libraries[i].handle, name)
+	for i := 0; address == 0 && i < len(s.opened); i++ {
+		address = find(s.opened[i].handle, name)
 	}
 	return address
 }
 
-// generateShared is the generator for the symbols of shared libraries.
-func (h *Host) generateShared(_ context.Context, library *linker.Library, wanted []linker.Reference) error {
+// generate is the generator for the symbols of shared libraries.
+func (s *sharedLibraries) generate(_ context.Context, library *linker.Library, wanted []linker.Reference) error {
 	var found []linker.Absolute
 	var missing []linker.Reference
 	// Required symbols go first, so that weak ones can be found in the libraries that they bring.
@@ -115,10 +118,10 @@ func (h *Host) generateShared(_ context.Context, library *linker.Library, wanted
 			if r.Weak != weak {
 				continue
 			}
-			definition, ok := h.findShared(r)
+			definition, ok := s.definition(r)
 			for _, name := range usualLibraries(r.Name) {
-				if open := len(h.libraries); !ok && !weak && h.openLibrary(name) == nil && len(h.libraries) > open {
-					definition, ok = h.findShared(r)
+				if open := len(s.opened); !ok && !weak && s.open(name) == nil && len(s.opened) > open {
+					definition, ok = s.definition(r)
 				}
 			}
 			if !ok {

@@ -167,27 +167,15 @@ func (h *Host) whenUnused(modules []*Module, do func([]*unit) error) (ran bool, 
 	}
 	defer h.lock.unlock()
 	var units []*unit
-	inside := map[*linker.Job]int{}
 	for i, m := range modules {
 		if _, loaded := h.modules[m]; !loaded || slices.Contains(modules[:i], m) {
 			return false, fmt.Errorf("%s: %w", m.name, ErrUnloaded)
 		}
 		units = append(units, m.units...)
 	}
-	for _, u := range units {
-		for _, used := range u.uses {
-			inside[used]++
-		}
-	}
-	for _, u := range units {
-		if h.users[u.job] <= inside[u.job] {
-			continue
-		}
-		for _, other := range h.units {
-			if !slices.Contains(modules, h.owners[other.job.Tracker()]) && slices.Contains(other.uses, u.job) {
-				return false, fmt.Errorf("cannot unload %s: %s is linked to it", u.job.Name(), other.job.Name())
-			}
-		}
+	isGoing := func(u *unit) bool { return slices.Contains(modules, h.owners[u.job.Tracker()]) }
+	if user, used := h.units.userOf(units, isGoing); user != nil {
+		return false, fmt.Errorf("cannot unload %s: %s is linked to it", used.job.Name(), user.job.Name())
 	}
 	if do == nil {
 		return false, nil

@@ -53,7 +53,7 @@ func spanOf(g *graph.Graph, section string) span {
 // plugins are the runtime. Each sees a unit's graph before and after the link.
 func (h *Host) plugins() []linker.Plugin {
 	emitted := func(do func(*unit, *graph.Graph) error) linker.Plugin {
-		return linker.Plugin{Emitted: func(job *linker.Job, g *graph.Graph) error { return do(h.unitOf(job), g) }}
+		return linker.Plugin{Emitted: func(job *linker.Job, g *graph.Graph) error { return do(h.units.of(job), g) }}
 	}
 	plugins := []linker.Plugin{{Loaded: h.configure, Failed: h.forget}, emitted((*unit).record)}
 	if h.options.GDB {
@@ -65,29 +65,9 @@ func (h *Host) plugins() []linker.Plugin {
 	return plugins
 }
 
-func (h *Host) unitOf(job *linker.Job) *unit {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.units[job]
-}
-
-// unitAt returns the unit whose code holds an address, or nil.
-func (h *Host) unitAt(address uintptr) *unit {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, u := range h.units {
-		if u.code.holds(address) {
-			return u
-		}
-	}
-	return nil
-}
-
 func (h *Host) configure(job *linker.Job, g *graph.Graph, config *graph.Config) error {
 	u := &unit{host: h, job: job}
-	h.mu.Lock()
-	h.units[job] = u
-	h.mu.Unlock()
+	h.units.add(u)
 	config.Memory, config.Threads, config.Stranded = u, u, u.bringNear
 	config.BeforePrune = append(config.BeforePrune, crt.JoinPieces, u.supply)
 	config.BeforeAllocation = append(config.BeforeAllocation, u.borrow)
@@ -96,7 +76,7 @@ func (h *Host) configure(job *linker.Job, g *graph.Graph, config *graph.Config) 
 
 // forget drops a unit that failed before it had memory. Free does so for the others.
 func (h *Host) forget(job *linker.Job, _ error) error {
-	if u := h.unitOf(job); u != nil && u.Allocation == nil {
+	if u := h.units.of(job); u != nil && u.Allocation == nil {
 		return u.Free()
 	}
 	return nil
@@ -131,55 +111,15 @@ func (u *unit) record(g *graph.Graph) error {
 	}
 	u.registerFrames()
 	u.listFunctions(g)
-
-	h := u.host
-	uses := u.job.Uses()
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	u.uses, h.pending = uses, append(h.pending, u)
-	for _, used := range uses {
-		h.users[used]++
-	}
+	u.host.units.noteEmitted(u, u.job.Uses())
 	return nil
 }
 
 // startReady runs the initialisers of the units that have become ready. The host is locked.
 func (h *Host) startReady() {
-	units := h.takeReady()
+	units := h.units.takeReady()
 	resolveIndirect(units)
 	h.initialise(units)
-}
-
-// takeReady returns the units that have become ready: those that a unit uses first, as for shared libraries.
-func (h *Host) takeReady() (order []*unit) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	var waiting []*unit
-	type frame struct {
-		unit *unit
-		next int
-	}
-	var stack []frame
-	push := func(u *unit) {
-		if u != nil && !u.started && u.job.Ready() {
-			u.started, stack = true, append(stack, frame{unit: u})
-		}
-	}
-	for _, u := range h.pending {
-		for push(u); len(stack) > 0; {
-			if top := &stack[len(stack)-1]; top.next < len(top.unit.uses) {
-				top.next++
-				push(h.units[top.unit.uses[top.next-1]])
-			} else {
-				order, stack = append(order, top.unit), stack[:len(stack)-1]
-			}
-		}
-		if !u.started && h.units[u.job] != nil {
-			waiting = append(waiting, u)
-		}
-	}
-	h.pending = waiting
-	return order
 }
 
 func resolveIndirect(units []*unit) {
@@ -239,15 +179,7 @@ var retired struct {
 
 // Free implements graph.Allocation.
 func (u *unit) Free() error {
-	h := u.host
-	h.mu.Lock()
-	delete(h.units, u.job)
-	for _, used := range u.uses {
-		if h.users[used]--; h.users[used] == 0 {
-			delete(h.users, used)
-		}
-	}
-	h.mu.Unlock()
+	u.host.units.remove(u)
 	retired.Lock()
 	defer retired.Unlock()
 	retired.units = append(retired.units, u)

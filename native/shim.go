@@ -25,7 +25,8 @@ type shim struct {
 	questions []question
 }
 
-// A question is a dynamic relocation, whose result is up to two words.
+// A question is a dynamic relocation. glibc's loader applies it, and so gives the answer in up to two words:
+// a variable's module, its offset in that, its offset from the thread pointer, or its TLS descriptor.
 type question struct {
 	kind   uint64
 	symbol string
