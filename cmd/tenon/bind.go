@@ -5,7 +5,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -111,10 +110,7 @@ func (in *invocation) writeBindings(folder string, files []bindgen.File) error {
 		if old, _ := os.ReadFile(path); len(old) > 0 && filepath.Ext(path) == ".go" && !strings.HasPrefix(string(old), "// Code generated ") {
 			return fmt.Errorf("%s was not generated, and would be lost; choose another name with -o", path)
 		}
-		if err := in.writeOutput(path, 0o666, func(w io.Writer) error {
-			_, err := w.Write(file.Data)
-			return err
-		}); err != nil {
+		if err := in.writeBytes(path, 0o666, file.Data); err != nil {
 			return err
 		}
 	}

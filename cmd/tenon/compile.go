@@ -5,7 +5,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -40,16 +39,9 @@ type buildInput struct {
 	module *ir.Module
 }
 
-func appendTo(list *[]string) func(string) error {
-	return func(value string) error {
-		*list = append(*list, value)
-		return nil
-	}
-}
-
 func (b *buildFlags) declare(flags *flag.FlagSet) {
 	b.Verified = true
-	flags.Var((*jobs)(&b.Jobs), "j", "use at most `N` cores (default all)")
+	declareJobs(flags, &b.Jobs)
 	flags.Func("l", "link against the library `NAME`, a soname or a path; libc, libm and libstdc++ need no flag", appendTo(&b.request.Libraries))
 	flags.Func("L", "search `DIR` for libraries, before the system's folders", appendTo(&b.request.Folders))
 	flags.StringVar(&b.request.Main, "entry", "main", "call `SYM` as the main function")
@@ -79,7 +71,11 @@ func setupCompile(flags *flag.FlagSet) func(*invocation) error {
 		case b.Object && len(paths) > 1:
 			return usageError("-c takes one input; tenon opt joins modules")
 		}
+		go watchSignals()
 		sources, err := b.readSources(in, paths)
+		if err == nil {
+			err = in.refuseInputAs(*output)
+		}
 		if err != nil {
 			return err
 		}
@@ -97,10 +93,7 @@ func setupCompile(flags *flag.FlagSet) func(*invocation) error {
 		if err != nil {
 			return err
 		}
-		return in.writeOutput(*output, mode, func(w io.Writer) error {
-			_, err := w.Write(result)
-			return err
-		})
+		return in.writeBytes(*output, mode, result)
 	}
 }
 

@@ -125,6 +125,29 @@ func (in *invocation) writeOutput(path string, mode fs.FileMode, write func(io.W
 	return cannot("write", path, err)
 }
 
+// writeBytes is writeOutput for content that is at hand.
+func (in *invocation) writeBytes(path string, mode fs.FileMode, content []byte) error {
+	return in.writeOutput(path, mode, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// refuseInputAs fails if an output would replace an input. It is for the commands whose output, unlike opt's, cannot stand in for it.
+func (in *invocation) refuseInputAs(output string) error {
+	if old, err := os.Stat(output); err == nil && output != "-" && in.isInput(old) {
+		return fmt.Errorf("%s is an input, which would be lost; choose another name for the output", output)
+	}
+	return nil
+}
+
+func (in *invocation) isInput(info fs.FileInfo) bool {
+	return slices.ContainsFunc(in.inputs, func(file input) bool {
+		// A WebAssembly host may give every file the same inode.
+		return os.SameFile(file.info, info) && file.info.Size() == info.Size() && file.info.ModTime().Equal(info.ModTime())
+	})
+}
+
 // writeThrough writes to a stream, which cannot be taken back. An input that changes is still an error.
 func (in *invocation) writeThrough(stream io.Writer, write func(io.Writer) error) error {
 	if err := in.checkInputs(); err != nil {
@@ -183,7 +206,7 @@ func (in *invocation) replace(path string, old fs.FileInfo, mode fs.FileMode, wr
 		_ = file.Chmod(old.Mode().Perm() | mode&0o100)
 	}
 	// An input could not be made again if a power cut lost it.
-	isInput := old != nil && slices.ContainsFunc(in.inputs, func(file input) bool { return os.SameFile(file.info, old) })
+	isInput := old != nil && in.isInput(old)
 	// Writes of one size, a power of two, let Linux cache the file in large pieces, at half the cost.
 	buffered := bufio.NewWriterSize(file, 256<<10)
 	err = in.guard(func() error { return cmp.Or(write(buffered), buffered.Flush()) })

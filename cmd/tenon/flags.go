@@ -2,7 +2,12 @@ package main
 
 import (
 	"errors"
+	"flag"
+	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/tenon/tenon"
 )
 
 // maxJobs keeps a mistyped -j from starting a thread for each function.
@@ -22,14 +27,34 @@ func (j *jobs) Set(s string) error {
 	return nil
 }
 
-// splitJobs lets -j8 stand for -j 8, as it does for make.
-func splitJobs(args []string) []string {
-	split := make([]string, len(args))
+// splitAttached lets -lm, -LDIR, -O2 and -j8 stand for a flag and its value, as they do for a compiler or make, where a command has those flags.
+func splitAttached(flags *flag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
 	for i, arg := range args {
-		if len(arg) > 2 && arg[:2] == "-j" && arg[2] >= '0' && arg[2] <= '9' {
-			arg = "-j=" + arg[2:]
+		if len(arg) < 3 || arg[0] != '-' || !strings.Contains("lLOj", arg[1:2]) || flags.Lookup(arg[1:2]) == nil {
+			continue
 		}
-		split[i] = arg
+		if name, _, _ := strings.Cut(arg[1:], "="); flags.Lookup(name) == nil && (arg[1] != 'j' || arg[2] >= '0' && arg[2] <= '9') {
+			args[i] = arg[:2] + "=" + arg[2:]
+		}
 	}
-	return split
+	return args
+}
+
+func appendTo(list *[]string) func(string) error {
+	return func(value string) error {
+		*list = append(*list, value)
+		return nil
+	}
+}
+
+// jobsFlag declares -j. The options are good once the flags are parsed.
+func jobsFlag(flags *flag.FlagSet) *tenon.Options {
+	var options tenon.Options
+	declareJobs(flags, &options.Jobs)
+	return &options
+}
+
+func declareJobs(flags *flag.FlagSet, value *int) {
+	flags.Var((*jobs)(value), "j", "use at most `N` cores (default all)")
 }

@@ -1,9 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
-	"io"
 	"io/fs"
 	"strings"
 
@@ -55,12 +55,16 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 		case *output == *mapPath, request.Relocations && (*output == "-" || *mapPath == "-"):
 			return usageError("the program, the map and the JSON each need a destination of their own")
 		}
+		go watchSignals()
 		for _, path := range paths {
 			name, data, err := in.readInput(path)
 			if err != nil {
 				return err
 			}
 			request.Inputs = append(request.Inputs, tenon.LinkInput{Name: name, Data: data})
+		}
+		if err := cmp.Or(in.refuseInputAs(*output), in.refuseInputAs(*mapPath)); err != nil {
+			return err
 		}
 		prepareHeapToLink(request.Inputs...)
 		request.Map = *mapPath != "" || request.Relocations
@@ -80,10 +84,7 @@ func setupLink(flags *flag.FlagSet) func(*invocation) error {
 		if request.Format == "bin" {
 			mode = 0o666
 		}
-		err = in.writeOutput(*output, mode, func(w io.Writer) error {
-			_, err := w.Write(result.Image)
-			return err
-		})
+		err = in.writeBytes(*output, mode, result.Image)
 		if err != nil || !request.Relocations {
 			return err
 		}

@@ -146,7 +146,7 @@ func (c *command) parse(flags *flag.FlagSet, args []string, in *invocation) erro
 		args, in.rest = args[:i], args[i+1:]
 	}
 	if !c.verbatim {
-		args = splitAttached(flags, splitJobs(args))
+		args = splitAttached(flags, args)
 	}
 	for {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {

@@ -16,13 +16,6 @@ import (
 	"github.com/tenon/tenon/internal/par"
 )
 
-// jobsFlag declares -j. The options are good once the flags are parsed.
-func jobsFlag(flags *flag.FlagSet) *tenon.Options {
-	var options tenon.Options
-	flags.Var((*jobs)(&options.Jobs), "j", "use at most `N` cores (default all)")
-	return &options
-}
-
 // onlyInput returns the one file that a command takes; "" is standard input.
 func (in *invocation) onlyInput() (string, error) {
 	switch files := append(in.operands, in.rest...); len(files) {

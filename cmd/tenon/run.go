@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"github.com/tenon/tenon/core/target"
 	"github.com/tenon/tenon/native/process"
@@ -56,17 +55,4 @@ func setupRun(flags *flag.FlagSet) func(*invocation) error {
 		}
 		return process.Exec(executable, append(in.operands[:1:1], in.rest...), onDisk)
 	}
-}
-
-// splitAttached lets -lm stand for -l m and -O2 for -O 2, as they do for a compiler, where a command has those flags.
-func splitAttached(flags *flag.FlagSet, args []string) []string {
-	for i, arg := range args {
-		if len(arg) < 3 || arg[:2] != "-l" && arg[:2] != "-L" && arg[:2] != "-O" || flags.Lookup(arg[1:2]) == nil {
-			continue
-		}
-		if name, _, _ := strings.Cut(arg[1:], "="); flags.Lookup(name) == nil {
-			args[i] = arg[:2] + "=" + arg[2:]
-		}
-	}
-	return args
 }

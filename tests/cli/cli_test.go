@@ -54,6 +54,9 @@ func TestInShells(t *testing.T) {
 	}
 	for _, c := range []struct{ name, shell, script, want string }{
 		{"full disk", "bash", "tenon opt -S large.ll -o /dev/full; echo $?", "tenon: error: cannot write /dev/full: " + full},
+		{"an output that is an input", "bash", "tenon compile -c -o small.ll small.ll; ln -s old.ll map; tenon link -o a --map map old.ll; cat small.ll old.ll",
+			"tenon: error: small.ll is an input, which would be lost; choose another name for the output\n" +
+				"tenon: error: map is an input, which would be lost; choose another name for the output\ndeclare void @f()\nold\n"},
 		{"full standard output", "bash", "tenon explain regions --json small.ll >/dev/full; echo $?", "tenon: error: cannot write standard output: " + full},
 		{"a write that fails midway", "bash", "ulimit -f 100; tenon opt large.ll -o old.ll; cat old.ll; ls -A",
 			"tenon: error: cannot write old.ll: file too large\nold\nlarge.ll\nold.ll\nsmall.ll\n"},
