@@ -22,7 +22,7 @@ type Loader struct {
 	Scratch Function
 
 	// The instructions and operands of bodies are read in place, one body after another, into larger blocks.
-	numInsts, numOperands int // in all bodies so far
+	numInsts, numOperands int // in all bodies so far, of any module
 
 	globals   arena[Global]
 	functions arena[Function]
@@ -46,7 +46,11 @@ var spareLoaders = sync.Pool{New: func() any { return &Loader{recentInts: make([
 
 // Release lets a later loader reuse the scratch space of this one, which must not be used again.
 func (l *Loader) Release() {
-	*l = Loader{Scratch: Function{body: body{blocks: l.Scratch.blocks[:0]}}, recentInts: l.recentInts[:fewestRecentInts]}
+	s := &l.Scratch
+	*l = Loader{
+		Scratch:  Function{body: body{insts: s.insts[:0], operands: s.operands[:0], blocks: s.blocks[:0]}},
+		numInsts: l.numInsts, numOperands: l.numOperands, recentInts: l.recentInts[:fewestRecentInts],
+	}
 	clear(l.recentInts)
 	spareLoaders.Put(l)
 }
@@ -231,7 +235,7 @@ func (l *Loader) Append(info *Info, operands []Value, offset int) Inst {
 	return i
 }
 
-// makeRoom moves the body at hand to new blocks if need be. Their size follows that of the module, so that a small one wastes little.
+// makeRoom moves the body at hand to new blocks if need be. Their size follows what has been read, so that a small job wastes little.
 func (l *Loader) makeRoom(insts, operands int) {
 	const fewest, most = 64, 1 << 13
 	s := &l.Scratch
@@ -264,7 +268,7 @@ func (l *Loader) FinishBody(f *Function, forwards []Value) {
 	f.body = s.clone()
 	f.insts, f.operands = slices.Clip(insts), slices.Clip(operands)
 	s.insts, s.operands = insts[len(insts):], operands[len(operands):]
-	l.numInsts, l.numOperands = l.numInsts+len(insts), l.numOperands+len(operands)
+	l.numInsts, l.numOperands = min(l.numInsts+len(insts), 1<<20), min(l.numOperands+len(operands), 1<<20)
 }
 
 // CheckTypes returns a struct that contains itself or nests past MaxNesting, with the reason.
