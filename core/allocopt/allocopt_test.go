@@ -93,6 +93,8 @@ var juliaCases = []rewriteCase{
 	{"unread", "%a = NEW(8); store i64 1, OBJ %a; " + preserveA + "call void @collect(); " + endRegion, "removed", []string{"!preserve", "!store"}},
 	{"empty", "%a = NEW(0); %b = NEW(0); %e = icmp eq OBJ %a, %b; store i1 %e, ptr %out", "removed removed", []string{"store i1 false"}},
 	{"empty with an address", "%a = NEW(0); " + addressOfA + "call void @c_function(ptr %raw)", "stack", []string{`alloca \[17 x i8\]`}},
+	{"a select of one object does not keep it from the stack", "%a = NEW(8); %b = select i1 %c, OBJ %a, OBJ %a; store i64 %n, OBJ %b; " + addressOfA +
+		"call void @c_function(ptr %raw)", "stack", []string{`alloca \[24 x i8\]`}},
 	{"an address that reaches C keeps its tag", "%a = NEW(8); " + addressOfA + "call void @c_function(ptr %raw)", "stack",
 		[]string{`(?s)alloca \[24 x i8\], align 16.*OBJ %tag to.*getelementptr inbounds ptr, ptr %\d+, i32 -1.*store ptr`}},
 	{"and one that does not needs none", "%a = NEW(8); " + addressOfA + "%i = ptrtoint ptr %raw to i64; %j = add i64 %i, %n; %p = inttoptr i64 %j to ptr; store i8 1, ptr %p", "stack", []string{`alloca \[8 x i8\]`}},

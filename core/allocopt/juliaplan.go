@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/transform"
 	"github.com/tenon/tenon/internal/grow"
 )
 
@@ -15,6 +16,7 @@ const maxRounds = 16
 func (r *juliaRuntime) optimize(w *workspace, open []*site) (changed bool) {
 	f := w.function.f
 	sites, blocks, insts := slices.Clone(open), f.NumBlocks(), f.NumInsts()
+	changed = r.takesAddresses && r.foldTrivialMerges(f)
 	planner := juliaPlanner{recorder: w.recorder(), stack: juliaStackPlanner{stackPlanner: stackPlanner{liveness: &w.live, budget: &r.budget}}}
 	for ; planner.round <= maxRounds && len(open) > 0; planner.round++ {
 		w.function.forget()
@@ -46,6 +48,26 @@ func (r *juliaRuntime) optimize(w *workspace, open []*site) (changed bool) {
 		guards{&w.function, r}.add(sites, ir.Inst(insts), f.NumBlocks() > blocks)
 	}
 	return changed
+}
+
+// foldTrivialMerges replaces each select or phi of one object by that object. Julia does so too before its own pass,
+// which would then move the object to the stack. See site.juliaMoves.
+func (r *juliaRuntime) foldTrivialMerges(f *ir.Function) (folded bool) {
+	for i := range f.AllInsts() {
+		var only ir.Value
+		switch info := f.Info(i); {
+		case info.Type != r.reference:
+		case info.Op == ir.OpPhi:
+			only = transform.SingleValue(f, i)
+		case info.Op == ir.OpSelect && f.Operand(i, 1) == f.Operand(i, 2):
+			only = f.Operand(i, 1)
+		}
+		if r.roleOf(f, only.Inst()) == roleNewObject {
+			f.Replace(i, only)
+			folded = true
+		}
+	}
+	return folded
 }
 
 // foldTypeofs replaces each julia.typeof of a site's own result, whatever becomes of the site.
