@@ -185,7 +185,8 @@ var smallNumbers = func() (table [1000]uint32) {
 }()
 
 func (p *Printer) uint(n uint64) {
-	if n >= 1e6 {
+	at := len(p.buf)
+	if n >= 1e6 || cap(p.buf)-at < 8 {
 		p.buf = strconv.AppendUint(p.buf, n, 10)
 		return
 	}
@@ -194,8 +195,8 @@ func (p *Printer) uint(n uint64) {
 	if n < 1000 {
 		zeros = 3 + low>>24
 	}
-	p.buf = binary.LittleEndian.AppendUint64(p.buf, (high&0xffffff|low<<24)>>(8*zeros&63))
-	p.buf = p.buf[:len(p.buf)-2-int(zeros)]
+	binary.LittleEndian.PutUint64(p.buf[at:at+8], (high&0xffffff|low<<24)>>(8*zeros&63))
+	p.buf = p.buf[:at+6-int(zeros)]
 }
 
 func (p *Printer) int(n int64) {
