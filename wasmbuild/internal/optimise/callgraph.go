@@ -9,6 +9,21 @@ import (
 // A block that the runtime may resume at costs more than the call before it: it makes a second way
 // into every loop around it. This file finds the calls after which nothing resumes.
 
+// skipJumps has calls go past assembly that only jumps to another function, as that of sync/atomic does.
+func (p *program) skipJumps() {
+	for _, f := range p.functions {
+		for s := range f.graph.steps() {
+			if s.kind != callStep || s.callee == indirect {
+				continue
+			}
+			r := stepReader{code: p.functions[s.callee].code}
+			if target := 0; r.skip(reloadStack...) && r.skip(wasm.I32Const, 0) && r.skipWith(wasm.Call, &target) && r.skip(reloadStack...) && r.skip(wasm.Return) {
+				s.callee = target
+			}
+		}
+	}
+}
+
 // neverReturning are the functions whose code has a return that the runtime's own logic rules out.
 var neverReturning = []string{"runtime.gopanic", "runtime.throw", "runtime.fatal"}
 

@@ -75,6 +75,7 @@ type program struct {
 // rewriteCode rewrites every function, and changes the tables to match.
 func rewriteCode(sections map[byte]reader, t *tables) error {
 	p := readProgram(sections, t)
+	p.skipJumps()
 	p.findPanics()
 	p.findLeaves()
 	var bodies [][]byte
