@@ -13,7 +13,7 @@ const pageSize = 128
 
 // A table is an append-only array whose elements never move, so that readers need no lock.
 type table[T any] struct {
-	pages atomic.Pointer[[]*[pageSize]T] // replaced whole, when it grows
+	pages published[[]*[pageSize]T] // replaced whole, when it grows
 	n     uint32
 }
 
@@ -47,7 +47,7 @@ func (t *table[T]) add(v T) uint32 {
 // insertion can only miss, and it looks again under the lock before it inserts.
 type index struct {
 	_     apart
-	slots atomic.Pointer[[]uint64] // hash<<32 | position+1
+	slots published[[]uint64] // hash<<32 | position+1
 	_     apart
 	sync.Mutex
 	used int
