@@ -212,7 +212,7 @@ func (b *compoundBuilder) part(want ir.Type) ir.Type {
 		b.makeCompound(&b.compounds[b.extents[n].size])
 	}
 	v, t := b.values[n], b.valueTypes[n]
-	require(v.IsConst() && b.m.ConstKind(v) != ir.ConstAsm, "a constant has an operand that is not a constant")
+	require(v.IsConst() && (t != ir.Ptr || b.m.ConstKind(v) != ir.ConstAsm), "a constant has an operand that is not a constant")
 	require(want == 0 || want == t, wrongType)
 	b.extent.include(b.extents[n])
 	b.parts = append(b.parts, v)

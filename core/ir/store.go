@@ -90,7 +90,7 @@ func (x *index) candidate(hash uint32) (uint32, bool) {
 func (x *index) insert(hash, position uint32) {
 	current := x.slots.Load()
 	if current == nil || 2*x.used >= len(*current) {
-		larger := make([]uint64, max(64, 8*x.used))
+		larger := make([]uint64, max(64, 4*x.used))
 		if current != nil {
 			for _, slot := range *current {
 				if slot != 0 {
