@@ -158,6 +158,9 @@ func (b *backEnd) Assemble(mnemonic string, operands []lower.AsmOperand, intel b
 	if !intel {
 		slices.Reverse(args)
 	}
+	if mnemonic == "int" && len(args) == 1 && args[0].isNumber && args[0].n == 3 { // a breakpoint, as test frameworks spell it
+		return b.Assemble("int3", nil, intel)
+	}
 	if len(args) == 0 || len(args) > 2 || args[0].isNumber {
 		return false
 	}

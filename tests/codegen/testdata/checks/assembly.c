@@ -1,10 +1,14 @@
 // The inline assembly that ordinary C has.
+#include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "expect.h"
 
 static int shared;
+static volatile sig_atomic_t breakpoints;
+
+static void countBreakpoint(int number) { breakpoints += number == SIGTRAP; }
 
 APART static int jumps(int n) {
 #ifdef __x86_64__
@@ -58,10 +62,12 @@ int main(int one, char **args) {
 	__asm__ volatile("pause; mfence; rep; nop; lock; xaddl %0, %1" : "+r"(old), "+m"(shared) : : "memory", "cc");
 	// What lives across the statement must leave the registers that it clobbers.
 	__asm__ volatile("xor %%ebx, %%ebx; xor %%r12d, %%r12d; xor %%r15d, %%r15d" : : : "rbx", "r12", "r15", "xmm15", "cc");
+	signal(SIGTRAP, countBreakpoint);
+	__asm__ volatile("int $3");
 	a += leaf > 0 && vendor[0] != 0;
 #else
 	__asm__ volatile("yield; dmb ish; mov x19, #0; mov x20, #0" : : : "memory", "x19", "x20", "v31");
-	shared = old, old = 0, a++;
+	shared = old, old = 0, a++, breakpoints++;
 #endif
-	EXPECT(old == 0 && shared == 5 && a == 4 && b == 2);
+	EXPECT(old == 0 && shared == 5 && a == 4 && b == 2 && breakpoints == 1);
 }
