@@ -16,7 +16,7 @@ import (
 )
 
 // CompileOptions say how a module becomes machine code. The zero value verifies the module, lowers
-// its coroutines, and compiles it as it then is, for the baseline CPU of its own target.
+// its coroutines, inlines its alwaysinline calls, and compiles it as it then is, for the baseline CPU of its own target.
 type CompileOptions struct {
 	// Jobs is the most cores to use; 0 means all.
 	Jobs int
@@ -68,13 +68,13 @@ func PrepareForCode(m *ir.Module, options CompileOptions) error {
 		}
 		m.SetTriple(options.Target)
 	}
-	pipeline, opt := "coro", OptOptions{Jobs: options.Jobs, Verified: options.Verified}
+	pipeline, opt := "coro,always-inline", OptOptions{Jobs: options.Jobs, Verified: options.Verified}
 	forDebugger := options.OptLevel == 0 && len(m.NamedNodes("llvm.dbg.cu")) > 0
 	if options.OptLevel > 0 {
 		pipeline = "default<O1>"
 	} else if forDebugger && !m.Target().Arch.IsWasm() {
 		keep := coro.KeepVariables()
-		pipeline, opt.Passes = keep.Name+",coro", []pass.Pass{keep}
+		pipeline, opt.Passes = keep.Name+","+pipeline, []pass.Pass{keep}
 	}
 	if _, err := Opt(m, strings.TrimSuffix(pipeline+","+options.Passes, ","), opt); err != nil {
 		return err

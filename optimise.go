@@ -26,7 +26,7 @@ func optimiser() []pass.Pass {
 	return []pass.Pass{
 		{
 			Name: "default", Params: []string{"O0", "O1", "O2", "O3", "c++"}, Run: runDefault, ReportsChanges: true,
-			Summary: "optimise, and lower coroutines; O2 and O3 mean O1, and O0 only lowers coroutines",
+			Summary: "optimise, and lower coroutines; O2 and O3 mean O1, and O0 only lowers coroutines and inlines alwaysinline calls",
 		},
 		{
 			Name: "scalar-opt", Expands: simplifyEarly + "," + simplifyLate,
@@ -57,7 +57,7 @@ func runDefault(c *pass.Context) error {
 	}
 	switch {
 	case c.Has("O0"):
-		return run(early + ",coro-split,coro-cleanup")
+		return run(early + ",coro-split,coro-cleanup,always-inline")
 	case !c.Has("O1") && !c.Has("O2") && !c.Has("O3"):
 		return errors.New("default needs a level, as in default<O1>")
 	}

@@ -45,7 +45,7 @@ func (e *elider) run(u *pass.Unit) {
 	e.begin(u)
 	f := e.f
 	e.inlineAll(func(call ir.Inst, callee *ir.Function) bool {
-		return f.CallHasAttr(call, ir.AttrAlwaysInline) || u.MayRead(callee) && callee != f && e.summaryOf(callee).isRamp
+		return isMandatory(f, call) || u.MayRead(callee) && callee != f && e.summaryOf(callee).isRamp
 	})
 	e.begins = e.begins[:0]
 	size := 0

@@ -28,6 +28,12 @@ type liveGlobals struct {
 
 // removeDeadGlobals is globaldce.
 func removeDeadGlobals(c *pass.Context) error {
+	removeUnreached(c, isDiscardable)
+	return nil
+}
+
+// removeUnreached removes the discardable globals that no other one leads to.
+func removeUnreached(c *pass.Context, discardable func(*ir.Global) bool) {
 	m := c.Module
 	l := liveGlobals{m: m, live: bitset.New(m.NumConsts()), comdats: map[*ir.Comdat][]ir.Value{}}
 	globals := m.Globals()
@@ -35,7 +41,7 @@ func removeDeadGlobals(c *pass.Context) error {
 		if g.Comdat != nil {
 			l.comdats[g.Comdat] = append(l.comdats[g.Comdat], g.Value())
 		}
-		if !isDiscardable(g) {
+		if !discardable(g) {
 			l.mark(g.Value())
 		}
 	}
@@ -45,12 +51,11 @@ func removeDeadGlobals(c *pass.Context) error {
 	}
 	dead := slices.DeleteFunc(globals, func(g *ir.Global) bool { return l.isLive(g.Value()) })
 	if len(dead) == 0 {
-		return nil
+		return
 	}
 	l.forgetInDebugInfo(c)
 	m.RemoveGlobals(func(g *ir.Global) bool { return !l.isLive(g.Value()) })
 	c.Count("globals removed", len(dead))
-	return nil
 }
 
 func (l *liveGlobals) isLive(v ir.Value) bool { return l.live.Has(v.Index()) }

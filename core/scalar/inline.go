@@ -11,17 +11,19 @@ import (
 
 // An inliner visits each function after its callees, and inlines the calls that are worth it.
 // The calls that come with an inlined body were turned down there, and are not looked at again,
-// unless they have only now become direct, or been given an alloca. So a cycle of calls is unrolled at most once.
+// unless they are alwaysinline, have only now become direct, or have been given an alloca.
 type inliner struct {
 	body
 	// simplifies says that a function is cleaned up after inlining, so that its callers see its true size.
 	simplifies bool
-	cleanup    cleanup
-	cloner     cloner
-	summaries  []summary // by the index of a function's address
-	compatible map[[2]ir.AttrSet]bool
-	calls      []ir.Inst
-	retries    []ir.Inst // for the next round
+	// onlyMandatory restricts it to alwaysinline calls.
+	onlyMandatory bool
+	cleanup       cleanup
+	cloner        cloner
+	summaries     []summary // by the index of a function's address
+	compatible    map[attrPair]bool
+	calls         []ir.Inst
+	retries       []ir.Inst // for the next round
 
 	// Of the function at hand.
 	size, sizeLimit, stack int64
@@ -48,6 +50,10 @@ func (c *cleanup) run(u *pass.Unit) {
 const maxInlineRounds = 4
 
 func (in *inliner) run(u *pass.Unit) {
+	if in.onlyMandatory {
+		in.runUnoptimised(u)
+		return
+	}
 	in.begin(u)
 	in.inlineAll(func(ir.Inst, *ir.Function) bool { return true })
 }
@@ -57,7 +63,7 @@ func (in *inliner) runUnoptimised(u *pass.Unit) {
 	defer func(was bool) { in.simplifies = was }(in.simplifies)
 	in.simplifies = false
 	in.begin(u)
-	in.inlineAll(func(call ir.Inst, _ *ir.Function) bool { return in.f.CallHasAttr(call, ir.AttrAlwaysInline) })
+	in.inlineAll(func(call ir.Inst, _ *ir.Function) bool { return isMandatory(in.f, call) })
 }
 
 // begin measures the function at hand, and lists its calls.
@@ -135,10 +141,7 @@ func (in *inliner) inlineAll(wanted func(ir.Inst, *ir.Function) bool) (inlined b
 		in.u.Count("calls inlined", count)
 		if !in.simplifies {
 			in.reachableCFG()
-			break
-		}
-		in.cleanup.run(in.u)
-		if slices.ContainsFunc(in.retries, in.mayBecomeDirect) {
+		} else if in.cleanup.run(in.u); slices.ContainsFunc(in.retries, in.mayBecomeDirect) {
 			in.cleanup.gvn.run(in.u)
 		}
 		in.calls = append(in.calls[:0], in.retries...)
@@ -176,7 +179,10 @@ func (in *inliner) try(call ir.Inst, callee *ir.Function) bool {
 	s := in.summaryOf(callee)
 	in.size, in.stack = in.size+s.size, in.stack+s.stack
 	in.adoptHeader(callee, s)
-	in.retries = in.cloner.inline(u, call, callee, in.retries)
+	if isMandatory(in.f, call) {
+		adoptOptions(in.f, callee)
+	}
+	in.retries = in.cloner.inline(u, call, callee, s, in.retries)
 	return true
 }
 

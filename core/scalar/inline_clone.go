@@ -18,8 +18,12 @@ type cloner struct {
 	callee *ir.Function
 	call   ir.Inst
 	args   []ir.Value
-	values []ir.Value // by the callee's instruction
-	blocks []ir.Block // by the callee's block
+	// stackTop is the stack pointer from before the callee's dynamic allocas, or 0 if it has none.
+	stackTop ir.Value
+	// keepsMustTail says that the call is musttail, so those of the callee stay so, with their returns.
+	keepsMustTail bool
+	values        []ir.Value // by the callee's instruction
+	blocks        []ir.Block // by the callee's block
 	// onlyTo is, for a block whose branch was folded, where it goes.
 	onlyTo []ir.Block
 	work   []ir.Block
@@ -36,7 +40,7 @@ type cloner struct {
 }
 
 // inline replaces a call, and appends to a list those calls of the copy that deserve another look. Blocks may be left unreachable.
-func (c *cloner) inline(u *pass.Unit, call ir.Inst, callee *ir.Function, retries []ir.Inst) []ir.Inst {
+func (c *cloner) inline(u *pass.Unit, call ir.Inst, callee *ir.Function, s *summary, retries []ir.Inst) []ir.Inst {
 	c.open(u)
 	f := c.f
 	c.callee, c.call, c.retries = callee, call, retries
@@ -46,7 +50,11 @@ func (c *cloner) inline(u *pass.Unit, call ir.Inst, callee *ir.Function, retries
 	c.allocas, c.marked, c.copies = c.allocas[:0], c.marked[:0], c.copies[:0]
 	c.debug.begin(f, call, callee)
 	c.passArguments()
-	if last := callee.Last(callee.Entry()); callee.Op(last) == ir.OpRet && f.Op(call) == ir.OpCall {
+	if c.stackTop = 0; s.growsStack {
+		c.stackTop = c.before(call).builder().CallIntrinsic(ir.IntrStacksave, c.m.PointerType(c.m.Layout().AllocaAddrSpace)).Value()
+	}
+	c.keepsMustTail = s.hasMustTail && f.Info(call).Flags&ir.MustTail != 0
+	if last := callee.Last(callee.Entry()); callee.Op(last) == ir.OpRet && f.Op(call) == ir.OpCall && !c.keepsMustTail {
 		c.inlineStraight(last)
 	} else {
 		c.inlineBlocks()
@@ -118,6 +126,9 @@ func (c *cloner) inlineBlocks() {
 	c.joinReturns(rest)
 	c.markLifetimes(f.Before(call), f.Start(rest))
 	if f.Op(call) == ir.OpInvoke {
+		if c.stackTop != 0 {
+			c.throwers, c.pads = c.unwinder.restoreStack(c.u, call, c.stackTop, c.throwers, c.pads)
+		}
 		c.unwinder.redirect(c.u, call, c.throwers, c.pads)
 	}
 	c.before(call).jump(entry)
@@ -149,6 +160,7 @@ func (c *cloner) copyInst(i ir.Inst, at ir.Point) {
 	f, callee, info := c.f, c.callee, *c.callee.Info(i)
 	operands := callee.Operands(i)
 	c.operands = c.operands[:0]
+	static := info.Op == ir.OpAlloca && isStaticAlloca(callee, i)
 	switch {
 	case info.Op == ir.OpPhi:
 		c.phis, operands = append(c.phis, i), nil
@@ -165,7 +177,7 @@ func (c *cloner) copyInst(i ir.Inst, at ir.Point) {
 		}
 	case info.Op == ir.OpCall && callee.CalledIntrinsic(i) == ir.IntrNoaliasScopeDecl:
 		return
-	case info.Op == ir.OpAlloca:
+	case static:
 		at, info.Loc = f.Top(f.Entry()), 0
 	}
 	constant := len(operands) > 0 && info.Op != ir.OpAlloca
@@ -178,19 +190,25 @@ func (c *cloner) copyInst(i ir.Inst, at ir.Point) {
 			return
 		}
 	}
-	if info.Op != ir.OpAlloca {
+	if !static {
 		info.Loc = c.debug.location(info.Loc)
 	}
 	if info.Attachments != 0 {
 		info.Attachments = c.debug.attachments(info.Attachments)
 	}
 	info.Flags &^= ir.Tail // it may now be given the caller's allocas
+	if !c.keepsMustTail {
+		info.Flags &^= ir.MustTail
+	}
 	made := f.Insert(at, info, c.operands...)
 	if c.values[i] = made.Value(); callee.HasNames() {
 		f.SetName(made.Value(), callee.NameOf(i.Value()))
 	}
-	if info.Op.IsCall() && (!operands[0].IsConst() || c.gainsAlloca(i)) {
+	if info.Op.IsCall() && (!operands[0].IsConst() || c.gainsAlloca(i) || isMandatory(callee, i) && operands[0] != callee.Value()) {
 		c.retries = append(c.retries, made)
+	}
+	if static {
+		c.allocas = append(c.allocas, made)
 	}
 	c.note(made)
 }
@@ -211,10 +229,10 @@ func (c *cloner) gainsAlloca(call ir.Inst) bool {
 func (c *cloner) note(i ir.Inst) {
 	f := c.f
 	switch f.Op(i) {
-	case ir.OpAlloca:
-		c.allocas = append(c.allocas, i)
 	case ir.OpRet:
-		c.returns = append(c.returns, i)
+		if !c.keepsMustTail || !followsMustTail(f, i) {
+			c.returns = append(c.returns, i)
+		}
 	case ir.OpLandingPad:
 		c.pads = append(c.pads, i)
 	case ir.OpResume:
@@ -226,6 +244,15 @@ func (c *cloner) note(i ir.Inst) {
 			c.throwers = append(c.throwers, i)
 		}
 	}
+}
+
+// followsMustTail reports whether a ret is that of a musttail call.
+func followsMustTail(f *ir.Function, ret ir.Inst) bool {
+	i := f.Prev(ret)
+	for f.Op(i).IsDebug() || f.Op(i) == ir.OpBitCast {
+		i = f.Prev(i)
+	}
+	return f.Op(i) == ir.OpCall && f.Info(i).Flags&ir.MustTail != 0
 }
 
 func (c *cloner) fillPhis() {
@@ -291,7 +318,7 @@ func (c *cloner) joinReturns(rest ir.Block) {
 }
 
 // markLifetimes bounds the lives of the callee's allocas that have no markers, so that they can share
-// stack slots, and stay out of a coroutine's frame.
+// stack slots, and stay out of a coroutine's frame. It frees the dynamic ones, which a loop would else pile up.
 func (c *cloner) markLifetimes(start, end ir.Point) {
 	loc := c.f.Info(c.call).Loc
 	slices.Sort(c.marked)
@@ -303,5 +330,8 @@ func (c *cloner) markLifetimes(start, end ir.Point) {
 	}
 	for _, alloca := range c.copies {
 		emitter{&c.body, end, loc}.builder().LifetimeEnd(alloca)
+	}
+	if c.stackTop != 0 {
+		emitter{&c.body, end, loc}.builder().CallIntrinsic(ir.IntrStackrestore, ir.Void, c.stackTop)
 	}
 }

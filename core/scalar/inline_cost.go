@@ -26,22 +26,31 @@ const (
 	maxStack, maxRecursiveStack = 16 << 10, 256
 )
 
+// isMandatory reports whether alwaysinline applies to a call. An attribute of the call overrides one of its callee.
+func isMandatory(f *ir.Function, call ir.Inst) bool {
+	return f.CallHasAttr(call, ir.AttrAlwaysInline) && !f.Module.HasAttr(f.Module.FunctionAttrs(f.Info(call).Attrs), ir.AttrNoInline)
+}
+
 // refusal says why a call is not to be inlined, or returns "".
 func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
-	f, info := in.f, in.f.Info(call)
+	f, info, mandatory := in.f, in.f.Info(call), isMandatory(in.f, call)
 	switch {
 	case callee == f || !in.u.MayRead(callee):
 		return "it is recursive, or not simplified yet"
-	case f.CallHasAttr(call, ir.AttrNoInline):
+	case !mandatory && f.CallHasAttr(call, ir.AttrNoInline):
 		return "it is noinline"
 	case in.isSuspending(call):
 		return "the coroutine may be running on another thread by the time that it returns"
-	case info.Flags&ir.MustTail != 0 || info.Bundles != 0 || info.CallConv != callee.CallConv || in.m.HasAttr(in.m.FunctionAttrs(info.Attrs), ir.AttrCoroElideSafe):
+	case !mandatory && info.Flags&ir.MustTail != 0 || info.Bundles != 0 ||
+		info.CallConv != callee.CallConv || in.m.HasAttr(in.m.FunctionAttrs(info.Attrs), ir.AttrCoroElideSafe):
 		return "the call is musttail, has a bundle, or has another calling convention"
 	}
 	s := in.summaryOf(callee)
 	if s.obstacle != "" {
 		return s.obstacle
+	}
+	if s.drawback != "" && !mandatory {
+		return s.drawback
 	}
 	if reason := in.tooLarge(call, callee, s); reason != "" {
 		return reason
@@ -56,9 +65,9 @@ func (in *inliner) refusal(call ir.Inst, callee *ir.Function) string {
 		s.exceptionType != 0 && in.personality != 0 && in.personality != callee.Personality,
 		s.exceptionType != 0 && in.exceptionType != 0 && in.exceptionType != s.exceptionType:
 		return "the two functions handle exceptions in different ways"
-	case callee.GC != "" && callee.GC != f.GC || !in.areCompatible(callee, s):
+	case callee.GC != "" && callee.GC != f.GC || !in.areCompatible(callee, s, mandatory):
 		return "its attributes differ from the caller's"
-	case !f.CallHasAttr(call, ir.AttrAlwaysInline) && in.callsSetjmp():
+	case !mandatory && in.callsSetjmp():
 		return "the caller calls setjmp"
 	}
 	return ""
@@ -80,7 +89,7 @@ func (in *inliner) tooLarge(call ir.Inst, callee *ir.Function, s *summary) strin
 	if in.size+s.size > maxCallerSize {
 		return "the caller is too large"
 	}
-	if f.CallHasAttr(call, ir.AttrAlwaysInline) || f.HasAttr(ir.AttrFlatten) {
+	if isMandatory(f, call) || f.HasAttr(ir.AttrFlatten) {
 		return ""
 	}
 	if s.stack > 0 && (in.stack+s.stack > maxStack || graph.SCCOf(f).Recursive && in.stack+s.stack > maxRecursiveStack) {

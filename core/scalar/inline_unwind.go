@@ -47,6 +47,32 @@ func (w *unwinder) redirect(u *pass.Unit, invoke ir.Inst, throwers, pads []ir.In
 	}
 }
 
+// restoreStack frees the dynamic allocas of an inlined body before an exception leaves it. Its calls that
+// may throw get a landing pad of their own for that. It takes and returns the lists that redirect needs.
+func (w *unwinder) restoreStack(u *pass.Unit, invoke ir.Inst, top ir.Value, throwers, pads []ir.Inst) (resumes, allPads []ir.Inst) {
+	w.open(u)
+	f, loc := w.f, w.f.Info(invoke).Loc
+	var landing ir.Block
+	w.phis = w.phis[:0]
+	for _, i := range slices.Backward(throwers) {
+		if f.Op(i) == ir.OpResume {
+			resumes = append(resumes, i)
+			continue
+		}
+		if landing == 0 {
+			landing = f.NewBlockAfter(f.BlockOf(i), "")
+			b := ir.Builder{F: f, At: f.End(landing), Loc: loc}
+			pad := b.Emit(ir.Info{Op: ir.OpLandingPad, Type: f.Info(f.Pad(f.UnwindDest(invoke))).Type})
+			pads, resumes = append(pads, pad), append(resumes, b.Emit(ir.Info{Op: ir.OpResume}, pad.Value()))
+		}
+		w.makeInvoke(i, landing)
+	}
+	for _, resume := range resumes {
+		emitter{&w.body, f.Before(resume), loc}.builder().CallIntrinsic(ir.IntrStackrestore, ir.Void, top)
+	}
+	return resumes, pads
+}
+
 func (w *unwinder) makeInvoke(call ir.Inst, dest ir.Block) {
 	f, b := w.f, w.f.BlockOf(call)
 	normal := transform.SplitBlock(f, f.Next(call), "")

@@ -8,9 +8,6 @@ import (
 
 // Passes returns the optimiser's passes, under LLVM's names for them.
 func Passes() []pass.Pass {
-	inline := optimisation("inline", "inline small functions, callees first; with simplify, clean up each caller afterwards",
-		func(c *pass.Context) worker { return &inliner{simplifies: c.Has("simplify")} })
-	inline.Params = []string{"simplify"}
 	return []pass.Pass{
 		optimisation("mem2reg", "promote allocas to registers", fresh[promoter]),
 		optimisation("sroa", "split allocas into their fields, and promote those to registers", fresh[sroa]),
@@ -24,7 +21,8 @@ func Passes() []pass.Pass {
 		optimisation("licm", "move invariant code out of loops, and keep in registers what they update", fresh[licm]),
 		optimisation("lower-constant-intrinsics", "answer llvm.is.constant and llvm.objectsize, and drop llvm.assume", fresh[intrinsicLowerer]),
 		bottomUp(optimisation("function-attrs", "infer what functions do to memory and to their arguments", fresh[attrInferrer])),
-		bottomUp(inline),
+		inlinePass(),
+		{Name: "always-inline", Summary: "inline only alwaysinline calls, and remove the functions that this leaves unused", Run: inlineMandatory, ReportsChanges: true},
 		bottomUp(optimisation("coro-elide", "keep in its caller the frame of a split coroutine that cannot outlive it, and inline its resumes",
 			func(*pass.Context) worker { return &elider{inliner: inliner{simplifies: true}} })),
 		{Name: "coro-wrapper-attrs", Summary: "give clang's await_suspend wrappers their coroutine's target attributes", Run: inheritWrapperAttrs, ReportsChanges: true},
@@ -32,6 +30,38 @@ func Passes() []pass.Pass {
 		{Name: "globaldce", Summary: "remove the functions and variables that nothing refers to", Run: removeDeadGlobals, ReportsChanges: true},
 		{Name: "elim-avail-extern", Summary: "drop the bodies of available_externally functions", Run: dropAvailableBodies, ReportsChanges: true},
 	}
+}
+
+func inlinePass() pass.Pass {
+	p := optimisation("inline", "inline small functions, callees first; with simplify, clean up each caller afterwards",
+		func(c *pass.Context) worker {
+			return &inliner{simplifies: c.Has("simplify"), onlyMandatory: c.Has("only-mandatory")}
+		})
+	p.Params = []string{"simplify", "only-mandatory"}
+	return bottomUp(p)
+}
+
+// inlineMandatory is always-inline. A body that is left unused must go, as it may not compile alone:
+// its inline assembly may need a parameter to be a constant.
+func inlineMandatory(c *pass.Context) error {
+	m, mentioned := c.Module, false
+	for set := range ir.AttrSet(m.NumAttrSets()) {
+		mentioned = mentioned || m.HasAttr(set, ir.AttrAlwaysInline)
+	}
+	if !mentioned {
+		return nil
+	}
+	steps, err := pass.Registry{}.With(inlinePass()).Parse("inline<only-mandatory>")
+	if err == nil {
+		err = c.Run(steps)
+	}
+	if err == nil {
+		removeUnreached(c, func(g *ir.Global) bool {
+			f := g.Function()
+			return f != nil && f.HasAttr(ir.AttrAlwaysInline) && (g.Linkage.IsLocal() || g.Linkage == ir.AvailableExternally)
+		})
+	}
+	return err
 }
 
 // A worker runs one pass on one function after another, and keeps its storage in between.

@@ -16,7 +16,7 @@ func inheritWrapperAttrs(c *pass.Context) error {
 			continue
 		}
 		inherited := slices.Collect(m.Attrs(m.FilterAttrs(m.FunctionAttrs(f.Attrs), func(a ir.Attr) bool {
-			return a.Kind == ir.AttrString || slices.Contains(sharedAttrs, a.Kind) && a.Kind != ir.AttrStrictFP
+			return a.Kind == ir.AttrString || slices.Contains(optionAttrs, a.Kind) || slices.Contains(meaningAttrs, a.Kind) && a.Kind != ir.AttrStrictFP
 		})))
 		for i := range f.AllInsts() {
 			id := f.CalledIntrinsic(i)

@@ -169,3 +169,18 @@ func TestLocalContainersLeaveTheHeap(t *testing.T) {
 	}
 	program{module: m, link: cxxLibraries}.expect(t, "85344\n6\n5\n")
 }
+
+func TestAlwaysInlineHolds(t *testing.T) {
+	t.Parallel()
+	source := unoptimised(t, "testdata/always_inline.cpp", "-g", "-fstack-protector-all")
+	for _, pipeline := range []string{"default<O0>", "default<O1>"} {
+		m := read(t, source)
+		optimise(t, m, pipeline)
+		for _, f := range m.Functions() {
+			if f.HasAttr(ir.AttrAlwaysInline) {
+				t.Errorf("%s leaves @%s", pipeline, f.Name())
+			}
+		}
+		program{module: m, link: cxxLibraries}.expect(t, "2000 2000 1000 7 1 10000000\n")
+	}
+}
