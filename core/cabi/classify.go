@@ -7,12 +7,14 @@ import (
 	"github.com/tenon/tenon/core/target"
 )
 
-// A passing says how one argument or result crosses a call.
+// A passing says how one argument is passed, or a result returned.
 type passing struct {
 	mode mode
 	// parts are the IR values that hold the bytes of a coerced value, one after another.
 	parts []ir.Type
 }
+
+func coercedTo(parts ...ir.Type) passing { return passing{mode: coerced, parts: parts} }
 
 type mode uint8
 
@@ -90,9 +92,9 @@ func (a *ABI) classifyX86(t Type, isResult bool, free *target.Registers) passing
 	case t.kind == kindLongDouble:
 		return passing{mode: direct}
 	case isResult && t.kind == kindComplex && t.members[0].kind == kindLongDouble:
-		return passing{coerced, []ir.Type{ir.X86FP80, ir.X86FP80}}
+		return coercedTo(ir.X86FP80, ir.X86FP80)
 	case isResult && classes == [2]class{x87, x87Up}:
-		return passing{coerced, []ir.Type{ir.X86FP80}}
+		return coercedTo(ir.X86FP80)
 	case classes == [2]class{sse, sseUp}:
 		classes[1] = noClass
 	}
@@ -118,7 +120,7 @@ func (a *ABI) classifyX86(t Type, isResult bool, free *target.Registers) passing
 	case !t.IsAggregate() && len(parts) == 1:
 		return passing{mode: direct}
 	case fits:
-		return passing{coerced, parts}
+		return coercedTo(parts...)
 	}
 	// LLVM would put one part in the last register, where C puts the whole on the stack.
 	return passing{mode: byValue}
@@ -128,7 +130,7 @@ func (a *ABI) classifyX86(t Type, isResult bool, free *target.Registers) passing
 func (a *ABI) classifyAArch64(t Type, isResult bool) passing {
 	size := a.Size(t)
 	if member, ok := a.homogeneous(t); ok {
-		return passing{coerced, []ir.Type{a.m.ArrayType(size/a.Size(member), a.IRType(member))}}
+		return coercedTo(a.m.ArrayType(size/a.Size(member), a.IRType(member)))
 	}
 	switch {
 	case size > 16 && isResult:
@@ -136,31 +138,44 @@ func (a *ABI) classifyAArch64(t Type, isResult bool) passing {
 	case size > 16:
 		return passing{mode: byAddress}
 	case size <= 8:
-		return passing{coerced, []ir.Type{ir.I64}}
+		return coercedTo(ir.I64)
 	case a.Align(t) == 16:
-		return passing{coerced, []ir.Type{a.m.IntType(128)}} // which starts at an even register
+		return coercedTo(a.m.IntType(128)) // which starts at an even register
 	}
-	return passing{coerced, []ir.Type{a.m.ArrayType(2, ir.I64)}}
+	return coercedTo(a.m.ArrayType(2, ir.I64))
 }
 
 // homogeneous returns the member of an aggregate that is up to four floating-point numbers or vectors of one type.
 func (a *ABI) homogeneous(t Type) (member Type, ok bool) {
 	const mostMembers = 4
-	if a.Size(t) > mostMembers*vectorSize {
+	if a.Size(t) > mostMembers*vectorSize || a.hasZeroLengthArray(t) {
 		return Void, false
 	}
 	all := a.leaves(nil, t, 0)
 	member = all[0].Type
 	isFloat := member.kind == kindFloat || member.kind == kindDouble || member.kind == kindLongDouble || member.kind == kindVector
-	return member, isFloat && a.Size(t) <= mostMembers*a.Size(member) &&
-		!slices.ContainsFunc(all, func(l leaf) bool { return l.kind != member.kind })
+	if !isFloat || a.Size(t) > mostMembers*a.Size(member) || slices.ContainsFunc(all, func(l leaf) bool { return l.kind != member.kind }) {
+		return Void, false
+	}
+	// An empty member may still ask for alignment, and so leave padding.
+	for at := uint64(0); at < a.Size(t); at += a.Size(member) {
+		if !slices.ContainsFunc(all, func(l leaf) bool { return l.offset == at }) {
+			return Void, false
+		}
+	}
+	return member, true
 }
 
-// classifyWasm follows WebAssembly's Basic C ABI: an aggregate goes through memory unless it holds just one scalar.
+// hasZeroLengthArray reports whether a type has an array of no elements, other than in an empty struct.
+func (a *ABI) hasZeroLengthArray(t Type) bool {
+	return t.kind == kindArray && t.count == 0 || a.Size(t) > 0 && slices.ContainsFunc(t.members, a.hasZeroLengthArray)
+}
+
+// classifyWasm follows WebAssembly's Basic C ABI: an aggregate goes through memory unless it holds just one scalar, with no padding.
 func (a *ABI) classifyWasm(t Type) passing {
 	if a.Size(t) <= vectorSize && t.kind != kindComplex {
-		if all := a.leaves(nil, t, 0); len(all) == 1 {
-			return passing{coerced, []ir.Type{a.IRType(all[0].Type)}}
+		if all := a.leaves(nil, t, 0); len(all) == 1 && a.Size(all[0].Type) == a.Size(t) {
+			return coercedTo(a.IRType(all[0].Type))
 		}
 	}
 	return passing{mode: byValue}

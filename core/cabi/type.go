@@ -58,6 +58,7 @@ var (
 func Struct(fields ...Type) Type { return Type{kind: kindStruct, members: fields} }
 
 // Packed returns the struct of the fields with no padding, as __attribute__((packed)) makes it.
+// On AArch64, clang and GCC put a packed struct of vectors at different places on the stack. This package follows clang.
 func Packed(fields ...Type) Type { return Type{kind: kindStruct, members: fields, packed: true} }
 
 // Union returns the union of the members.
