@@ -111,8 +111,7 @@ func (p *planner) useOf(alloca ir.Inst) (u allocaUse) {
 	size, sized := f.AllocaSize(alloca)
 	flow := p.walker.Walk(f, alloca.Value())
 	for _, pointer := range flow.Pointers {
-		// A phi outside may take the address from inside and never be used; it would still be an output.
-		u.usedOutside = u.usedOutside || f.Op(pointer.Value.Inst()) == ir.OpPhi && !p.moves(pointer.Value.Inst())
+		u.usedOutside = u.usedOutside || p.carriesOut(pointer.Value)
 	}
 	for n := range flow.Uses {
 		use := &flow.Uses[n]
@@ -143,6 +142,25 @@ func (p *planner) useOf(alloca ir.Inst) (u allocaUse) {
 	}
 	sortEvents(u.events)
 	return u
+}
+
+// carriesOut reports whether a pointer of the region is an output, or is a phi outside. All its accesses
+// may still be inside, if it comes back through a phi of the header:
+//
+//	header:
+//	  %old = phi ptr [ %new, %outside ], ...
+//	  load i64, ptr %old    ; would read the frame of the previous call
+//	  %new = getelementptr i8, ptr %alloca, i64 8
+func (p *planner) carriesOut(pointer ir.Value) bool {
+	if !p.definedInside(pointer) {
+		return p.f.Op(pointer.Inst()) == ir.OpPhi
+	}
+	for use := range p.f.Uses(pointer) {
+		if b := p.f.UseBlock(use); !p.inside(b) && p.reachable(b) {
+			return true
+		}
+	}
+	return false
 }
 
 func sortEvents(events []event) {

@@ -142,6 +142,17 @@ define ptr @f() {
 in: %a = alloca i64
   ret ptr %a
 }`},
+	{name: "alloca that the next entry reads", cause: extract.CauseAlloca, blamed: "alloca", options: extract.Options{AllowAllocas: true}, src: `
+define void @f(i1 %c) {
+entry: br label %in
+in: %old = phi ptr [ @global, %entry ], [ %a, %in ], [ %a, %out ]
+  %a = alloca i64
+  store i64 1, ptr %a
+  %v = load volatile i64, ptr %old
+  br i1 %c, label %in, label %out
+out: br i1 %c, label %in, label %done
+done: ret void
+}`},
 	{name: "slots after the region", cause: extract.CauseOptions, options: extract.Options{SlotBlock: 3}, src: single("")},
 }
 

@@ -96,6 +96,19 @@ in: ret void
 	{name: "alloca that carries a value round", src: slot("", "READ WRITE", ""), want: []string{"alloca", "@f.in(ptr %a)", callee, "NOT alloca"}},
 	{name: "alloca that escapes and lives on", src: slot("START", "ESCAPE", "call void @work()\nEND"),
 		want: []string{"alloca", "lifetime.start", "@f.in(ptr %a)", "lifetime.end", callee}},
+	{name: "alloca whose address leaves and comes back", src: `
+define void @f(i1 %c) {
+entry: %a = alloca i64
+  br label %top
+top: br label %in
+in: %old = phi ptr [ @global, %top ], [ %new, %in ], [ %new, %out ]
+  store i64 1, ptr %a
+  %v = load volatile i64, ptr %old
+  %new = getelementptr i8, ptr %a, i64 0
+  br i1 %c, label %in, label %out
+out: br i1 %c, label %in, label %done
+done: ret void
+}`, want: []string{"alloca", callee, "NOT alloca"}},
 	{name: "conditional start", src: slot("START WRITE", "br i1 %c, label %in1, label %out\nin1: START WRITE", "READ END"),
 		want: []string{"NOT call void @llvm.lifetime"}},
 	{name: "end on every path", src: slot("START ESCAPE", "READ END", ""),
