@@ -142,6 +142,8 @@ var juliaCases = []rewriteCase{
 	{"stored under a lock", "%a = NEW(8); call void @ijl_lock_value(OBJ %other); " + rarely + storeA + done, "heap", nil},
 	{"published by a fence", "%a = NEW(8); store i64 %n, OBJ %a; fence release; " + rarely + storeA + done, "heap", nil},
 	{"a fence for signals only", "%a = NEW(8); fence syncscope(\"singlethread\") seq_cst; " + rarely + storeA + done, "sunk", nil},
+	{"a lane may be poison", "%a = NEW(16); %v = load <2 x i64>, ptr %out; store <2 x i64> %v, OBJ %a; %w = load i64, OBJ %a; store i64 %w, ptr %out", "split", []string{"freeze <2 x i64> %v"}},
+	{"so may a field that is loaded as a lane", "%a = NEW(16); %p = add nuw i64 %n, -1; store i64 %p, OBJ %a; %v = load <2 x i64>, OBJ %a; store <2 x i64> %v, ptr %out", "split", []string{"freeze i64 %p"}},
 	{"parallel loop", "%a = NEW(8); store volatile i64 1, OBJ %a, !llvm.access.group !0", "stack", []string{"!access.group"}},
 	{"references of a built object are pinned", "%a = NEW(8); store OBJ %other, OBJ %a; " + rarely + "call void @keep(OBJ %a); " + done, "sunk", []string{"store atomic OBJ %other, .* monotonic"}},
 	{"and those of one that loses its holder", "%a = NEW(%n); store OBJ %other, OBJ %a; " + holdA, "heap split", []string{"store atomic OBJ %other, .* monotonic", "!preserve"}},
@@ -173,6 +175,8 @@ var heapCases = []rewriteCase{
 	{"variable with other blocks", "%v = alloca ptr; %a = call ptr @malloc(i64 8); store ptr %a, ptr %v; store ptr %out, ptr %v; %p = load ptr, ptr %v; call void @free(ptr %p)", "heap", nil},
 	{"two live iterations", "br label %l; l: %p = phi ptr [null, %entry], [%a, %l]; %a = call ptr @malloc(i64 8); call void @look(ptr %p); br i1 %c, label %l, label %e; e: ", "heap", []string{"loop iteration"}},
 	{"parallel loop", "%a = call ptr @malloc(i64 8); store i64 1, ptr %a, !llvm.access.group !0", "stack", []string{"!access.group"}},
+	{"invariant only in one iteration", "%a = call ptr @malloc(i64 8); store i64 1, ptr %a, !invariant.group !{}; %v = load i64, ptr %a, !invariant.load !{}", "stack", []string{"!invariant"}},
+	{"calls through a cast", "%a = call i64 @malloc(i64 8); call void @free(i64 %a); %b = call ptr @malloc(i64 8); call void @free(ptr %b)", "stack", []string{`call void @free\(i64`}},
 	{"no recursion", "call ptr @malloc(i64 128); call void @leaf()", "stack", nil},
 	{"recursion", "call ptr @malloc(i64 64); call ptr @malloc(i64 1); call void @calls_back()", "stack heap", []string{"may recurse"}},
 	{"recursion through a pointer", "call ptr @malloc(i64 128); call void %out()", "heap", []string{"may recurse"}},
@@ -293,7 +297,6 @@ func TestMalformedCalls(t *testing.T) {
 		"call void @julia.write_barrier()":                            "julia.write_barrier",
 		"call ptr @julia.pointer_from_objref()":                       "julia.pointer_from_objref",
 		"call OBJ @ijl_box_int64(i32 1)":                              "ijl_box_int64",
-		"call ptr @malloc()":                                          "malloc",
 	} {
 		m := parse(t, call)
 		if err := optimize(m); err == nil || !strings.Contains(err.Error(), "malformed call of @"+name) {

@@ -39,6 +39,9 @@ func (s *splitter) convert(v ir.Value, to ir.Type) ir.Value {
 	if m.IsZero(v) {
 		return m.Zero(to)
 	}
+	if m.Scalar(from) != from {
+		v = s.freeze(v) // in memory a poison lane does not spoil the others, as it does in a bitcast
+	}
 	asInt := func(t ir.Type) ir.Type { return m.IntType(int(m.Layout().BitSize(t))) }
 	if m.IsPointer(from) {
 		v = s.b.Cast(ir.OpPtrToInt, v, asInt(from))
@@ -48,6 +51,10 @@ func (s *splitter) convert(v ir.Value, to ir.Type) ir.Value {
 		return s.b.Cast(ir.OpIntToPtr, v, to)
 	}
 	return s.b.Cast(ir.OpBitCast, v, to)
+}
+
+func (s *splitter) freeze(v ir.Value) ir.Value {
+	return s.b.Emit(ir.Info{Op: ir.OpFreeze, Type: s.f.TypeOf(v)}, v).Value()
 }
 
 func (s *splitter) resize(v ir.Value, to ir.Type) ir.Value {
@@ -87,7 +94,11 @@ func (s *splitter) read(n int, offset int64, t ir.Type) ir.Value {
 		if fl.size == whole.size {
 			return s.convert(s.get(n, part), t)
 		}
-		piece := s.shift(ir.OpShl, s.resize(s.convert(s.get(n, part), s.bitsOf(fl)), s.bitsOf(whole)), whole, fl)
+		piece := s.convert(s.get(n, part), s.bitsOf(fl))
+		if m.Scalar(t) != t {
+			piece = s.freeze(piece) // a poison field must spoil only its own lanes
+		}
+		piece = s.shift(ir.OpShl, s.resize(piece, s.bitsOf(whole)), whole, fl)
 		if bits != 0 {
 			piece = s.b.Binary(ir.OpOr, bits, piece)
 		}

@@ -87,11 +87,15 @@ func (r *calleeTable) calleeOf(f *ir.Function, i ir.Inst) *callee {
 	if op := f.Op(i); op != ir.OpCall && op != ir.OpInvoke {
 		return &unknownCallee
 	}
-	target := f.Callee(i)
-	if n, ok := slices.BinarySearch(r.values, target); ok {
-		return &r.callees[n]
+	n, ok := slices.BinarySearch(r.values, f.Callee(i))
+	if !ok {
+		return &unknownCallee
 	}
-	return &unknownCallee
+	// C can call a library's allocator through a cast or an implicit declaration. Such a call is valid, and stays.
+	if a := r.callees[n].allocator; a != nil && a.family != "" && f.CalledFunction(i) == nil {
+		return &unknownCallee
+	}
+	return &r.callees[n]
 }
 
 func (r *calleeTable) roleOf(f *ir.Function, i ir.Inst) role { return r.calleeOf(f, i).role }

@@ -64,11 +64,11 @@ func (o slotWriter) moveBlocks(p *plan) {
 	}
 }
 
-// shareAcrossIterations takes from an access the promise that no other iteration of its loop touches
-// the same memory. Each had an object of its own, and now all have one slot.
+// shareAcrossIterations drops the metadata which says that no other iteration of a loop touches or changes
+// the memory of an access. Each iteration had an object of its own, and now all share one slot.
 func shareAcrossIterations(f *ir.Function, access ir.Inst) {
 	if info := f.Info(access); info.Attachments != 0 {
-		info.Attachments = f.Module.Detach(info.Attachments, ir.AttachAccessGroup, ir.AttachParallelLoopAccess)
+		info.Attachments = f.Module.Detach(info.Attachments, ir.AttachAccessGroup, ir.AttachParallelLoopAccess, ir.AttachInvariantLoad, ir.AttachInvariantGroup)
 	}
 }
 
@@ -213,8 +213,8 @@ func (o slotWriter) untrackUse(p *plan, e *event, plain map[ir.Value]ir.Value) {
 		f.SetOperand(i, e.Operand, pointer)
 		shareAcrossIterations(f, i)
 		info := f.Info(i)
-		// The slot is written again in each loop iteration, and a reference loaded from it has no parent to keep it alive.
-		info.Attachments = m.Detach(info.Attachments, ir.AttachTBAA, ir.AttachInvariantLoad, ir.AttachAliasScope, ir.AttachNoAlias)
+		// Julia's alias tags say that an immutable object never changes, and that its parent keeps a loaded reference alive.
+		info.Attachments = m.Detach(info.Attachments, ir.AttachTBAA, ir.AttachAliasScope, ir.AttachNoAlias)
 		if info.Op.IsCall() {
 			info.Flags &^= ir.Tail
 			f.RedeclareIntrinsic(i)
