@@ -49,13 +49,18 @@ func TestOperationsAgreeWithFolding(t *testing.T) {
 	})
 }
 
+// LLVM 22's own builds of about one program in fifteen crash with tailcc on x86-64. A few more are wrong at -O0 on AArch64.
+func withoutTailCC(source string) []byte {
+	return []byte(strings.ReplaceAll(source, "tailcc", "fastcc"))
+}
+
 // Each program is compiled whole, and then with every other function left to LLVM, so that calls and exceptions cross.
 func TestRandomProgramsAgreeWithLLVM(t *testing.T) {
 	onEachMachine(t, func(t *testing.T, a machine) {
 		for seed, random := range seeds.Each(12) {
 			p := irgen.NewProgram(random, 8)
 			whole := []byte(p.Text(func(int) bool { return true }))
-			want, err := a.try(t, patience, "", a.link(t, a.llc(t, whole, "-O0")))
+			want, err := a.try(t, patience, "", a.link(t, a.llc(t, withoutTailCC(string(whole)), "-O1")))
 			if err != nil {
 				t.Fatalf("seed %d: LLVM's build of %s: %v", seed, keep(whole), err)
 			}
@@ -64,8 +69,8 @@ func TestRandomProgramsAgreeWithLLVM(t *testing.T) {
 					t.Fatalf("seed %d with %+v: %s", seed, options, keep(whole))
 				}
 			}
-			ours, theirs := []byte(p.Text(func(n int) bool { return n%2 == 0 })), []byte(p.Text(func(n int) bool { return n%2 == 1 }))
-			if !a.expect(t, want, a.link(t, a.compile(t, ours, tenon.CompileOptions{Passes: "mem2reg"}), a.llc(t, theirs, "-O0"))) {
+			ours, theirs := withoutTailCC(p.Text(func(n int) bool { return n%2 == 0 })), withoutTailCC(p.Text(func(n int) bool { return n%2 == 1 }))
+			if !a.expect(t, want, a.link(t, a.compile(t, ours, tenon.CompileOptions{Passes: "mem2reg"}), a.llc(t, theirs, "-O1"))) {
 				t.Fatalf("seed %d: %s with LLVM's %s", seed, keep(ours), keep(theirs))
 			}
 		}

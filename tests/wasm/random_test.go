@@ -57,7 +57,8 @@ func TestRandomProgramsAgreeWithLLVM(t *testing.T) {
 		p := irgen.NewProgramThatNeverThrows(random, 8)
 		part := func(rest, of int) string { return p.Text(func(n int) bool { return n%of == rest }) }
 		whole, native := part(0, 1), filepath.Join(t.TempDir(), "native")
-		testenv.Run(t, []byte(whole), "clang++-22", "-w", "-o", native, "-xir", "-")
+		// LLVM 22's own builds of about one program in fifteen crash with tailcc.
+		testenv.Run(t, []byte(strings.ReplaceAll(whole, "tailcc", "fastcc")), "clang++-22", "-w", "-o", native, "-xir", "-")
 		want := string(testenv.Run(t, nil, native))
 		for _, options := range []tenon.WasmOptions{{}, {Passes: "mem2reg"}, {Passes: "mem2reg,simplifycfg"}, {OptLevel: 1}} {
 			options.Features = features(seed)
