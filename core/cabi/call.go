@@ -26,7 +26,7 @@ func (f *Function) Call(b *ir.Builder, args ...ir.Value) ir.Value {
 	}
 	for n, p := range l.params {
 		switch t := types[n]; {
-		case p.mode == direct || p.mode == byValue && t.IsAggregate():
+		case p.mode == direct || p.mode == byValue && t.IsAggregate() && isAligned(b.F, args[n], a.Align(t)):
 			operands = append(operands, args[n])
 		case p.mode == coerced:
 			operands = append(operands, a.split(b, t, args[n], p.parts)...)
@@ -50,6 +50,11 @@ func (f *Function) Call(b *ir.Builder, args ...ir.Value) ir.Value {
 	default:
 		return a.join(b, s.Result, parts[:len(l.result.parts)])
 	}
+}
+
+// isAligned reports whether an address is known to have an alignment, which byval promises. A field of a packed struct may lack it.
+func isAligned(f *ir.Function, address ir.Value, align uint64) bool {
+	return align == 1 || f.Op(address.Inst()) == ir.OpAlloca && f.AlignOf(address.Inst()) >= align
 }
 
 // Define gives a declared function an entry block. It returns a builder at the end of that block, and the

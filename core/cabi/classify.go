@@ -182,9 +182,10 @@ func (a *ABI) classifyWasm(t Type) passing {
 }
 
 // extension returns the attribute that widens a narrow integer to 32 bits, as the caller must on x86-64 and WebAssembly.
+// AArch64 leaves the upper bits unspecified, even those of a Bool.
 func (a *ABI) extension(t Type) ir.AttrSet {
 	switch {
-	case t.bits == 0 || t.bits >= 32 || a.arch == target.AArch64 && t.bits > 1:
+	case t.bits == 0 || t.bits >= 32 || a.arch == target.AArch64:
 		return 0
 	case a.isSigned(t):
 		return a.m.AddFlagAttrs(0, ir.AttrSignExt)

@@ -17,6 +17,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/core/cabi"
 	"github.com/tenon/tenon/core/ir"
+	"github.com/tenon/tenon/core/irtest"
 	"github.com/tenon/tenon/core/text"
 	"github.com/tenon/tenon/internal/testenv"
 )
@@ -195,15 +196,7 @@ func TestValuesPassBothWays(t *testing.T) {
 	} {
 		t.Run(target.triple, func(t *testing.T) {
 			t.Parallel()
-			m := ir.NewModule()
-			m.Dialect = ir.DialectOf(22)
-			if err := m.SetTarget(target.triple); err != nil {
-				t.Fatal(err)
-			}
-			c, err := cabi.For(m)
-			if err != nil {
-				t.Fatal(err)
-			}
+			m, c := moduleFor(t, target.triple)
 			source, calls := bytes.NewBufferString(preludeInC), ""
 			for n, s := range shapes {
 				for _, crowd := range crowds {
@@ -262,4 +255,40 @@ func TestUnknownTargetsAreRefused(t *testing.T) {
 			t.Errorf("%q is accepted", triple)
 		}
 	}
+}
+
+// GCC passes on the register that a struct arrived in, with the struct's other bytes above the Bool.
+func TestABoolIsNotWidenedOnAArch64(t *testing.T) {
+	for triple, want := range map[string]string{"aarch64-linux-gnu": "declare i1 @f(i1)", "x86_64-linux-gnu": "declare zeroext i1 @f(i1 zeroext)"} {
+		m, c := moduleFor(t, triple)
+		c.Declare("f", cabi.Func(cabi.Bool, cabi.Bool))
+		irtest.Expect(t, text.String(m), want)
+	}
+}
+
+// LLVM copies a byval argument with movaps if it claims 16 bytes of alignment.
+func TestAFieldOfAPackedStructIsAlignedBeforeItIsPassed(t *testing.T) {
+	m, c := moduleFor(t, "x86_64-linux-gnu")
+	inner := cabi.Struct(cabi.Int128, cabi.Int128)
+	outer := cabi.Packed(i8, inner)
+	take, f := c.Declare("take", cabi.Func(cabi.Void, inner)), c.Declare("f", cabi.Func(cabi.Void, cabi.Pointer))
+	b, params := f.Define()
+	take.Call(b, c.Field(b, outer, params[0], 1))
+	take.Call(b, b.Named("local", c.Local(b, inner)))
+	f.Return(b, 0)
+	irtest.Expect(t, text.String(m), "%1 = alloca [32 x i8], align 16", "@llvm.memcpy", "align 16 %1)", "NOT @llvm.memcpy", "align 16 %local)")
+}
+
+func moduleFor(t *testing.T, triple string) (*ir.Module, *cabi.ABI) {
+	t.Helper()
+	m := ir.NewModule()
+	m.Dialect = ir.DialectOf(22)
+	if err := m.SetTarget(triple); err != nil {
+		t.Fatal(err)
+	}
+	c, err := cabi.For(m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m, c
 }
