@@ -42,6 +42,7 @@ declare void @_ZdlPv(ptr)
 declare void @look(ptr nocapture) nofree
 declare void @touch(ptr nocapture)
 declare ptr @rust_alloc(i64, i64 allocalign) allockind("alloc,zeroed,aligned") allocsize(0) "alloc-family"="rust"
+declare ptr @rust_copy(ptr, i64) allockind("alloc") allocsize(1) "alloc-family"="rust"
 declare void @rust_free(i64, ptr allocptr) allockind("free") "alloc-family"="rust"
 define void @calls_back() { call void @f(ptr null, OBJ null, OBJ null, ptr null, i64 0, i1 0); ret void }
 define void @leaf() { ret void }
@@ -177,6 +178,7 @@ var heapCases = []rewriteCase{
 	{"parallel loop", "%a = call ptr @malloc(i64 8); store i64 1, ptr %a, !llvm.access.group !0", "stack", []string{"!access.group"}},
 	{"invariant only in one iteration", "%a = call ptr @malloc(i64 8); store i64 1, ptr %a, !invariant.group !{}; %v = load i64, ptr %a, !invariant.load !{}", "stack", []string{"!invariant"}},
 	{"calls through a cast", "%a = call i64 @malloc(i64 8); call void @free(i64 %a); %b = call ptr @malloc(i64 8); call void @free(ptr %b)", "stack", []string{`call void @free\(i64`}},
+	{"an allocator that fills its block", "%a = call ptr @rust_copy(ptr %out, i64 8); call void @look(ptr %a); call ptr @malloc(i64 8)", "stack", []string{"%a = call ptr @rust_copy"}},
 	{"no recursion", "call ptr @malloc(i64 128); call void @leaf()", "stack", nil},
 	{"recursion", "call ptr @malloc(i64 64); call ptr @malloc(i64 1); call void @calls_back()", "stack heap", []string{"may recurse"}},
 	{"recursion through a pointer", "call ptr @malloc(i64 128); call void %out()", "heap", []string{"may recurse"}},

@@ -230,8 +230,10 @@ func attributedCallee(f *ir.Function) callee {
 			return callee{role: roleRelease, allocator: a, pointerArg: n}
 		}
 	}
+	// An allocator that says neither may fill the block, as strdup does.
+	knownContent := kind&(ir.AllocKindUninitialized|ir.AllocKindZeroed) != 0
 	size := m.Attr(attrs, ir.AttrAllocSize)
-	if kind&ir.AllocKindAlloc == 0 || size.Kind == ir.AttrNone || a.family == "" || !m.IsPointer(f.ResultType()) {
+	if kind&ir.AllocKindAlloc == 0 || !knownContent || size.Kind == ir.AttrNone || a.family == "" || !m.IsPointer(f.ResultType()) {
 		return callee{}
 	}
 	a.SizeArgs = []int{int(size.Int >> 32)}
