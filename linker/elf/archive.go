@@ -56,8 +56,10 @@ func seemsObject(m ar.Member) bool {
 // firstMember returns the content of an archive's first member, or nil.
 func (in *Input) firstMember() []byte {
 	if a, err := ar.Open(in.Data, in.ReadMember); err == nil {
-		for m := range a.Members {
-			return m.Data
+		for m, err := range a.Members {
+			if err == nil {
+				return m.Data
+			}
 		}
 	}
 	return nil

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/tenon/tenon/linker"
 	"github.com/tenon/tenon/linker/elf"
 	"github.com/tenon/tenon/linker/graph"
+	"github.com/tenon/tenon/linker/x86"
 )
 
 var seedObjects = []string{"x86_64.o", "aarch64.o", "arm.o"}
@@ -105,6 +107,34 @@ func TestArchivesWithNoIndex(t *testing.T) {
 		if files := objects.Graph.Files; len(files) != 1 || files[0].Name != want || files[0].LoadedFor != "entry" || files[0].NeededBy != nil {
 			t.Errorf("loaded %+v, want %s", files, want)
 		}
+	}
+}
+
+// Each archive needs the one before it, so all are searched once for each.
+func TestMemoryGrowsWithTheNumberOfArchives(t *testing.T) {
+	allocated := func(count int) uint64 {
+		inputs := make([]*elf.Input, count)
+		for i := range inputs {
+			g := graph.New("a.o", x86.Arch)
+			code := g.AddSection(".text", graph.Code).AddBlock(make([]byte, 4), 1)
+			code.AddEdge(x86.PC32, 0, g.AddExternal(fmt.Sprint("f", i-1)), 0)
+			g.Define(fmt.Sprint("f", i), code, 0)
+			object, err := elf.WriteObject(g)
+			if err != nil {
+				t.Fatal(err)
+			}
+			inputs[i] = &elf.Input{Name: "lib.a", Data: append([]byte("!<arch>\n"), member("a.o/", object)...)}
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		objects, err := elf.Load(inputs, elf.Options{Needed: []string{fmt.Sprint("f", count-1)}})
+		if runtime.ReadMemStats(&after); err != nil || len(objects.Graph.Files) != count {
+			t.Fatal("not every member is loaded: ", err)
+		}
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(100), allocated(1000); many > 20*few {
+		t.Errorf("100 archives take %d bytes, and 1,000 take %d", few, many)
 	}
 }
 

@@ -57,6 +57,8 @@ func TestInShells(t *testing.T) {
 		{"an output that is an input", "bash", "tenon compile -c -o small.ll small.ll; ln -s old.ll map; tenon link -o a --map map old.ll; cat small.ll old.ll",
 			"tenon: error: small.ll is an input, which would be lost; choose another name for the output\n" +
 				"tenon: error: map is an input, which would be lost; choose another name for the output\ndeclare void @f()\nold\n"},
+		{"a script that names a device", "bash", "echo 'INPUT(/dev/zero)' >libz.so; tenon compile --target x86_64-linux-gnu -o a libz.so",
+			"libz.so:1:7: error: /dev/zero is not a regular file\nINPUT(/dev/zero)\n      ^\n"},
 		{"full standard output", "bash", "tenon explain regions --json small.ll >/dev/full; echo $?", "tenon: error: cannot write standard output: " + full},
 		{"a write that fails midway", "bash", "ulimit -f 100; tenon opt large.ll -o old.ll; cat old.ll; ls -A",
 			"tenon: error: cannot write old.ll: file too large\nold\nlarge.ll\nold.ll\nsmall.ll\n"},
