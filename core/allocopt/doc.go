@@ -35,7 +35,7 @@
 //	webFinder                       sites to webs, with their events
 //	liveness                        what each alias may point to, and where it is live
 //	heapPlanner, juliaPlanner       webs to plans, with stackPlanner and splitPlanner; they change nothing
-//	recorder                        plans and refusals to verdicts, which a describer words
+//	recorder                        plans and refusals to verdicts, which a describer explains
 //	slotWriter, splitter            plans to edits, which an editor completes
 //	guards                          protect the result from Julia's own passes
 package allocopt

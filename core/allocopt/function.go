@@ -33,7 +33,7 @@ type function struct {
 
 	// No rewrite changes these, which survey finds.
 	surveyed    bool
-	resumable   bool // it has a call that returns twice
+	callsSetjmp bool // or any function that returns twice
 	hasMustTail bool
 	hasFence    bool // that other threads can see
 }
@@ -76,10 +76,10 @@ func (x *function) cfg() *analysis.CFG {
 
 func (x *function) survey() *function {
 	if !x.surveyed {
-		x.surveyed, x.resumable, x.hasMustTail, x.hasFence = true, false, false, false
+		x.surveyed, x.callsSetjmp, x.hasMustTail, x.hasFence = true, false, false, false
 		for i := range x.f.AllInsts() {
 			if x.f.Op(i).IsCall() {
-				x.resumable = x.resumable || analysis.ReturnsTwice(x.f, i)
+				x.callsSetjmp = x.callsSetjmp || analysis.ReturnsTwice(x.f, i)
 				x.hasMustTail = x.hasMustTail || x.f.Info(i).Flags&ir.MustTail != 0
 			} else if x.f.Op(i) == ir.OpFence {
 				x.hasFence = x.hasFence || x.f.Info(i).Scope == 0
@@ -95,7 +95,7 @@ func (x *function) placeOf(i ir.Inst) place {
 		x.places = grow.Zeroed(x.places, f.NumInsts())
 	}
 	if x.places[i].order == 0 {
-		p, resumable := place{}, x.survey().resumable
+		p, callsSetjmp := place{}, x.survey().callsSetjmp
 		for j := range f.Insts(f.BlockOf(i)) {
 			p.order++
 			x.places[j] = p
@@ -103,9 +103,9 @@ func (x *function) placeOf(i ir.Inst) place {
 				continue
 			}
 			isObject := f.Info(j).Type == x.reference
-			if resumable && analysis.ReturnsTwice(f, j) {
+			if callsSetjmp && analysis.ReturnsTwice(f, j) {
 				p.resumes, p.lastCall = p.resumes+1, j
-			} else if (isObject || resumable) && x.runtime.isSafepoint(f, j) {
+			} else if (isObject || callsSetjmp) && x.runtime.isSafepoint(f, j) {
 				if p.lastCall = j; isObject {
 					p.lastNew = j
 				}
@@ -151,7 +151,7 @@ func (x *function) mayRepeat(b ir.Block) bool {
 				latest = max(latest, g.Rank(pred))
 			}
 			// A block that throws goes round a loop by way of the handler.
-			handlerRepeats = handlerRepeats || latest >= rank && x.survey().resumable && x.placeOf(x.f.Last(block)).resumes > 0
+			handlerRepeats = handlerRepeats || latest >= rank && x.survey().callsSetjmp && x.placeOf(x.f.Last(block)).resumes > 0
 			x.repeats[rank] = latest >= rank || handlerRepeats
 		}
 	}

@@ -73,7 +73,7 @@ func (o *heapPlanner) check(w *web) refusal {
 	if r := cmp.Or(o.checkReleases(w), o.checkBounds(w)); r.why != noObstacle {
 		return r
 	}
-	if r := o.stack.checkFrame(w); r.why != noObstacle || len(w.aliases) == 1 && !o.survey().resumable {
+	if r := o.stack.checkFrame(w); r.why != noObstacle || len(w.aliases) == 1 && !o.survey().callsSetjmp {
 		return r
 	}
 	resumed, r := o.stack.checkIterations(w)

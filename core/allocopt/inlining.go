@@ -38,7 +38,7 @@ func (c *Inlining) Frames(m *ir.Module, location ir.MD) []Frame {
 	}
 	var chain []ir.MD
 	for ; c.known[location].frames == nil; location = m.Field(location, ir.FieldInlinedAt) {
-		c.known[location], chain = c.known[0], append(chain, location) // ends the walk if the chain is a circle
+		c.known[location], chain = c.known[0], append(chain, location) // ends the walk if the chain is cyclic
 	}
 	frames, depth := c.known[location].frames, c.known[location].depth
 	for _, inner := range slices.Backward(chain) {

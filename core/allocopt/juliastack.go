@@ -37,7 +37,7 @@ func (o *juliaStackPlanner) plan(p *plan) refusal {
 		}
 	}
 	resumed, r := o.checkIterations(w)
-	if len(w.aliases) == 1 && !o.survey().resumable {
+	if len(w.aliases) == 1 && !o.survey().callsSetjmp {
 		if r.why == noObstacle && !p.references && !w.has(evElements) {
 			p.ends = o.lifetimeEnds(w)
 		}

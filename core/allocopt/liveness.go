@@ -82,8 +82,8 @@ func foreignState(m *ir.Module, v ir.Value) state {
 	return mayBeOnHeap
 }
 
-// turn orders the events of one instruction: an object is materialised first, and an alias gets its value last.
-func (e *event) turn() uint64 {
+// phase orders the events of one instruction: an object is materialised first, and an alias gets its value last.
+func (e *event) phase() uint64 {
 	switch e.kind {
 	case evMaterialise:
 		return 0
@@ -98,7 +98,7 @@ func (o *liveness) sortEvents(w *web) {
 	f := o.f
 	for n := range w.events {
 		e := &w.events[n]
-		e.when = uint64(f.BlockOf(e.User))<<32 | uint64(o.placeOf(e.User).order)<<2 | e.turn()
+		e.when = uint64(f.BlockOf(e.User))<<32 | uint64(o.placeOf(e.User).order)<<2 | e.phase()
 	}
 	slices.SortFunc(w.events, func(a, b event) int {
 		if a.when != b.when {
@@ -177,13 +177,13 @@ func (o *liveness) propagate(w *web, excluded aliasSet) {
 		w.aliases[n].dropped = w.aliases[n].sites == 0
 	}
 	w.events = slices.DeleteFunc(w.events, func(e event) bool { return w.aliases[e.alias].dropped })
-	var built aliasSet
+	var materialised aliasSet
 	for n := range w.events {
 		if e := &w.events[n]; e.kind == evMaterialise {
-			built |= w.aliases[e.alias].sites
+			materialised |= w.aliases[e.alias].sites
 		}
 	}
-	for n := range w.sharing(built).all() {
+	for n := range w.sharing(materialised).all() {
 		w.aliases[n].state |= mayBeOnHeap
 	}
 	for n := range w.events {
@@ -265,7 +265,7 @@ func (o *liveness) findOthers(w *web, always aliasSet) {
 // liveAtResume returns the aliases that may be live at a call that returns twice. Control comes
 // back there from any later call, along no edge of the graph.
 func (o *liveness) liveAtResume() aliasSet {
-	if !o.survey().resumable {
+	if !o.survey().callsSetjmp {
 		return 0
 	}
 	var live aliasSet
@@ -291,7 +291,7 @@ func (o *liveness) liveAtResume() aliasSet {
 	return live
 }
 
-// refineStates narrows the state of each event to what can reach it. It needs a web without variables or hidden edges.
+// refineStates narrows the state of each event to what can reach it. The web must have no variables, and not be live across setjmp.
 func (o *liveness) refineStates(w *web) bool {
 	r, g := &o.region, o.cfg()
 	order := r.work[:0]
@@ -357,9 +357,9 @@ func (o *liveness) step(w *web, e *event, s *states) {
 	}
 }
 
-// gains reports whether sinking a site saves anything: whether some path that does not throw leads
+// sinkingPays reports whether sinking a site saves anything: whether some path that does not throw leads
 // from it to the end of its object's live range without a materialisation.
-func (o *liveness) gains(w *web, site int) bool {
+func (o *liveness) sinkingPays(w *web, site int) bool {
 	f, r := o.f, &o.region
 	aliases := w.sharing(only(site))
 	start := r.lookup(f.BlockOf(w.aliases[site].inst))

@@ -129,7 +129,7 @@ func (d *loweredDescriber) bestEscape(flow *analysis.PointerFlow) (best *analysi
 	return best, escaping
 }
 
-// returnsWithout reports whether a path leads from a block to a return past none of some blocks, to which it adds.
+// returnsWithout reports whether a path leads from a block to a return and avoids some blocks. It adds the blocks that it visits to those.
 func (d *loweredDescriber) returnsWithout(from ir.Block, avoided map[ir.Block]bool) bool {
 	for work := []ir.Block{from}; len(work) > 0 && d.work >= 0; d.work-- {
 		if b := grow.Pop(&work); !avoided[b] {

@@ -56,7 +56,7 @@ const (
 	unsupported
 )
 
-// obstacleTexts words the obstacles. "%s" stands for " at" and a place, if one is known.
+// obstacleTexts describes the obstacles. "%s" stands for " at" and a place, if one is known.
 var obstacleTexts = [...]string{
 	escapes:               "escapes%s",
 	variableSize:          "its size is not a constant",
@@ -139,7 +139,7 @@ type recorder struct {
 	*function
 	*webSet
 	round int
-	// describer, if set, words each verdict while the function is still as the plan saw it.
+	// describer, if set, describes each verdict while the function is still as the plan saw it.
 	describer *describer
 }
 
@@ -204,7 +204,7 @@ func (o *recorder) wait(w *web) {
 	w.status = waiting
 }
 
-// decide records the verdict on a site. A refusal with no place of its own is put down to the site's main escape.
+// decide records the verdict on a site. A refusal that names no instruction is attributed to the site's main escape.
 func (o *recorder) decide(w *web, n int, verdict Verdict, r refusal) {
 	s := w.aliases[n].site
 	s.outcome = outcome{verdict: verdict, decidedIn: o.round}
@@ -281,7 +281,7 @@ func (o *recorder) holderOf(e *event) *origin {
 	return nil
 }
 
-// mayVanish reports whether rewriting another web may do away with an escape.
+// mayVanish reports whether rewriting another web may remove an escape.
 func (o *recorder) mayVanish(e *event) bool {
 	f := o.f
 	if o.holderOf(e) != nil || f.Op(e.User) == ir.OpInsertValue {

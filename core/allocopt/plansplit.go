@@ -94,7 +94,7 @@ func (o *splitPlanner) plan(p *plan, excluded aliasSet) refusal {
 	}
 	materialises := w.has(evMaterialise)
 	o.sortEvents(w)
-	for simple := len(w.aliases) == 1 && !materialises && !o.survey().resumable; !simple; {
+	for simple := len(w.aliases) == 1 && !materialises && !o.survey().callsSetjmp; !simple; {
 		if o.propagate(w, excluded); len(w.events) == 0 {
 			return refusal{why: escapes}
 		}
@@ -102,17 +102,17 @@ func (o *splitPlanner) plan(p *plan, excluded aliasSet) refusal {
 			return refusal{why: tooComplex}
 		}
 		o.findOthers(w, 0)
-		unhelped := o.sitesThatGainNothing(w)
-		if unhelped == 0 {
+		useless := o.sitesThatGainNothing(w)
+		if useless == 0 {
 			if len(w.aliases) > 1 || slices.ContainsFunc(w.events, mutates) {
 				p.volatile = o.liveAtResume()
 			}
 			break
 		}
-		for n := range unhelped.all() {
+		for n := range useless.all() {
 			o.verdicts.decide(w, n, Heap, refusal{})
 		}
-		excluded |= unhelped
+		excluded |= useless
 	}
 	addsSafepoint := func(e event) bool { return e.kind == evMaterialise && !o.runtime.isSafepoint(o.f, e.User) }
 	if materialises && slices.ContainsFunc(w.events, addsSafepoint) && o.safepoints.hasNoSafepointRange() {
@@ -141,18 +141,18 @@ func mutates(e event) bool { return e.kind == evMaterialise || e.kind.writes() &
 
 // sitesThatGainNothing returns the sites whose objects would be materialised on every path that does not throw.
 func (o *splitPlanner) sitesThatGainNothing(w *web) aliasSet {
-	var materialised, unhelped aliasSet
+	var materialised, useless aliasSet
 	for n := range w.events {
 		if e := &w.events[n]; e.kind == evMaterialise {
 			materialised |= w.aliases[e.alias].sites
 		}
 	}
 	for n := range materialised.all() {
-		if !o.gains(w, n) {
-			unhelped |= only(n)
+		if !o.sinkingPays(w, n) {
+			useless |= only(n)
 		}
 	}
-	return unhelped
+	return useless
 }
 
 // addMaterialisations makes an escape of every event that needs memory, and plans to materialise the object ahead of each escape.

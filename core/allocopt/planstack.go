@@ -53,8 +53,8 @@ func (o *stackPlanner) checkGrowth(bytes int64) refusal {
 	return refusal{}
 }
 
-// maxInevitable is the largest slot with a type tag that is exempt from the budget.
-const maxInevitable = 256
+// maxExemptSlot is the largest slot with a type tag that is exempt from the budget.
+const maxExemptSlot = 256
 
 // checkFrame makes sure that the frame has room for a web's objects, and outlives their uses.
 // It raises each site's alignment to what its accesses claim.
@@ -79,8 +79,8 @@ func (o *stackPlanner) checkFrame(w *web) refusal {
 		bytes += stackSize(s)
 	}
 	// If this pass left a small tagged object, Julia's own would take the same stack for it, and drop the tag.
-	inevitable := len(w.aliases) == 1 && w.aliases[0].site.tagged && bytes <= maxInevitable
-	if r := o.checkGrowth(bytes); r.why != noObstacle && !inevitable {
+	exempt := len(w.aliases) == 1 && w.aliases[0].site.tagged && bytes <= maxExemptSlot
+	if r := o.checkGrowth(bytes); r.why != noObstacle && !exempt {
 		return r
 	}
 	for n := range w.events {
@@ -121,5 +121,5 @@ func (o *stackPlanner) checkIterations(w *web) (resumed bool, r refusal) {
 			return false, refusal{why: addressTaken}
 		}
 	}
-	return o.survey().resumable && (live != 0 || raw), refusal{}
+	return o.survey().callsSetjmp && (live != 0 || raw), refusal{}
 }

@@ -114,7 +114,7 @@ func (o *safepointRules) barrierAfter(store ir.Inst) ir.Inst {
 //	call void @ijl_pop_handler(i32 1)          ; the frames that were unwound, until this call
 func (o *safepointRules) mayPrecedeHandlerExit(i ir.Inst) bool {
 	f := o.f
-	if !o.survey().resumable {
+	if !o.survey().callsSetjmp {
 		return false
 	}
 	for next, n := i, 0; next != 0 && n < lookahead; next = f.Next(next) {

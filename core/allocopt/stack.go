@@ -49,7 +49,7 @@ func (o slotWriter) moveBlocks(p *plan) {
 	for n := range p.events {
 		e := &p.events[n]
 		if e.kind == evRelease || e.kind == evMarker {
-			if slot := slots[p.aliases[e.alias].inst.Value()]; slot != 0 && e.kind == evRelease && !o.survey().resumable {
+			if slot := slots[p.aliases[e.alias].inst.Value()]; slot != 0 && e.kind == evRelease && !o.survey().callsSetjmp {
 				f.BuildBefore(e.User).LifetimeEnd(slot)
 			}
 			o.dropCall(e.User)
@@ -87,8 +87,8 @@ func (o slotWriter) newStackSlot(p *plan, s *site) ir.Value {
 	info.Loc, info.Attachments = f.Info(s.call).Loc, attachmentsForAlloca(m, f.Info(s.call).Attachments)
 
 	b := f.BuildBefore(s.call)
-	// Root slots last the whole call, and no marker is right on a path that the graph does not show.
-	if !p.references && !o.survey().resumable {
+	// The collector scans a root slot throughout the call, and a longjmp may bypass any lifetime marker.
+	if !p.references && !o.survey().callsSetjmp {
 		b.LifetimeStart(slot)
 	}
 	if (s.zeroed || p.references) && s.size > 0 {
@@ -160,7 +160,7 @@ func (o slotWriter) moveObjects(p *plan) {
 	o.erasePointers(p.web)
 }
 
-// untrackVariables gives each variable a twin that is not a root, and loads from that. It returns the twins by alias.
+// untrackVariables gives each variable a second alloca that is not a GC root, and loads from that. It returns those by alias.
 func (o slotWriter) untrackVariables(p *plan, plain map[ir.Value]ir.Value) map[int]ir.Value {
 	f := o.f
 	pointer, variables := f.Module.PointerType(f.Module.Layout().AllocaAddrSpace), map[int]ir.Value{}

@@ -11,7 +11,7 @@ import (
 // maxAliases is the most aliases that a web can have, so that a set of them is one word.
 const maxAliases = 64
 
-// A aliasSet is a set of the aliases of one web.
+// An aliasSet is a set of the aliases of one web.
 type aliasSet uint64
 
 func only(n int) aliasSet { return 1 << n }

@@ -13,7 +13,7 @@ import (
 func (p *planner) planAllocas() {
 	f := p.f
 	for _, alloca := range p.allocas {
-		if p.Refusal == nil && !p.diesInside(p.useOf(alloca), true) {
+		if p.Refusal == nil && !p.isLocalToRegion(p.useOf(alloca), true) {
 			p.refuse(CauseAlloca, alloca, "the address of the alloca %v may outlive the region", alloca.Value())
 		}
 	}
@@ -42,8 +42,8 @@ func (p *planner) tryToMove(alloca ir.Inst) {
 		return
 	}
 	first := len(p.Moved)
-	if p.confine(alloca, 0) {
-		if use := p.useOf(alloca); p.diesInside(use, false) {
+	if p.collectIfUnusedOutside(alloca, 0) {
+		if use := p.useOf(alloca); p.isLocalToRegion(use, false) {
 			for _, i := range p.Moved[first:] {
 				p.insts[i].moved = p.stamp
 			}
@@ -58,17 +58,17 @@ func (p *planner) tryToMove(alloca ir.Inst) {
 
 const maxCastDepth = 4
 
-// confine reports whether a pointer is used outside the region only by lifetime markers and by
+// collectIfUnusedOutside reports whether a pointer is used outside the region only by lifetime markers and by
 // casts of which the same holds, and adds those to Moved. It stops at the first other use, so an
 // alloca that every region shares costs each of them little.
-func (p *planner) confine(pointer ir.Inst, depth int) bool {
+func (p *planner) collectIfUnusedOutside(pointer ir.Inst, depth int) bool {
 	f := p.f
 	p.Moved = append(p.Moved, pointer)
 	for use := range f.Uses(pointer.Value()) {
 		switch op := f.Op(use.User); {
 		case p.moves(use.User) && p.inside(f.UseBlock(use)):
 		case op == ir.OpBitCast || op == ir.OpAddrSpaceCast || op == ir.OpGetElementPtr:
-			if depth == maxCastDepth || slices.ContainsFunc(f.Operands(use.User)[1:], ir.Value.IsLocal) || !p.confine(use.User, depth+1) {
+			if depth == maxCastDepth || slices.ContainsFunc(f.Operands(use.User)[1:], ir.Value.IsLocal) || !p.collectIfUnusedOutside(use.User, depth+1) {
 				return false
 			}
 		default:
@@ -177,12 +177,12 @@ func eventsIn(events []event, b ir.Block) []event {
 	return events[start:end]
 }
 
-// diesInside reports whether an alloca could be allocated on each entry to the region and freed on each
-// exit: no content and no address is carried across either. fresh says that the alloca itself is in the region.
-func (p *planner) diesInside(u allocaUse, fresh bool) bool {
+// isLocalToRegion reports whether an alloca could be allocated on each entry to the region and freed on each
+// exit: no content and no address is carried across either. allocatedInside says that the alloca itself is in the region.
+func (p *planner) isLocalToRegion(u allocaUse, allocatedInside bool) bool {
 	facts := p.facts()
 	switch {
-	case u.usedOutside || fresh && u.markedOutside || facts.ambiguousMarkers && (u.started || u.markedOutside):
+	case u.usedOutside || allocatedInside && u.markedOutside || facts.ambiguousMarkers && (u.started || u.markedOutside):
 		return false
 	case u.escapes && facts.returnsTwice:
 		return false // a longjmp may leave the region at any call
@@ -191,7 +191,7 @@ func (p *planner) diesInside(u allocaUse, fresh bool) bool {
 	case u.escapes:
 		return u.started && !u.markedOutside && !u.markedInPart && !p.aliveAtExit(u.events, 0)
 	}
-	return fresh || !p.onCycle(p.header) || !p.readsOldContent(u)
+	return allocatedInside || !p.onCycle(p.header) || !p.readsOldContent(u)
 }
 
 // aliveAtExit reports whether an object may be alive at an exit, by a start inside the region or
@@ -260,9 +260,9 @@ func (p *planner) readsOldContent(u allocaUse) bool {
 	return false
 }
 
-// planMarkers deals with the region's lifetime markers of allocas that stay behind. An end that
-// every path through the region meets moves to after the call. Otherwise all markers of the alloca
-// are removed: a start moved before the call would wipe the object on paths that did not start it.
+// planMarkers deals with the region's lifetime markers of allocas that stay in the caller. If every path
+// through the region has a lifetime.end, one follows the call. Otherwise all markers of the alloca are
+// removed: a lifetime.start before the call would make its content undefined on the paths that had none.
 func (p *planner) planMarkers() {
 	f := p.f
 	type marked struct {

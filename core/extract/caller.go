@@ -95,7 +95,7 @@ func (r *rewriter) callAndLoad(b *ir.Builder, ends []marker) (exit ir.Value, val
 	}
 	values = make([]ir.Value, len(r.Outputs))
 	if n := slices.IndexFunc(r.Outputs, func(out Output) bool { return out.Thrown }); n >= 0 {
-		landing := r.landAgain(b)
+		landing := r.makeInvoke(b)
 		values[n] = landing.Emit(ir.Info{Op: ir.OpLandingPad, Flags: ir.Cleanup, Type: r.Outputs[n].Type}).Value()
 		finish(landing)
 		landing.Br(r.Exits[len(r.Exits)-1].Block)
@@ -131,8 +131,8 @@ func (r *rewriter) callAndLoad(b *ir.Builder, ends []marker) (exit ir.Value, val
 	return exit, values
 }
 
-// landAgain makes the call an invoke, and moves b behind it. It returns a builder for the block that it unwinds to.
-func (r *rewriter) landAgain(b *ir.Builder) *ir.Builder {
+// makeInvoke makes the call an invoke, and moves b behind it. It returns a builder for the block that it unwinds to.
+func (r *rewriter) makeInvoke(b *ir.Builder) *ir.Builder {
 	f := r.f
 	pad := f.NewBlockAfter(r.header, r.blockName("unwind"))
 	normal := f.NewBlockAfter(r.header, r.blockName("returned"))

@@ -70,7 +70,7 @@ func (c *carver) isImmovable(i ir.Inst) bool {
 			}
 		}
 	}
-	cause, _ := c.whyStays(i)
+	cause, _ := c.whyImmovable(i)
 	return cause != ""
 }
 
@@ -116,7 +116,7 @@ func (c *carver) padStays(pad ir.Inst) bool {
 	return c.selectorGroups().parent[pad] != 0
 }
 
-// correct notes the second entries and parted unwind edges of the regions, and reports whether there are any.
+// correct notes the second entries of the regions and the unwind edges that leave them, and reports whether there are any.
 func (c *carver) correct() (found bool) {
 	for _, b := range c.order {
 		p := &c.parts[b]

@@ -34,8 +34,8 @@ func isTiedToCoroutine(id ir.IntrinsicID) bool {
 	return id.In(ir.FamilyCoro)
 }
 
-// whyStays returns why an instruction can be in no region, whatever else is.
-func (x *Extractor) whyStays(i ir.Inst) (Cause, string) {
+// whyImmovable returns why an instruction can be in no region, whatever else is.
+func (x *Extractor) whyImmovable(i ir.Inst) (Cause, string) {
 	f := x.f
 	for _, v := range f.Operands(i) {
 		if v.IsConst() && f.Module.ConstKind(v) >= ir.ConstAggregate && !f.Op(i).IsDebug() && x.holdsBlockAddress(v) {
@@ -46,12 +46,12 @@ func (x *Extractor) whyStays(i ir.Inst) (Cause, string) {
 	case op == ir.OpIndirectBr:
 		return CauseBlockAddress, "its indirectbr jumps to a blockaddress"
 	case op.IsCall():
-		return whyCallStays(f, i)
+		return whyCallImmovable(f, i)
 	}
 	return "", ""
 }
 
-func whyCallStays(f *ir.Function, call ir.Inst) (Cause, string) {
+func whyCallImmovable(f *ir.Function, call ir.Inst) (Cause, string) {
 	m, info := f.Module, f.Info(call)
 	if info.Flags&ir.MustTail != 0 {
 		return CauseMustTail, "a musttail call must stay in the function that it replaces"
@@ -117,7 +117,7 @@ func (p *planner) checkBlocks() {
 			}
 			position++
 			p.insts[i].position = position
-			if cause, reason := p.whyStays(i); cause != "" {
+			if cause, reason := p.whyImmovable(i); cause != "" {
 				p.refuse(cause, i, "%v", reason)
 			}
 			p.checkInst(i)

@@ -90,7 +90,7 @@ func (t *coldFinder) measure(analyses *analysis.Cache) {
 	}
 }
 
-// evidence returns what a block's own instructions say, and whether they rule out what its successors say.
+// evidence returns the coldness that a block's own instructions imply. Unless that is final, its successors decide.
 func evidence(f *ir.Function, b ir.Block) (why Coldness, final bool) {
 	m := f.Module
 	for i := range f.Insts(b) {
@@ -113,7 +113,7 @@ func evidence(f *ir.Function, b ir.Block) (why Coldness, final bool) {
 				continue
 			}
 			// A sanitizer's report needs the frame of the function that it is about.
-			if f.Attached(i, ir.AttachNoSanitize) != 0 || exitsWell(f, i) {
+			if f.Attached(i, ir.AttachNoSanitize) != 0 || isNormalExit(f, i) {
 				return NotCold, true
 			}
 			return why, true
@@ -122,8 +122,8 @@ func evidence(f *ir.Function, b ir.Block) (why Coldness, final bool) {
 	return NotCold, false
 }
 
-// exitsWell reports whether a call ends the program or a thread in what may be the ordinary way.
-func exitsWell(f *ir.Function, call ir.Inst) bool {
+// isNormalExit reports whether a call ends the program or a thread in what may be the ordinary way.
+func isNormalExit(f *ir.Function, call ir.Inst) bool {
 	callee := f.CalledFunction(call)
 	if callee == nil || callee.NumParams() != 1 {
 		return false
@@ -167,15 +167,15 @@ func (t *coldFinder) applyProfile() bool {
 		switch runs := t.analyses.Frequencies().Of(b); {
 		case runs*float64(calls) < limit && (runs*unlikelyRatio <= 1 || float64(calls) < limit):
 			t.cold[b] = ColdByProfile
-		case runs*unlikelyRatio > 1 && t.isWeighed(b):
+		case runs*unlikelyRatio > 1 && t.hasBranchWeights(b):
 			t.cold[b] = NotCold
 		}
 	}
 	return true
 }
 
-// isWeighed reports whether a block's frequency rests on weights, and not on a guess about the branch to it.
-func (t *coldFinder) isWeighed(b ir.Block) bool {
+// hasBranchWeights reports whether a block's frequency rests on weights, and not on a guess about the branch to it.
+func (t *coldFinder) hasBranchWeights(b ir.Block) bool {
 	return !slices.ContainsFunc(t.cfg.Preds(b), func(pred ir.Block) bool {
 		return len(t.cfg.Succs(pred)) > 1 && t.f.Op(t.f.Last(pred)) != ir.OpInvoke && t.f.Attached(t.f.Last(pred), ir.AttachProf) == 0
 	})

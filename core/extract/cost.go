@@ -17,8 +17,8 @@ func (c Cost) saving() int { return c.Size - c.Call }
 
 const minSaving = 8
 
-// pays reports whether hot code loses at least what the program gains. Exception paths get by
-// with half, as most of them come to share a function.
+// pays reports whether the caller shrinks by at least as much as the program grows. For an exception path
+// half is enough, as most of those are merged with an identical one.
 func (c Cost) pays(why Coldness) bool {
 	growth := c.Growth
 	if why == ColdByException {
@@ -140,3 +140,6 @@ func costOf(f *ir.Function, p *Plan) Cost {
 	c.Growth = c.Call + moveBytes*(len(p.Inputs)+len(p.Outputs)+len(p.Exits))
 	return c
 }
+
+// CostOf estimates the cost of a plan.
+func (x *Extractor) CostOf(p *Plan) Cost { return costOf(x.f, p) }

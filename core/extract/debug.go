@@ -68,7 +68,7 @@ func (r *rewriter) moveDebugInfo(entry ir.Block) {
 }
 
 // keptInCaller returns, sorted, the instructions of the region that the caller needs too: the
-// declarations of its own variables, the last word on each variable that the region sets, and the
+// declarations of its own variables, the last debug record of each variable that the region sets, and the
 // starts of alias scopes, which accesses after the region may be in.
 func (r *rewriter) keptInCaller() []ir.Inst {
 	f, m := r.f, r.f.Module

@@ -59,8 +59,8 @@ type blockNote struct {
 }
 
 type instNote struct {
-	input, handedOn, examined, moved uint32
-	position                         int32 // in the region
+	input, feedsExit, examined, moved uint32
+	position                          int32 // in the region
 }
 
 // New returns an extractor for a function that has a body.

@@ -135,7 +135,7 @@ func (s *scratch) outlineColdRegions(u *pass.Unit) (made []outlined) {
 	c := s.carver.regions(s.open(u), s.coldFinder.cold, minOutlinedBytes)
 	for n := range c.regions {
 		r := &c.regions[n]
-		if c.judgeCold(r); r.Skipped != "" && u.Wants(pass.Missed) {
+		if c.evaluateCold(r); r.Skipped != "" && u.Wants(pass.Missed) {
 			u.Remark(pass.Missed, f.FirstNonPhi(r.Blocks[0]), "cold region not outlined: %s", r.Skipped)
 		}
 		r.Plan = nil

@@ -29,8 +29,8 @@ func (r Region) IsCarved() bool {
 	return slices.ContainsFunc(r.cuts, func(c cut) bool { return c.padStays || c.terminatorStays })
 }
 
-// judge plans a region. A refusal comes before any other reason to skip it.
-func judge(x *Extractor, r *Region) {
+// evaluate plans a region. A refusal comes before any other reason to skip it.
+func evaluate(x *Extractor, r *Region) {
 	r.Plan = x.Plan(r.Blocks, Options{})
 	r.Cost = x.CostOf(r.Plan)
 	if r.Plan.Refusal != nil {
@@ -64,12 +64,12 @@ func (s *Survey) Regions(f *ir.Function) ([]Region, *Labels) {
 	x := newExtractor(cfg, &s.labels, &s.tables)
 	var regions []Region
 	if forest != nil {
-		regions = judgeLoops(x, forest)
+		regions = evaluateLoops(x, forest)
 	}
 	return append(regions, s.coldRegions(x)...), &s.labels
 }
 
-func judgeLoops(x *Extractor, forest *analysis.LoopForest) []Region {
+func evaluateLoops(x *Extractor, forest *analysis.LoopForest) []Region {
 	f, depth := x.f, extractionDepth(forest)
 	regions := make([]Region, 0, len(forest.Loops))
 	for _, loop := range forest.Loops {
@@ -85,7 +85,7 @@ func judgeLoops(x *Extractor, forest *analysis.LoopForest) []Region {
 		case loop.Depth > depth:
 			r.Skipped = "it is inside another loop"
 		}
-		judge(x, &r)
+		evaluate(x, &r)
 		regions = append(regions, r)
 	}
 	return regions
@@ -120,7 +120,7 @@ func (s *Survey) coldRegions(x *Extractor) []Region {
 	for n := range c.regions {
 		r := &c.regions[n]
 		r.Skipped = whyNotSplit(f)
-		c.judgeCold(r)
+		c.evaluateCold(r)
 		for _, list := range [...][]ir.Block{r.Blocks, r.Plan.Blocks} {
 			for k, b := range list {
 				list[k] = c.originOf(b)
@@ -136,8 +136,8 @@ func (s *Survey) coldRegions(x *Extractor) []Region {
 	return c.regions
 }
 
-func (c *carving) judgeCold(r *Region) {
-	switch judge(c.Extractor, r); {
+func (c *carving) evaluateCold(r *Region) {
+	switch evaluate(c.Extractor, r); {
 	case r.Skipped != "" || r.Cost.pays(r.Coldness):
 	case r.Cost.saving() <= 0:
 		r.Skipped = fmt.Sprintf("a call would be no smaller: about %d bytes for %d", r.Cost.Call, r.Cost.Size)

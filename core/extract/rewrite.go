@@ -20,7 +20,7 @@ type rewriter struct {
 	outerLoop ir.MD      // the metadata of a loop around the region, whose latch is inside
 	lost      []ir.Inst  // copied debug records that have lost a value
 
-	inputs, outputs []passage // beside Inputs and Outputs
+	inputs, outputs []location // beside Inputs and Outputs
 	params          []ir.Type
 	results         []ir.Type
 	fields          []ir.Type
@@ -29,8 +29,8 @@ type rewriter struct {
 	listArg         ir.Value // the va_list that the caller starts
 }
 
-// A passage says how one value is passed between caller and callee, and its position among those passed that way.
-type passage struct {
+// A location says how one value is passed between caller and callee, and its position among those passed that way.
+type location struct {
 	way   way
 	index int
 }
@@ -68,7 +68,7 @@ func (x *Extractor) extract(blocks []ir.Block, options Options) (*rewriter, *Ref
 	if !options.noInline {
 		x.facts() // while all declarations of alias scopes are still there
 	}
-	if plan.touchesDead {
+	if plan.usedByUnreachable {
 		transform.RemoveUnreachableBlocks(x.f)
 		return x.extract(blocks, options)
 	}
@@ -117,9 +117,9 @@ func (r *rewriter) fieldAlign() uint64 {
 func (r *rewriter) layOutInterface() {
 	m := r.f.Module
 	slotPointer := m.PointerType(m.Layout().AllocaAddrSpace)
-	add := func(list *[]ir.Type, w way, t ir.Type) passage {
+	add := func(list *[]ir.Type, w way, t ir.Type) location {
 		*list = append(*list, t)
-		return passage{w, len(*list) - 1}
+		return location{w, len(*list) - 1}
 	}
 	for _, v := range r.Inputs {
 		if t := r.f.TypeOf(v); r.fitsStruct(v, t) {
@@ -136,7 +136,7 @@ func (r *rewriter) layOutInterface() {
 	for _, out := range r.Outputs {
 		switch {
 		case out.Thrown:
-			r.outputs = append(r.outputs, passage{way: asException})
+			r.outputs = append(r.outputs, location{way: asException})
 		case out.InRegister:
 			r.outputs = append(r.outputs, add(&r.results, asResult, out.Type))
 		case r.fitsStruct(out.Value, out.Type):
@@ -185,13 +185,13 @@ func (r *rewriter) declare() {
 	r.callee = g
 }
 
-// A marker is a lifetime marker that is out of the function for a while.
+// A marker is a copy of an erased lifetime marker, to be inserted again after the call.
 type marker struct {
 	info     ir.Info
 	operands []ir.Value
 }
 
-// dropHints erases the assumptions and lifetime markers that must not cross. It returns the ends that follow the call.
+// dropHints erases the assumptions and lifetime markers that cannot move to the new function. It returns the ends that follow the call.
 func (r *rewriter) dropHints() (ends []marker) {
 	f := r.f
 	for _, i := range r.assumptions {
@@ -207,7 +207,7 @@ func (r *rewriter) dropHints() (ends []marker) {
 	}
 	for _, b := range r.Blocks {
 		for i := range f.Insts(b) {
-			if id := f.CalledIntrinsic(i); isHint(id) && (id == ir.IntrAssume || !r.travels(markedObject(f, i))) {
+			if id := f.CalledIntrinsic(i); isHint(id) && (id == ir.IntrAssume || !r.isCalleeAlloca(markedObject(f, i))) {
 				f.Erase(i)
 			}
 		}
@@ -215,8 +215,8 @@ func (r *rewriter) dropHints() (ends []marker) {
 	return ends
 }
 
-// travels reports whether a value is an alloca of the new function.
-func (r *rewriter) travels(v ir.Value) bool {
+// isCalleeAlloca reports whether a value is an alloca of the new function.
+func (r *rewriter) isCalleeAlloca(v ir.Value) bool {
 	i := v.Inst()
 	return r.f.Op(i) == ir.OpAlloca && (r.moves(i) || r.insts[i].moved == r.stamp)
 }

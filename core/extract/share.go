@@ -28,19 +28,19 @@ func shareIdentical(m *ir.Module, regions []outlined) int {
 		if r.coldness == ColdByException {
 			k.caller = nil
 		}
-		twin := first[k]
-		if twin == nil {
+		shared := first[k]
+		if shared == nil {
 			first[k] = r.callee
 			continue
 		}
 		// What it calls may be another of its callers.
-		twin.Attrs = m.WithFunctionAttrs(twin.Attrs, m.RemoveAttrs(m.FunctionAttrs(twin.Attrs), ir.AttrNoRecurse))
-		if twin.Comdat != r.callee.Comdat {
-			twin.Comdat = nil // the linker may keep one caller and discard the other
+		shared.Attrs = m.WithFunctionAttrs(shared.Attrs, m.RemoveAttrs(m.FunctionAttrs(shared.Attrs), ir.AttrNoRecurse))
+		if shared.Comdat != r.callee.Comdat {
+			shared.Comdat = nil // the linker may keep one caller and discard the other
 		}
-		mergeDebugInfo(twin, r.callee)
-		r.caller.SetOperand(r.call, 0, twin.Value())
-		regions[n].callee, unused[&r.callee.Global] = twin, true
+		mergeDebugInfo(shared, r.callee)
+		r.caller.SetOperand(r.call, 0, shared.Value())
+		regions[n].callee, unused[&r.callee.Global] = shared, true
 	}
 	if len(unused) > 0 {
 		m.RemoveGlobals(func(g *ir.Global) bool { return unused[g] })
@@ -86,16 +86,16 @@ func appendCode(key []byte, g *ir.Function) []byte {
 	return key
 }
 
-// mergeDebugInfo keeps of a shared function's debug info what also holds for its twin: the lines that both have, and no variables.
-func mergeDebugInfo(shared, twin *ir.Function) {
+// mergeDebugInfo keeps of a shared function's debug info what also holds for its duplicate: the lines that both have, and no variables.
+func mergeDebugInfo(shared, duplicate *ir.Function) {
 	m := shared.Module
 	if shared.Subprogram() == 0 {
 		return
 	}
 	var locations []ir.MD
-	for i := range twin.AllInsts() {
-		if !twin.Op(i).IsDebug() {
-			locations = append(locations, twin.Info(i).Loc)
+	for i := range duplicate.AllInsts() {
+		if !duplicate.Op(i).IsDebug() {
+			locations = append(locations, duplicate.Info(i).Loc)
 		}
 	}
 	for i := range shared.AllInsts() {

@@ -168,32 +168,31 @@ func (p *planner) onlyExitAfter(b ir.Block) int {
 			}
 		}
 	}
-	if exit < 0 || p.canAvoid(b, exit) != proved(false) {
+	if exit < 0 {
+		return -1
+	}
+	if can, known := p.canAvoid(b, exit); can || !known {
 		return -1
 	}
 	return exit
 }
 
-type verdict struct{ known, holds bool }
-
-func proved(holds bool) verdict { return verdict{true, holds} }
-
-// canAvoid says whether a path from the header to an exit can avoid a block.
-func (p *planner) canAvoid(avoided ir.Block, exit int) verdict {
+// canAvoid reports whether a path from the header to an exit can avoid a block. It gives up when the budget is spent.
+func (p *planner) canAvoid(avoided ir.Block, exit int) (can, known bool) {
 	p.walks++
 	for work := slices.Clone(p.Exits[exit].from); len(work) > 0; {
 		switch b := grow.Pop(&work); {
 		case b == avoided || !p.inside(b) || !p.visit(b):
 		case b == p.header:
-			return proved(true)
+			return true, true
 		case p.budget < 0:
-			return verdict{}
+			return false, false
 		default:
 			p.budget--
 			work = slices.AppendSeq(work, p.f.Predecessors(b))
 		}
 	}
-	return proved(false)
+	return false, true
 }
 
 // canUnwindBy reports whether an exit gets nothing from the region but an exception from pads that only clean up.
@@ -208,7 +207,7 @@ func (p *planner) canUnwindBy(exit, exception int) bool {
 		case n == exception:
 			ok = !slices.ContainsFunc(m.entries, func(e ir.Use) bool { return !p.landedInside(f.Operand(e.User, e.Operand), cleansUp) })
 		case m == nil:
-			ok = p.canAvoid(f.BlockOf(out.Value.Inst()), exit) == proved(true)
+			ok, _ = p.canAvoid(f.BlockOf(out.Value.Inst()), exit)
 		default:
 			ok = m.exit != exit
 		}
