@@ -29,6 +29,26 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
+// NeedFile returns the path of a header or a library, which a Debian package has.
+func NeedFile(t testing.TB, path, debian string) string {
+	t.Helper()
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, debian)
+	}
+	return path
+}
+
+// NeedWASI returns the folder of the C and C++ libraries that clang-22 builds programs for wasm32-wasi with.
+func NeedWASI(t testing.TB) string {
+	t.Helper()
+	const folder = "/usr/lib/wasm32-wasi"
+	NeedFile(t, folder+"/libc.a", "wasi-libc")
+	NeedFile(t, folder+"/libc++.a", "libc++-22-dev-wasm32")
+	NeedFile(t, folder+"/libc++abi.a", "libc++abi-22-dev-wasm32")
+	NeedFile(t, "/usr/lib/llvm-22/lib/clang/22/lib/wasi/libclang_rt.builtins-wasm32.a", "libclang-rt-22-dev-wasm32")
+	return folder
+}
+
 // External returns the path of data that may not be copied into the repository.
 func External(t testing.TB, name string) string {
 	t.Helper()

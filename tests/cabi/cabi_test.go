@@ -197,6 +197,9 @@ func TestValuesPassBothWays(t *testing.T) {
 		t.Run(target.triple, func(t *testing.T) {
 			t.Parallel()
 			m, c := moduleFor(t, target.triple)
+			if m.Target().Arch.IsWasm() {
+				testenv.NeedWASI(t)
+			}
 			source, calls := bytes.NewBufferString(preludeInC), ""
 			for n, s := range shapes {
 				for _, crowd := range crowds {

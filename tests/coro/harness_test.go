@@ -105,9 +105,7 @@ func (p program) module(t *testing.T, version int, form corogen.Form, flags ...s
 
 func needBoost(t *testing.T) {
 	t.Helper()
-	if _, err := os.Stat("/usr/include/boost/asio/awaitable.hpp"); err != nil {
-		testenv.Missing(t, "Boost.Asio")
-	}
+	testenv.NeedFile(t, "/usr/include/boost/asio/awaitable.hpp", "libboost1.81-dev")
 }
 
 func compile(t *testing.T, version int, form corogen.Form, source string, flags ...string) []byte {

@@ -98,9 +98,7 @@ func TestBindRealLibraries(t *testing.T) {
 		{"yaml", "libyaml-dev", "yaml.h -l:libyaml.a --embed"},
 	} {
 		arguments := strings.Fields(library.arguments)
-		if _, err := os.Stat("/usr/include/" + arguments[0]); err != nil {
-			testenv.Missing(t, library.debian)
-		}
+		testenv.NeedFile(t, "/usr/include/"+arguments[0], library.debian)
 		finish(t, tenon(t, append([]string{"bind", "-o", filepath.Join(dir, library.name, "c.go")}, arguments...)...)).want(t, 0, "")
 	}
 	goIn(t, dir, nil, "vet", "./...")

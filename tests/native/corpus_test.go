@@ -73,8 +73,8 @@ func TestCoroutinesFromIR(t *testing.T) {
 		}
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
-			if _, err := os.Stat("/usr/include/boost/asio.hpp"); err != nil && strings.Contains(source, "asio") {
-				testenv.Missing(t, "Boost")
+			if strings.Contains(source, "asio") {
+				testenv.NeedFile(t, "/usr/include/boost/asio/awaitable.hpp", "libboost1.81-dev")
 			}
 			module, err := corogen.Form("raw").Compile(t.Context(), 22, source)
 			must(t, err)

@@ -14,8 +14,6 @@ import (
 	"github.com/tenon/tenon/sandbox"
 )
 
-const sysroot = "/usr/lib/wasm32-wasi"
-
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -59,6 +57,7 @@ func output(t testing.TB, program []byte) string {
 // clang compiles C or C++ for wasm32, and returns what it writes.
 func clang(t testing.TB, path string, flags ...string) string {
 	t.Helper()
+	testenv.NeedWASI(t)
 	flags = append([]string{"--target=wasm32-wasi", "-w", "-c", "-o", "-", path}, flags...)
 	return string(testenv.Run(t, nil, "clang-22", flags...))
 }
@@ -66,12 +65,8 @@ func clang(t testing.TB, path string, flags ...string) string {
 func libraries(t testing.TB, names ...string) (inputs []tenon.LinkInput) {
 	t.Helper()
 	for _, name := range names {
-		path := filepath.Join(sysroot, "lib"+name+".a")
-		data, err := os.ReadFile(path)
-		if err != nil {
-			testenv.Missing(t, path)
-		}
-		inputs = append(inputs, tenon.LinkInput{Name: path, Data: data})
+		path := filepath.Join(testenv.NeedWASI(t), "lib"+name+".a")
+		inputs = append(inputs, tenon.LinkInput{Name: path, Data: must(os.ReadFile(path))})
 	}
 	return inputs
 }

@@ -144,7 +144,7 @@ func TestObjectsCrossLinkers(t *testing.T) {
 	inputs := append([]tenon.LinkInput{{Name: "left.o", Data: theirs}, {Name: "right.o", Data: ours}}, libraries(t, "c")...)
 	compare(t, output(t, compile(t, tenon.WasmOptions{Libraries: inputs})), want)
 	// This start-up file leaves the constructors and destructors to the linker.
-	inputs = append(inputs, tenon.LinkInput{Name: "crt1.o", Data: []byte(read(sysroot + "/crt1-command.o"))})
+	inputs = append(inputs, tenon.LinkInput{Name: "crt1.o", Data: []byte(read(testenv.NeedWASI(t) + "/crt1-command.o"))})
 	compare(t, output(t, compile(t, tenon.WasmOptions{Libraries: inputs})), want)
 
 	linked := filepath.Join(t.TempDir(), "a.wasm")

@@ -85,6 +85,7 @@ func levelFor(form []string) int {
 }
 
 func TestCsmithAgreesWithLLVM(t *testing.T) {
+	testenv.NeedWASI(t)
 	compared := 0
 	for seed := range seeds.Each(6) {
 		form := forms[seed%uint64(len(forms))]

@@ -68,5 +68,6 @@ func csmithSource(t testing.TB, seed uint64, options ...string) []byte {
 
 func compileCsmith(t testing.TB, source []byte, flags []string) []byte {
 	t.Helper()
+	testenv.NeedFile(t, "/usr/include/csmith/csmith.h", "libcsmith-dev")
 	return testenv.Run(t, source, "clang-22", append(flags, "-w", "-I/usr/include/csmith", "-c", "-emit-llvm", "-o", "-", "-xc", "-")...)
 }
