@@ -118,11 +118,10 @@ for (const bundled of [false, true]) {
     t.after(close);
     const texts = await page.evaluate(async (input) => {
       const [tenon, worker] = await window.loading;
-      // A trap, on the thread that cannot wait for a new instance.
-      const { slice } = Uint8Array.prototype;
-      Uint8Array.prototype.slice = null;
+      // A trap, on the thread that cannot wait for a new instance. The host uses this to take the module's output.
+      Uint8Array.prototype.subarray = null;
       const failed = await Promise.try(() => tenon.opt(input)).catch((error) => error.name);
-      Uint8Array.prototype.slice = slice;
+      delete Uint8Array.prototype.subarray;
       return [failed, tenon.opt(input, { passes: "coro" }).text, (await worker.opt(input, { passes: "coro" })).text];
     }, counter);
     assert.deepEqual(texts, ["TenonError", lowered, lowered]);
