@@ -10,7 +10,7 @@
 # make site      serves the web page; make site-build writes it to site/dist
 # make dist      writes the archives and the npm tarball to dist
 
-GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0)
+GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2)
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 DIST ?= dist
 VERSION = $(shell node -p 'require("./package.json").version')
@@ -41,7 +41,7 @@ test-race:
 # The unit tests of the portable packages, compiled for wasip1 and rewritten as the product is, under wazero.
 test-wasi:
 	CGO_ENABLED=0 go build -o build/ ./tests/wasirun ./wasmbuild
-	GOOS=wasip1 GOARCH=wasm go test -short -vet=off -exec '$(CURDIR)/build/wasmbuild -exec $(CURDIR)/build/wasirun' ./core/... ./coro/... ./linker/...
+	go run ./wasmbuild -go test -- -short -vet=off -exec '$(CURDIR)/build/wasmbuild -exec $(CURDIR)/build/wasirun' ./core/... ./coro/... ./linker/...
 
 # Installs the last commit in every way that a user can.
 test-install: node_modules tests/hosts/node_modules
@@ -49,7 +49,7 @@ test-install: node_modules tests/hosts/node_modules
 
 lint: npm site/node_modules
 	$(GOLANGCI_LINT) run
-	GOOS=wasip1 GOARCH=wasm go vet ./cmd/... ./wasmbuild/entry
+	go run ./wasmbuild -go vet ./cmd/... ./wasmbuild/entry
 	npx eslint .
 	cd site && npm run check
 

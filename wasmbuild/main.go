@@ -3,6 +3,7 @@
 //
 //	go run ./wasmbuild [-o DIR] [-weigh=false] [FILE...]    the files that are named, or all three
 //	go run ./wasmbuild -types OUT.ts                        the TypeScript types of the results
+//	go run ./wasmbuild -go VERB [-- ARGUMENTS]              "go VERB" for wasip1, with the flags and so the cache of the build
 //	wasmbuild -exec RUNNER TEST.wasm [ARGUMENTS]            for "go test -exec": rewrites a test, and runs it
 package main
 
@@ -67,9 +68,12 @@ func main() {
 	weigh := flag.Bool("weigh", true, "print compressed sizes, and fail if what a page fetches is too large")
 	types := flag.String("types", "", "write only the TypeScript types, to this `file`")
 	runner := flag.String("exec", "", "rewrite the module that is the first argument, and run it with this `program`")
+	verb := flag.String("go", "", "run the go command with this `verb`, for wasip1 and with the build's flags")
 	flag.Parse()
 	var err error
 	switch {
+	case *verb != "":
+		err = runGo(*verb, flag.Args())
 	case *runner != "":
 		err = rewriteAndRun(*runner, flag.Args())
 	case *types != "":
@@ -83,6 +87,14 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func runGo(verb string, args []string) error {
+	toolchain, err := chooseToolchain()
+	if err != nil {
+		return err
+	}
+	return goCommand("wasip1", toolchain, verb, args...).Run()
 }
 
 func rewriteAndRun(runner string, args []string) error {
@@ -166,17 +178,23 @@ func packageVersion() (string, error) {
 	return manifest.Version, err
 }
 
+// goCommand returns a go command that compiles packages as the product's are compiled.
+func goCommand(goos, toolchain, verb string, args ...string) *exec.Cmd {
+	flags := []string{verb, "-trimpath", "-buildvcs=false", "-pgo=" + profile}
+	for _, pkg := range rarelyRun {
+		flags = append(flags, "-gcflags="+pkg+"=-l")
+	}
+	cmd := exec.Command("go", append(flags, args...)...)
+	cmd.Env = append(os.Environ(), "GOOS="+goos, "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0", "GOTOOLCHAIN="+toolchain)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd
+}
+
 func (t target) build(path, version, toolchain string) error {
 	// With one thread, collecting beside the job only keeps write barriers on and garbage alive.
 	const collectAtOnce = " -X runtime.godebugDefault=gcstoptheworld=2"
-	args := []string{"build", "-buildmode=" + t.mode, "-trimpath", "-buildvcs=false", "-pgo=" + profile, "-ldflags=-s -w -buildid= -X main.release=v" + version + collectAtOnce}
-	for _, pkg := range rarelyRun {
-		args = append(args, "-gcflags="+pkg+"=-l")
-	}
-	cmd := exec.Command("go", append(args, "-o", path, t.pkg)...)
-	cmd.Env = append(os.Environ(), "GOOS="+t.goos, "GOARCH=wasm", "GOWASM=", "CGO_ENABLED=0", "GOTOOLCHAIN="+toolchain)
-	cmd.Stderr = os.Stderr
-	if err := cmd.Run(); err != nil {
+	linking := "-ldflags=-s -w -buildid= -X main.release=v" + version + collectAtOnce
+	if err := goCommand(t.goos, toolchain, "build", "-buildmode="+t.mode, linking, "-o", path, t.pkg).Run(); err != nil {
 		return fmt.Errorf("building %s: %w", t.file, err)
 	}
 	module, err := rewrite(path, toolchain)
