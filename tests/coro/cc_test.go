@@ -37,6 +37,7 @@ int main() { serve().h.destroy(); }
 // inFolder runs a command line, split at blanks, in a folder. "tenon" is a fresh build.
 func inFolder(t *testing.T, dir, line string, env ...string) result {
 	t.Helper()
+	testenv.Need(t, "clang++-22")
 	args := strings.Fields(line)
 	for i, arg := range args {
 		if arg == "tenon" {
