@@ -41,7 +41,7 @@ test-race:
 # The unit tests of the portable packages, compiled for wasip1 and rewritten as the product is, under wazero.
 test-wasi:
 	CGO_ENABLED=0 go build -o build/ ./tests/wasirun ./wasmbuild
-	go run ./wasmbuild -go test -- -short -vet=off -exec '$(CURDIR)/build/wasmbuild -exec $(CURDIR)/build/wasirun' ./core/... ./coro/... ./linker/...
+	build/wasmbuild -go test -- -short -vet=off -exec '$(CURDIR)/build/wasmbuild -exec $(CURDIR)/build/wasirun' ./core/... ./coro/... ./linker/...
 
 # Installs the last commit in every way that a user can.
 test-install: node_modules tests/hosts/node_modules

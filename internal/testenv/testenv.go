@@ -29,13 +29,18 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
-// NeedFile returns the path of a header or a library, which a Debian package has.
-func NeedFile(t testing.TB, path, debian string) string {
+// NeedFile is Need for a header or a library, which a Debian package has.
+func NeedFile(t testing.TB, path, debian string) {
 	t.Helper()
 	if _, err := os.Stat(path); err != nil {
 		Missing(t, debian)
 	}
-	return path
+}
+
+// NeedAsio is NeedFile for Boost.Asio with coroutines.
+func NeedAsio(t testing.TB) {
+	t.Helper()
+	NeedFile(t, "/usr/include/boost/asio/awaitable.hpp", "libboost1.81-dev")
 }
 
 // NeedWASI returns the folder of the C and C++ libraries that clang-22 builds programs for wasm32-wasi with.

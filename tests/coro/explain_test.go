@@ -15,7 +15,6 @@ import (
 
 func TestExplainASourceFile(t *testing.T) {
 	t.Parallel()
-	testenv.Need(t, "clang++-22")
 	testenv.Need(t, "opt-22")
 	dir := t.TempDir()
 	writeFile(t, dir, "serve.cpp", sizedProgram)

@@ -10,7 +10,7 @@ import (
 
 func TestAsioGuide(t *testing.T) {
 	t.Parallel()
-	needBoost(t)
+	testenv.NeedAsio(t)
 	for _, program := range []string{"clang++-22", "opt-22", "cmake", "make", "patch"} {
 		testenv.Need(t, program)
 	}

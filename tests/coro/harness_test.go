@@ -98,14 +98,9 @@ func (p program) module(t *testing.T, version int, form corogen.Form, flags ...s
 		return readFile(t, p.path())
 	}
 	if strings.HasPrefix(string(p), "asio") {
-		needBoost(t)
+		testenv.NeedAsio(t)
 	}
 	return compile(t, version, form, p.path(), flags...)
-}
-
-func needBoost(t *testing.T) {
-	t.Helper()
-	testenv.NeedFile(t, "/usr/include/boost/asio/awaitable.hpp", "libboost1.81-dev")
 }
 
 func compile(t *testing.T, version int, form corogen.Form, source string, flags ...string) []byte {

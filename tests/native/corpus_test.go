@@ -74,7 +74,7 @@ func TestCoroutinesFromIR(t *testing.T) {
 		t.Run(filepath.Base(source), func(t *testing.T) {
 			t.Parallel()
 			if strings.Contains(source, "asio") {
-				testenv.NeedFile(t, "/usr/include/boost/asio/awaitable.hpp", "libboost1.81-dev")
+				testenv.NeedAsio(t)
 			}
 			module, err := corogen.Form("raw").Compile(t.Context(), 22, source)
 			must(t, err)

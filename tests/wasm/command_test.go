@@ -42,7 +42,7 @@ func TestTheCommand(t *testing.T) {
 		}
 	}
 	t.Run("the manual", func(t *testing.T) {
-		libraries(t, "c")
+		testenv.NeedWASI(t)
 		testenv.Need(t, "clang-22")
 		testenv.RunGuide(t, "../../docs/webassembly.md", folder, path)
 	})
